@@ -1,0 +1,68 @@
+/* A mistake in a CUDA program, at the line that made it. */
+#ifndef WARPSCHOOL_SIM_FINDING_H
+#define WARPSCHOOL_SIM_FINDING_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    FINDING_OUT_OF_BOUNDS,
+    FINDING_MISALIGNED,
+    FINDING_RACE,
+    FINDING_UNINITIALIZED,
+    FINDING_BARRIER,
+    FINDING_WARP_MASK,
+    FINDING_INVALID_POINTER,
+    FINDING_USE_AFTER_FREE,
+    FINDING_LAUNCH_CONFIG,
+    FINDING_API_MISUSE,
+    FINDING_HANG,
+    FINDING_STREAM_ORDER,
+    FINDING_UNSUPPORTED, /* no mistake: a feature that the simulator lacks */
+    FINDING_KINDS,
+} FindingKind;
+
+typedef struct {
+    const char *file; /* interned; NULL if unknown */
+    uint32_t line;
+} SourceLine;
+
+typedef struct {
+    FindingKind kind;
+    SourceLine at;
+    char *message;    /* one line: what happened, to which variable */
+    char *threads;    /* who did it, or NULL */
+    SourceLine other; /* the other access of a race, the free, the use of an undefined value */
+    char *note;       /* what happened at other, or NULL */
+    const char *fix;  /* what usually mends it; static text */
+    /* Findings of one kind about the same non-zero subject, such as an array, are one mistake. */
+    uint64_t subject;
+} Finding;
+
+/* In the order found. */
+typedef struct {
+    GPtrArray *items; /* of Finding */
+} Findings;
+
+const char *finding_kind_name(FindingKind kind);
+
+/* The caller may then set the remaining fields; threads and note are freed with g_free. */
+Finding *finding_new(FindingKind kind, SourceLine at, const char *fix, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void finding_free(Finding *finding);
+
+/* "file.cu:12: error: KIND: ...", the source line, the threads and the fix. Source text comes
+ * from read_line, which returns a new string or NULL; finding_read_line reads it from disk. */
+typedef char *(*SourceReader)(SourceLine line, void *data);
+char *finding_format(const Finding *finding, SourceReader read_line, void *data);
+char *finding_read_line(SourceLine line, void *unused);
+
+Findings *findings_new(void);
+void findings_free(Findings *findings);
+
+/* Takes the finding, and drops it if it repeats an earlier one's kind and line or subject. */
+void findings_add(Findings *findings, Finding *finding);
+bool findings_has(const Findings *findings, FindingKind kind);
+
+#endif

@@ -1,0 +1,130 @@
+/* What the simulator tells observers: one call per warp and event, with a mask of the lanes. */
+#ifndef WARPSCHOOL_SIM_OBSERVER_H
+#define WARPSCHOOL_SIM_OBSERVER_H
+
+#include "sim/lanes.h"
+#include "sim/sim.h"
+
+typedef enum {
+    SITE_INLINE_PTX = 1 << 0, /* inline asm whose innermost line is the programmer's own */
+    SITE_VOLATILE = 1 << 1,
+    SITE_ATOMIC = 1 << 2,      /* atom, red, an ordered ld or st, a polling load, a CAS's seed */
+    SITE_ACQUIRES = 1 << 3,    /* what it reads can order later accesses */
+    SITE_SPECULATIVE = 1 << 4, /* a load that the optimiser may have moved out of a condition */
+    SITE_CHECKS = 1 << 5,      /* a load whose value is only compared */
+    SITE_SETS = 1 << 6,        /* a store of one value for all, after a check of the same array */
+    SITE_LIBRARY = 1 << 7,     /* no line of the programmer's is among its callers */
+} SiteFlags;
+
+/* One PTX instruction of one kernel. Calls are inlined, so a device function's instruction has a
+ * site per call. Sites live as long as the Sim. */
+struct SimSite {
+    uint32_t index; /* below sim_kernel_site_count */
+    const PtxInstruction *instruction;
+    const PtxFunction *function;
+    SourceLine line; /* the innermost line outside library headers */
+    SiteFlags flags;
+};
+
+uint32_t sim_kernel_site_count(const SimKernel *kernel);
+const SimSite *sim_kernel_site(const SimKernel *kernel, uint32_t index);
+
+typedef struct {
+    const SimLaunch *launch;
+    SimDim index;
+    uint64_t number; /* x fastest */
+    uint32_t slot;   /* among the blocks that are resident at once, from 0 */
+    uint32_t phase;  /* whole-block barriers passed */
+} SimBlock;
+
+typedef struct {
+    const SimBlock *block;
+    uint32_t index; /* its lane 0 is thread 32 * index of the block */
+} SimWarp;
+
+typedef enum { SIM_LOAD, SIM_STORE, SIM_UPDATE /* atom, red */ } SimAccessKind;
+
+/* A valid access to one object. Lanes that reach several objects make several of these. */
+typedef struct {
+    const SimSite *site;
+    const SimWarp *warp;
+    const SimObject *object; /* its space is the real one, for a generic address too */
+    SimAccessKind kind;
+    LaneMask lanes;
+    uint32_t size;           /* bytes per lane */
+    const uint32_t *offsets; /* LANES of them, from the object's start; arbitrary outside lanes */
+    bool is_dense;           /* offsets[lane] == offsets[0] + lane * size for each of lanes */
+    bool continues;          /* a further part of the same request as the access before */
+    const uint8_t *memory;   /* the object's bytes before the access; NULL for local memory */
+    const uint8_t *stored;   /* for SIM_STORE: size bytes for each of the LANES */
+} SimAccess;
+
+/* An instruction that a warp has just executed. */
+typedef struct {
+    const SimSite *site;
+    const SimWarp *warp;
+    LaneMask lanes;   /* on this path */
+    LaneMask enabled; /* those of them that pass its guard: for a branch, those that take it */
+    LaneMask alive;   /* the warp's lanes that have not exited */
+} SimStep;
+
+typedef struct {
+    const PtxRegister *reg;
+    uint64_t bits;
+    bool is_result, is_undefined;
+} SimValue;
+
+/* During a step: what one lane's instruction wrote, and its sources that are still unchanged. */
+uint32_t sim_step_values(const SimStep *step, uint32_t lane, SimValue *values, uint32_t capacity);
+
+typedef enum {
+    SIM_SYNC_WARP,   /* lanes met in __syncwarp or an exchange */
+    SIM_SYNC_BLOCK,  /* the whole block passed a barrier; the phase has gone up; warp is the last */
+    SIM_SYNC_FENCE,  /* lanes' earlier accesses will be published by their next flag write */
+    SIM_SYNC_ARRIVE, /* lanes publish their earlier accesses at key: a partial barrier, mbarrier */
+    SIM_SYNC_WAIT,   /* lanes learn of all that was published at key */
+} SimSyncKind;
+
+typedef struct {
+    SimSyncKind kind;
+    const SimSite *site;
+    const SimWarp *warp;
+    LaneMask lanes;
+    bool whole_warp;  /* lanes are all that have not exited */
+    bool block_scope; /* a fence that other blocks cannot rely on */
+    uint64_t key;
+} SimSync;
+
+/* Embed this first in the observer's own struct. Any callback may be NULL. */
+struct SimObserver {
+    /* Bits 1 << PtxSpace, read when launch_began returns: the spaces that access is called for. */
+    uint32_t spaces;
+    void (*launch_began)(SimObserver *self, const SimLaunch *launch);
+    void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
+    void (*block_began)(SimObserver *self, const SimBlock *block);
+    void (*access)(SimObserver *self, const SimAccess *access);
+    void (*sync)(SimObserver *self, const SimSync *sync);
+    void (*step)(SimObserver *self, const SimStep *step); /* slows the run several times */
+    void (*released)(SimObserver *self, const SimObject *object);
+
+    /* A launch uses several host threads only if every observer that watches it has these three.
+     * fork, after launch_began, makes a twin for one thread's share of the blocks. When all are
+     * done, agree (which may be NULL) says whether the twins' blocks were independent. join then
+     * frees each twin, first adding its results to self if keep is set. If it is not, the launch
+     * is undone and runs again on one thread. */
+    SimObserver *(*fork)(SimObserver *self);
+    bool (*agree)(SimObserver *const *twins, uint32_t count);
+    void (*join)(SimObserver *self, SimObserver *twin, bool keep);
+};
+
+/* False if no store of the running launch can reach this global object. */
+bool sim_may_write(const SimWarp *warp, const SimObject *object);
+
+/* Take the finding. A deferred one is reported only if what these lanes load is used. */
+void sim_report(const SimWarp *warp, Finding *finding);
+void sim_defer(const SimAccess *load, LaneMask lanes, Finding *finding);
+
+/* "thread (3,1) of block 2", with as many coordinates as the launch has. */
+char *sim_describe_thread(const SimLaunch *launch, uint64_t block_number, uint32_t thread);
+
+#endif
