@@ -1,0 +1,72 @@
+## One non-recursive build. Each directory describes itself in its Makefile.inc, by appending
+## to the variables below.
+
+ACLOCAL_AMFLAGS = -I m4
+ARFLAGS = cr
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CHECK_CFLAGS) \
+	$(LIBDW_CFLAGS) $(LIBARCHIVE_CFLAGS)
+## What is loaded into a learner's program takes BASE_CFLAGS: it cannot carry a sanitizer.
+BASE_CFLAGS = -std=c11 $(WARN_CFLAGS)
+AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS)
+## Lane loops must vectorise, and must round as the GPU does: no fused operation unless asked.
+SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+
+## In the order of their dependencies, which point one way.
+INTERNAL_LIBS = lib/grade/libgrade.a lib/judge/libjudge.a lib/device/libdevice.a \
+	lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a lib/helper/libhelper.la
+SYSTEM_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(LIBDW_LIBS) $(LIBARCHIVE_LIBS) \
+	$(LIBCSV_LIBS) -lm
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+check_LIBRARIES =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+dist_doc_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = .clang-format .clang-tidy
+TESTS =
+
+## Every test speaks TAP.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
+
+## What configure found, for the C code. Directories are only final at make time.
+BUILT_SOURCES += configured.h
+CLEANFILES += configured.h configured.stamp
+configured.h: configured.stamp ; @:
+configured.stamp: Makefile
+	$(AM_V_GEN)printf '#define WS_%s "%s"\n' \
+	  NVCC '$(NVCC)' NVCCFLAGS '$(NVCCFLAGS)' CUDA_VERSION '$(CUDA_VERSION)' \
+	  CUDA_ROOT '$(CUDA_ROOT)' CUDA_INCLUDEDIR '$(CUDA_INCLUDEDIR)' CUDA_LIBDIR '$(CUDA_LIBDIR)' \
+	  CUDA_HOST_COMPILER '$(CUDA_HOST_COMPILER)' CUDA_ARCH_FLAGS '$(CUDA_ARCH_FLAGS)' \
+	  CUDA_SUPPORTED_ARCHS '$(CUDA_SUPPORTED_ARCHS)' \
+	  SRCDIR '$(abspath $(srcdir))' BUILDDIR '$(abs_top_builddir)' BINDIR '$(bindir)' \
+	  LIBDIR '$(libdir)' INCLUDEDIR '$(includedir)' PKGDATADIR '$(pkgdatadir)' \
+	  PKGLIBDIR '$(pkglibdir)' PKGLIBEXECDIR '$(pkglibexecdir)' >$@
+	@cmp -s $@ configured.h || cp $@ configured.h
+
+include lib/helper/Makefile.inc
+include lib/ptx/Makefile.inc
+include lib/sim/Makefile.inc
+include lib/sim/isa/Makefile.inc
+include lib/observers/Makefile.inc
+include lib/runtime/Makefile.inc
+include lib/device/Makefile.inc
+include lib/judge/Makefile.inc
+include lib/grade/Makefile.inc
+include src/Makefile.inc
+include reference/Makefile.inc
+include tests/unit/Makefile.inc
+include tests/cli/Makefile.inc
+include tests/programs/Makefile.inc
+include tests/exercises/Makefile.inc
+include tests/bench/Makefile.inc
+include docs/Makefile.inc

@@ -1,0 +1,52 @@
+AC_PREREQ([2.69])
+AC_INIT([warpschool], [0.1.0])
+AC_CONFIG_SRCDIR([lib/sim/sim.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AC_PROG_LN_S
+: "${AR_FLAGS=cr}"
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers], [build the command and its tests with ASan and UBSan])])
+WARN_CFLAGS="-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
+AS_IF([test "$enable_sanitizers" = yes],
+  [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AC_SUBST([WARN_CFLAGS])
+AC_SUBST([SANITIZER_CFLAGS])
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.64 gio-2.0 gio-unix-2.0])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12])
+PKG_CHECK_MODULES([CHECK], [check >= 0.13])
+PKG_CHECK_MODULES([LIBDW], [libdw])
+
+# Class grading is optional: a learner needs none of this.
+grading_lacks=
+PKG_CHECK_MODULES([LIBARCHIVE], [libarchive], [], [grading_lacks="$grading_lacks libarchive"])
+AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([LIBCSV_LIBS], [-lcsv])],
+  [grading_lacks="$grading_lacks libcsv"])
+AC_PATH_PROG([BWRAP], [bwrap])
+AS_IF([test -z "$grading_lacks"],
+  [AC_DEFINE([HAVE_GRADING], [1], [Define if class grading is built.])])
+AM_CONDITIONAL([HAVE_GRADING], [test -z "$grading_lacks"])
+
+AX_CUDA([12.0])
+AX_CUDA_CHECK_LIB([cublas], [cublas_v2.h], [cublasCreate], [have_cublas=yes], [have_cublas=no])
+AS_IF([test "$have_cublas" = yes],
+  [AC_DEFINE([HAVE_CUBLAS], [1], [Define if the toolkit has cuBLAS.])])
+AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_cublas" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

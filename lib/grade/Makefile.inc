@@ -1,0 +1,2 @@
+noinst_LIBRARIES += %D%/libgrade.a
+%C%_libgrade_a_SOURCES =

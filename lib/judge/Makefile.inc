@@ -1,0 +1,2 @@
+noinst_LIBRARIES += %D%/libjudge.a
+%C%_libjudge_a_SOURCES =

@@ -1,0 +1,2 @@
+noinst_LIBRARIES += %D%/libptx.a
+%C%_libptx_a_SOURCES =

@@ -1,0 +1,1 @@
+lib_sim_libsim_a_SOURCES += %D%/isa.h

@@ -1,0 +1,5 @@
+## A command-line test is one bash script that sources tap.sh, and one line at the end here.
+EXTRA_DIST += %D%/tap.sh $(CLI_TESTS)
+TESTS += $(CLI_TESTS)
+
+CLI_TESTS =

@@ -1,0 +1,1 @@
+## A Check suite for each exercise.

@@ -1,0 +1,1 @@
+## Whole CUDA programs, run on the simulator.

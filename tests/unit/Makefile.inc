@@ -1,0 +1,8 @@
+## A unit test is one file, NAME.c, that defines test_suite(), and one line at the end here.
+check_LIBRARIES += %D%/libmain.a
+%C%_libmain_a_SOURCES = %D%/main.c %D%/unit.h
+LDADD = %D%/libmain.a $(INTERNAL_LIBS) $(SYSTEM_LIBS)
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS)
+
+UNIT_TESTS =
