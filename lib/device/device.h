@@ -1,0 +1,150 @@
+/* A simulator as a CUDA device. A host program runs in a child process, linked against the
+ * stand-in runtime (lib/runtime), which forwards each CUDA call here. This side holds memory,
+ * streams, error codes and findings, and trusts nothing that the child sends. */
+#ifndef WARPSCHOOL_DEVICE_H
+#define WARPSCHOOL_DEVICE_H
+
+#include "sim/sim.h"
+
+typedef struct Device Device;
+
+typedef struct {
+    /* The device makes the Sim from these, and supplies print itself. checks also turns on the
+     * stream-order findings; cancelled is polled while the host runs, too. */
+    SimOptions sim;
+    const char *executable;          /* where this process can read the child's line tables */
+    const char *const *library_dirs; /* lines under these are not the programmer's; may be NULL */
+
+    /* PTX texts, NULL-terminated, that stand in for all the device code compiled into the program,
+     * so one executable serves a -G and an optimised run. Kernels and variables are matched by
+     * name; modules that the program loads with the driver API are its own. May be NULL. */
+    const char *const *substitute_ptx;
+    bool link_substitutes; /* they were built with -rdc */
+
+    double host_cpu_seconds; /* past this the host code has a hang finding; 0 means no limit */
+    double idle_seconds;     /* the wall-clock backstop for a silent child; 0 means none */
+
+    /* 0: the child shares our standard streams, and prints what its kernels print. Otherwise its
+     * input is empty, and up to this many bytes each of host and device output are captured. */
+    size_t capture_limit;
+    bool keep_log; /* for device_log */
+} DeviceOptions;
+
+/* The options' strings must outlive the device. Freeing it kills the child, and frees the Sim. */
+Device *device_new(const DeviceOptions *options);
+void device_free(Device *device);
+
+/* For observers, findings, and objects of the caller's own, whose addresses the child may use in
+ * any call but cudaFree. Host-side findings go to sim_findings too. owner_data is left alone. */
+Sim *device_sim(Device *device);
+
+/* ---- The child ---- */
+
+typedef struct {
+    const char *const *argv; /* may start with a sandbox, if that passes descriptors on */
+    const char *const *envp; /* NULL for ours; must lead the loader to the stand-in */
+    const char *directory;   /* or NULL */
+    const int *fds;          /* further descriptors, which become 4, 5, ... in the child */
+    size_t fd_count;
+    GSpawnChildSetupFunc setup; /* runs before exec, to set resource limits; may be NULL */
+    void *setup_data;
+} DeviceChild;
+
+/* Once per device. The child finds the device on descriptor 3, and dies with the calling thread. */
+bool device_spawn(Device *device, const DeviceChild *child, GError **error);
+
+/* Serves the child until it calls warpschool_exchange (runtime/exchange.h), and returns what it
+ * sent, or until it has ended, and returns NULL. The child waits for device_answer. */
+GBytes *device_serve(Device *device);
+void device_answer(Device *device, const void *answer, size_t size);
+
+typedef enum {
+    DEVICE_RUNNING,
+    DEVICE_EXITED,      /* status is the exit status */
+    DEVICE_SIGNALLED,   /* status is the signal; a finding says why if CUDA memory was the cause */
+    DEVICE_HUNG,        /* on the host or in a kernel: a finding says where */
+    DEVICE_UNSUPPORTED, /* a FINDING_UNSUPPORTED names the call or instruction */
+    DEVICE_FLOODED,     /* output passed capture_limit */
+    DEVICE_GARBLED,     /* the child sent something that the stand-in never would */
+    DEVICE_STALLED,     /* idle_seconds passed */
+    DEVICE_CANCELLED,
+} DeviceEnding;
+
+typedef struct {
+    DeviceEnding how;
+    int status;
+    SourceLine at; /* the host line of a signal, where known */
+} DeviceEnd;
+
+DeviceEnd device_end(const Device *device);
+char *device_describe_end(const Device *device); /* "was killed by Segmentation fault at x.cu:9" */
+
+/* ---- What happened. The caller may empty the strings and the log between cases. ---- */
+
+GString *device_host_output(Device *device);   /* stdout and stderr together */
+GString *device_kernel_output(Device *device); /* printf and assert; the child never sees it */
+
+/* Bytes of kernel output that no synchronisation has followed: a GPU would lose them at exit. */
+size_t device_unflushed_output(const Device *device);
+
+/* Does what cudaDeviceSynchronize does. Returns the sticky CUDA error, or 0. */
+int device_synchronize(Device *device);
+bool device_is_idle(const Device *device); /* the host has waited for all work */
+
+typedef enum {
+    CALL_OTHER,
+    CALL_ALLOCATE,
+    CALL_FREE,
+    CALL_COPY,
+    CALL_FILL,
+    CALL_LAUNCH,
+    CALL_RECORD,      /* event, in stream */
+    CALL_STREAM_WAIT, /* stream waits for event */
+    CALL_SYNCHRONIZE, /* the host waits for, or queries, an event, a stream or the device */
+    CALL_ELAPSED,     /* from event to end_event */
+    CALL_HOST_TOUCH,  /* no call: the host touched managed memory that the device had written */
+} DeviceCallKind;
+
+typedef enum {
+    MEMORY_NONE,
+    MEMORY_PAGEABLE,
+    MEMORY_PINNED, /* mapped and registered memory too */
+    MEMORY_MANAGED,
+    MEMORY_DEVICE, /* symbols too */
+} DeviceMemoryKind;
+
+typedef struct {
+    DeviceMemoryKind kind;
+    const SimObject *object; /* NULL for pageable memory */
+    size_t offset;
+} DevicePlace;
+
+/* One API call. A graph launch is followed by an entry for each of its copies and kernels. */
+typedef struct {
+    DeviceCallKind kind;
+    const char *name; /* "cudaMemcpyAsync", as the child tells it; "<<<>>>" for such a launch */
+    SourceLine at;
+    int error;                 /* the CUDA error code that it returned */
+    uint64_t stream;           /* 0 for the default stream */
+    uint64_t event, end_event; /* or 0 */
+    bool is_async;             /* a copy or fill that the host did not wait for */
+    DevicePlace to, from;      /* an allocation, a free and a fill have only to */
+    size_t bytes;
+    /* Bytes from the device that this let the host read: a copy to the host, a kernel's stores to
+     * mapped memory, or a host touch. A child cannot read device data without adding to these. */
+    size_t bytes_to_host;
+    SimKernel *kernel;
+    SimDim grid, block;
+    size_t dynamic_shared;
+    SimOutcome outcome;
+    float milliseconds; /* CALL_ELAPSED's answer, from a fixed model of time */
+    struct Clock *clock;
+} DeviceCall;
+
+GPtrArray *device_log(Device *device); /* of DeviceCall, in the order made */
+
+/* Whether streams, events and host waits make the work of earlier (a copy, fill, launch or
+ * record) finish before later starts; or, if later queues no work, before it returns. */
+bool device_call_precedes(const DeviceCall *earlier, const DeviceCall *later);
+
+#endif
