@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CHECK_CFLAGS) \
-	$(LIBDW_CFLAGS) $(LIBARCHIVE_CFLAGS)
+	$(LIBDW_CFLAGS) $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS)
 ## What is loaded into a learner's program takes BASE_CFLAGS: it cannot carry a sanitizer.
 BASE_CFLAGS = -std=c11 $(WARN_CFLAGS)
 AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS)
@@ -16,7 +16,7 @@ SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-strict-alia
 INTERNAL_LIBS = lib/grade/libgrade.a lib/judge/libjudge.a lib/device/libdevice.a \
 	lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a lib/helper/libhelper.la
 SYSTEM_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(LIBDW_LIBS) $(LIBARCHIVE_LIBS) \
-	$(LIBCSV_LIBS) -lm
+	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) -lm
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

@@ -31,6 +31,10 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.64 gio-2.0 gio-unix-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13])
 PKG_CHECK_MODULES([LIBDW], [libdw])
+PKG_CHECK_MODULES([LZ4], [liblz4])
+PKG_CHECK_MODULES([ZSTD], [libzstd])
+AC_CHECK_LIB([iberty], [cplus_demangle_v3], [AC_SUBST([IBERTY_LIBS], [-liberty])],
+  [AC_MSG_ERROR([libiberty was not found (Debian and Ubuntu: libiberty-dev)])])
 
 # Class grading is optional: a learner needs none of this.
 grading_lacks=
@@ -48,5 +52,5 @@ AS_IF([test "$have_cublas" = yes],
   [AC_DEFINE([HAVE_CUBLAS], [1], [Define if the toolkit has cuBLAS.])])
 AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_cublas" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile lib/helper/warpschool.pc])
 AC_OUTPUT

@@ -6,3 +6,4 @@ check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 
 UNIT_TESTS =
+UNIT_TESTS += %D%/helper
