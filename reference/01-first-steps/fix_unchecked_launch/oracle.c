@@ -1,0 +1,5 @@
+static void square(const float *in, float *out, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = (float)((double)in[i] * in[i]);
+}

@@ -1,0 +1,22 @@
+#include "basics.h"
+#include "oracle.c"
+
+SUITE("n=100 frames=3", "n=1 frames=1", "n=1100 frames=2", "n=5 frames=70",
+      "n=256..512/32 frames=48..64 budget")
+{
+    int n = case_size("n"), frames = case_size("frames");
+    float *particles = INPUT(float, "particles", n, FIELDS);
+    float *z = OUTPUT(float, "z", n), *vz = OUTPUT(float, "vz", n);
+    float *heights = OUTPUT(float, "heights", frames, n);
+
+    struct_of_arrays(particles, z, vz, heights, n, frames);
+    within(heights, sum_tolerance(frames + 1, frames), 0); /* vz may be added frame by frame */
+    CALL(particles, z, vz, heights, n, frames);
+
+    if (case_has("budget")) {
+        at_most(per_32(counted(GLOBAL_LOAD_SECTORS), frames * n), 24,
+                "Read the structs only once. In the frames, read the arrays z and vz.");
+        at_most(per_32(counted(GLOBAL_STORE_SECTORS), frames * n), 8,
+                "Give neighbouring threads neighbouring particles of one frame.");
+    }
+}

@@ -1,0 +1,20 @@
+#include "basics.h"
+#include "oracle.c"
+
+SUITE("terms=3 n=100", "terms=1 n=1", "terms=4 n=0", "terms=16 n=257", "terms=2..9 n=1025",
+      "terms=10..16 n=3000..5000 budget")
+{
+    int terms = case_size("terms"), n = case_size("n");
+    float *coefficients = on_host(INPUT(float, "coefficients", terms));
+    float *x = INPUT(float, "x", n), *y = OUTPUT(float, "y", n);
+
+    constant_polynomial(coefficients, x, y, tolerances(y), terms, n);
+    CALL(coefficients, x, y, terms, n);
+
+    if (case_has("budget")) {
+        at_most(per(counted(GLOBAL_LOAD_BYTES), n, "element"), 8,
+                "Read the coefficients from a __constant__ array, and keep x[i] and the running "
+                "value in local variables.");
+        comes_from_constant_memory(y, "Read the coefficients from a __constant__ array.");
+    }
+}

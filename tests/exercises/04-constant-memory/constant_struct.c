@@ -1,0 +1,36 @@
+#include "basics.h"
+#include "oracle.c"
+
+static Scene *random_scene(int count)
+{
+    Scene *scene = on_host(INPUT(Scene, "scene", 1));
+    scene->count = count;
+    scene->ambient = (float)random_real(0.1, 1);
+    for (Light *light = scene->lights; light < scene->lights + MAX_LIGHTS; light++) {
+        light->x = (float)random_real(-1, 1);
+        light->y = (float)random_real(-1, 1);
+        light->height = (float)random_real(0.2, 1);
+        light->power = (float)random_real(0.5, 2);
+    }
+    return scene;
+}
+
+SUITE("lights=3 n=100", "lights=1 n=1", "lights=0 n=33", "lights=256 n=129",
+      "lights=16..24 n=1100..1500 budget")
+{
+    int lights = case_size("lights"), n = case_size("n");
+    Scene *scene = random_scene(lights);
+    float *x = INPUT(float, "x", n), *y = INPUT(float, "y", n);
+    float *brightness = OUTPUT(float, "brightness", n);
+
+    constant_struct(scene, x, y, brightness, n);
+    within(brightness, 0, sum_tolerance(lights + 16, 1)); /* all terms are positive */
+    CALL(scene, x, y, brightness, n);
+
+    if (case_has("budget")) {
+        at_most(per(counted(GLOBAL_LOAD_BYTES), n, "point"), 16,
+                "Read the scene from a __constant__ variable, and keep x[i], y[i] and the sum in "
+                "local variables.");
+        comes_from_constant_memory(brightness, "Read the scene from a __constant__ variable.");
+    }
+}

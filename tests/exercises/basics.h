@@ -1,0 +1,52 @@
+/* Budgets that many suites share: the launch's shape, the spread of the work, and coalescing. */
+#ifndef WARPSCHOOL_TESTS_BASICS_H
+#define WARPSCHOOL_TESTS_BASICS_H
+
+#include "judge/suite.h"
+
+static inline void launched_once_as(int blocks, int threads)
+{
+    const char *advice = "Launch once, with <<<blocks, threads>>>.";
+    double used_blocks = counted(GRID_BLOCKS).value, used_threads = counted(BLOCK_THREADS).value;
+
+    at_most(counted(LAUNCHES), 1, advice);
+    technique(used_blocks == blocks && used_threads == threads, advice,
+              "the launch was <<<%.0f, %.0f>>>, and <<<%d, %d>>> was asked for", used_blocks,
+              used_threads, blocks, threads);
+}
+
+/* Threads count by how long they ran beside the busiest warp, so launching idle ones is no help. */
+static inline void spread_over_threads(double items, const char *what, double limit,
+                                       const char *advice)
+{
+    double busy = counted(THREAD_INSTRUCTIONS).value / fmax(counted(BUSIEST_WARP).value, 1);
+    at_most(per((Measure){.value = items, .what = what}, busy, "busy thread"), limit, advice);
+}
+
+/* By the element, not by the request: that suits any access width, and extra requests that happen
+ * to be cheap cannot improve it. */
+static inline Measure per_32(Measure measure, double elements)
+{
+    return per(measure, elements / 32, "32 elements");
+}
+
+static inline Measure sectors_moved(void)
+{
+    Measure loads = counted(GLOBAL_LOAD_SECTORS), stores = counted(GLOBAL_STORE_SECTORS);
+    Measure both = loads.value >= stores.value ? loads : stores;
+    both.value = loads.value + stores.value;
+    both.what = "sectors loaded and stored";
+    return both;
+}
+
+static inline void comes_from_constant_memory(const void *output, const char *advice)
+{
+    must_feed(output, "ld.const", 0.9, advice);
+}
+
+static inline void comes_from_shared_memory(const void *output, const char *advice)
+{
+    must_feed(output, "ld.shared", 0.75, advice);
+}
+
+#endif
