@@ -28,15 +28,25 @@ noinst_LTLIBRARIES =
 dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy
+EXTRA_DIST = .clang-format .clang-tidy LICENSE bootstrap
 TESTS =
+
+aclocaldir = $(datadir)/aclocal
+dist_aclocal_DATA = m4/ax_cuda.m4
 
 ## Every test speaks TAP.
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
-AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	NVCC='$(NVCC)';
+
+@CUDA_RULES@
+.cu.o: ; $(CUDA_COMPILE)
+AM_NVCCFLAGS = -I$(srcdir)/lib/helper
+
+AM_DISTCHECK_CONFIGURE_FLAGS = NVCC='$(NVCC)' --with-cuda-host-compiler='$(CUDA_HOST_COMPILER)'
 
 ## What configure found, for the C code. Directories are only final at make time.
 BUILT_SOURCES += configured.h

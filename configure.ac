@@ -9,6 +9,11 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+
+# bootstrap answers status 77 by installing a toolkit in .cuda.
+AX_CUDA([12.0], [sm_80], [$srcdir/.cuda],
+  [AC_MSG_ERROR([$ax_cuda_missing, or run ./bootstrap to install one], [77])])
+
 AC_PROG_AWK
 AC_PROG_LN_S
 : "${AR_FLAGS=cr}"
@@ -46,7 +51,6 @@ AS_IF([test -z "$grading_lacks"],
   [AC_DEFINE([HAVE_GRADING], [1], [Define if class grading is built.])])
 AM_CONDITIONAL([HAVE_GRADING], [test -z "$grading_lacks"])
 
-AX_CUDA([12.0])
 AX_CUDA_CHECK_LIB([cublas], [cublas_v2.h], [cublasCreate], [have_cublas=yes], [have_cublas=no])
 AS_IF([test "$have_cublas" = yes],
   [AC_DEFINE([HAVE_CUBLAS], [1], [Define if the toolkit has cuBLAS.])])
@@ -54,3 +58,15 @@ AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_cublas" = yes])
 
 AC_CONFIG_FILES([Makefile lib/helper/warpschool.pc])
 AC_OUTPUT
+
+AS_IF([test -n "$grading_lacks"], [grading="no: it needs$grading_lacks"],
+  [test -z "$BWRAP"], [grading="yes, once bubblewrap is installed"], [grading=yes])
+AS_ECHO(["
+$PACKAGE_STRING is configured."]) >&AS_MESSAGE_FD
+AX_CUDA_SUMMARY
+cat >&AS_MESSAGE_FD <<END
+  cuBLAS:         $have_cublas
+  C compiler:     $CC $CFLAGS $SANITIZER_CFLAGS
+  class grading:  $grading
+  prefix:         $prefix
+END

@@ -3,3 +3,4 @@ EXTRA_DIST += %D%/tap.sh $(CLI_TESTS)
 TESTS += $(CLI_TESTS)
 
 CLI_TESTS =
+CLI_TESTS += %D%/cuda-macro.sh
