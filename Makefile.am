@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CHECK_CFLAGS) \
-	$(LIBDW_CFLAGS) $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS)
+	$(LIBDW_CFLAGS) $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS) $(LIBFFI_CFLAGS)
 ## What is loaded into a learner's program takes BASE_CFLAGS: it cannot carry a sanitizer.
 BASE_CFLAGS = -std=c11 $(WARN_CFLAGS)
 AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS)
@@ -16,7 +16,7 @@ SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-strict-alia
 INTERNAL_LIBS = lib/grade/libgrade.a lib/judge/libjudge.a lib/device/libdevice.a \
 	lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a lib/helper/libhelper.la
 SYSTEM_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(LIBDW_LIBS) $(LIBARCHIVE_LIBS) \
-	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) -lm
+	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(LIBFFI_LIBS) -lm
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -48,13 +48,28 @@ AM_NVCCFLAGS = -I$(srcdir)/lib/helper
 
 AM_DISTCHECK_CONFIGURE_FLAGS = NVCC='$(NVCC)' --with-cuda-host-compiler='$(CUDA_HOST_COMPILER)'
 
+## `make check` is the quick part; this is everything. One build from the tarball serves both to
+## prove the distribution and to run the unit and program tests under the sanitizers.
+.PHONY: check-all check-proofs check-sanitized
+check-all: all
+	@status=0; for target in check check-proofs check-sanitized; do \
+	  $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
+	done; exit $$status
+check-sanitized:
+	$(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(UNIT_TESTS) $(PROGRAM_TESTS)' \
+	  DISTCHECK_CONFIGURE_FLAGS="--enable-sanitizers CC='$(CC)' CFLAGS='-O1 -g1'"
+
+.PHONY: print-lint-flags
+print-lint-flags: $(BUILT_SOURCES)
+	@echo "-Ilib -I'$(abs_top_builddir)' $(DEFS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(BASE_CFLAGS)"
+
 ## What configure found, for the C code. Directories are only final at make time.
 BUILT_SOURCES += configured.h
 CLEANFILES += configured.h configured.stamp
 configured.h: configured.stamp ; @:
 configured.stamp: Makefile
 	$(AM_V_GEN)printf '#define WS_%s "%s"\n' \
-	  NVCC '$(NVCC)' NVCCFLAGS '$(NVCCFLAGS)' CUDA_VERSION '$(CUDA_VERSION)' \
+	  CC '$(CC)' NVCC '$(NVCC)' NVCCFLAGS '$(NVCCFLAGS)' CUDA_VERSION '$(CUDA_VERSION)' \
 	  CUDA_ROOT '$(CUDA_ROOT)' CUDA_INCLUDEDIR '$(CUDA_INCLUDEDIR)' CUDA_LIBDIR '$(CUDA_LIBDIR)' \
 	  CUDA_HOST_COMPILER '$(CUDA_HOST_COMPILER)' CUDA_ARCH_FLAGS '$(CUDA_ARCH_FLAGS)' \
 	  CUDA_SUPPORTED_ARCHS '$(CUDA_SUPPORTED_ARCHS)' \

@@ -36,6 +36,7 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.64 gio-2.0 gio-unix-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13])
 PKG_CHECK_MODULES([LIBDW], [libdw])
+PKG_CHECK_MODULES([LIBFFI], [libffi])
 PKG_CHECK_MODULES([LZ4], [liblz4])
 PKG_CHECK_MODULES([ZSTD], [libzstd])
 AC_CHECK_LIB([iberty], [cplus_demangle_v3], [AC_SUBST([IBERTY_LIBS], [-liberty])],

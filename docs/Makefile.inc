@@ -1,1 +1,4 @@
-## The manual.
+## The manual: every page in this folder, and the example that it quotes.
+dist_doc_DATA += $(wildcard $(srcdir)/%D%/*.md)
+exampledir = $(docdir)/example
+dist_example_DATA = %D%/example/Makefile.am %D%/example/configure.ac %D%/example/saxpy.cu
