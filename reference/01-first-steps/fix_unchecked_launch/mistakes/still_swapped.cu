@@ -1,0 +1,22 @@
+// Reports the error, but leaves its cause.
+// expect: launch-config
+
+__global__ void square(const float *in, float *out, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = in[i] * in[i];
+}
+
+extern "C" int fix_unchecked_launch(const float *in, float *out, int n, int threads)
+{
+    if (n == 0)
+        return cudaSuccess;
+    int blocks = (n + threads - 1) / threads;
+    square<<<threads, blocks>>>(in, out, n); // <- here
+
+    cudaError_t error = cudaGetLastError();
+    if (error != cudaSuccess)
+        return error;
+    return cudaDeviceSynchronize();
+}

@@ -1,0 +1,25 @@
+// The window is still one element short.
+// expect: out-of-bounds
+
+#define RADIUS 2
+
+__global__ void moving_max(const float *in, float *out, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+
+    float window[2 * RADIUS];
+    for (int k = -RADIUS; k <= RADIUS; k++)
+        window[k + RADIUS] = in[min(max(i + k, 0), n - 1)]; // <- here
+
+    float largest = window[0];
+    for (int k = 1; k <= 2 * RADIUS; k++)
+        largest = fmaxf(largest, window[k]);
+    out[i] = largest;
+}
+
+extern "C" void fix_out_of_bounds(const float *in, float *out, int n)
+{
+    moving_max<<<(n + 127) / 128, 128>>>(in, out, n);
+}

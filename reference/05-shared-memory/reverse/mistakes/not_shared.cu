@@ -1,0 +1,20 @@
+// Without __shared__, each thread has an array of its own.
+// expect: uninitialized
+
+#define MAX_COLS 1024
+
+__global__ void reverse_rows(int *data, int cols)
+{
+    int row[MAX_COLS];
+    int col = threadIdx.x;
+    int i = blockIdx.x * cols + col;
+
+    row[col] = data[i];
+    __syncthreads();
+    data[i] = row[cols - 1 - col];
+}
+
+extern "C" void reverse(int *data, int rows, int cols)
+{
+    reverse_rows<<<rows, cols>>>(data, cols);
+}

@@ -1,0 +1,20 @@
+// The mirror image of column 0 is cols - 1.
+// expect: uninitialized
+
+#define MAX_COLS 1024
+
+__global__ void reverse_rows(int *data, int cols)
+{
+    __shared__ int row[MAX_COLS];
+    int col = threadIdx.x;
+    int i = blockIdx.x * cols + col;
+
+    row[col] = data[i];
+    __syncthreads();
+    data[i] = row[cols - col];
+}
+
+extern "C" void reverse(int *data, int rows, int cols)
+{
+    reverse_rows<<<rows, cols>>>(data, cols);
+}

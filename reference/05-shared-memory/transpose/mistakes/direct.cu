@@ -1,0 +1,19 @@
+// Right, but the stores go down a column.
+// expect: technique: sectors
+
+#define TILE 32
+
+__global__ void transpose_tiles(const float *in, float *out, int rows, int cols)
+{
+    int in_row = blockIdx.y * TILE + threadIdx.y;
+    int in_col = blockIdx.x * TILE + threadIdx.x;
+    if (in_row < rows && in_col < cols)
+        out[in_col * rows + in_row] = in[in_row * cols + in_col];
+}
+
+extern "C" void transpose(const float *in, float *out, int rows, int cols)
+{
+    dim3 block(TILE, TILE);
+    dim3 grid((cols + TILE - 1) / TILE, (rows + TILE - 1) / TILE);
+    transpose_tiles<<<grid, block>>>(in, out, rows, cols);
+}
