@@ -10,7 +10,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(C
 BASE_CFLAGS = -std=c11 $(WARN_CFLAGS)
 AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS)
 ## Lane loops must vectorise, and must round as the GPU does: no fused operation unless asked.
-SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math \
+	-fno-strict-aliasing
 
 ## In the order of their dependencies, which point one way.
 INTERNAL_LIBS = lib/grade/libgrade.a lib/judge/libjudge.a lib/device/libdevice.a \

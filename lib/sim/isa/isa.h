@@ -23,7 +23,7 @@ typedef enum {
 /* Operands are the instruction's own in order, with {a, b} and a|b flattened. The caller supplies
  * each as a register of the class that its type implies: it encodes literals, applies the ! of
  * !p, gives _ a scratch register, and narrows or extends where PTX lets a register be wider than
- * its type. A handler extends a signed result of under 32 bits to 32. */
+ * its type. cvt extends an integer result of under 32 bits to 32. */
 typedef struct {
     Handler handler;
     uint64_t mode;

@@ -1,0 +1,85 @@
+/* What atom and red compute. The executor supplies the atomicity. */
+#include "sim/isa/number.h"
+
+#define ATOMIC(name, Type, result)                                                      \
+    static uint64_t name(uint64_t old, uint64_t x, uint64_t y)                          \
+    {                                                                                   \
+        const Type a G_GNUC_UNUSED = (Type)old, b = (Type)x, c G_GNUC_UNUSED = (Type)y; \
+        return (u64)(result)&low_bits(8 * sizeof(Type));                                \
+    }
+
+static u32 sum_f32(u32 a, u32 b, Mode mode)
+{
+    return bits32(finish(flush(as_f32(a), mode) + flush(as_f32(b), mode), mode));
+}
+
+static u64 sum_f64(f64 a, f64 b)
+{
+    return bits64(or_nan_of(b, or_nan_of(a, canonical64(a + b))));
+}
+
+#define HALF_SUM(format, a, b) to_##format(from_##format(a) + from_##format(b))
+#define PAIR_SUM(format) (HALF_SUM(format, a, b) | HALF_SUM(format, a >> 16, b >> 16) << 16)
+
+// clang-format off
+ATOMIC(and_bits,    u64, a & b)
+ATOMIC(or_bits,     u64, a | b)
+ATOMIC(xor_bits,    u64, a ^ b)
+ATOMIC(exchange,    u64, b)
+ATOMIC(cas16,       u16, a == b ? c : a)
+ATOMIC(cas32,       u32, a == b ? c : a)
+ATOMIC(cas64,       u64, a == b ? c : a)
+ATOMIC(add32,       u32, a + b)
+ATOMIC(add64,       u64, a + b)
+ATOMIC(increment,   u32, a >= b ? 0 : a + 1)
+ATOMIC(decrement,   u32, a == 0 || a > b ? b : a - 1)
+ATOMIC(min_u32,     u32, MIN(a, b))
+ATOMIC(min_s32,     s32, MIN(a, b))
+ATOMIC(min_u64,     u64, MIN(a, b))
+ATOMIC(min_s64,     s64, MIN(a, b))
+ATOMIC(max_u32,     u32, MAX(a, b))
+ATOMIC(max_s32,     s32, MAX(a, b))
+ATOMIC(max_u64,     u64, MAX(a, b))
+ATOMIC(max_s64,     s64, MAX(a, b))
+ATOMIC(add_f16,     u16, HALF_SUM(f16, a, b))
+ATOMIC(add_bf16,    u16, HALF_SUM(bf16, a, b))
+ATOMIC(add_f16x2,   u32, PAIR_SUM(f16))
+ATOMIC(add_bf16x2,  u32, PAIR_SUM(bf16))
+ATOMIC(add_f32,     u32, sum_f32(a, b, 0))
+ATOMIC(add_f32_ftz, u32, sum_f32(a, b, FTZ))
+ATOMIC(add_f64,     u64, sum_f64(as_f64(a), as_f64(b)))
+
+static const struct {
+    const char *operation;
+    TypeSet types;
+    IsaAtomic function;
+} atomics[] = {
+    {"add", INT32, add32},         {"add", INT64, add64},
+    {"add", T(F32), add_f32},      {"add", T(F64), add_f64},
+    {"add", T(F16), add_f16},      {"add", T(F16X2), add_f16x2},
+    {"add", T(BF16), add_bf16},    {"add", T(BF16X2), add_bf16x2},
+    {"inc", T(U32), increment},    {"dec", T(U32), decrement},
+    {"min", T(U32), min_u32},      {"max", T(U32), max_u32},
+    {"min", T(S32), min_s32},      {"max", T(S32), max_s32},
+    {"min", T(U64), min_u64},      {"max", T(U64), max_u64},
+    {"min", T(S64), min_s64},      {"max", T(S64), max_s64},
+    {"cas", T(B16), cas16},        {"cas", T(B32), cas32},        {"cas", T(B64), cas64},
+    {"and", T(B32) | T(B64), and_bits},
+    {"or",  T(B32) | T(B64), or_bits},
+    {"xor", T(B32) | T(B64), xor_bits},
+    {"exch", T(B32) | T(B64), exchange},
+};
+// clang-format on
+
+IsaAtomic isa_select_atomic(const PtxInstruction *instruction, PtxSpace space)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(atomics); i++) {
+        if (!(atomics[i].types >> instruction->types[0] & 1) ||
+            !ptx_has_modifier(instruction, atomics[i].operation))
+            continue;
+        /* The adders in global memory flush subnormals; shared memory uses the ordinary ones. */
+        return atomics[i].function == add_f32 && space != PTX_SHARED ? add_f32_ftz
+                                                                     : atomics[i].function;
+    }
+    return NULL;
+}

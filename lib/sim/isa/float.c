@@ -1,0 +1,88 @@
+/* IEEE arithmetic in f32 and f64. The host does the rounding; what is added here is the GPU's
+ * choice of NaN, ftz and sat. */
+#include "sim/isa/lanewise.h"
+
+/* Each f32 operation has a plain handler, and one that obeys rounding, ftz and sat. */
+#define ARITHMETIC32(ARITY, name, meaning)                  \
+    ARITY(FAST, name##_f32, f32, canonical(meaning(AS_IS))) \
+    ARITY(ROUNDED, name##_f32_modified, f32, finish(meaning(FLUSHED), mode))
+#define AS_IS(x) (x)
+#define FLUSHED(x) flush(x, mode)
+
+#define SUM(in) (in(a) + in(b))
+#define DIFFERENCE(in) (in(a)-in(b))
+#define PRODUCT(in) (in(a)*in(b))
+#define QUOTIENT(in) (in(a) / in(b))
+#define FUSED(in) fmaf(in(a), in(b), in(c))
+#define RECIPROCAL(in) (1 / in(a))
+#define ROOT(in) sqrtf(in(a))
+
+/* Of several NaNs, the outermost here is the one handed on. */
+#define NAN_OF_A(result) or_nan_of(a, canonical64(result))
+#define NAN_OF_BA(result) or_nan_of(b, NAN_OF_A(result))
+
+// clang-format off
+ARITHMETIC32(BINARY,  add,  SUM)
+ARITHMETIC32(BINARY,  sub,  DIFFERENCE)
+ARITHMETIC32(BINARY,  mul,  PRODUCT)
+ARITHMETIC32(BINARY,  div,  QUOTIENT)
+ARITHMETIC32(TERNARY, fma,  FUSED)
+ARITHMETIC32(UNARY,   rcp,  RECIPROCAL)
+ARITHMETIC32(UNARY,   sqrt, ROOT)
+
+UNARY (FAST, neg_f32,          f32, canonical(-flush(a, mode)))
+UNARY (FAST, abs_f32,          f32, canonical(fabsf(flush(a, mode))))
+BINARY(FAST, min_f32,          f32, extreme(false, a, b, 0))
+BINARY(FAST, max_f32,          f32, extreme(true, a, b, 0))
+BINARY(FAST, min_ftz,          f32, extreme(false, flush(a, FTZ), flush(b, FTZ), 0))
+BINARY(FAST, max_ftz,          f32, extreme(true, flush(a, FTZ), flush(b, FTZ), 0))
+BINARY(RARE, min_f32_modified, f32, extreme(false, flush(a, mode), flush(b, mode), mode))
+BINARY(RARE, max_f32_modified, f32, extreme(true, flush(a, mode), flush(b, mode), mode))
+BINARY(FAST, copysign_f32,     u32, (a & SIGN32) | (b & ~SIGN32))
+
+BINARY (ROUNDED, add_f64,      f64, NAN_OF_BA(a + b))
+BINARY (ROUNDED, sub_f64,      f64, NAN_OF_BA(a - b))
+BINARY (ROUNDED, mul_f64,      f64, NAN_OF_BA(a * b))
+BINARY (ROUNDED, div_f64,      f64, or_nan_of(a, or_nan_of(b, canonical64(a / b))))
+TERNARY(ROUNDED, fma_f64,      f64, or_nan_of(b, or_nan_of(c, NAN_OF_A(fma(a, b, c)))))
+UNARY  (ROUNDED, rcp_f64,      f64, NAN_OF_A(1 / a))
+UNARY  (ROUNDED, sqrt_f64,     f64, NAN_OF_A(sqrt(a)))
+UNARY  (FAST,    neg_f64,      f64, or_nan_of(a, -a))
+UNARY  (FAST,    abs_f64,      f64, or_nan_of(a, fabs(a)))
+BINARY (FAST,    min_f64,      f64, isnan(a) ? or_nan_of(b, b) : minimum_f64(a, b))
+BINARY (FAST,    max_f64,      f64, isnan(a) ? or_nan_of(b, b) : maximum_f64(a, b))
+BINARY (FAST,    copysign_f64, u64, (a & SIGN64) | (b & ~SIGN64))
+
+#define ARITHMETIC_RULES(opcode, name, shape, modifiers)                                  \
+    {opcode, T(F32), 0, 0, RN,                         shape, name##_f32,          0},    \
+    {opcode, T(F32), 0, 0, ROUNDING | FTZ | modifiers, shape, name##_f32_modified, 0},    \
+    {opcode, T(F64), 0, 0, ROUNDING,                   shape, name##_f64,          0}
+#define EXTREMES (FTZ | KEEP_NAN | XORSIGN | ABSOLUTE)
+
+/* Correct rounding is within the error allowed to div.full and to approximate rcp and sqrt. */
+const Rule isa_float_rules[] = {
+    ARITHMETIC_RULES("add",  add,  "t=tt",  SAT),
+    ARITHMETIC_RULES("sub",  sub,  "t=tt",  SAT),
+    ARITHMETIC_RULES("mul",  mul,  "t=tt",  SAT),
+    ARITHMETIC_RULES("fma",  fma,  "t=ttt", SAT),
+    ARITHMETIC_RULES("mad",  fma,  "t=ttt", SAT),
+    ARITHMETIC_RULES("div",  div,  "t=tt",  FULL),
+    ARITHMETIC_RULES("rcp",  rcp,  "t=t",   APPROX),
+    ARITHMETIC_RULES("sqrt", sqrt, "t=t",   APPROX),
+    {"neg",      T(F32), 0, 0,   FTZ,      "t=t",  neg_f32,          0},
+    {"abs",      T(F32), 0, 0,   FTZ,      "t=t",  abs_f32,          0},
+    {"min",      T(F32), 0, 0,   0,        "t=tt", min_f32,          0},
+    {"max",      T(F32), 0, 0,   0,        "t=tt", max_f32,          0},
+    {"min",      T(F32), 0, FTZ, 0,        "t=tt", min_ftz,          0},
+    {"max",      T(F32), 0, FTZ, 0,        "t=tt", max_ftz,          0},
+    {"min",      T(F32), 0, 0,   EXTREMES, "t=tt", min_f32_modified, 0},
+    {"max",      T(F32), 0, 0,   EXTREMES, "t=tt", max_f32_modified, 0},
+    {"copysign", T(F32), 0, 0,   0,        "t=tt", copysign_f32,     ISA_BITWISE},
+    {"neg",      T(F64), 0, 0,   0,        "t=t",  neg_f64,          0},
+    {"abs",      T(F64), 0, 0,   0,        "t=t",  abs_f64,          0},
+    {"min",      T(F64), 0, 0,   0,        "t=tt", min_f64,          0},
+    {"max",      T(F64), 0, 0,   0,        "t=tt", max_f64,          0},
+    {"copysign", T(F64), 0, 0,   0,        "t=tt", copysign_f64,     ISA_BITWISE},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,49 @@
+/* How a warp holds a matrix for the tensor cores. The matrix is cut into tiles of eight rows. In
+ * each tile, four neighbouring lanes share a row, and each holds a run of neighbouring columns.
+ * B is held transposed, so that for both factors a "column" is a step along k. */
+#ifndef WARPSCHOOL_SIM_ISA_FRAGMENT_H
+#define WARPSCHOOL_SIM_ISA_FRAGMENT_H
+
+#include "sim/isa/isa.h"
+
+typedef struct {
+    uint16_t m, n, k;
+} MatrixShape;
+
+typedef enum { FRAGMENT_A, FRAGMENT_B, FRAGMENT_C } FragmentRole;
+
+typedef struct {
+    FragmentRole role;
+    PtxType type;
+    uint32_t rows, columns;
+    uint32_t element_bits, per_register;
+    uint32_t run;            /* a lane's columns in one tile */
+    uint32_t elements;       /* distinct ones, in each lane */
+    uint32_t register_count; /* wmma's f16 factors take 8, repeating themselves as needed */
+} Fragment;
+
+typedef struct {
+    uint32_t row, column;
+} FragmentPlace;
+
+/* Reads a modifier such as "m16n8k16". */
+bool fragment_read_shape(const char *modifier, MatrixShape *shape);
+
+/* False if no such fragment exists. */
+bool fragment_describe(FragmentRole role, MatrixShape shape, PtxType type, bool is_wmma,
+                       Fragment *fragment);
+
+ALWAYS_INLINE FragmentPlace fragment_place(const Fragment *fragment, uint32_t element,
+                                           uint32_t lane)
+{
+    /* Every size is a power of two. */
+    uint32_t tile = (element & (fragment->elements - 1)) >> __builtin_ctz(fragment->run);
+    uint32_t tiles_down = fragment->rows / 8;
+    uint32_t row = (tile & (tiles_down - 1)) * 8, across = tile >> __builtin_ctz(tiles_down);
+    return (FragmentPlace){
+        row + lane / 4,
+        (across * 4 + lane % 4) * fragment->run + (element & (fragment->run - 1)),
+    };
+}
+
+#endif

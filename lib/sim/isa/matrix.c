@@ -1,0 +1,354 @@
+/* The tensor cores: mma, wmma.mma and movmatrix. Fragments are unpacked into matrices of doubles,
+ * which hold every element and every product of the narrow types exactly. */
+#include "sim/isa/fragment.h"
+#include "sim/isa/lanewise.h"
+
+enum { MAX_FACTOR = 4096, MAX_RESULT = 256, STRIP = 8 };
+
+/* The mode's first two types are those of D and A. The rest lies where other modifiers would. */
+enum { M_SHIFT = 26, N_SHIFT = 29, K_SHIFT = 32, B_SHIFT = 36, C_SHIFT = 42 };
+#define WMMA MODIFIER(0)
+
+typedef struct {
+    MatrixShape shape;
+    Fragment d, a, b, c;
+} Product;
+
+ALWAYS_INLINE bool describe(Mode mode, Product *product)
+{
+    MatrixShape shape = {(u16)(1 << (mode >> M_SHIFT & 7)), (u16)(1 << (mode >> N_SHIFT & 7)),
+                         (u16)(1 << (mode >> K_SHIFT & 15))};
+    product->shape = shape;
+    return fragment_describe(FRAGMENT_C, shape, mode_type(mode), mode & WMMA, &product->d) &&
+           fragment_describe(FRAGMENT_A, shape, mode_source_type(mode), mode & WMMA, &product->a) &&
+           fragment_describe(FRAGMENT_B, shape, mode >> B_SHIFT & 63, mode & WMMA, &product->b) &&
+           fragment_describe(FRAGMENT_C, shape, mode >> C_SHIFT & 63, mode & WMMA, &product->c);
+}
+
+#define DECODE(expression)                                     \
+    FOR_LANES (lane) {                                         \
+        u32 bits G_GNUC_UNUSED = read_u32(reg, lane) >> shift; \
+        values[lane] = (expression);                           \
+    }                                                          \
+    break
+
+/* One element of every lane. */
+ALWAYS_INLINE void decode(const Fragment *fragment, const void *reg, u32 shift, f64 *values)
+{
+    u32 mask = (u32)low_bits(fragment->element_bits);
+    u32 sign = (T(S4) | T(S8) | T(S32)) >> fragment->type & 1 ? mask / 2 + 1 : 0;
+
+    switch (fragment->type) {
+    case PTX_F16:
+        DECODE(from_f16(bits));
+    case PTX_BF16:
+        DECODE(from_bf16(bits));
+    case PTX_TF32:
+        DECODE(as_f32(bits & ~UINT32_C(0x1fff)));
+    case PTX_F32:
+        DECODE(as_f32(bits));
+    case PTX_F64:
+        DECODE(read_f64(reg, lane));
+    case PTX_E4M3:
+    case PTX_E5M2:
+        DECODE((f64)isa_decode_float(bits, fragment->type));
+    default:
+        DECODE((s32)(((bits & mask) ^ sign) - sign));
+    }
+}
+
+/* Factors are stored with k as the slow index, and C row by row. */
+ALWAYS_INLINE u32 index_of(const Fragment *fragment, u32 element, u32 lane)
+{
+    FragmentPlace place = fragment_place(fragment, element, lane);
+    return fragment->role == FRAGMENT_C ? place.row * fragment->columns + place.column
+                                        : place.column * fragment->rows + place.row;
+}
+
+ALWAYS_INLINE void unpack(Lanes *lanes, const Operands *operands, u32 first, Fragment fragment,
+                          f64 *restrict matrix)
+{
+    for (u32 element = 0; element < fragment.elements; element++) {
+        f64 values[LANES];
+        decode(&fragment, operand(lanes, operands, first + element / fragment.per_register),
+               element % fragment.per_register * fragment.element_bits, values);
+        for (u32 quarter = 0; quarter < 4; quarter++) {
+            f64 *to = matrix + index_of(&fragment, element, quarter);
+            u32 step = index_of(&fragment, 0, 4);
+            for (size_t row = 0; row < 8; row++)
+                to[row * step] = values[row * 4 + quarter];
+        }
+    }
+}
+
+/* The values already fit the type. */
+ALWAYS_INLINE void repack(Lanes *lanes, const Operands *operands, Fragment fragment,
+                          const f64 *matrix)
+{
+    for (u32 element = 0; element < fragment.elements; element++) {
+        void *reg = operand(lanes, operands, element / fragment.per_register);
+        f64 values[LANES];
+        FOR_LANES (lane)
+            values[lane] = matrix[index_of(&fragment, element, (u32)lane)];
+        if (fragment.type == PTX_F32) {
+            FOR_LANES (lane)
+                write_f32(lanes, reg, lane, canonical((f32)values[lane]));
+        } else if (fragment.type == PTX_F16) {
+            FOR_LANES (lane)
+                write_u32(lanes, reg, lane,
+                          read_u32(reg, lane) >> 16 | to_f16((f32)values[lane]) << 16);
+        } else if (fragment.type == PTX_F64) {
+            FOR_LANES (lane)
+                write_f64(lanes, reg, lane, canonical64(values[lane]));
+        } else {
+            FOR_LANES (lane)
+                write_s32(lanes, reg, lane, (s32)values[lane]);
+        }
+    }
+}
+
+typedef struct {
+    Product product;
+    _Alignas(64) f64 a[MAX_FACTOR], b[MAX_FACTOR], c[MAX_RESULT];
+} Matrices;
+
+ALWAYS_INLINE void unpack_all(Lanes *lanes, const Operands *operands, Matrices *all)
+{
+    describe(operands->mode, &all->product);
+    const Fragment *sources[] = {&all->product.a, &all->product.b, &all->product.c};
+    f64 *matrices[] = {all->a, all->b, all->c};
+    u32 first = all->product.d.register_count;
+
+#pragma GCC unroll 1
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        unpack(lanes, operands, first, *sources[i], matrices[i]);
+        first += sources[i]->register_count;
+    }
+}
+
+#define FOR_STRIP(j) INDEPENDENT_LANES _Pragma("GCC unroll 1") for (size_t j = 0; j < STRIP; j++)
+
+/* The power of two that a value's exponent field stands for; 0 for zero. */
+ALWAYS_INLINE f64 binade(f64 value, f64 least)
+{
+    f64 power = as_f64(bits64(value) & bits64(INFINITY));
+    return value == 0 ? 0 : MAX(power, least);
+}
+
+ALWAYS_INLINE f64 least_normal(PtxType type)
+{
+    return (T(F32) | T(TF32) | T(BF16)) >> type & 1 ? FLT_MIN : F16_MIN;
+}
+
+/* An f32 sum is rounded towards zero, and an f16 one to nearest. */
+ALWAYS_INLINE f64 round_sum(f64 sum, bool to_half)
+{
+    f64 unit = binade(sum, to_half ? F16_MIN : FLT_MIN) * (to_half ? 0x1p-10 : 0x1p-23);
+    f64 rounded = (to_half ? rint(sum / unit) : trunc(sum / unit)) * unit;
+    f64 finite = fabs(rounded) >= (to_half ? 0x1p16 : 0x1p128) ? rounded * INFINITY : rounded;
+    return unit > 0 && unit < INFINITY ? finite + 0.0 : sum;
+}
+
+/* The H100 adds the accumulator and 32 bytes' worth of products in one step. It aligns them to the
+ * largest exponent, which for a product is the sum of its factors' exponents, and cuts each off
+ * 25 bits below that. */
+VECTOR_HANDLER(mma_float)
+{
+    Matrices all;
+    _Alignas(64) f64 a_binades[MAX_FACTOR], b_binades[MAX_FACTOR];
+
+    unpack_all(lanes, operands, &all);
+    const size_t m = all.product.shape.m, n = all.product.shape.n, k = all.product.shape.k;
+    const size_t step = MIN(k, all.product.a.type == PTX_TF32 ? 8 : 16);
+    const f64 least = least_normal(all.product.a.type), least_c = least_normal(all.product.c.type);
+    const bool to_half = all.product.d.type == PTX_F16;
+
+    for (size_t i = 0; i < m * k; i++)
+        a_binades[i] = binade(all.a[i], least);
+    for (size_t i = 0; i < n * k; i++)
+        b_binades[i] = binade(all.b[i], least);
+
+    for (size_t from = 0; from < k; from += step) {
+        for (size_t at = 0; at < m * n; at += STRIP) {
+            const size_t row = at >> __builtin_ctzll(n), column = at & (n - 1);
+            f64 *c = all.c + at, top[STRIP], scale[STRIP], sum[STRIP];
+
+            FOR_STRIP (j)
+                top[j] = MAX(binade(c[j], least_c), 0x1p-133);
+            for (size_t i = from; i < from + step; i++)
+                FOR_STRIP (j)
+                    top[j] = MAX(a_binades[i * m + row] * b_binades[i * n + column + j], top[j]);
+            FOR_STRIP (j) {
+                scale[j] = 0x1p25 / MIN(top[j], 0x1p300);
+                sum[j] = trunc(c[j] * scale[j]) + 0.0;
+            }
+            for (size_t i = from; i < from + step; i++)
+                FOR_STRIP (j)
+                    sum[j] += trunc(all.a[i * m + row] * all.b[i * n + column + j] * scale[j]);
+            if (to_half)
+                FOR_STRIP (j)
+                    c[j] = round_sum(sum[j] / scale[j], true);
+            else
+                FOR_STRIP (j)
+                    c[j] = round_sum(sum[j] / scale[j], false);
+        }
+    }
+    repack(lanes, operands, all.product.d, all.c);
+}
+
+/* f64 is a chain of fused steps. The same chain is exact for integers, and for bits, where and is
+ * a product and xor a squared difference. */
+ROUNDED_HANDLER(mma_chained)
+{
+    Matrices all;
+
+    unpack_all(lanes, operands, &all);
+    const size_t m = all.product.shape.m, n = all.product.shape.n, k = all.product.shape.k;
+    const bool differing = operands->mode & XOR;
+
+    for (size_t at = 0; at < m * n; at += STRIP) {
+        const size_t row = at >> __builtin_ctzll(n), column = at & (n - 1);
+        f64 *c = all.c + at;
+        for (size_t i = 0; i < k; i++) {
+            const f64 a = all.a[i * m + row], *b = all.b + i * n + column;
+            if (differing)
+                FOR_STRIP (j)
+                    c[j] += fabs(a - b[j]);
+            else
+                FOR_STRIP (j)
+                    c[j] = fma(a, b[j], c[j]);
+        }
+    }
+    if (all.product.d.type == PTX_S32 && (operands->mode & SATFINITE))
+        for (size_t at = 0; at < m * n; at++)
+            all.c[at] = CLAMP(all.c[at], INT32_MIN, INT32_MAX);
+    else if (all.product.d.type == PTX_S32)
+        for (size_t at = 0; at < m * n; at++)
+            all.c[at] = (s32)(s64)all.c[at];
+    repack(lanes, operands, all.product.d, all.c);
+}
+
+/* Transposes one 8 x 8 tile of 16-bit elements. */
+RARE_HANDLER(movmatrix)
+{
+    u32 tile[LANES];
+
+    memcpy(tile, operand(lanes, operands, 1), sizeof(tile));
+    RARE_LOOP (lane) {
+        int from = lane % 4 * 8 + lane / 8, shift = lane / 4 % 2 * 16;
+        write_u32(lanes, operand(lanes, operands, 0), lane,
+                  (tile[from] >> shift & 0xffff) | tile[from + 4] >> shift << 16);
+    }
+}
+
+static bool read_modifier(const char *name, bool is_wmma, Mode *mode)
+{
+    static const struct {
+        const char *name;
+        Mode bits;
+    } known[] = {
+        {"sync", 0},  {"aligned", 0}, {"row", 0}, {"col", 0}, {"popc", 0}, {"satfinite", SATFINITE},
+        {"and", AND}, {"xor", XOR},   {"rn", RN}, {"rz", RZ}, {"rm", RM},  {"rp", RP},
+    };
+    MatrixShape shape;
+
+    if (fragment_read_shape(name, &shape)) {
+        *mode |= (Mode)__builtin_ctz(shape.m) << M_SHIFT | (Mode)__builtin_ctz(shape.n) << N_SHIFT |
+                 (Mode)__builtin_ctz(shape.k) << K_SHIFT;
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (g_str_equal(name, known[i].name)) {
+            *mode |= known[i].bits;
+            return true;
+        }
+    }
+    return is_wmma && g_str_equal(name, "mma");
+}
+
+/* The modifiers that go with these types of D, A, B and C; false if the types do not go together.
+ */
+static bool allowed_modifiers(const PtxType *types, Mode *allowed)
+{
+    static const struct {
+        TypeSet factors, sums;
+        Mode allowed;
+    } kinds[] = {
+        {T(F16), T(F16) | T(F32), 0},
+        {T(BF16), T(F32), 0},
+        {T(TF32), T(F32), 0},
+        {T(E4M3) | T(E5M2), T(F16) | T(F32), 0},
+        {T(F64), T(F64), ROUNDING},
+        {T(U8) | T(S8), T(S32), SATFINITE},
+        {T(U4) | T(S4), T(S32), SATFINITE},
+        {T(B1), T(S32), AND | XOR},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        *allowed = kinds[i].allowed;
+        if ((kinds[i].sums >> types[0] & kinds[i].factors >> types[1] &
+             kinds[i].factors >> types[2] & kinds[i].sums >> types[3]) &
+            1)
+            return true;
+    }
+    return false;
+}
+
+static bool add_fragment(const PtxOperand *operand, const Fragment *fragment, IsaForm *form)
+{
+    if ((operand->kind == PTX_VECTOR ? operand->item_count : 1) != fragment->register_count ||
+        form->operand_count + fragment->register_count > ISA_MAX_OPERANDS)
+        return false;
+    for (u32 i = 0; i < fragment->register_count; i++)
+        form->types[form->operand_count++] =
+            fragment->type == PTX_F32 || fragment->type == PTX_F64 ? fragment->type : PTX_B32;
+    return true;
+}
+
+static bool select_product(const PtxInstruction *instruction, bool is_wmma, VectorLevel level,
+                           IsaForm *form)
+{
+    const PtxType *given = instruction->types;
+    /* wmma leaves f16 factors unnamed. */
+    const PtxType implied[] = {given[0], PTX_F16, PTX_F16, given[1]};
+    const PtxType *types = is_wmma && given[2] == PTX_NO_TYPE ? implied : given;
+    Mode mode = (is_wmma ? WMMA : 0) | (Mode)types[0] << MODE_TYPE_SHIFT |
+                (Mode)types[1] << MODE_SOURCE_SHIFT | (Mode)types[2] << B_SHIFT |
+                (Mode)types[3] << C_SHIFT;
+    Mode allowed;
+    Product product;
+
+    for (const char *const *name = instruction->modifiers; *name; name++)
+        if (!read_modifier(*name, is_wmma, &mode))
+            return false;
+    if (!allowed_modifiers(types, &allowed) ||
+        (mode & (ROUNDING | SATFINITE | AND | XOR) & ~allowed) || !describe(mode, &product) ||
+        instruction->operand_count != 4)
+        return false;
+
+    bool is_chained = types[0] == PTX_S32 || types[0] == PTX_F64;
+    const PtxOperand *operands = instruction->operands;
+    *form = (IsaForm){
+        .handler = is_chained ? mma_chained[level] : mma_float[level],
+        .mode = mode,
+        .flags = ISA_WARP_WIDE,
+        .destination_count = product.d.register_count,
+    };
+    return add_fragment(&operands[0], &product.d, form) &&
+           add_fragment(&operands[1], &product.a, form) &&
+           add_fragment(&operands[2], &product.b, form) &&
+           add_fragment(&operands[3], &product.c, form);
+}
+
+bool isa_select_matrix(const PtxInstruction *instruction, VectorLevel level, IsaForm *form)
+{
+    if (g_str_equal(instruction->mnemonic, "movmatrix.sync.aligned.m8n8.trans.b16")) {
+        *form = (IsaForm){movmatrix[level], 0, ISA_WARP_WIDE, 1, 2, {PTX_B32, PTX_B32}};
+        return instruction->operand_count == 2;
+    }
+    if (g_str_equal(instruction->opcode, "wmma"))
+        return ptx_has_modifier(instruction, "mma") &&
+               select_product(instruction, true, level, form);
+    return g_str_equal(instruction->opcode, "mma") &&
+           select_product(instruction, false, level, form);
+}
