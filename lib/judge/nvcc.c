@@ -1,0 +1,285 @@
+#include "judge/nvcc.h"
+
+#include "judge/cache.h"
+#include "judge/places.h"
+#include "judge/replay.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A third of nvcc's time goes on libstdc++'s special functions, which this guard leaves out. They
+ * bring std::min and more with them, so a build that fails is tried again without it. */
+#define TRIM_HEADERS "-D_GLIBCXX_BITS_SPECFUN_H"
+
+#define KEPT_SUFFIXES WORDS(".so", ".out", ".ptx", ".log")
+
+GPtrArray *nvcc_command(void)
+{
+    GPtrArray *command = words_new(places()->nvcc, "-ccbin", places()->host_compiler,
+                                   "-Wno-deprecated-gpu-targets", NULL);
+    g_auto(GStrv) flags = NULL;
+    if (g_shell_parse_argv(places()->nvcc_flags, NULL, &flags, NULL))
+        words_append(command, (const char *const *)flags);
+    return command;
+}
+
+void built_free(Built *built)
+{
+    if (!built)
+        return;
+    g_free(built->folder);
+    g_free(built->binary);
+    g_free(built->warnings);
+    g_free(built->ptxas);
+    g_free(built);
+}
+
+/* Moves the lines of ptxas -v out of a compiler's output. */
+static char *without_figures(const char *log, GString *figures)
+{
+    GString *rest = g_string_new(NULL);
+    g_auto(GStrv) lines = g_strsplit(log ? log : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        bool is_figure =
+            g_str_has_prefix(*line, "ptxas info") || strstr(*line, "bytes spill loads");
+        GString *to = is_figure ? figures : rest;
+        if (to && (**line || to->len))
+            g_string_append_printf(to, "%s\n", *line);
+    }
+    while (g_str_has_suffix(rest->str, "\n\n"))
+        g_string_truncate(rest, rest->len - 1);
+    return g_string_free(rest, false);
+}
+
+/* Takes the entry's name, which may be NULL. */
+static Built *built_from(char *entry, const char *binary)
+{
+    if (!entry)
+        return NULL;
+    Built *built = g_new0(Built, 1);
+    g_autofree char *log = files_read_in(entry, "build.log");
+    GString *figures = g_string_new(NULL);
+    built->folder = entry;
+    built->binary = g_build_filename(entry, binary, NULL);
+    built->warnings = without_figures(log, figures);
+    built->ptxas = g_string_free(figures, false);
+    return built;
+}
+
+/* A full disk makes a compiler fail too, and is no fault of the source. */
+static void blame(const char *scratch, const char *log, GError **error)
+{
+    enum { ROOM = 4 << 20 };
+    g_autofree char *probe = g_build_filename(scratch, "room", NULL), *zeros = g_malloc0(ROOM);
+    g_autofree char *said = without_figures(log, NULL);
+    if (files_write(probe, zeros, ROOM, error))
+        g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
+                            *said ? said : "the compiler failed without saying why\n");
+}
+
+/* One attempt to build in a scratch folder; returns as process_run does. */
+typedef char *(*Attempt)(const void *what, bool is_trimmed, const char *scratch,
+                         const Context *context, bool *succeeded, GError **error);
+
+static char *build_entry(GChecksum *key, Attempt attempt, const void *what, const char *base,
+                         const Context *context, GError **error)
+{
+    char *entry = cache_find(context, key);
+    g_autofree char *scratch = entry ? NULL : cache_scratch(context, error);
+    if (!scratch)
+        return entry;
+
+    bool succeeded = false;
+    g_autofree char *log = attempt(what, true, scratch, context, &succeeded, error);
+    if (log && !succeeded) {
+        g_free(log);
+        log = attempt(what, false, scratch, context, &succeeded, error);
+    }
+    g_autofree char *log_path = g_build_filename(scratch, "build.log", NULL);
+    if (log && succeeded && files_write(log_path, log, -1, error))
+        return cache_store(key, scratch, base, KEPT_SUFFIXES, error);
+    if (log && !succeeded)
+        blame(scratch, log, error);
+    files_remove_tree(scratch);
+    return NULL;
+}
+
+static void checksum_words(GChecksum *key, const char *const *words)
+{
+    for (; words && *words; words++)
+        checksum_text(key, *words);
+    checksum_text(key, NULL);
+}
+
+/* ---- Whole programs ---- */
+
+static bool chooses_target(const char *const *flags)
+{
+    for (; flags && *flags; flags++)
+        if (g_regex_match_simple("^(-arch|--gpu-architecture|-gencode|--generate-code)", *flags, 0,
+                                 0))
+            return true;
+    return false;
+}
+
+static char *attempt_program(const void *arguments, bool is_trimmed, const char *scratch,
+                             const Context *context, bool *succeeded, GError **error)
+{
+    g_autoptr(GPtrArray) command = nvcc_command();
+    g_autofree char *binary = g_build_filename(scratch, "a.out", NULL);
+    words_append(command,
+                 WORDS("--keep", "--keep-dir", scratch, "-o", binary, "-cudart", "shared"));
+    words_append(command, WORDS("-Xcompiler", "-g,-MMD", "-Xptxas", "-v", "-Xfatbin",
+                                "-compress=false", "-L", places()->cuda_libdir));
+    words_append(command, is_trimmed ? WORDS(TRIM_HEADERS) : NULL);
+    words_append(command, arguments);
+    return process_run(words_argv(command), NULL, context, succeeded, error);
+}
+
+Built *nvcc_program(const char *const *sources, const char *const *flags, const Context *context,
+                    GError **error)
+{
+    g_autoptr(GPtrArray) arguments = words_new(NULL, NULL);
+    words_append(arguments, flags && g_strv_contains(flags, "-G") ? NULL : WORDS("-lineinfo"));
+    words_append(arguments, chooses_target(flags) ? NULL : WORDS("-arch=sm_80"));
+    words_append(arguments, sources);
+    words_append(arguments, flags);
+
+    g_autofree char *here = g_get_current_dir();
+    g_autoptr(GChecksum) key = cache_key_new("program");
+    checksum_text(key, here);
+    checksum_words(key, words_argv(arguments));
+    for (; *sources; sources++)
+        checksum_file(key, *sources);
+    return built_from(
+        build_entry(key, attempt_program, words_argv(arguments), here, context, error), "a.out");
+}
+
+/* ---- Libraries for the harness ---- */
+
+#define GIVEN_SUFFIXES WORDS(".cu", ".cuh", ".c", ".h")
+
+/* Calls visit with the name and path of each given file, until it returns false. */
+static bool each_given(const Library *library, bool (*visit)(const char *, const char *, void *),
+                       void *data)
+{
+    g_autoptr(GPtrArray) names = files_list(library->given_folder ? library->given_folder : "");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i], *suffix = strrchr(name, '.');
+        g_autofree char *path = g_build_filename(library->given_folder, name, NULL);
+        if (suffix && g_strv_contains(GIVEN_SUFFIXES, suffix) &&
+            !g_str_equal(name, library->name) && !visit(name, path, data))
+            return false;
+    }
+    return true;
+}
+
+static bool checksum_given(const char *name, const char *path, void *key)
+{
+    checksum_text(key, name);
+    checksum_file(key, path);
+    return true;
+}
+
+typedef struct {
+    const char *scratch;
+    GError **error;
+} Staging;
+
+static bool stage_given(const char *name, const char *path, void *data)
+{
+    const Staging *staging = data;
+    g_autofree char *copy = g_build_filename(staging->scratch, name, NULL);
+    return files_copy(path, copy, staging->error);
+}
+
+static bool stage(const Library *library, const char *scratch, GError **error)
+{
+    size_t length;
+    const char *source = g_bytes_get_data(library->source, &length);
+    g_autofree char *path = g_build_filename(scratch, library->name, NULL);
+    return files_write(path, length ? source : "", (gssize)length, error) &&
+           each_given(library, stage_given, &(Staging){scratch, error});
+}
+
+static char *attempt_library(const void *what, bool is_trimmed, const char *scratch,
+                             const Context *context, bool *succeeded, GError **error)
+{
+    const Library *library = what;
+    /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. */
+    g_autoptr(GPtrArray) arguments =
+        words_new("-shared", "-cudart", "none", "-Xcompiler", "-fPIC,-g1,-MMD,-nodefaultlibs",
+                  "-Xlinker", "-Bsymbolic", "-Xptxas", "-v", "-o", "learner.so", NULL);
+    bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
+    words_append(arguments, is_relocatable ? NULL : WORDS("--no-device-link"));
+    words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : NULL);
+    words_append(arguments, library->flags);
+    words_append(arguments, WORDS(library->name));
+    words_append(arguments, library->sources);
+    words_append(arguments, WORDS("-cudadevrt", "none", "-lc", "-lgcc"));
+
+    g_autofree char *steps =
+        replay_script(words_argv(arguments), library->arch, library->variants, context, error);
+    if (!steps || !stage(library, scratch, error))
+        return NULL;
+
+    /* The first line shows that the sandbox started at all. */
+    g_autofree char *script =
+        g_strconcat(": >began\nexport TMPDIR=. CPATH=\"$1${CPATH:+:$CPATH}\"\n", steps, NULL);
+    const char *include = library->include_folder ? library->include_folder : ".";
+    g_auto(GStrv) command = context_wrap(context, PHASE_COMPILE, scratch,
+                                         WORDS("/bin/sh", "-c", script, "sh", include));
+    char *log = process_run((const char *const *)command, scratch, context, succeeded, error);
+    g_autofree char *began = g_build_filename(scratch, "began", NULL);
+    if (log && !*succeeded && !g_file_test(began, G_FILE_TEST_EXISTS)) {
+        setup_error(error, "cannot start the compiler: %s", g_strstrip(log));
+        g_clear_pointer(&log, g_free);
+    }
+    return log;
+}
+
+Built *nvcc_library(const Library *library, const Context *context, GError **error)
+{
+    g_autoptr(GChecksum) key = cache_key_new("library");
+    g_autofree char *content = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, library->source);
+    checksum_words(key, WORDS(content, library->name, library->arch, library->include_folder));
+    checksum_words(key, library->sources);
+    checksum_words(key, library->flags);
+    checksum_words(key, library->variants);
+    each_given(library, checksum_given, key);
+    return built_from(build_entry(key, attempt_library, library, NULL, context, error),
+                      "learner.so");
+}
+
+GStrv built_ptx(const Built *built, const char *variant)
+{
+    g_autofree char *suffix = variant ? g_strconcat(".", variant, ".ptx", NULL) : g_strdup(".ptx");
+    g_autoptr(GPtrArray) names = files_list(built->folder);
+    GPtrArray *texts = g_ptr_array_new();
+    for (guint i = 0; i < names->len; i++) {
+        char *text = g_strcmp0(strchr(names->pdata[i], '.'), suffix) == 0
+                         ? files_read_in(built->folder, names->pdata[i])
+                         : NULL;
+        if (text)
+            g_ptr_array_add(texts, text);
+    }
+    g_ptr_array_add(texts, NULL);
+    return (GStrv)g_ptr_array_free(texts, false);
+}
+
+unsigned built_ptxas_figure(const Built *built, const char *kernel, const char *words)
+{
+    g_autofree char *heading = g_strdup_printf("entry function '%s'", kernel);
+    const char *start = strstr(built->ptxas, heading);
+    if (!start)
+        return 0;
+    const char *end = strstr(start + 1, "entry function '");
+    unsigned largest = 0;
+    for (const char *at = start; (at = strstr(at + 1, words)) && (!end || at < end);) {
+        const char *digits = at - 1;
+        while (g_ascii_isdigit(digits[-1]))
+            digits--;
+        largest = MAX(largest, (unsigned)strtoul(digits, NULL, 10));
+    }
+    return largest;
+}
