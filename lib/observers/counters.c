@@ -1,0 +1,242 @@
+/* The observer that counts. It keeps a record for each instruction; counter_sums.c adds them up. */
+#include "observers/counters.h"
+
+#include "observers/cost.h"
+
+enum { MAX_OBJECTS_PER_SITE = 64, WARPS_PER_BLOCK = SIM_MAX_THREADS_PER_BLOCK / LANES };
+
+/* A request whose lanes reach several objects is announced in parts, but costs as a whole. */
+typedef struct {
+    Request request;
+    Cost charged;
+} OpenRequest;
+
+struct Counters {
+    SimObserver observer;
+    GPtrArray *kernels;
+    KernelCounts *running;
+    GArray *warp_instructions;   /* so far, for each warp of each resident block */
+    OpenRequest open[PTX_PARAM]; /* by space */
+};
+
+static void free_kernel(gpointer data)
+{
+    KernelCounts *kernel = data;
+    for (uint32_t i = 0; i < kernel->site_count; i++)
+        g_free(kernel->sites[i].objects);
+    g_free(kernel->sites);
+    g_free(kernel);
+}
+
+static KernelCounts *counts_of_kernel(Counters *counters, SimKernel *kernel)
+{
+    for (guint i = 0; i < counters->kernels->len; i++) {
+        KernelCounts *counts = counters->kernels->pdata[i];
+        if (counts->kernel == kernel)
+            return counts;
+    }
+    KernelCounts *counts = g_new0(KernelCounts, 1);
+    counts->kernel = kernel;
+    counts->site_count = sim_kernel_site_count(kernel);
+    counts->sites = g_new0(SiteCounts, counts->site_count);
+    g_ptr_array_add(counters->kernels, counts);
+    return counts;
+}
+
+static void classify(SiteCounts *counts, const SimSite *site)
+{
+    static const char *const jumps[] = {"bra", "ret", "exit", NULL};
+    static const char *const barriers[] = {"bar", "barrier", NULL};
+    const PtxInstruction *instruction = site->instruction;
+    counts->site = site;
+    counts->is_branch = instruction->guard && g_strv_contains(jumps, instruction->opcode);
+    counts->is_barrier =
+        g_strv_contains(barriers, instruction->opcode) && !ptx_has_modifier(instruction, "warp");
+}
+
+static inline SiteCounts *counts_of_site(Counters *counters, const SimSite *site)
+{
+    SiteCounts *counts = &counters->running->sites[site->index];
+    if (G_UNLIKELY(!counts->site))
+        classify(counts, site);
+    return counts;
+}
+
+static Traffic *traffic_of(SiteCounts *counts, PtxSpace space, SimAccessKind kind, uint32_t id)
+{
+    for (uint32_t i = counts->object_count; i-- > 0;) {
+        ObjectTraffic *known = &counts->objects[i];
+        if (known->object_id == id && known->space == space && known->kind == kind)
+            return &known->traffic;
+    }
+    if (id && counts->object_count >= MAX_OBJECTS_PER_SITE)
+        return traffic_of(counts, space, kind, 0);
+    counts->objects = g_renew(ObjectTraffic, counts->objects, counts->object_count + 1);
+    ObjectTraffic *added = &counts->objects[counts->object_count++];
+    *added = (ObjectTraffic){.space = space, .kind = kind, .object_id = id};
+    return &added->traffic;
+}
+
+/* ---- Events ---- */
+
+static void launch_began(SimObserver *self, const SimLaunch *launch)
+{
+    Counters *counters = (Counters *)self;
+    KernelCounts *kernel = counters->running = counts_of_kernel(counters, launch->kernel);
+    uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    uint64_t threads = (uint64_t)launch->block.x * launch->block.y * launch->block.z;
+    uint64_t shared = sim_kernel_static_shared(launch->kernel) + launch->dynamic_shared;
+    kernel->launches++;
+    kernel->threads += blocks * threads;
+    kernel->grid_blocks = MAX(kernel->grid_blocks, blocks);
+    kernel->grid_threads = MAX(kernel->grid_threads, blocks * threads);
+    kernel->block_threads = MAX(kernel->block_threads, threads);
+    kernel->shared_bytes = MAX(kernel->shared_bytes, shared);
+}
+
+static uint64_t *instructions_of_warp(Counters *counters, const SimBlock *block, uint32_t warp)
+{
+    return &g_array_index(counters->warp_instructions, uint64_t,
+                          block->slot * WARPS_PER_BLOCK + warp);
+}
+
+static void block_began(SimObserver *self, const SimBlock *block)
+{
+    Counters *counters = (Counters *)self;
+    guint needed = (block->slot + 1) * WARPS_PER_BLOCK;
+    if (counters->warp_instructions->len < needed)
+        g_array_set_size(counters->warp_instructions, needed);
+    memset(instructions_of_warp(counters, block, 0), 0, WARPS_PER_BLOCK * sizeof(uint64_t));
+}
+
+static void step(SimObserver *self, const SimStep *step)
+{
+    Counters *counters = (Counters *)self;
+    SiteCounts *counts = counts_of_site(counters, step->site);
+    Executions *executions = &counts->executions;
+    executions->warps++;
+    executions->barriers += counts->is_barrier && step->enabled;
+    if (counts->is_branch) {
+        executions->branches++;
+        executions->divergent += step->enabled && step->enabled != step->lanes;
+    }
+    LaneMask working = counts->is_branch ? step->lanes : step->enabled;
+    executions->threads += working == ALL_LANES ? LANES : (uint32_t)__builtin_popcount(working);
+    if (step->alive != step->lanes)
+        executions->waiting += (uint32_t)__builtin_popcount(step->alive & ~step->lanes);
+
+    uint64_t so_far = ++*instructions_of_warp(counters, step->warp->block, step->warp->index);
+    counters->running->busiest_warp = MAX(counters->running->busiest_warp, so_far);
+}
+
+/* What this part adds to the cost of its request. */
+static Traffic charge(OpenRequest *open, const SimAccess *access)
+{
+    bool is_first = open->request.lanes == 0;
+    Cost before = is_first ? (Cost){0} : open->charged;
+    request_add(&open->request, access);
+    Cost now = request_cost(&open->request);
+    now.actual = MAX(now.actual, before.actual);
+    now.ideal = MIN(MAX(now.ideal, before.ideal), before.ideal + now.actual - before.actual);
+    open->charged = now;
+    return (Traffic){.requests = is_first,
+                     .lanes = (uint32_t)__builtin_popcount(access->lanes),
+                     .cost = now.actual - before.actual,
+                     .ideal = now.ideal - before.ideal,
+                     .collisions = now.collisions - before.collisions};
+}
+
+static void accessed(SimObserver *self, const SimAccess *access)
+{
+    Counters *counters = (Counters *)self;
+    PtxSpace space = access->object->space;
+    Traffic traffic;
+    if (access->is_dense && access->lanes == ALL_LANES) {
+        Cost cost = dense_cost(access);
+        traffic =
+            (Traffic){.requests = 1, .lanes = LANES, .cost = cost.actual, .ideal = cost.ideal};
+    } else {
+        for (int other = 0; other < PTX_PARAM && !access->continues; other++)
+            counters->open[other].request.lanes = 0;
+        traffic = charge(&counters->open[space], access);
+    }
+    traffic.bytes = traffic.lanes * access->size;
+    SiteCounts *counts = counts_of_site(counters, access->site);
+    traffic_add(traffic_of(counts, space, access->kind, access->object->id), &traffic);
+}
+
+/* ---- Host threads ---- */
+
+static SimObserver *fork_twin(SimObserver *self)
+{
+    Counters *twin = counters_new(self->step != NULL);
+    twin->running = counts_of_kernel(twin, ((Counters *)self)->running->kernel);
+    return &twin->observer;
+}
+
+static void merge(Counters *counters, const KernelCounts *from)
+{
+    counters->running->busiest_warp = MAX(counters->running->busiest_warp, from->busiest_warp);
+    for (const SiteCounts *site = from->sites; site < from->sites + from->site_count; site++) {
+        if (!site->site)
+            continue;
+        SiteCounts *counts = counts_of_site(counters, site->site);
+        executions_add(&counts->executions, &site->executions);
+        for (uint32_t i = 0; i < site->object_count; i++) {
+            const ObjectTraffic *part = &site->objects[i];
+            traffic_add(traffic_of(counts, part->space, part->kind, part->object_id),
+                        &part->traffic);
+        }
+    }
+}
+
+static void join_twin(SimObserver *self, SimObserver *twin, bool keep)
+{
+    if (keep)
+        merge((Counters *)self, ((Counters *)twin)->running);
+    counters_free((Counters *)twin);
+}
+
+/* ---- The interface ---- */
+
+Counters *counters_new(bool count_instructions)
+{
+    Counters *counters = g_new0(Counters, 1);
+    counters->observer = (SimObserver){
+        .spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST | 1 << PTX_LOCAL,
+        .launch_began = launch_began,
+        .block_began = block_began,
+        .access = accessed,
+        .step = count_instructions ? step : NULL,
+        .fork = fork_twin,
+        .join = join_twin,
+    };
+    counters->kernels = g_ptr_array_new_with_free_func(free_kernel);
+    counters->warp_instructions = g_array_new(false, true, sizeof(uint64_t));
+    return counters;
+}
+
+void counters_free(Counters *counters)
+{
+    if (!counters)
+        return;
+    g_ptr_array_unref(counters->kernels);
+    g_array_unref(counters->warp_instructions);
+    g_free(counters);
+}
+
+SimObserver *counters_observer(Counters *counters)
+{
+    return &counters->observer;
+}
+
+void counters_reset(Counters *counters)
+{
+    g_ptr_array_set_size(counters->kernels, 0);
+    counters->running = NULL;
+}
+
+const GPtrArray *counters_kernels(const Counters *counters)
+{
+    return counters->kernels;
+}
