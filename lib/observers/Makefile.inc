@@ -1,3 +1,5 @@
 noinst_LIBRARIES += %D%/libobservers.a
 %C%_libobservers_a_SOURCES =
 %C%_libobservers_a_CFLAGS = $(SIM_CFLAGS)
+%C%_libobservers_a_SOURCES += %D%/cost.h %D%/cost.c %D%/counters.h %D%/counters.c \
+	%D%/counter_sums.c %D%/profile.h %D%/profile.c
