@@ -85,9 +85,33 @@ static double card_limit(Limit limit)
     return 0;
 }
 
-/* Waits for every stream, so work that a contender leaves on one of its own is counted. */
+/* Reads zeros, so the store never happens; it is there to keep the loads. */
+static __global__ void read_through(int *zeros, size_t count)
+{
+    FOR_EACH_INDEX(i, count)
+        if (zeros[i] != 0)
+            zeros[i] = 0;
+}
+
+/* Fills the L2 cache with clean, unrelated lines. Otherwise a contender would gain from the inputs
+ * that the one before it left there, and pay for writing back its outputs. */
+static void empty_the_cache(void)
+{
+    static size_t bytes;
+    static int *zeros;
+    if (!zeros) {
+        bytes = 4 * (size_t)device_attribute(cudaDevAttrL2CacheSize);
+        REQUIRE(cudaMalloc(&zeros, bytes));
+        REQUIRE(cudaMemset(zeros, 0, bytes));
+    }
+    read_through<<<SWEEP_BLOCKS, SWEEP_THREADS>>>(zeros, bytes / sizeof(int));
+    REQUIRE(cudaDeviceSynchronize());
+}
+
+/* The GPU is idle when the clock starts, so the time includes the entry point's host code. */
 static float run_once(const Contender *contender, const Problem *problem)
 {
+    empty_the_cache();
     REQUIRE(cudaEventRecord(start));
     workload.call(contender->entry, problem);
     cudaError_t status = cudaGetLastError();

@@ -1,0 +1,24 @@
+// This product is right for 16 x 16 matrices and wrong for larger ones. Find out why, and fix it.
+// The lesson is in README.md.
+
+enum { BLOCK = 16 };
+
+__global__ void multiply(const float *a, const float *b, float *c, int m, int n, int k)
+{
+    int row = blockIdx.y * n + threadIdx.y;
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row >= m || col >= n)
+        return;
+
+    float sum = 0.0f;
+    for (int i = 0; i < k; i++)
+        sum += a[row * k + i] * b[i * n + col];
+    c[row * n + col] = sum;
+}
+
+extern "C" void fix_matmul_index(const float *a, const float *b, float *c, int m, int n, int k)
+{
+    dim3 block(BLOCK, BLOCK);
+    dim3 grid((n + BLOCK - 1) / BLOCK, (m + BLOCK - 1) / BLOCK);
+    multiply<<<grid, block>>>(a, b, c, m, n, k);
+}

@@ -1,0 +1,37 @@
+// The parts of a tile that lie past the edge are skipped, and then used.
+// expect: uninitialized
+
+enum { TILE = 16 };
+
+__global__ void multiply(const float *a, const float *b, float *c, int m, int n, int k)
+{
+    __shared__ float a_tile[TILE][TILE];
+    __shared__ float b_tile[TILE][TILE];
+
+    int x = threadIdx.x;
+    int y = threadIdx.y;
+    int col = blockIdx.x * TILE + x;
+    int row = blockIdx.y * TILE + y;
+
+    float sum = 0.0f;
+    for (int start = 0; start < k; start += TILE) {
+        if (row < m && start + x < k)
+            a_tile[y][x] = a[row * k + start + x];
+        if (start + y < k && col < n)
+            b_tile[y][x] = b[(start + y) * n + col];
+        __syncthreads();
+
+        for (int i = 0; i < TILE; i++)
+            sum += a_tile[y][i] * b_tile[i][x];
+        __syncthreads();
+    }
+    if (row < m && col < n)
+        c[row * n + col] = sum;
+}
+
+extern "C" void matmul_tiled(const float *a, const float *b, float *c, int m, int n, int k)
+{
+    dim3 block(TILE, TILE);
+    dim3 grid((n + TILE - 1) / TILE, (m + TILE - 1) / TILE);
+    multiply<<<grid, block>>>(a, b, c, m, n, k);
+}

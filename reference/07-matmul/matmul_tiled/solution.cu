@@ -1,0 +1,39 @@
+/* A block computes one tile of c, from tiles of a and b staged in shared memory.
+ *
+ * Each value fetched from global memory is used by TILE threads, so global loads fall by a factor
+ * of TILE. What is left is two loads from shared memory for every multiply-add. */
+
+enum { TILE = 32 };
+
+__global__ void multiply(const float *a, const float *b, float *c, int m, int n, int k)
+{
+    __shared__ float a_tile[TILE][TILE];
+    __shared__ float b_tile[TILE][TILE];
+
+    int x = threadIdx.x;
+    int y = threadIdx.y;
+    int col = blockIdx.x * TILE + x;
+    int row = blockIdx.y * TILE + y;
+
+    /* A thread outside c still loads for the others, so it must not return early. */
+    float sum = 0.0f;
+    for (int start = 0; start < k; start += TILE) {
+        /* Zeros past the edges add nothing to the sums. */
+        a_tile[y][x] = row < m && start + x < k ? a[row * k + start + x] : 0.0f;
+        b_tile[y][x] = start + y < k && col < n ? b[(start + y) * n + col] : 0.0f;
+        __syncthreads(); /* the tiles are complete */
+
+        for (int i = 0; i < TILE; i++)
+            sum += a_tile[y][i] * b_tile[i][x];
+        __syncthreads(); /* nobody still reads them */
+    }
+    if (row < m && col < n)
+        c[row * n + col] = sum;
+}
+
+extern "C" void matmul_tiled(const float *a, const float *b, float *c, int m, int n, int k)
+{
+    dim3 block(TILE, TILE);
+    dim3 grid((n + TILE - 1) / TILE, (m + TILE - 1) / TILE);
+    multiply<<<grid, block>>>(a, b, c, m, n, k);
+}

@@ -1,0 +1,6 @@
+#include "ladder.h"
+
+SUITE(MATMUL_CASES, "m=16 n=16 k=16")
+{
+    judge_matmul();
+}
