@@ -2,6 +2,8 @@
  *     @!p opcode.modifier.type operand, operand; */
 #include "ptx/parser.h"
 
+enum { MAX_NUMBERED_LABELS = 256 };
+
 static PtxOperand operand(Parser *p, const char *opcode);
 
 /* Moves the operands above base from the parser's stack to the module. */
@@ -76,6 +78,8 @@ static PtxOperand address_of(Parser *p, PtxOperand address)
 static PtxOperand element(Parser *p, PtxOperand array, const char *opcode)
 {
     Token at = p->token;
+    if (!ptx_at_expression(p))
+        ptx_fail(p, &at, "a register as an index is not supported: compute the address");
     PtxOperand index = ptx_expression(p);
     if (index.kind != PTX_INTEGER)
         ptx_fail(p, &at, "expected an integer");
@@ -95,13 +99,15 @@ static PtxOperand named(Parser *p, const char *opcode)
     if (token_is(&name, "_"))
         return (PtxOperand){.kind = PTX_SINK};
     PtxOperand result = ptx_look_up(p, &name);
-    if (p->token.kind == TOKEN_DOTTED && p->token.start == name.start + name.length)
+    if (p->token.kind == TOKEN_DOTTED)
         result = selected(p, result, &name);
     if (result.kind == PTX_VARIABLE && ptx_accept(p, "["))
         return element(p, result, opcode);
     bool is_base = *opcode == '[';
     if (result.kind == PTX_VARIABLE || (result.kind == PTX_REGISTER && is_base))
         result.offset = ptx_optional_offset(p);
+    else if (ptx_at(p, "+"))
+        ptx_fail(p, &p->token, "a sum as an operand is not supported: use add");
     return result;
 }
 
@@ -149,10 +155,33 @@ static PtxOperand operand(Parser *p, const char *opcode)
     return result;
 }
 
-/* target-list = operands ";", after .branchtargets or .calltargets */
+/* L<3> stands for L0, L1, L2. */
+static void push_numbered_labels(Parser *p, const PtxOperand *prefix)
+{
+    uint64_t count = ptx_count(p, MAX_NUMBERED_LABELS);
+    ptx_expect(p, ">");
+    for (unsigned i = 0; i < count; i++) {
+        PtxOperand label = *prefix;
+        label.name = arena_take_string(p->arena, g_strdup_printf("%.100s%u", prefix->name, i));
+        push(p, label);
+    }
+}
+
+/* target-list = name ("<" n ">")? ("," ...)* ";", after .branchtargets or .calltargets */
 PtxOperand ptx_target_list(Parser *p)
 {
-    return operands(p, "", ";", PTX_LIST);
+    guint base = p->operands->len;
+    do {
+        Token name = ptx_expect_kind(p, TOKEN_NAME, "a label or a function");
+        PtxOperand target = ptx_look_up(p, &name);
+        target.bits = target.kind == PTX_LABEL; /* see resolve in scope.c */
+        if (target.kind == PTX_LABEL && ptx_accept(p, "<"))
+            push_numbered_labels(p, &target);
+        else
+            push(p, target);
+    } while (ptx_accept(p, ","));
+    ptx_expect(p, ";");
+    return collect(p, base, PTX_LIST);
 }
 
 static PtxInstruction *split_mnemonic(Parser *p, const Token *at, const char *mnemonic)

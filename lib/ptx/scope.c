@@ -2,8 +2,6 @@
  * label at every place where it is expanded. */
 #include "ptx/parser.h"
 
-enum { MAX_RANGE_DIGITS = 9 };
-
 typedef struct {
     PtxOperand meaning;
     RegisterShape unused; /* a register gets its number when first used; then parts is 0 */
@@ -56,11 +54,24 @@ static PtxOperand mention(Parser *p, const Token *name)
                         .offset = name->start - p->text};
 }
 
-static void resolve_undeclared(Parser *p, PtxOperand *operand)
+static G_NORETURN void fail_at_mention(Parser *p, const PtxOperand *operand, const char *fault)
 {
     Token at = {.kind = TOKEN_NAME, .start = p->text + operand->offset, .line = operand->index};
+    ptx_fail(p, &at, "'%s' %s", operand->name, fault);
+}
+
+/* bits marks a member of a list of targets: if that were a list too, it could contain itself. */
+static void resolve(Parser *p, PtxOperand *operand, const PtxOperand *meaning)
+{
+    if (operand->bits && meaning->kind == PTX_LIST)
+        fail_at_mention(p, operand, "is not a place to jump to");
+    *operand = *meaning;
+}
+
+static void resolve_undeclared(Parser *p, PtxOperand *operand)
+{
     if (operand->name[0] != '%')
-        ptx_fail(p, &at, "'%s' is not declared", operand->name);
+        fail_at_mention(p, operand, "is not declared");
     *operand =
         (PtxOperand){.kind = PTX_SPECIAL, .name = operand->name, .negated = operand->negated};
 }
@@ -73,7 +84,7 @@ void ptx_close_scope(Parser *p)
         PtxOperand *operand = scope->awaited->pdata[i];
         const Symbol *symbol = g_hash_table_lookup(scope->symbols, operand->name);
         if (symbol && symbol->is_label)
-            *operand = symbol->meaning;
+            resolve(p, operand, &symbol->meaning);
         else if (is_function)
             resolve_undeclared(p, operand);
         else
@@ -131,24 +142,19 @@ void ptx_declare_register_range(Parser *p, const Token *prefix, RegisterShape sh
         ptx_fail(p, prefix, "these registers are declared twice");
 }
 
-/* The prefix may itself end in a digit, so each way to split the name is tried. */
 static Symbol *find_in_ranges(Parser *p, Scope *scope, const Token *name)
 {
-    if (g_hash_table_size(scope->ranges) == 0)
-        return NULL;
     Token prefix = *name;
-    uint64_t number = 0;
-    uint64_t place = 1;
-    for (int digits = 0; digits < MAX_RANGE_DIGITS; digits++, place *= 10) {
-        char digit = prefix.start[--prefix.length];
-        if (!g_ascii_isdigit(digit))
-            break;
-        number += place * (uint64_t)(digit - '0');
-        const RegisterRange *range = g_hash_table_lookup(scope->ranges, ptx_token_text(p, &prefix));
-        if (range && number < range->count && (digit != '0' || digits == 0))
-            return add_register(p, scope, name, range->shape);
-    }
-    return NULL;
+    while (g_ascii_isdigit(prefix.start[prefix.length - 1]))
+        prefix.length--;
+    const char *digits = prefix.start + prefix.length;
+    size_t digit_count = name->length - prefix.length;
+    if (digit_count == 0 || (digit_count > 1 && *digits == '0'))
+        return NULL;
+    const RegisterRange *range = g_hash_table_lookup(scope->ranges, ptx_token_text(p, &prefix));
+    if (!range || g_ascii_strtoull(digits, NULL, 10) >= range->count)
+        return NULL;
+    return add_register(p, scope, name, range->shape);
 }
 
 static PtxOperand new_register(Parser *p, const char *name, PtxType type)

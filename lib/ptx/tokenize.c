@@ -88,7 +88,7 @@ static const char *skip_blanks(Parser *p, const char *c)
     for (;;) {
         if (g_ascii_isspace(*c))
             p->line += *c++ == '\n';
-        else if (c[0] == '/' && c[1] == '/')
+        else if ((c[0] == '/' && c[1] == '/') || c[0] == '#') /* a preprocessor's line mark */
             c = skip_line_comment(p, c);
         else if (c[0] == '/' && c[1] == '*')
             c = skip_block_comment(p, c);

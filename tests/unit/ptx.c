@@ -123,7 +123,7 @@ START_TEST(scopes_keep_registers_and_labels_apart)
     ck_assert_uint_eq(instruction_with(k, "bra done")->operands[0].index, k->instruction_count);
 
     const PtxOperand *cases = &instruction_with(k, "brx")->operands[1];
-    ck_assert(cases->kind == PTX_LIST && cases->item_count == 2);
+    ck_assert(cases->kind == PTX_LIST && cases->item_count == 4);
     ck_assert_uint_eq(cases->items[0].index, 0);
     ck_assert_uint_eq(cases->items[1].index, k->instruction_count);
 }
@@ -217,6 +217,7 @@ START_TEST(bad_text_is_refused_with_its_cause)
                                          "        ^"},
         {".entry k { { inner: } bra inner; }", "'inner' is not declared"},
         {".entry k { .reg .b32 r<2>; op r2; }", "'r2' is not declared"},
+        {".entry k { a: .branchtargets a; }", "not a place to jump to"},
         {".entry k { a: a: }", "declared twice"},
         {".entry k { op 1 / 0; }", "division by zero"},
         {".entry k { op 18446744073709551616; }", "does not fit"},
