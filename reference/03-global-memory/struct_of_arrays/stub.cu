@@ -21,6 +21,5 @@ __global__ void animate(ParticleArrays arrays, float *heights, int n)
 extern "C" void struct_of_arrays(const Particle *particles, float *z, float *vz, float *heights,
                                  int n, int frames)
 {
-    ParticleArrays arrays = {z, vz};
-    // TODO: launch split, and then animate.
+    // TODO: put z and vz in a ParticleArrays, then launch split and animate.
 }
