@@ -1,0 +1,40 @@
+// The total goes in and out through two operands, and the constants are in the text.
+
+__device__ unsigned long long add_product(unsigned long long total, unsigned a, unsigned b)
+{
+    unsigned long long sum;
+    asm volatile("mad.wide.u32 %0, %2, %3, %1;" : "=l"(sum) : "l"(total), "r"(a), "r"(b));
+    return sum;
+}
+
+__device__ unsigned short to_half(float x)
+{
+    unsigned short bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+
+__device__ float to_level(float x)
+{
+    float level;
+    asm("fma.rn.sat.f32 %0, %1, 0.25, 0f3F000000;" : "=f"(level) : "f"(x));
+    return level;
+}
+
+__global__ void convert(const unsigned *a, const unsigned *b, const float *x,
+                        unsigned long long *totals, unsigned short *halves, float *levels, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        totals[i] = add_product(totals[i], a[i], b[i]);
+        halves[i] = to_half(x[i]);
+        levels[i] = to_level(x[i]);
+    }
+}
+
+extern "C" void ptx_constraints(const unsigned *a, const unsigned *b, const float *x,
+                                unsigned long long *totals, unsigned short *halves, float *levels,
+                                int n)
+{
+    convert<<<(n + 255) / 256, 256>>>(a, b, x, totals, halves, levels, n);
+}

@@ -1,0 +1,30 @@
+// Right, but the lane is computed, and what the PTX reads is thrown away.
+// expect: technique: %laneid
+
+__device__ unsigned lane_id(void)
+{
+    unsigned lane;
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return (threadIdx.y * blockDim.x + threadIdx.x) % 32;
+}
+
+__device__ unsigned sm_id(void)
+{
+    unsigned sm;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    return sm;
+}
+
+__global__ void locate(unsigned *lanes, unsigned *sms)
+{
+    int thread = threadIdx.y * blockDim.x + threadIdx.x;
+    lanes[blockIdx.x * blockDim.x * blockDim.y + thread] = lane_id();
+    if (thread == 0)
+        sms[blockIdx.x] = sm_id();
+}
+
+extern "C" void ptx_special_registers(unsigned *lanes, unsigned *sms, int blocks, int width,
+                                      int height)
+{
+    locate<<<blocks, dim3(width, height)>>>(lanes, sms);
+}

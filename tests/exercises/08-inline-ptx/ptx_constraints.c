@@ -1,0 +1,23 @@
+#include "judge/suite.h"
+#include "oracle.c"
+
+SUITE("n=40", "n=1", "n=600..900 budget")
+{
+    int n = case_size("n");
+    unsigned *a = INPUT(unsigned, "a", n), *b = INPUT(unsigned, "b", n);
+    float *x = INPUT(float, "x", n);
+    uint64_t *totals = in_out(INPUT(uint64_t, "totals", n));
+    Half *halves = OUTPUT(Half, "halves", n);
+    float *levels = OUTPUT(float, "levels", n);
+
+    fill_random(x, -3, 3);
+    ptx_constraints(a, b, x, totals, halves, levels, n);
+    CALL(a, b, x, totals, halves, levels, n);
+
+    if (case_has("budget")) {
+        const char *advice = "Return the result of that instruction, written in an asm statement.";
+        must_feed(totals, "asm mad.wide", 1, advice);
+        must_feed(halves, "asm cvt.f16", 1, advice);
+        must_feed(levels, "asm fma.sat|asm mad.sat", 1, advice);
+    }
+}
