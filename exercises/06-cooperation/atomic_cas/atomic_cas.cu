@@ -1,0 +1,21 @@
+// Build your own atomic. The lesson is in README.md.
+
+#define PRIME 65521u
+
+// *product = *product * factor % PRIME, as one indivisible step.
+__device__ void atomic_multiply(unsigned *product, unsigned factor)
+{
+    // TODO: a compare-and-swap loop.
+}
+
+__global__ void multiply_by_key(const int *keys, const unsigned *factors, unsigned *products, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        atomic_multiply(&products[keys[i]], factors[i]);
+}
+
+extern "C" void atomic_cas(const int *keys, const unsigned *factors, unsigned *products, int n)
+{
+    multiply_by_key<<<(n + 255) / 256, 256>>>(keys, factors, products, n);
+}

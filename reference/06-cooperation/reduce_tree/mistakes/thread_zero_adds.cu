@@ -1,0 +1,34 @@
+// Right, but one thread of each block does all the adding.
+// expect: technique: per addition
+
+#define BLOCK 256
+#define MAX_BLOCKS 1024
+
+__global__ void block_sums(const float *in, float *sums, int n)
+{
+    __shared__ float partial[BLOCK];
+    int t = threadIdx.x;
+
+    float sum = 0.0f;
+    for (int i = blockIdx.x * BLOCK + t; i < n; i += gridDim.x * BLOCK)
+        sum += in[i];
+    partial[t] = sum;
+    __syncthreads();
+
+    if (t == 0) {
+        for (int i = 1; i < BLOCK; i++)
+            sum += partial[i];
+        sums[blockIdx.x] = sum;
+    }
+}
+
+extern "C" void reduce_tree(const float *in, float *total, int n)
+{
+    int blocks = min((n + BLOCK - 1) / BLOCK, MAX_BLOCKS);
+    float *sums;
+    cudaMalloc(&sums, blocks * sizeof(float));
+
+    block_sums<<<blocks, BLOCK>>>(in, sums, n);
+    block_sums<<<1, BLOCK>>>(sums, total, blocks);
+    cudaFree(sums);
+}
