@@ -1,0 +1,34 @@
+// Only the best four samples so far are alive, not all 64. After unrolling, every index into
+// best[] is a constant, so it becomes four registers: no stack frame, no spills, and few enough
+// registers for an SM to hold all the warps that it can.
+
+#define SAMPLES 64
+#define KEEP 4
+
+__global__ void largest(const float *samples, float *top, int n)
+{
+    int sensor = blockIdx.x * blockDim.x + threadIdx.x;
+    if (sensor >= n)
+        return;
+
+    float best[KEEP] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    for (int s = 0; s < SAMPLES; s++) {
+        // Each place keeps the larger value and hands the smaller one down.
+        float value = samples[s * n + sensor];
+#pragma unroll
+        for (int rank = 0; rank < KEEP; rank++) {
+            float smaller = fminf(best[rank], value);
+            best[rank] = fmaxf(best[rank], value);
+            value = smaller;
+        }
+    }
+
+#pragma unroll
+    for (int rank = 0; rank < KEEP; rank++)
+        top[rank * n + sensor] = best[rank];
+}
+
+extern "C" void register_pressure(const float *samples, float *top, int n)
+{
+    largest<<<(n + 127) / 128, 128>>>(samples, top, n);
+}
