@@ -1,0 +1,25 @@
+#include "oracle.c"
+#include "row_budgets.h"
+
+SUITE("rows=3 cols=45", "rows=1 cols=1", "rows=6 cols=7", "rows=2 cols=70 large",
+      "rows=2 cols=70 very_negative", "rows=5 cols=300 spikes", "rows=2 cols=1025..1500",
+      "rows=33..40 cols=256 budget")
+{
+    int rows = case_size("rows"), cols = case_size("cols");
+    float *in = INPUT(float, "in", rows, cols), *out = OUTPUT(float, "out", rows, cols);
+
+    double centre = case_has("large") ? 995 : case_has("very_negative") ? -995 : 0;
+    fill_random(in, centre - 3, centre + 3);
+    /* These overflow unless the maximum is that of the whole row. */
+    if (case_has("spikes"))
+        for (int row = 0; row < rows; row++)
+            in[row * cols + cols - 1 - 61 * row] = 200;
+
+    /* Roundings: the running sum and its rescaling, the exponent's argument, and a fast exp. */
+    softmax(in, out, rows, cols);
+    within(out, 1e-30, (4 * cols + 4 * fabs(centre) + 64) * FLOAT_ROUNDING);
+    CALL(in, out, rows, cols);
+
+    if (case_has("budget"))
+        rows_are_shared_by_lanes(counted(GLOBAL_LOAD_SECTORS), rows, cols);
+}
