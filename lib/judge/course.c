@@ -10,9 +10,14 @@ enum { DEFAULT_POINTS = 10, DEFAULT_BUDGET = 200 };
 static void exercise_free(void *data)
 {
     Exercise *e = data;
-    char *texts[] = {e->name,     e->chapter,    e->root,      e->folder, e->reference,
-                     e->pristine, e->solution,   e->suite,     e->file,   e->entry,
-                     e->module,   e->needs_arch, e->stub_fails};
+    char *texts[] = {e->name,       e->chapter,
+                     e->root,       e->folder,
+                     e->reference,  e->pristine,
+                     e->solution,   e->suite,
+                     e->file,       e->entry,
+                     e->module,     e->needs_arch,
+                     e->stub_fails, e->tuned_needs_arch,
+                     e->bench};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(e->sources);
@@ -72,6 +77,8 @@ static bool read_settings(Exercise *exercise, const char *path, GError **error)
     exercise->entry = read_text(ini, "entry");
     exercise->module = read_text(ini, "module");
     exercise->needs_arch = read_text(ini, "needs_arch");
+    exercise->tuned_needs_arch = read_text(ini, "tuned_needs_arch");
+    exercise->bench = read_text(ini, "bench");
     exercise->stub_fails = read_text(ini, "stub_fails");
     exercise->sources = read_list(ini, "sources");
     exercise->flags = read_list(ini, "flags");

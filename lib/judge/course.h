@@ -22,11 +22,13 @@ typedef struct {
 
     char *entry;
     GStrv sources, flags, other_archs;
-    char *module;     /* or NULL */
-    int gpu_arch;     /* or 0 */
-    char *needs_arch; /* or NULL; such an exercise counts towards no default score */
-    char *stub_fails; /* or NULL */
-    int budget;       /* millions of warp instructions before the suite counts as hung */
+    char *module;           /* or NULL */
+    int gpu_arch;           /* or 0 */
+    char *needs_arch;       /* or NULL; such an exercise counts towards no default score */
+    char *tuned_needs_arch; /* or NULL; the same for its tuned.cu alone */
+    char *bench;            /* its workload for `warpschool bench`, or NULL */
+    char *stub_fails;       /* or NULL */
+    int budget;             /* millions of warp instructions before the suite counts as hung */
 } Exercise;
 
 typedef struct {

@@ -9,7 +9,7 @@ enum {
     WARP = 32,
     THREADS = 256,
     WARPS = THREADS / WARP,
-    ROWS = 16,        /* a warp holds this many rows, each of one uint4 in every lane */
+    ROWS = 16, /* a warp holds this many rows, each of one uint4 in every lane */
     ROW = 4 * WARP,
     TILE = WARPS * ROWS * ROW,
     MAX_TILES = (1 << 30) / TILE + 1,
@@ -43,7 +43,8 @@ __device__ unsigned last_lane(unsigned value)
     return __shfl_sync(0xffffffff, value, WARP - 1);
 }
 
-/* The sum of all tiles before `tile`. One warp reads 32 reports at a time, the nearest in lane 0. */
+/* The sum of all tiles before `tile`. One warp reads 32 reports at a time, the nearest in lane 0.
+ */
 __device__ unsigned look_back(int tile)
 {
     int lane = threadIdx.x % WARP;

@@ -1,7 +1,8 @@
 /* Coordinates come from the shape of the launch, and offsets from the shape of the matrix.
  *
- * The blocks above this one cover blockIdx.y * blockDim.y rows. The width n comes in only when a row
- * and a column become an offset. In the first row of blocks, blockIdx.y is 0 and hides the mix-up. */
+ * The blocks above this one cover blockIdx.y * blockDim.y rows. The width n comes in only when a
+ * row and a column become an offset. In the first row of blocks, blockIdx.y is 0 and hides the
+ * mix-up. */
 
 enum { BLOCK = 16 };
 

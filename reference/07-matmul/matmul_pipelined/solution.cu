@@ -15,7 +15,8 @@ enum {
 };
 
 /* The tile of a is transposed. Its padding spreads the copies over the banks. */
-struct __align__(16) Stage {
+struct __align__(16) Stage
+{
     float a[DEPTH][TILE + 4];
     float b[DEPTH][TILE];
 };

@@ -20,7 +20,8 @@ template <int PATCH_ROWS_, int PATCH_COLS_, int DOWN_, int ACROSS_, int BLOCKS_>
 
 enum { DEPTH = 16, STAGES = 3, WARP_ACROSS = 8, WARP_DOWN = 32 / WARP_ACROSS };
 
-template <class S> struct __align__(16) Stage {
+template <class S> struct __align__(16) Stage
+{
     float a[DEPTH][S::ROWS + 4];
     float b[DEPTH][S::COLS];
 };
@@ -81,7 +82,8 @@ template <class S, int WIDTH> struct Loader {
     }
 };
 
-template <class S> struct __align__(16) Parts {
+template <class S> struct __align__(16) Parts
+{
     float a[S::PATCH_ROWS];
     float b[S::PATCH_COLS];
 };

@@ -5,6 +5,6 @@ SUITE(MATMUL_CASES, "m=128 n=128 k=32 budget")
     Product product = judge_matmul();
 
     if (case_has("budget"))
-        at_most(per(counted(GLOBAL_LOAD_SECTORS), product.multiply_adds / 32, "32 multiply-adds"), 7,
-                "Take the column from threadIdx.x, in a block at least 8 threads wide.");
+        at_most(per(counted(GLOBAL_LOAD_SECTORS), product.multiply_adds / 32, "32 multiply-adds"),
+                7, "Take the column from threadIdx.x, in a block at least 8 threads wide.");
 }

@@ -1,0 +1,1 @@
+../tma_copy/tma.cuh

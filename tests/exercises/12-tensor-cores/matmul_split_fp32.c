@@ -1,0 +1,28 @@
+#include "tensor_cores.h"
+
+static void widen(float *values, int count)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = ldexpf(values[i], random_int(-40, 40));
+}
+
+SUITE("m=37 n=45 k=12", "m=1 n=1 k=1", "m=3 n=133 k=35", "m=131 n=4 k=5", "m=20 n=24 k=3 wide",
+      "m=33 n=20 k=40 wide", "m=64 n=64 k=64 budget")
+{
+    int m = case_size("m"), n = case_size("n"), k = case_size("k");
+    float *a = INPUT(float, "a", m, k), *b = INPUT(float, "b", k, n), *c = OUTPUT(float, "c", m, n);
+
+    if (case_has("wide")) {
+        widen(a, m * k);
+        widen(b, k * n);
+    }
+    /* The 32 pays for the split: the product of the low parts, and their own last bits. */
+    double *tolerance = tolerances(c);
+    matmul(a, b, c, tolerance, m, n, k);
+    for (int i = 0; i < m * n; i++)
+        tolerance[i] *= (32 + k) * 2 * FLOAT_ROUNDING;
+    CALL(a, b, c, m, n, k);
+
+    if (case_has("budget"))
+        multiplies_on_tensor_cores(c, (double)m * n * k);
+}

@@ -1,0 +1,22 @@
+#include "tensor_cores.h"
+
+/* The last case has more tiles than a GPU has multiprocessors, for kernels that loop over them. */
+SUITE("m=70 n=136 k=200 budget", "m=1 n=8 k=8", "m=128 n=256 k=64", "m=257..300 n=264..320/8 k=712",
+      "m=2100 n=2312 k=8")
+{
+    int m = case_size("m"), n = case_size("n"), k = case_size("k");
+    Half *a = INPUT(Half, "a", m, k), *bt = INPUT(Half, "bt", n, k), *c = OUTPUT(Half, "c", m, n);
+    float *unrounded = SCRATCH(float, "c in floats", m, n);
+
+    matmul_of_halves(a, bt, true, unrounded, tolerances(c), m, n, k);
+    for (int i = 0; i < m * n; i++)
+        c[i] = half_nearest(unrounded[i]);
+    within(c, 0x1p-24, 0x1p-10); /* both sides are rounded, so they may be one place apart */
+    CALL(a, bt, c, m, n, k);
+
+    if (case_has("budget")) {
+        const char *advice = "Make all of the products with start_product.";
+        at_least(compiled("wgmma.mma_async"), 1, advice);
+        at_most(compiled("fma|mma|wmma.mma"), 0, advice);
+    }
+}

@@ -1,0 +1,40 @@
+/* What the products on tensor cores share: inputs in half precision, and the proof of technique. */
+#ifndef WARPSCHOOL_TESTS_TENSOR_CORES_H
+#define WARPSCHOOL_TESTS_TENSOR_CORES_H
+
+#include "judge/suite.h"
+#include "oracle.c"
+
+/* Tensor cores cut a sum off where an add rounds it, which can double the error of each term. */
+static inline double tensor_sum_tolerance(int terms, double magnitude)
+{
+    return sum_tolerance(2.0 * terms + 2, magnitude);
+}
+
+/* The oracle and its tolerances for halves. b has the shape n x k if it is transposed. */
+static inline void matmul_of_halves(const Half *a, const Half *b, bool transposed, float *c,
+                                    double *tolerance, int m, int n, int k)
+{
+    float *wide_a = SCRATCH(float, "a in floats", m, k),
+          *wide_b = SCRATCH(float, "b in floats", k, n);
+    for (int i = 0; i < m * k; i++)
+        wide_a[i] = (float)half_value(a[i]);
+    for (int i = 0; i < k * n; i++)
+        wide_b[i] = (float)half_value(b[transposed ? i % n * k + i / n : i]);
+
+    matmul(wide_a, wide_b, c, tolerance, m, n, k);
+    for (int i = 0; i < m * n; i++)
+        tolerance[i] = tensor_sum_tolerance(k, tolerance[i]);
+}
+
+/* The second budget is for a token mma that is added to an ordinary product. */
+static inline void multiplies_on_tensor_cores(const float *c, double multiply_adds)
+{
+    const char *advice = "Let the tensor cores do all of the multiplying.";
+    Measure ordinary = executed("fma|mad.f32|mul.f32|mul.f64|mul.f16|mul.f16x2");
+    ordinary.what = "ordinary multiplications";
+    must_feed(c, "wmma.mma|mma", 0.9, advice);
+    at_most(per(ordinary, multiply_adds, "term of the product"), 0.4, advice);
+}
+
+#endif

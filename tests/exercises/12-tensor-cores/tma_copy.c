@@ -1,0 +1,19 @@
+#include "judge/suite.h"
+#include "oracle.c"
+
+SUITE("rows=70 cols=300 budget", "rows=1 cols=4", "rows=300 cols=8", "rows=256 cols=256",
+      "rows=1000..1100 cols=1500..1600/4")
+{
+    int rows = case_size("rows"), cols = case_size("cols");
+    float *in = INPUT(float, "in", rows, cols), *out = OUTPUT(float, "out", rows, cols);
+
+    tma_copy(in, out, rows, cols);
+    CALL(in, out, rows, cols);
+
+    if (case_has("budget")) {
+        const char *advice = "Have the copy engine both load and store each box.";
+        at_least(compiled("cp.async.bulk.tensor.mbarrier::complete_tx::bytes"), 1, advice);
+        at_least(compiled("cp.async.bulk.tensor.bulk_group"), 1, advice);
+        at_most(compiled("ld.global|st.global"), 0, advice);
+    }
+}
