@@ -12,8 +12,8 @@ SUITE("rows=70 cols=300 budget", "rows=1 cols=4", "rows=300 cols=8", "rows=256 c
 
     if (case_has("budget")) {
         const char *advice = "Have the copy engine both load and store each box.";
-        at_least(compiled("cp.async.bulk.tensor.mbarrier::complete_tx::bytes"), 1, advice);
-        at_least(compiled("cp.async.bulk.tensor.bulk_group"), 1, advice);
+        at_least(compiled("cp.async.bulk.tensor.2d.shared"), 1, advice);
+        at_least(compiled("cp.async.bulk.tensor.2d.global"), 1, advice);
         at_most(compiled("ld.global|st.global"), 0, advice);
     }
 }
