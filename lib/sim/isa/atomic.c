@@ -13,9 +13,14 @@ static u32 sum_f32(u32 a, u32 b, Mode mode)
     return bits32(finish(flush(as_f32(a), mode) + flush(as_f32(b), mode), mode));
 }
 
-static u64 sum_f64(f64 a, f64 b)
+static u64 shared_sum_f64(f64 a, f64 b)
 {
-    return bits64(or_nan_of(b, or_nan_of(a, canonical64(a + b))));
+    return bits64(or_nan_of(a, or_nan_of(b, canonical64(a + b))));
+}
+
+static u64 global_sum_f64(f64 a, f64 b)
+{
+    return bits64(isnan(b) ? b : isnan(a) ? a : canonical64(a + b));
 }
 
 #define HALF_SUM(format, a, b) to_##format(from_##format(a) + from_##format(b))
@@ -45,9 +50,10 @@ ATOMIC(add_f16,     u16, HALF_SUM(f16, a, b))
 ATOMIC(add_bf16,    u16, HALF_SUM(bf16, a, b))
 ATOMIC(add_f16x2,   u32, PAIR_SUM(f16))
 ATOMIC(add_bf16x2,  u32, PAIR_SUM(bf16))
-ATOMIC(add_f32,     u32, sum_f32(a, b, 0))
-ATOMIC(add_f32_ftz, u32, sum_f32(a, b, FTZ))
-ATOMIC(add_f64,     u64, sum_f64(as_f64(a), as_f64(b)))
+ATOMIC(add_f32,     u32, sum_f32(a, b, FTZ))
+ATOMIC(add_f64,     u64, global_sum_f64(as_f64(a), as_f64(b)))
+ATOMIC(shared_f32,  u32, sum_f32(a, b, 0))
+ATOMIC(shared_f64,  u64, shared_sum_f64(as_f64(a), as_f64(b)))
 
 static const struct {
     const char *operation;
@@ -77,9 +83,12 @@ IsaAtomic isa_select_atomic(const PtxInstruction *instruction, PtxSpace space)
         if (!(atomics[i].types >> instruction->types[0] & 1) ||
             !ptx_has_modifier(instruction, atomics[i].operation))
             continue;
-        /* The adders in global memory flush subnormals; shared memory uses the ordinary ones. */
-        return atomics[i].function == add_f32 && space != PTX_SHARED ? add_f32_ftz
-                                                                     : atomics[i].function;
+        /* Global memory has adders of its own, which treat subnormals and NaN differently. */
+        if (space == PTX_SHARED && atomics[i].function == add_f32)
+            return shared_f32;
+        if (space == PTX_SHARED && atomics[i].function == add_f64)
+            return shared_f64;
+        return atomics[i].function;
     }
     return NULL;
 }

@@ -26,8 +26,10 @@ static u32 find_leading(u64 a, u32 width, Mode mode)
 /* The position of the offset-th set bit, counting up or down from base. */
 static u32 find_nth_set(u32 mask, u32 base, s32 offset)
 {
-    s64 remaining = offset < 0 ? -(s64)offset : offset;
+    u32 remaining = offset < 0 ? -(u32)offset : (u32)offset;
 
+    if (offset == INT32_MIN)
+        return 0; /* as the hardware has it */
     if (offset == 0)
         return base < 32 && (mask >> base & 1) ? base : UINT32_MAX;
     for (u32 at = base; at < 32; at += offset < 0 ? UINT32_MAX : 1)

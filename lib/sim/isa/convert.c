@@ -2,12 +2,6 @@
  * compilers emit all the time have vector handlers. */
 #include "sim/isa/lanewise.h"
 
-/* An f64 NaN keeps as much of its payload as fits, in either direction. */
-ALWAYS_INLINE f64 widen(f32 a)
-{
-    return or_nan_of(a, a);
-}
-
 /* A float that is out of range gives the nearest integer. NaN gives 0, unless either type has 64
  * bits: then it gives the top bit alone. */
 #define DEFINE_TO_INTEGER(I, F, lowest, limit, highest)                                           \
@@ -21,6 +15,8 @@ ALWAYS_INLINE f64 widen(f32 a)
 DEFINE_TO_INTEGER(s32, f32, -0x1p31F, 0x1p31F, INT32_MAX)
 DEFINE_TO_INTEGER(u32, f32, 0, 0x1p32F, UINT32_MAX)
 DEFINE_TO_INTEGER(s64, f32, -0x1p63F, 0x1p63F, INT64_MAX)
+DEFINE_TO_INTEGER(u64, f32, 0, 0x1p64F, UINT64_MAX)
+DEFINE_TO_INTEGER(u64, f64, 0, 0x1p64, UINT64_MAX)
 DEFINE_TO_INTEGER(s32, f64, -0x1p31, 0x1p31, INT32_MAX)
 DEFINE_TO_INTEGER(u32, f64, 0, 0x1p32, UINT32_MAX)
 DEFINE_TO_INTEGER(s64, f64, -0x1p63, 0x1p63, INT64_MAX)
@@ -48,13 +44,6 @@ static u64 to_float(long double value, PtxType to, Mode mode)
     return to == PTX_F32 ? bits32(flush(as_f32((u32)bits), mode)) : bits;
 }
 
-/* Between f32 and f64, and from f64 to itself, a NaN keeps its sign and payload. */
-static u64 convert_nan(u64 bits, PtxType to, PtxType from)
-{
-    f64 wide = from == PTX_F64 ? as_f64(bits | QUIET64) : widen(as_f32((u32)bits));
-    return to == PTX_F64 ? bits64(wide) : bits32((f32)wide);
-}
-
 static u64 convert(u64 bits, PtxType to, PtxType from, Mode mode)
 {
     if (!ptx_type_is_float(from)) {
@@ -67,14 +56,22 @@ static u64 convert(u64 bits, PtxType to, PtxType from, Mode mode)
         return (u64)extend((u64)value, ptx_type_bits(to), ptx_type_is_signed(to));
     }
 
-    long double value =
-        from == PTX_F32 ? flush(as_f32((u32)bits), mode) : isa_decode_float(bits, from);
+    /* On the way to f16, the hardware ignores ftz. */
+    if (from == PTX_F32 && to != PTX_F16 && (mode & FTZ))
+        bits = bits32(finish(as_f32((u32)bits), FTZ));
+    long double value = isa_decode_float(bits, from);
     if (!ptx_type_is_float(to))
         return float_to_integer(value, to, from, mode);
-    TypeSet both = (TypeSet)1 << to | (TypeSet)1 << from;
-    if (isnan(value) && !(mode & SAT) && (both & ~T(F32)) == T(F64))
-        return convert_nan(bits, to, from);
+    if (isnan(value) && !(mode & SAT) && (to == PTX_F64 || from == PTX_F64))
+        return isa_convert_nan(bits, to, from);
     return to_float(value, to, mode);
+}
+
+/* Ties go away from zero. Saturation steps back from an exponent of all ones, even a NaN's. */
+ALWAYS_INLINE u32 to_tf32(u32 a, Mode mode)
+{
+    u32 rounded = (isfinite(as_f32(a)) ? a + 0x1000 : a) & ~UINT32_C(0x1fff);
+    return rounded - (isfinite(as_f32(rounded)) ? 0 : (u32)(mode / SATFINITE & 1) * 0x2000);
 }
 
 RARE_HANDLER(general)
@@ -139,14 +136,20 @@ OP1(FAST, u32_f32,  u32, f32, u32_from_f32(a))
 OP1(FAST, u32_f64,  u32, f64, u32_from_f64(a))
 OP1(FAST, s64_f32,  s64, f32, s64_from_f32(a))
 OP1(FAST, s64_f64,  s64, f64, s64_from_f64(a))
-OP1(FAST, f32_sat,  f32, f32, saturate(flush(a, mode)))
-OP1(FAST, f64_f32,  f64, f32, widen(flush(a, mode)))
+OP1(FAST, u64_f32,  u64, f32, u64_from_f32(a))
+OP1(FAST, u64_f64,  u64, f64, u64_from_f64(a))
+OP1(FAST, u16_f32,  u32, f32, MIN(u32_from_f32(a), UINT16_MAX))
+OP1(FAST, s32_f16,  s32, u32, s32_from_f32(from_f16(a)))
+OP1(FAST, f16_s32,  u32, s32, to_f16((f32)a))
+OP1(FAST, f32_sat,   f32, f32, saturate(flush(a, mode)))
+OP1(FAST, f64_f32,  f64, f32, quiet(a))
+OP1(FAST, f64_ftz,  f64, f32, quiet(finish(a, FTZ)))
 OP1(FAST, f32_f64,  f32, f64, flush((f32)a, mode))
 OP1(FAST, f32_f16,  f32, u32, canonical(from_f16(a)))
 OP1(FAST, f32_bf16, f32, u32, from_bf16(a))
 OP1(FAST, f16_f32,  u32, f32, to_f16(a))
 OP1(FAST, bf16_f32, u32, f32, to_bf16(a))
-OP1(FAST, tf32_f32, u32, u32, (isfinite(as_f32(a)) ? a + 0x1000 : a) & ~UINT32_C(0x1fff))
+OP1(FAST, tf32_f32, u32, u32, to_tf32(a, mode))
 
 OP2(FAST, f16x2_f32,     u32, f32, f32,      to_f16(a) << 16 | to_f16(b))
 OP2(FAST, bf16x2_f32,    u32, f32, f32,      to_bf16(a) << 16 | to_bf16(b))
@@ -177,6 +180,8 @@ const Rule isa_convert_rules[] = {
     COPY_RULE(INT32,          INT64,                 u32_u64),
     COPY_RULE(INT32,          INT32,                 copy32),
     COPY_RULE(INT64,          INT64,                 copy64),
+    COPY_RULE(T(F32),         T(F32),                copy32),
+    COPY_RULE(T(F64),         T(F64),                copy64),
     COPY_RULE(INT16 | INT32,  T(U8),                 low_u8),
     COPY_RULE(T(S16) | INT32, T(S8),                 low_s8),
     COPY_RULE(INT32,          T(U16),                low_u16),
@@ -197,20 +202,26 @@ const Rule isa_convert_rules[] = {
     {"cvt", T(U32),    T(F64),  RZ | INTEGRAL, 0,   "t=s",  u32_f64,    0},
     {"cvt", T(S64),    T(F32),  RZ | INTEGRAL, FTZ, "t=s",  s64_f32,    0},
     {"cvt", T(S64),    T(F64),  RZ | INTEGRAL, 0,   "t=s",  s64_f64,    0},
+    {"cvt", T(U64),    T(F32),  RZ | INTEGRAL, FTZ, "t=s",  u64_f32,    0},
+    {"cvt", T(U64),    T(F64),  RZ | INTEGRAL, 0,   "t=s",  u64_f64,    0},
+    {"cvt", T(U16),    T(F32),  RZ | INTEGRAL, FTZ, "t=s",  u16_f32,    0},
+    {"cvt", T(S32),    T(F16),  RZ | INTEGRAL, 0,   "t=s",  s32_f16,    0},
+    {"cvt", T(F16),    T(S32),  RN,            0,   "t=s",  f16_s32,    0},
     {"cvt", T(F32),    T(F32),  SAT,           FTZ, "t=s",  f32_sat,    0},
-    {"cvt", T(F64),    T(F32),  0,             FTZ, "t=s",  f64_f32,    0},
+    {"cvt", T(F64),    T(F32),  0,             0,   "t=s",  f64_f32,    0},
+    {"cvt", T(F64),    T(F32),  FTZ,           0,   "t=s",  f64_ftz,    0},
     {"cvt", T(F32),    T(F64),  RN,            FTZ, "t=s",  f32_f64,    0},
     {"cvt", T(F32),    T(F16),  0,             FTZ, "t=s",  f32_f16,    0},
     {"cvt", T(F32),    T(BF16), 0,             0,   "t=s",  f32_bf16,   0},
     {"cvt", T(F16),    T(F32),  RN,            FTZ, "t=s",  f16_f32,    0},
     {"cvt", T(BF16),   T(F32),  RN,            0,   "t=s",  bf16_f32,   0},
-    {"cvt", T(TF32),   T(F32),  RNA,           0,   "t=s",  tf32_f32,   0},
+    {"cvt", T(TF32),   T(F32),  RNA,     SATFINITE,   "t=s",  tf32_f32,   0},
     {"cvt", T(F16X2),  T(F32),  RN,            0,   "t=ss", f16x2_f32,  0},
     {"cvt", T(BF16X2), T(F32),  RN,            0,   "t=ss", bf16x2_f32, 0},
 
     {"cvt", INTEGERS | FLOATS, INTEGERS | FLOATS, 0, ROUNDING | INTEGRAL | FTZ | SAT,
                                                                       "t=s",   general,       0},
-    {"cvt", HALVES | T(TF32),       T(F32),    0, NARROWING | RNA,    "t=s",   general,       0},
+    {"cvt", HALVES | T(TF32),       T(F32),    0, NARROWING,          "t=s",   general,       0},
     {"cvt", HALF_PAIRS | FP8_PAIRS, T(F32),    0, NARROWING,          "t=ss",  pair_from_two, 0},
     {"cvt", FP8_PAIRS,              T(F16X2),  RN | SATFINITE, RELU,  "t=s",   pair_from_x16, 0},
     {"cvt", T(F16X2),               FP8_PAIRS, RN,             RELU,  "t=s",   pair_from_x8,  0},

@@ -2,20 +2,30 @@
  * choice of NaN, ftz and sat. */
 #include "sim/isa/lanewise.h"
 
+/* ftz judges a result as if the exponent had no lower limit, so one that reached the least normal
+ * only by a subnormal's coarse rounding is flushed too. Twice the result shows which it was. */
+ALWAYS_INLINE f32 finish_rounded(f32 result, f32 twice, Mode mode)
+{
+    f32 tiny = fabsf(twice) < 2 * FLT_MIN ? as_f32(bits32(result) & SIGN32) : result;
+    f32 least = as_f32((u32)(mode / FTZ & 1) * bits32(FLT_MIN));
+    return finish(fabsf(result) == least ? tiny : result, mode);
+}
+
 /* Each f32 operation has a plain handler, and one that obeys rounding, ftz and sat. */
-#define ARITHMETIC32(ARITY, name, meaning)                  \
-    ARITY(FAST, name##_f32, f32, canonical(meaning(AS_IS))) \
-    ARITY(ROUNDED, name##_f32_modified, f32, finish(meaning(FLUSHED), mode))
+#define ARITHMETIC32(ARITY, name, meaning)                     \
+    ARITY(FAST, name##_f32, f32, canonical(meaning(AS_IS, 1))) \
+    ARITY(ROUNDED, name##_f32_modified, f32,                   \
+          finish_rounded(meaning(FLUSHED, 1), meaning(FLUSHED, 2), mode))
 #define AS_IS(x) (x)
 #define FLUSHED(x) flush(x, mode)
 
-#define SUM(in) (in(a) + in(b))
-#define DIFFERENCE(in) (in(a)-in(b))
-#define PRODUCT(in) (in(a)*in(b))
-#define QUOTIENT(in) (in(a) / in(b))
-#define FUSED(in) fmaf(in(a), in(b), in(c))
-#define RECIPROCAL(in) (1 / in(a))
-#define ROOT(in) sqrtf(in(a))
+#define SUM(in, times) ((times) * (in(a) + in(b)))
+#define DIFFERENCE(in, times) ((times) * (in(a)-in(b)))
+#define PRODUCT(in, times) ((times)*in(a)*in(b))
+#define QUOTIENT(in, times) ((times)*in(a) / in(b))
+#define FUSED(in, times) fmaf((times)*in(a), in(b), (times)*in(c))
+#define RECIPROCAL(in, times) ((times) / in(a))
+#define ROOT(in, times) ((times)*sqrtf(in(a)))
 
 /* Of several NaNs, the outermost here is the one handed on. */
 #define NAN_OF_A(result) or_nan_of(a, canonical64(result))
@@ -44,13 +54,13 @@ BINARY (ROUNDED, add_f64,      f64, NAN_OF_BA(a + b))
 BINARY (ROUNDED, sub_f64,      f64, NAN_OF_BA(a - b))
 BINARY (ROUNDED, mul_f64,      f64, NAN_OF_BA(a * b))
 BINARY (ROUNDED, div_f64,      f64, or_nan_of(a, or_nan_of(b, canonical64(a / b))))
-TERNARY(ROUNDED, fma_f64,      f64, or_nan_of(b, or_nan_of(c, NAN_OF_A(fma(a, b, c)))))
+TERNARY(ROUNDED, fma_f64,      f64, fused64(a, b, c))
 UNARY  (ROUNDED, rcp_f64,      f64, NAN_OF_A(1 / a))
 UNARY  (ROUNDED, sqrt_f64,     f64, NAN_OF_A(sqrt(a)))
 UNARY  (FAST,    neg_f64,      f64, or_nan_of(a, -a))
 UNARY  (FAST,    abs_f64,      f64, or_nan_of(a, fabs(a)))
-BINARY (FAST,    min_f64,      f64, isnan(a) ? or_nan_of(b, b) : minimum_f64(a, b))
-BINARY (FAST,    max_f64,      f64, isnan(a) ? or_nan_of(b, b) : maximum_f64(a, b))
+BINARY (FAST,    min_f64,      f64, quiet(minimum_f64(a, b)))
+BINARY (FAST,    max_f64,      f64, quiet(maximum_f64(a, b)))
 BINARY (FAST,    copysign_f64, u64, (a & SIGN64) | (b & ~SIGN64))
 
 #define ARITHMETIC_RULES(opcode, name, shape, modifiers)                                  \

@@ -32,11 +32,17 @@ bool fragment_describe(FragmentRole role, MatrixShape shape, PtxType type, bool 
 
     if (bits == 0 || bits > 64)
         return false;
+    /* A wide product is computed as the transpose of a tall one. */
+    bool is_wide = shape.n > shape.m;
+    bool transposed = role == FRAGMENT_B || (role == FRAGMENT_C && is_wide);
+    uint32_t rows = transposed ? shape.n : shape.m;
     *fragment = (Fragment){
         .role = role,
         .type = type,
-        .rows = role == FRAGMENT_B ? shape.n : shape.m,
-        .columns = role == FRAGMENT_C ? shape.n : shape.k,
+        .transposed = transposed,
+        .rows = rows,
+        .columns = role == FRAGMENT_C ? MIN(shape.m, shape.n) : shape.k,
+        .band = rows == 8 || (role == FRAGMENT_B && !is_wide) ? 1 : 2,
         .element_bits = bits,
         .per_register = MAX(32 / bits, 1),
     };

@@ -1,6 +1,6 @@
 /* How a warp holds a matrix for the tensor cores. The matrix is cut into tiles of eight rows. In
  * each tile, four neighbouring lanes share a row, and each holds a run of neighbouring columns.
- * B is held transposed, so that for both factors a "column" is a step along k. */
+ * Tiles are numbered down a band of one or two, then along it, then band after band. */
 #ifndef WARPSCHOOL_SIM_ISA_FRAGMENT_H
 #define WARPSCHOOL_SIM_ISA_FRAGMENT_H
 
@@ -15,7 +15,9 @@ typedef enum { FRAGMENT_A, FRAGMENT_B, FRAGMENT_C } FragmentRole;
 typedef struct {
     FragmentRole role;
     PtxType type;
+    bool transposed; /* rows and columns here are those of the transpose, as for any B */
     uint32_t rows, columns;
+    uint32_t band; /* in tiles */
     uint32_t element_bits, per_register;
     uint32_t run;            /* a lane's columns in one tile */
     uint32_t elements;       /* distinct ones, in each lane */
@@ -37,12 +39,15 @@ ALWAYS_INLINE FragmentPlace fragment_place(const Fragment *fragment, uint32_t el
                                            uint32_t lane)
 {
     /* Every size is a power of two. */
-    uint32_t tile = (element & (fragment->elements - 1)) >> __builtin_ctz(fragment->run);
-    uint32_t tiles_down = fragment->rows / 8;
-    uint32_t row = (tile & (tiles_down - 1)) * 8, across = tile >> __builtin_ctz(tiles_down);
+    int run_log = __builtin_ctz(fragment->run);
+    uint32_t tile = (element & (fragment->elements - 1)) >> run_log;
+    uint32_t stack = tile >> (fragment->band - 1);
+    int across_log = __builtin_ctz(fragment->columns / 4) - run_log;
+    uint32_t down = (stack >> across_log) * fragment->band + (tile & (fragment->band - 1));
+    uint32_t across = stack & ((1U << across_log) - 1);
     return (FragmentPlace){
-        row + lane / 4,
-        (across * 4 + lane % 4) * fragment->run + (element & (fragment->run - 1)),
+        down * 8 + lane / 4,
+        ((across * 4 + lane % 4) << run_log) + (element & (fragment->run - 1)),
     };
 }
 

@@ -32,7 +32,9 @@ ALWAYS_INLINE u32 to_half(f32 a, PtxType type, Mode mode)
     if (mode & RELU)
         a = a <= 0 ? 0 : a;
     u32 half = is_bfloat(type) ? to_bf16(a) : to_f16(a);
-    return (mode & FTZ) && from_half(half, type, FTZ) == 0 ? half & 0x8000 : half;
+    /* As in f32, ftz judges the result as if the exponent had no lower limit. */
+    f32 least_kept = (is_bfloat(type) ? FLT_MIN * (1 - 0x1p-9F) : F16_MIN * (1 - 0x1p-12F));
+    return (mode & FTZ) && fabsf(a) < least_kept ? half & 0x8000 : half;
 }
 
 /* Defines name(): the meaning, applied to the one or two halves of each source. */

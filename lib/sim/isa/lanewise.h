@@ -9,7 +9,11 @@
 
 #include "sim/isa/number.h"
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#else
 #include <fenv.h>
+#endif
 
 #define ACCESSORS(Type, width, decode, encode)                                           \
     ALWAYS_INLINE Type read_##Type(const void *reg, int lane)                            \
@@ -53,23 +57,42 @@ ALWAYS_INLINE void write_bits(const Lanes *lanes, void *reg, int lane, u32 width
 #define HANDLER_PARAMETERS (Lanes * lanes, const Operands *operands)
 
 #define FAST_HANDLER(name) VECTOR_HANDLER(name)
-#define FAST_LOOP(lane) FOR_LANES (lane)
+/* 32 lanes are two to four of the widest vectors, which are best left with no loop round them. */
+#define FAST_LOOP(lane) _Pragma("GCC unroll 4") FOR_LANES (lane)
 
-/* The arithmetic cannot stray past either call: it lies between loads and stores that cannot. */
-#define ROUNDED_HANDLER(name)                                                        \
-    ALWAYS_INLINE void name##_loop HANDLER_PARAMETERS;                               \
-    VECTOR_HANDLER(name)                                                             \
-    {                                                                                \
-        Mode directed = operands->mode & (RZ | RM | RP);                             \
-        if (directed)                                                                \
-            fesetround(directed == RZ ? FE_TOWARDZERO                                \
-                                      : (directed == RM ? FE_DOWNWARD : FE_UPWARD)); \
-        name##_loop(lanes, operands);                                                \
-        if (directed)                                                                \
-            fesetround(FE_TONEAREST);                                                \
-    }                                                                                \
+/* Takes RZ, RM, RP, or 0 for nearest. The barriers pin the loads and stores between two calls, and
+ * with them the arithmetic. */
+ALWAYS_INLINE void round_as(Mode mode)
+{
+    __asm__ volatile("" ::: "memory");
+#ifdef __x86_64__
+    /* fesetround takes several times as long, since it sets the x87's mode too. */
+    _mm_setcsr(_MM_MASK_MASK | (mode == RZ   ? _MM_ROUND_TOWARD_ZERO
+                                : mode == RM ? _MM_ROUND_DOWN
+                                : mode == RP ? _MM_ROUND_UP
+                                             : _MM_ROUND_NEAREST));
+#else
+    fesetround(mode == RZ   ? FE_TOWARDZERO
+               : mode == RM ? FE_DOWNWARD
+               : mode == RP ? FE_UPWARD
+                            : FE_TONEAREST);
+#endif
+    __asm__ volatile("" ::: "memory");
+}
+
+#define ROUNDED_HANDLER(name)                            \
+    ALWAYS_INLINE void name##_loop HANDLER_PARAMETERS;   \
+    VECTOR_HANDLER(name)                                 \
+    {                                                    \
+        Mode directed = operands->mode & (RZ | RM | RP); \
+        if (directed)                                    \
+            round_as(directed);                          \
+        name##_loop(lanes, operands);                    \
+        if (directed)                                    \
+            round_as(0);                                 \
+    }                                                    \
     ALWAYS_INLINE void name##_loop HANDLER_PARAMETERS
-#define ROUNDED_LOOP(lane) FOR_LANES (lane)
+#define ROUNDED_LOOP(lane) FAST_LOOP(lane)
 
 #define RARE_HANDLER(name)                                                                    \
     static void name##_scalar HANDLER_PARAMETERS;                                             \

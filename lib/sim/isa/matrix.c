@@ -3,7 +3,7 @@
 #include "sim/isa/fragment.h"
 #include "sim/isa/lanewise.h"
 
-enum { MAX_FACTOR = 4096, MAX_RESULT = 256, STRIP = 8 };
+enum { MAX_FACTOR = 4096, MAX_FLOAT_FACTOR = 512, MAX_RESULT = 256, STRIP = 8 };
 
 /* The mode's first two types are those of D and A. The rest lies where other modifiers would. */
 enum { M_SHIFT = 26, N_SHIFT = 29, K_SHIFT = 32, B_SHIFT = 36, C_SHIFT = 42 };
@@ -61,8 +61,9 @@ ALWAYS_INLINE void decode(const Fragment *fragment, const void *reg, u32 shift, 
 ALWAYS_INLINE u32 index_of(const Fragment *fragment, u32 element, u32 lane)
 {
     FragmentPlace place = fragment_place(fragment, element, lane);
-    return fragment->role == FRAGMENT_C ? place.row * fragment->columns + place.column
-                                        : place.column * fragment->rows + place.row;
+    return fragment->role == FRAGMENT_C && !fragment->transposed
+               ? place.row * fragment->columns + place.column
+               : place.column * fragment->rows + place.row;
 }
 
 ALWAYS_INLINE void unpack(Lanes *lanes, const Operands *operands, u32 first, Fragment fragment,
@@ -99,7 +100,7 @@ ALWAYS_INLINE void repack(Lanes *lanes, const Operands *operands, Fragment fragm
                           read_u32(reg, lane) >> 16 | to_f16((f32)values[lane]) << 16);
         } else if (fragment.type == PTX_F64) {
             FOR_LANES (lane)
-                write_f64(lanes, reg, lane, canonical64(values[lane]));
+                write_f64(lanes, reg, lane, values[lane]);
         } else {
             FOR_LANES (lane)
                 write_s32(lanes, reg, lane, (s32)values[lane]);
@@ -135,11 +136,6 @@ ALWAYS_INLINE f64 binade(f64 value, f64 least)
     return value == 0 ? 0 : MAX(power, least);
 }
 
-ALWAYS_INLINE f64 least_normal(PtxType type)
-{
-    return (T(F32) | T(TF32) | T(BF16)) >> type & 1 ? FLT_MIN : F16_MIN;
-}
-
 /* An f32 sum is rounded towards zero, and an f16 one to nearest. */
 ALWAYS_INLINE f64 round_sum(f64 sum, bool to_half)
 {
@@ -149,50 +145,76 @@ ALWAYS_INLINE f64 round_sum(f64 sum, bool to_half)
     return unit > 0 && unit < INFINITY ? finite + 0.0 : sum;
 }
 
-/* The H100 adds the accumulator and 32 bytes' worth of products in one step. It aligns them to the
- * largest exponent, which for a product is the sum of its factors' exponents, and cuts each off
- * 25 bits below that. */
+typedef struct {
+    _Alignas(64) f64 a[MAX_FLOAT_FACTOR], b[MAX_FLOAT_FACTOR];
+} Binades;
+
+/* Hopper adds the accumulator and a run of products in one step. It aligns them to the largest
+ * exponent, which for a product is the sum of its factors' exponents, and cuts each off 25 bits
+ * below that. */
+ALWAYS_INLINE void add_products(Matrices *all, const Binades *binades, const u8 *ks, size_t count)
+{
+    const size_t m = all->product.shape.m, n = all->product.shape.n;
+    const bool in_half = all->product.c.type == PTX_F16 && all->product.d.type == PTX_F16;
+
+    for (size_t at = 0; at < m * n; at += STRIP) {
+        const size_t row = at >> __builtin_ctzll(n), column = at & (n - 1);
+        f64 *c = all->c + at, top[STRIP], scale[STRIP], sum[STRIP];
+
+        FOR_STRIP (j)
+            top[j] = MAX(binade(c[j], in_half ? F16_MIN : FLT_MIN), 0x1p-133);
+        for (size_t i = 0; i < count; i++)
+            FOR_STRIP (j)
+                top[j] =
+                    MAX(binades->a[ks[i] * m + row] * binades->b[ks[i] * n + column + j], top[j]);
+        FOR_STRIP (j) {
+            scale[j] = 0x1p25 / MIN(top[j], 0x1p300);
+            sum[j] = trunc(c[j] * scale[j]) + 0.0;
+        }
+        for (size_t i = 0; i < count; i++)
+            FOR_STRIP (j)
+                sum[j] +=
+                    trunc(all->a[ks[i] * m + row] * all->b[ks[i] * n + column + j] * scale[j]);
+        if (in_half)
+            FOR_STRIP (j)
+                c[j] = round_sum(sum[j] / scale[j], true);
+        else
+            FOR_STRIP (j)
+                c[j] = round_sum(sum[j] / scale[j], false);
+    }
+}
+
 VECTOR_HANDLER(mma_float)
 {
+    static const u8 in_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const u8 by_halves[] = {0, 1, 4, 5, 8,  9,  12, 13, 16, 17, 20, 21, 24, 25, 28, 29,
+                                   2, 3, 6, 7, 10, 11, 14, 15, 18, 19, 22, 23, 26, 27, 30, 31};
     Matrices all;
-    _Alignas(64) f64 a_binades[MAX_FACTOR], b_binades[MAX_FACTOR];
+    Binades binades;
+    f64 addend[MAX_RESULT];
 
     unpack_all(lanes, operands, &all);
     const size_t m = all.product.shape.m, n = all.product.shape.n, k = all.product.shape.k;
-    const size_t step = MIN(k, all.product.a.type == PTX_TF32 ? 8 : 16);
-    const f64 least = least_normal(all.product.a.type), least_c = least_normal(all.product.c.type);
-    const bool to_half = all.product.d.type == PTX_F16;
+    const PtxType type = all.product.a.type;
+    const size_t step = type == PTX_TF32 && (operands->mode & WMMA) ? 4 : MIN(k, 16);
+    const f64 least = type == PTX_TF32 || type == PTX_BF16 ? FLT_MIN : F16_MIN;
+    /* 8-bit factors go through as f16, half of each register at a time, and C is added last. */
+    const bool is_fp8 = all.product.a.element_bits == 8;
 
-    for (size_t i = 0; i < m * k; i++)
-        a_binades[i] = binade(all.a[i], least);
-    for (size_t i = 0; i < n * k; i++)
-        b_binades[i] = binade(all.b[i], least);
-
-    for (size_t from = 0; from < k; from += step) {
-        for (size_t at = 0; at < m * n; at += STRIP) {
-            const size_t row = at >> __builtin_ctzll(n), column = at & (n - 1);
-            f64 *c = all.c + at, top[STRIP], scale[STRIP], sum[STRIP];
-
-            FOR_STRIP (j)
-                top[j] = MAX(binade(c[j], least_c), 0x1p-133);
-            for (size_t i = from; i < from + step; i++)
-                FOR_STRIP (j)
-                    top[j] = MAX(a_binades[i * m + row] * b_binades[i * n + column + j], top[j]);
-            FOR_STRIP (j) {
-                scale[j] = 0x1p25 / MIN(top[j], 0x1p300);
-                sum[j] = trunc(c[j] * scale[j]) + 0.0;
-            }
-            for (size_t i = from; i < from + step; i++)
-                FOR_STRIP (j)
-                    sum[j] += trunc(all.a[i * m + row] * all.b[i * n + column + j] * scale[j]);
-            if (to_half)
-                FOR_STRIP (j)
-                    c[j] = round_sum(sum[j] / scale[j], true);
-            else
-                FOR_STRIP (j)
-                    c[j] = round_sum(sum[j] / scale[j], false);
-        }
+    for (size_t i = 0; i < m * k; i += STRIP)
+        FOR_STRIP (j)
+            binades.a[i + j] = binade(all.a[i + j], least);
+    for (size_t i = 0; i < n * k; i += STRIP)
+        FOR_STRIP (j)
+            binades.b[i + j] = binade(all.b[i + j], least);
+    for (size_t i = 0; is_fp8 && i < m * n; i++) {
+        addend[i] = all.c[i];
+        all.c[i] = 0;
     }
+    for (size_t from = 0; from < k; from += step)
+        add_products(&all, &binades, (is_fp8 ? by_halves : in_order) + from, step);
+    for (size_t i = 0; is_fp8 && i < m * n; i++)
+        all.c[i] = (f32)all.c[i] + (f32)addend[i];
     repack(lanes, operands, all.product.d, all.c);
 }
 
@@ -216,7 +238,7 @@ ROUNDED_HANDLER(mma_chained)
                     c[j] += fabs(a - b[j]);
             else
                 FOR_STRIP (j)
-                    c[j] = fma(a, b[j], c[j]);
+                    c[j] = fused64(a, b[j], c[j]);
         }
     }
     if (all.product.d.type == PTX_S32 && (operands->mode & SATFINITE))
@@ -277,7 +299,7 @@ static bool allowed_modifiers(const PtxType *types, Mode *allowed)
         {T(F16), T(F16) | T(F32), 0},
         {T(BF16), T(F32), 0},
         {T(TF32), T(F32), 0},
-        {T(E4M3) | T(E5M2), T(F16) | T(F32), 0},
+        {T(E4M3) | T(E5M2), T(F32), 0},
         {T(F64), T(F64), ROUNDING},
         {T(U8) | T(S8), T(S32), SATFINITE},
         {T(U4) | T(S4), T(S32), SATFINITE},
@@ -327,6 +349,10 @@ static bool select_product(const PtxInstruction *instruction, bool is_wmma, Vect
         return false;
 
     bool is_chained = types[0] == PTX_S32 || types[0] == PTX_F64;
+    MatrixShape shape = product.shape;
+    if (!is_chained && (MAX(shape.m, shape.n) * shape.k > MAX_FLOAT_FACTOR ||
+                        shape.k * product.a.element_bits > 256))
+        return false;
     const PtxOperand *operands = instruction->operands;
     *form = (IsaForm){
         .handler = is_chained ? mma_chained[level] : mma_float[level],
@@ -346,6 +372,8 @@ bool isa_select_matrix(const PtxInstruction *instruction, VectorLevel level, Isa
         *form = (IsaForm){movmatrix[level], 0, ISA_WARP_WIDE, 1, 2, {PTX_B32, PTX_B32}};
         return instruction->operand_count == 2;
     }
+    if (ptx_has_modifier(instruction, "m8n8k4") && instruction->types[1] == PTX_F16)
+        return isa_select_quad_pairs(instruction, form);
     if (g_str_equal(instruction->opcode, "wmma"))
         return ptx_has_modifier(instruction, "mma") &&
                select_product(instruction, true, level, form);

@@ -101,3 +101,11 @@ u64 isa_encode_float(long double value, PtxType type, Mode mode)
     return (encode_magnitude(value, format, mode) | (signbit(value) ? sign_bit(format) : 0))
            << format.padding;
 }
+
+u64 isa_convert_nan(u64 bits, PtxType to, PtxType from)
+{
+    Format target = format_of(to), source = format_of(from);
+    u64 payload = bits << (64 - source.fraction_bits) | SIGN64;
+    return (bits & sign_bit(source) ? sign_bit(target) : 0) | (largest_finite(target) + 1) |
+           payload >> (64 - target.fraction_bits);
+}

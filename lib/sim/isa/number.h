@@ -72,9 +72,19 @@ ALWAYS_INLINE f64 or_nan_of(f64 operand, f64 otherwise)
     return isnan(operand) ? as_f64(bits64(operand) | QUIET64) : otherwise;
 }
 
+ALWAYS_INLINE f64 quiet(f64 a)
+{
+    return or_nan_of(a, a);
+}
+
 ALWAYS_INLINE f64 canonical64(f64 a)
 {
     return isnan(a) ? as_f64(NAN64) : a;
+}
+
+ALWAYS_INLINE f64 fused64(f64 a, f64 b, f64 c)
+{
+    return or_nan_of(b, or_nan_of(c, or_nan_of(a, canonical64(fma(a, b, c)))));
 }
 
 ALWAYS_INLINE f32 flush_below(f32 a, f32 least)
@@ -103,17 +113,17 @@ ALWAYS_INLINE f32 finish(f32 a, Mode mode)
                   (bits32(canonical(flushed)) & ~saturating));
 }
 
-/* A number beats a NaN, and -0 is less than +0. */
-#define DEFINE_EXTREMES(F, bits)                                          \
-    ALWAYS_INLINE F minimum_##F(F a, F b)                                 \
-    {                                                                     \
-        F least = a < b ? a : b;                                          \
-        return isnan(b) ? a : a == b ? as_##F(bits(a) | bits(b)) : least; \
-    }                                                                     \
-    ALWAYS_INLINE F maximum_##F(F a, F b)                                 \
-    {                                                                     \
-        F most = a > b ? a : b;                                           \
-        return isnan(b) ? a : a == b ? as_##F(bits(a) & bits(b)) : most;  \
+/* A number beats a NaN, two NaNs give b, and -0 is less than +0. */
+#define DEFINE_EXTREMES(F, bits)                                     \
+    ALWAYS_INLINE F minimum_##F(F a, F b)                            \
+    {                                                                \
+        F least = (a < b) | ((b != b) & (a == a)) ? a : b;           \
+        return as_##F(bits(least) | (a == b ? bits(a) : 0));         \
+    }                                                                \
+    ALWAYS_INLINE F maximum_##F(F a, F b)                            \
+    {                                                                \
+        F most = (a > b) | ((b != b) & (a == a)) ? a : b;            \
+        return as_##F(bits(most) & (a == b ? bits(a) : bits(most))); \
     }
 DEFINE_EXTREMES(f32, bits32)
 DEFINE_EXTREMES(f64, bits64)
@@ -176,6 +186,8 @@ ALWAYS_INLINE f32 from_half(u32 half, PtxType type, Mode mode)
 long double isa_decode_float(u64 bits, PtxType type);
 /* Obeys the mode's rounding, relu and satfinite. */
 u64 isa_encode_float(long double value, PtxType type, Mode mode);
+/* Keeps the sign and as much of the payload as fits. */
+u64 isa_convert_nan(u64 bits, PtxType to, PtxType from);
 long double isa_round_to_integer(long double value, Mode mode);
 
 #endif

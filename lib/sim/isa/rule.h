@@ -98,6 +98,7 @@ extern const Rule isa_move_rules[], isa_integer_rules[], isa_bit_rules[], isa_co
 
 /* The families whose operands no shape describes. */
 bool isa_select_video(const PtxInstruction *instruction, IsaForm *form);
+bool isa_select_quad_pairs(const PtxInstruction *instruction, IsaForm *form);
 bool isa_select_matrix(const PtxInstruction *instruction, VectorLevel level, IsaForm *form);
 
 #endif

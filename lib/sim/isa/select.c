@@ -193,9 +193,8 @@ uint64_t isa_encode_literal(const PtxOperand *literal, PtxType type)
     if (literal->kind == PTX_INTEGER)
         return wants_number ? isa_encode_float((s64)literal->bits, type, RN) : literal->bits;
 
-    PtxType own = literal->kind == PTX_FLOAT32 ? PTX_F32 : PTX_F64;
-    PtxType wanted = wants_number ? type : ptx_type_bits(type) == 32 ? PTX_F32 : own;
-    if (wanted == own)
-        return literal->bits;
-    return isa_encode_float(isa_decode_float(literal->bits, own), wanted, RN);
+    /* ptxas narrows a double, but takes the bits of a 0f literal as they are. */
+    if (literal->kind == PTX_FLOAT64 && ptx_type_bits(type) < 64)
+        return isa_encode_float(as_f64(literal->bits), wants_number ? type : PTX_F32, RN);
+    return literal->bits;
 }

@@ -12,7 +12,7 @@ static const char *const operation_names[] = {"add",  "sub", "absdiff", "min", "
 typedef struct {
     u16 a_selector, b_selector;
     unsigned d_mask : 4;
-    unsigned d_size : 3, a_size : 3, b_size : 3; /* of a field, in bytes */
+    unsigned a_size : 3, b_size : 3; /* of a field, in bytes */
     unsigned fields : 3;
     unsigned operation : 4, secondary : 4, accepted : 3;
     unsigned d_signed : 1, a_signed : 1, b_signed : 1, saturates : 1, wraps : 1;
@@ -55,19 +55,18 @@ static u32 compute(u64 both, u32 c, Mode mode)
     Video video;
 
     memcpy(&video, &mode, sizeof(video));
-    u32 width = 8 * video.d_size;
-    for (u32 place = 0; place < 32 / width; place++) {
-        if (!(video.d_mask >> place & 1))
+    u32 width = 32 / video.fields;
+    for (u32 field = 0; field < video.fields; field++) {
+        if (!(video.d_mask >> field & 1))
             continue;
-        u32 field = video.fields == 1 ? 0 : place;
         s64 result = operate(video, video.operation,
                              pick(both, video.a_selector, field, video.a_size, video.a_signed),
                              pick(both, video.b_selector, field, video.b_size, video.b_signed));
         if (video.saturates)
             result = (s64)clamp_to_width(result, width, video.d_signed);
-        u32 mask = (u32)low_bits(width) << place * width;
+        u32 mask = (u32)low_bits(width) << field * width;
         c = video.secondary == NO_OPERATION
-                ? (c & ~mask) | ((u32)result << place * width & mask)
+                ? (c & ~mask) | ((u32)result << field * width & mask)
                 : (u32)operate(video, video.secondary, result, extend(c, 32, video.d_signed));
     }
     return c;
@@ -165,8 +164,13 @@ bool isa_select_video(const PtxInstruction *instruction, IsaForm *form)
     Selector d = read_selector(&instruction->operands[0], video.fields, 0);
     Selector a = read_selector(&instruction->operands[1], video.fields, 0);
     Selector b = read_selector(&instruction->operands[2], video.fields, 1);
+    /* Recent GPUs emulate these two, and not as the PTX manual says: there is no one right answer.
+     */
+    if (video.fields == 1 &&
+        (d.size < 4 || (video.operation == VADD && video.saturates && !video.d_signed)))
+        return false;
     video.d_mask = d.mask;
-    video.d_size = d.size;
+
     video.a_selector = (u16)a.digits;
     video.a_size = a.size;
     video.b_selector = (u16)b.digits;
