@@ -1,2 +1,15 @@
 noinst_LIBRARIES += %D%/libgrade.a
-%C%_libgrade_a_SOURCES =
+%C%_libgrade_a_SOURCES = %D%/assignment.c %D%/assignment.h %D%/text.c %D%/text.h
+
+if HAVE_GRADING
+%C%_libgrade_a_SOURCES += \
+	%D%/choice.c %D%/choice.h %D%/class.c %D%/class.h %D%/formats.c %D%/formats.h \
+	%D%/marks.c %D%/marks.h %D%/overview.c %D%/publish.c %D%/publish.h \
+	%D%/roster.c %D%/roster.h %D%/sandbox.c %D%/sandbox.h %D%/sheet.c %D%/sheet.h \
+	%D%/slurm.c %D%/slurm.h %D%/store.c %D%/store.h %D%/upload.c %D%/upload.h \
+	%D%/workers.c %D%/workers.h
+
+pkglibexec_PROGRAMS += %D%/jail
+%C%_jail_CFLAGS = $(BASE_CFLAGS)
+%C%_jail_LDADD =
+endif

@@ -53,11 +53,13 @@ static void find_parts(Places *found)
         found->course = g_canonicalize_filename(WS_SRCDIR, "/");
         found->suite_include = g_build_filename(found->course, "lib", NULL);
         found->harness = g_build_filename(build, "lib/judge/harness", NULL);
+        found->jail = g_build_filename(build, "lib/grade/jail", NULL);
         found->standin_dir = g_build_filename(build, "lib/runtime/standin", NULL);
     } else {
         found->course = installed(program_dir, WS_PKGDATADIR);
         found->suite_include = g_build_filename(found->course, "lib", NULL);
         found->harness = installed(program_dir, WS_PKGLIBEXECDIR "/harness");
+        found->jail = installed(program_dir, WS_PKGLIBEXECDIR "/jail");
         found->standin_dir = installed(program_dir, WS_PKGLIBDIR "/standin");
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *course;        /* holds exercises/, reference/ and tests/exercises/ */
     const char *suite_include; /* holds judge/suite.h */
     const char *harness;       /* the program that calls a learner's function */
+    const char *jail;          /* the program that confines it, in class grading */
     const char *standin_dir;   /* holds the simulator's libcudart and libcuda */
     const char *cache;         /* $WARPSCHOOL_CACHE, or the user's cache folder */
 

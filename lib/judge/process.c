@@ -39,7 +39,7 @@ static bool read_to_end(int fd, GString *output, const char *name, const Context
             g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_CANCELLED, "cancelled");
             return false;
         }
-        if (g_get_monotonic_time() > deadline)
+        if (!context->is_patient && g_get_monotonic_time() > deadline)
             return setup_error(error, "%s did not finish in %d seconds", name, STALL_SECONDS);
         if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0)
             continue;

@@ -18,6 +18,7 @@ typedef struct {
 
     bool (*cancelled)(void *data); /* polled often */
     void *data;
+    bool is_patient; /* a command may take any time, as one that waits in a queue does */
 } Context;
 
 bool context_cancelled(const Context *context);

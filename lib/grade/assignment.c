@@ -1,0 +1,192 @@
+/* A mistyped key would silently change a whole class's grades, so every line must be understood. */
+#include "grade/assignment.h"
+
+#include "grade/text.h"
+
+#include <string.h>
+
+#define ASPECT_KEYS WORDS("value", "safety", "technique")
+
+static char *read_text(GKeyFile *file, const char *key)
+{
+    char *text = g_key_file_get_value(file, "course", key, NULL);
+    if (text && !*g_strstrip(text))
+        g_clear_pointer(&text, g_free);
+    return text;
+}
+
+/* Leaves the number alone if the key is absent. */
+static bool read_number(GKeyFile *file, const char *group, const char *key, double *number,
+                        GError **error)
+{
+    g_autofree char *text = g_key_file_get_value(file, group, key, NULL);
+    if (text && g_str_equal(key, "late_penalty"))
+        g_strdelimit(text, "%", ' ');
+    return !text || text_to_number(text, number) ||
+           setup_error(error, "[%s] %s must be a number, 0 or more, not '%s'", group, key, text);
+}
+
+static bool all_known(GStrv names, const char *const *known, const char *what, GError **error)
+{
+    g_auto(GStrv) owned = names;
+    for (char **name = owned; name && *name; name++) {
+        if (g_strv_contains(known, *name))
+            continue;
+        g_autofree char *choices = g_strjoinv(", ", (char **)known);
+        return setup_error(error, "unknown %s '%s'; there are: %s", what, *name, choices);
+    }
+    return true;
+}
+
+static bool parse(GKeyFile *file, const char *text, GError **error)
+{
+    double format = GRADE_FORMAT;
+    return g_key_file_load_from_data(file, files_skip_bom(text), (gsize)-1, 0, error) &&
+           read_number(file, "course", "format", &format, error) &&
+           (format == GRADE_FORMAT ||
+            setup_error(error, "format %g needs a newer warpschool", format)) &&
+           all_known(g_key_file_get_groups(file, NULL),
+                     WORDS("course", "points", "weights", "late"), "group", error) &&
+           all_known(
+               g_key_file_get_keys(file, "course", NULL, NULL),
+               WORDS("format", "title", "exercises", "private", "seed", "late_penalty", "gpu"),
+               "key", error) &&
+           all_known(g_key_file_get_keys(file, "weights", NULL, NULL), ASPECT_KEYS, "weight",
+                     error);
+}
+
+static bool read_gpu(Assignment *assignment, GKeyFile *file, GError **error)
+{
+    g_autofree char *text = read_text(file, "gpu");
+    g_autofree char *word = text_folded(text ? text : "no");
+    assignment->uses_gpu = g_strv_contains(WORDS("yes", "true", "1"), word);
+    return assignment->uses_gpu || g_strv_contains(WORDS("no", "false", "0"), word) ||
+           setup_error(error, "gpu must be yes or no, not '%s'", text);
+}
+
+static bool read_course(Assignment *assignment, GKeyFile *file, GError **error)
+{
+    g_autofree char *private = read_text(file, "private"), *root = NULL;
+    if (private) {
+        g_autofree char *beside = g_path_get_dirname(assignment->path);
+        root = g_canonicalize_filename(private, beside);
+        if (!g_file_test(root, G_FILE_TEST_IS_DIR))
+            return setup_error(error, "the private folder %s does not exist", root);
+    }
+    assignment->course = course_load(WORDS(root), error);
+    return assignment->course;
+}
+
+static bool read_items(Assignment *assignment, GKeyFile *file, const char *list, GError **error)
+{
+    g_autofree char *words = list ? g_strdup(list) : read_text(file, "exercises");
+    g_autoptr(GPtrArray) chosen = course_select(
+        assignment->course, WORDS(words ? g_strdelimit(words, ";", ' ') : NULL), error);
+    if (!chosen)
+        return false;
+
+    assignment->items = g_new(Item, chosen->len);
+    for (guint i = 0; i < chosen->len; i++) {
+        const Exercise *exercise = chosen->pdata[i];
+        if (exercise->needs_arch && !assignment->uses_gpu) {
+            if (words && strstr(words, exercise->name))
+                return setup_error(error, "%s runs only on a GPU, so it needs gpu = yes",
+                                   exercise->name);
+            continue;
+        }
+        Item *item = &assignment->items[assignment->count++];
+        *item = (Item){exercise, exercise->points};
+        if (!read_number(file, "points", exercise->name, &item->points, error))
+            return false;
+        assignment->points += item->points;
+    }
+
+    g_auto(GStrv) names = g_key_file_get_keys(file, "points", NULL, NULL);
+    for (char **name = names; name && *name; name++)
+        if (!list && !assignment_item(assignment, *name))
+            return setup_error(error, "[points] names %s, which is not among the exercises", *name);
+    return assignment->points > 0 || setup_error(error, "no exercise carries any points");
+}
+
+static bool read_weights(Assignment *assignment, GKeyFile *file, GError **error)
+{
+    bool is_given = g_key_file_has_group(file, "weights");
+    double sum = 0;
+    for (Aspect aspect = 0; aspect < ASPECTS; aspect++) {
+        const char *key = ASPECT_KEYS[aspect];
+        if (is_given && !g_key_file_has_key(file, "weights", key, NULL))
+            return setup_error(error, "[weights] needs all of value, safety and technique");
+        Verdict only_this = {.state = VERDICT_FAILED};
+        only_this.credit[aspect] = 1;
+        assignment->weights[aspect] = verdict_score(&only_this);
+        if (!read_number(file, "weights", key, &assignment->weights[aspect], error))
+            return false;
+        sum += assignment->weights[aspect];
+    }
+    if (sum == 0)
+        return setup_error(error, "[weights] are all 0");
+    for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
+        assignment->weights[aspect] /= sum;
+    return true;
+}
+
+static bool read_lateness(Assignment *assignment, GKeyFile *file, GError **error)
+{
+    double percent = 0;
+    if (!read_number(file, "course", "late_penalty", &percent, error))
+        return false;
+    if (percent > 100 || (percent > 0 && percent < 1))
+        return setup_error(error, "late_penalty is a percentage, from 1 to 100, not %g", percent);
+    assignment->late_penalty = percent / 100;
+
+    g_auto(GStrv) students = g_key_file_get_keys(file, "late", NULL, NULL);
+    for (char **student = students; student && *student; student++) {
+        double *days = g_new(double, 1);
+        g_hash_table_insert(assignment->late_days, text_folded(*student), days);
+        if (!read_number(file, "late", *student, days, error))
+            return false;
+    }
+    return true;
+}
+
+Assignment *assignment_load(const char *path, const char *exercises, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (path && !g_file_get_contents(path, &text, NULL, error))
+        return NULL;
+
+    g_autoptr(Assignment) assignment = g_new0(Assignment, 1);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    assignment->path = path ? g_canonicalize_filename(path, NULL) : NULL;
+    assignment->late_days = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!parse(file, text ? text : "", error) || !read_gpu(assignment, file, error) ||
+        !read_course(assignment, file, error) || !read_items(assignment, file, exercises, error) ||
+        !read_weights(assignment, file, error) || !read_lateness(assignment, file, error)) {
+        if (path)
+            g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    g_autofree char *title = read_text(file, "title");
+    assignment->title = text_line(title ? title : "CUDA exercises");
+    assignment->seed = read_text(file, "seed");
+    return g_steal_pointer(&assignment);
+}
+
+void assignment_free(Assignment *assignment)
+{
+    g_clear_pointer(&assignment->course, course_free);
+    g_hash_table_unref(assignment->late_days);
+    g_free(assignment->items);
+    g_free(assignment->seed);
+    g_free(assignment->title);
+    g_free(assignment->path);
+    g_free(assignment);
+}
+
+const Item *assignment_item(const Assignment *assignment, const char *name)
+{
+    for (size_t i = 0; i < assignment->count; i++)
+        if (g_str_equal(assignment->items[i].exercise->name, name))
+            return &assignment->items[i];
+    return NULL;
+}

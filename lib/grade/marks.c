@@ -1,0 +1,162 @@
+#include "grade/marks.h"
+
+#include "grade/text.h"
+
+#include <math.h>
+
+bool has_score(MarkState state)
+{
+    return state < MARK_REVIEW;
+}
+
+const char *mark_state_name(MarkState state)
+{
+    return WORDS("passed", "failed", "not started", "missing", "review", "error")[state];
+}
+
+const char *grade_status(const Grade *grade)
+{
+    return has_score(grade->worst) ? "graded" : mark_state_name(grade->worst);
+}
+
+double round_points(double points)
+{
+    return round(points * 100) / 100;
+}
+
+char *mark_line(const Mark *mark)
+{
+    const char *name = mark->item->exercise->name, *colon = *mark->summary ? ": " : "";
+    if (!has_score(mark->state))
+        return g_strdup_printf("%s: no score yet%s%s", name, colon, mark->summary);
+    return g_strdup_printf("%s: " POINTS " of " POINTS ", %s%s%s", name, mark->score,
+                           mark->item->points, mark_state_name(mark->state), colon, mark->summary);
+}
+
+static char *summarize(const Mark *mark, const json_t *problem)
+{
+    json_int_t line = json_integer_value(json_object_get(problem, "line"));
+    g_autofree char *where = line ? g_strdup_printf("line %lld: ", line) : g_strdup("");
+    return g_strstrip(
+        problem ? g_strconcat(where, mark->reason, ": ", json_text(problem, "message"), NULL)
+                : text_line(mark->feedback));
+}
+
+static void read_result(Mark *mark, const Assignment *assignment)
+{
+    const json_t *problem = json_array_get(json_object_get(mark->result, "problems"), 0);
+    mark->feedback = json_text(mark->result, "feedback");
+    mark->nvcc = json_text(mark->result, "nvcc");
+    mark->reason = json_text(problem, "reason");
+    mark->is_stock = json_is_true(json_object_get(mark->result, "stock"));
+
+    json_int_t state = json_integer_value(json_object_get(mark->result, "state"));
+    mark->state = state == VERDICT_PASSED   ? MARK_PASSED
+                  : state == VERDICT_FAILED ? MARK_FAILED
+                  : state == VERDICT_ERROR  ? MARK_ERROR
+                                            : MARK_REVIEW;
+    mark->summary = mark->state == MARK_PASSED ? g_strdup("") : summarize(mark, problem);
+
+    const json_t *credits = json_object_get(mark->result, "credit");
+    double share = 0;
+    for (Aspect aspect = 0; aspect < ASPECTS && has_score(mark->state); aspect++) {
+        mark->credit[aspect] = json_number_value(json_array_get(credits, aspect));
+        share += assignment->weights[aspect] * mark->credit[aspect];
+    }
+    mark->score = round_points(share * mark->item->points);
+}
+
+static Mark mark_exercise(const Store *store, const Item *item, const GPtrArray *found)
+{
+    Mark mark = {.item = item, .feedback = "", .nvcc = "", .reason = ""};
+    mark.choice = choose_file(found, item->exercise);
+    const Found *file = mark.choice.file;
+    if (mark.choice.is_in_doubt) {
+        mark.state = MARK_REVIEW;
+        mark.summary = g_strdup(mark.choice.note);
+    } else if (!file) {
+        mark.state = MARK_MISSING;
+        mark.summary = g_strdup_printf("there is no %s.cu", item->exercise->name);
+    } else if (exercise_is_untouched(item->exercise, file->source)) {
+        mark.state = MARK_NOT_STARTED;
+        mark.summary = g_strdup("the stub is untouched");
+    } else if (mark.key = store_key(store, item, file->source),
+               mark.result = store_result(store, mark.key)) {
+        read_result(&mark, store->assignment);
+    } else {
+        mark.state = MARK_ERROR;
+        mark.summary = g_strdup("the grading process stopped before it had a verdict");
+    }
+    return mark;
+}
+
+static void add_notes(Grade *grade, const Store *store, const Mark *mark)
+{
+    const char *name = mark->item->exercise->name;
+    if (!has_score(mark->state))
+        g_ptr_array_add(grade->notes, mark_line(mark));
+    else if (mark->choice.note)
+        g_ptr_array_add(grade->notes, g_strdup_printf("%s: %s", name, mark->choice.note));
+    if (mark->is_stock)
+        g_ptr_array_add(grade->notes,
+                        g_strdup_printf("%s: the same PTX as the stock solution", name));
+    if (*mark->nvcc && !g_str_equal(mark->nvcc, store->nvcc))
+        g_ptr_array_add(grade->notes,
+                        g_strdup_printf("%s: judged with nvcc %s, but this is nvcc %s", name,
+                                        mark->nvcc, store->nvcc));
+}
+
+static void apply_lateness(Grade *grade, const Assignment *assignment)
+{
+    grade->late_days = grade->student->is_late;
+    for (const char *const *name = WORDS(grade->student->name, grade->student->id); *name; name++) {
+        g_autofree char *folded = text_folded(*name);
+        void *key, *days;
+        if (g_hash_table_lookup_extended(assignment->late_days, folded, &key, &days)) {
+            grade->late_key = key;
+            grade->late_days = *(double *)days;
+        }
+    }
+    grade->late_cost =
+        round_points(grade->score * MIN(1, grade->late_days * assignment->late_penalty));
+    grade->score = round_points(grade->score - grade->late_cost);
+}
+
+Grade *grade_student(const Store *store, const Student *student)
+{
+    const Assignment *assignment = store->assignment;
+    Grade *grade = g_new0(Grade, 1);
+    grade->student = student;
+    grade->found = uploads_search(student->uploads);
+    grade->count = assignment->count;
+    grade->marks = g_new(Mark, grade->count);
+    grade->notes = words_new(NULL, NULL);
+
+    size_t missing = 0;
+    for (size_t i = 0; i < grade->count; i++) {
+        Mark *mark = &grade->marks[i];
+        *mark = mark_exercise(store, &assignment->items[i], grade->found);
+        grade->score += mark->score;
+        grade->worst = MAX(grade->worst, mark->state);
+        missing += mark->state == MARK_MISSING;
+        add_notes(grade, store, mark);
+    }
+    if (missing == grade->count)
+        words_append(grade->notes, WORDS("handed in none of the exercises' files"));
+    apply_lateness(grade, assignment);
+    return grade;
+}
+
+void grade_free(Grade *grade)
+{
+    for (Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
+        json_decref(mark->result);
+        g_free(mark->key);
+        g_free(mark->choice.note);
+        g_free(mark->summary);
+    }
+    g_ptr_array_unref(grade->notes);
+    g_ptr_array_unref(grade->found);
+    g_free(grade->marks);
+    g_free(grade);
+}

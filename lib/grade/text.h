@@ -1,0 +1,34 @@
+/* Students' words and instructors' numbers, made safe and regular for output. */
+#ifndef WARPSCHOOL_GRADE_TEXT_H
+#define WARPSCHOOL_GRADE_TEXT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Valid UTF-8 whose only control characters are newlines and tabs. */
+char *text_plain(const char *text);
+
+/* The same on one line, with accents composed, as macOS does not store them. */
+char *text_line(const char *text);
+
+/* For comparing names regardless of case and of how accents are stored. */
+char *text_folded(const char *text);
+
+/* The groups of a case-insensitive match, from 1; a group that took no part is empty. NULL if the
+ * text does not match. */
+GStrv text_match(const char *pattern, const char *text);
+
+/* A finite number that is not negative, with a decimal point or comma. */
+bool text_to_number(const char *text, double *number);
+
+/* printf, with every argument escaped for XML and HTML. */
+void print_markup(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* One CSV field, quoted if it has to be. */
+void print_csv(FILE *out, const char *field, char separator);
+
+/* For scores, which are rounded to hundredths. */
+#define POINTS "%.10g"
+
+#endif

@@ -1,0 +1,201 @@
+/* warpschool grade: a whole class, or one student. */
+#include "command.h"
+#include "config.h"
+
+#ifdef HAVE_GRADING
+
+#include "grade/class.h"
+#include "grade/formats.h"
+#include "grade/slurm.h"
+#include "grade/text.h"
+#include "judge/places.h"
+
+typedef struct {
+    char *out, *course, *exercises, *sheet, *column, *seed, *isolation, *task;
+    gboolean is_one_student, uses_slurm;
+    int jobs;
+} Request;
+
+static void request_clear(Request *request)
+{
+    char *strings[] = {request->out,    request->course, request->exercises, request->sheet,
+                       request->column, request->seed,   request->isolation, request->task};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static bool parse(int *argc, char ***argv, Request *request)
+{
+    const GOptionEntry entries[] = {
+        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &request->out, "Keep the results here", "DIR"},
+        {"course", 'c', 0, G_OPTION_ARG_FILENAME, &request->course,
+         "The exercises, points, weights and late penalty", "FILE"},
+        {"exercises", 'e', 0, G_OPTION_ARG_FILENAME, &request->exercises,
+         "Only these exercises and chapters", "LIST"},
+        {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &request->sheet,
+         "Fill in a copy of this Canvas or Moodle export", "CSV"},
+        {"column", 0, 0, G_OPTION_ARG_FILENAME, &request->column, "Its column to fill in",
+         "HEADER"},
+        {"student", 0, 0, G_OPTION_ARG_NONE, &request->is_one_student,
+         "SUBMISSIONS is one student's work", NULL},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &request->seed, "The secret behind the test data",
+         "TEXT"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &request->jobs,
+         "Files at once (default: every core; 1 in a Slurm task)", "N"},
+        {"slurm", 0, 0, G_OPTION_ARG_NONE, &request->uses_slurm, "Run as a Slurm job array", NULL},
+        {"isolation", 0, 0, G_OPTION_ARG_FILENAME, &request->isolation,
+         "namespaces (default), or user: for root in a container", "KIND"},
+        {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &request->task, "", NULL},
+        {0},
+    };
+    return command_parse(
+        argc, argv, entries,
+        "SUBMISSIONS holds a folder or an archive for each student, or is a Canvas\n"
+        "or Moodle download. Run it again to resume, or to grade what has changed.\n"
+        "teaching.md has the rest.",
+        0, 1);
+}
+
+static const char *misuse(const Request *request, const char *submissions)
+{
+    if (!submissions && !request->task)
+        return "grade needs SUBMISSIONS";
+    if (!request->out &&
+        (!request->is_one_student || request->uses_slurm || request->sheet || request->task))
+        return "grade needs --out DIR";
+    if (request->column && !request->sheet)
+        return "--column needs --sheet";
+    if (request->jobs < 0 || request->jobs > 1024)
+        return "--jobs must be from 1 to 1024";
+    if (request->seed && !*request->seed)
+        return "--seed must not be empty";
+    if (request->isolation && !g_strv_contains(WORDS("namespaces", "user"), request->isolation))
+        return "--isolation must be namespaces or user";
+    return NULL;
+}
+
+static void print_student(const Grade *grade, const Assignment *assignment)
+{
+    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
+        g_autofree char *line = mark_line(mark);
+        g_autofree char *details = feedback_details(mark);
+        printf("%s: %s\n%s",
+               mark->state == MARK_PASSED ? "PASS"
+               : has_score(mark->state)   ? "FAIL"
+                                          : "ERROR",
+               line, details);
+    }
+    g_autofree char *total = feedback_total(grade, assignment);
+    puts(total);
+}
+
+static void print_if_unscored(const Grade *grade, G_GNUC_UNUSED const Assignment *assignment)
+{
+    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
+        if (has_score(mark->state))
+            continue;
+        g_autofree char *line = mark_line(mark);
+        printf("%s: %s: %s\n", mark_state_name(mark->state), grade->student->name, line);
+        return;
+    }
+}
+
+static void print_totals(const ClassOptions *options, const Totals *totals)
+{
+    printf("Graded %u of %u students: %s/grades.csv\n",
+           totals->students - totals->in_review - totals->in_error, totals->students, options->out);
+    if (options->sheet)
+        printf("To import, with scores out of " POINTS ": %s/gradebook.csv\n",
+               sheet_maximum(options->sheet), options->out);
+    if (totals->notes)
+        printf("Notes for you (%u): %s/attention.txt\n", totals->notes, options->out);
+}
+
+static int grade(const ClassOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    Totals totals = {0};
+    if (!class_grade(options, &totals, &error))
+        return command_fail(error);
+    if (!options->is_one_student)
+        print_totals(options, &totals);
+    if (totals.nvcc_differs)
+        command_error("warning: some results are from another version of nvcc. To judge all with "
+                      "this one, delete %s/.state/results",
+                      options->out);
+    if (totals.in_error)
+        return command_error("grading failed for %u of the students; run it again to retry",
+                             totals.in_error);
+    return options->is_one_student && totals.with_failures ? STATUS_FAILED : STATUS_GOOD;
+}
+
+/* With no folder to keep a seed in, the user's own makes a second look agree with the first. */
+static int grade_and_keep_nothing(ClassOptions options)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = g_build_filename(places()->cache, "seed.json", NULL);
+    g_autofree char *seed = !options.seed && files_make_folder(places()->cache, NULL)
+                                ? seed_file_load(path, NULL)
+                                : NULL;
+    g_autofree char *folder = g_dir_make_tmp("warpschool-student-XXXXXX", &error);
+    if (!folder)
+        return command_fail(error);
+    options.out = folder;
+    options.seed = seed ? seed : options.seed;
+    int status = grade(&options);
+    files_remove_tree(folder);
+    return status;
+}
+
+int command_grade(int argc, char **argv)
+{
+    g_auto(Request) request = {0};
+    if (!parse(&argc, &argv, &request))
+        return STATUS_USAGE;
+    const char *submissions = argc > 1 ? argv[1] : NULL;
+    if (misuse(&request, submissions))
+        return command_error("%s; see `warpschool grade --help`", misuse(&request, submissions));
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Assignment) assignment = assignment_load(request.course, request.exercises, &error);
+    g_autoptr(Sheet) sheet = assignment && request.sheet
+                                 ? sheet_load(request.sheet, request.column, assignment, &error)
+                                 : NULL;
+    if (error)
+        return command_fail(error);
+
+    WorkOptions work = {
+        .isolation = g_strcmp0(request.isolation, "user") ? ISOLATION_NAMESPACES : ISOLATION_USER,
+        .jobs = (unsigned)request.jobs,
+        .is_quiet = request.is_one_student,
+        .cancelled = command_context().cancelled,
+    };
+    if (request.task) {
+        g_autoptr(Store) store = store_join(request.out, assignment, &error);
+        return store && slurm_task(store, request.task, &work, &error) ? STATUS_GOOD
+                                                                       : command_fail(error);
+    }
+    ClassOptions options = {
+        .assignment = assignment,
+        .submissions = submissions,
+        .out = request.out,
+        .seed = request.seed ? request.seed : assignment->seed,
+        .is_one_student = request.is_one_student,
+        .uses_slurm = request.uses_slurm,
+        .sheet = sheet,
+        .work = work,
+        .visit = request.is_one_student ? print_student : print_if_unscored,
+    };
+    return request.out ? grade(&options) : grade_and_keep_nothing(options);
+}
+
+#else
+
+int command_grade(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+{
+    return command_error("this copy was built without class grading, which needs libarchive and "
+                         "libcsv: run ./bootstrap again, or install them and reconfigure");
+}
+
+#endif
