@@ -77,7 +77,7 @@ ax_cuda_try_nvcc () {
   ax_cuda_path=`command -v "$[]1"` || return
   # nvcc finds its parts beside the name that it was called by, so a link to it must be followed.
   test -f "$ax_cuda_path.profile" || ax_cuda_path=`readlink -f "$ax_cuda_path"`
-  AS_CASE([$ax_cuda_path], [/*], [], [ax_cuda_path=`pwd`/$ax_cuda_path])
+  ax_cuda_path=`cd "${ax_cuda_path%/*}" && pwd`/${ax_cuda_path@%:@@%:@*/}
   CUDA_VERSION=`"$ax_cuda_path" --version 2>&AS_MESSAGE_LOG_FD |
     sed -n 's/.*release \([[0-9]]*\.[[0-9]]*\).*/\1/p'`
   test -n "$CUDA_VERSION" || return

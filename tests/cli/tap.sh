@@ -81,7 +81,8 @@ skip_all() {
     exit 0
 }
 
+# The last command of every script.
 finish() {
     echo "1..$tap_count"
-    exit "$tap_failed"
+    return "$tap_failed"
 }

@@ -1,0 +1,56 @@
+#!/bin/bash
+# grading.sh [STUDENTS [TIMES]]: grades a class of different submissions, compiles the same files
+# with plain nvcc on the same cores, and compares. Then it grades a class TIMES as large, made of
+# copies, to show memory. Run it from the build tree, or with `make bench-grading`.
+set -euo pipefail
+students=${1:-200} times=${2:-10}
+exercises=(vector_add grid_stride row_sums matmul_naive matmul_tiled)
+reference=$(cd "$(dirname "$0")/../../reference" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# One answer in four is a typical mistake. A kernel of each student's own makes every file, and its
+# PTX, different.
+for ((student = 0; student < students; student++)); do
+    mkdir -p "$work/class/s$student"
+    for index in "${!exercises[@]}"; do
+        name=${exercises[index]}
+        files=("$reference"/*/"$name"/solution.cu)
+        ((student % 4 == index % 4)) && files=("$reference"/*/"$name"/mistakes/*.cu)
+        {
+            cat "${files[student / 4 % ${#files[@]}]}"
+            echo "__global__ void mine(int *out) { *out = $student; }"
+        } >"$work/class/s$student/$name.cu"
+    done
+done
+
+# measure LABEL COMMAND...: prints a row, and sets wall and cpu.
+measure() {
+    local user system
+    env time -o "$work/time" -f '%e %U %S' "${@:2}" >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
+    read -r wall user system <"$work/time"
+    cpu=$(awk "BEGIN { print $user + $system }")
+    printf '%-44s %8.1f s wall %8.1f s CPU\n' "$1" "$wall" "$cpu"
+}
+
+# The largest process is always a compiler, so the grader's own memory is measured on a second run,
+# which reads every submission and writes every report again.
+grade() {
+    local command=(./warpschool grade "$work/$1" --out "$work/$1.out" --exercises "${exercises[*]}")
+    measure "grade, $2 students" "${command[@]}"
+    env time -o "$work/time" -f '%M' "${command[@]}" >/dev/null 2>&1
+    echo "  the grader's own peak memory: $(cat "$work/time") KiB"
+}
+
+find "$work/class" -name '*.cu' -print0 >"$work/files"
+measure "nvcc -c, $((students * ${#exercises[@]})) files, $(nproc) cores" \
+    xargs -0 -a "$work/files" -P "$(nproc)" -n 1 "${NVCC:-nvcc}" -c -o /dev/null
+nvcc_wall=$wall nvcc_cpu=$cpu
+grade class "$students"
+awk "BEGIN { printf \"  ratio to nvcc: %.2f wall, %.2f CPU\n\", $wall / $nvcc_wall, $cpu / $nvcc_cpu }"
+
+mkdir "$work/larger"
+for ((student = 0; student < students * times; student++)); do
+    cp -R "$work/class/s$((student % students))" "$work/larger/s$student"
+done
+grade larger $((students * times))
