@@ -7,12 +7,16 @@
 #include "sim/sim.h"
 
 typedef struct Device Device;
+typedef struct DeviceCall DeviceCall;
 
 typedef struct {
     /* The device makes the Sim from these, and supplies print itself. checks also turns on the
      * stream-order findings; cancelled is polled while the host runs, too. */
     SimOptions sim;
-    const char *executable;          /* where this process can read the child's line tables */
+    /* Where this process can read the line tables of the program, or of the shared object that
+     * holds its device code. */
+    const char *executable;
+    GHashTable *ptxas_usage;         /* from ptxas_read_usage, for register counts; may be NULL */
     const char *const *library_dirs; /* lines under these are not the programmer's; may be NULL */
 
     /* PTX texts, NULL-terminated, that stand in for all the device code compiled into the program,
@@ -28,6 +32,8 @@ typedef struct {
      * input is empty, and up to this many bytes each of host and device output are captured. */
     size_t capture_limit;
     bool keep_log; /* for device_log */
+    /* With keep_log: told of each entry as it is added, with sim.data. May be NULL. */
+    void (*logged)(const DeviceCall *call, void *data);
 } DeviceOptions;
 
 /* The options' strings must outlive the device. Freeing it kills the child, and frees the Sim. */
@@ -37,6 +43,10 @@ void device_free(Device *device);
 /* For observers, findings, and objects of the caller's own, whose addresses the child may use in
  * any call but cudaFree. Host-side findings go to sim_findings too. owner_data is left alone. */
 Sim *device_sim(Device *device);
+
+/* Before device_spawn: zeroed pinned memory, which the child finds mapped at the object's address.
+ * NULL if there is no room. */
+SimObject *device_allocate_pinned(Device *device, size_t size, const char *name);
 
 /* ---- The child ---- */
 
@@ -115,12 +125,14 @@ typedef enum {
 
 typedef struct {
     DeviceMemoryKind kind;
-    const SimObject *object; /* NULL for pageable memory */
+    SimObject *object; /* NULL for pageable and registered memory */
     size_t offset;
+    uint64_t address; /* as the program gave it */
+    size_t pitch;
 } DevicePlace;
 
-/* One API call. A graph launch is followed by an entry for each of its copies and kernels. */
-typedef struct {
+/* One API call. A graph launch comes after an entry for each of its copies and kernels. */
+struct DeviceCall {
     DeviceCallKind kind;
     const char *name; /* "cudaMemcpyAsync", as the child tells it; "<<<>>>" for such a launch */
     SourceLine at;
@@ -129,7 +141,7 @@ typedef struct {
     uint64_t event, end_event; /* or 0 */
     bool is_async;             /* a copy or fill that the host did not wait for */
     DevicePlace to, from;      /* an allocation, a free and a fill have only to */
-    size_t bytes;
+    size_t bytes, rows;        /* each row has bytes / rows of them */
     /* Bytes from the device that this let the host read: a copy to the host, a kernel's stores to
      * mapped memory, or a host touch. A child cannot read device data without adding to these. */
     size_t bytes_to_host;
@@ -139,7 +151,7 @@ typedef struct {
     SimOutcome outcome;
     float milliseconds; /* CALL_ELAPSED's answer, from a fixed model of time */
     struct Clock *clock;
-} DeviceCall;
+};
 
 GPtrArray *device_log(Device *device); /* of DeviceCall, in the order made */
 

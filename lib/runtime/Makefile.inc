@@ -1,1 +1,52 @@
-## The stand-in for libcudart and libcuda.
+## The stand-in for libcudart and libcuda: one library, alone in a folder under all their names.
+## It is linked by hand, since its name and its symbols' version must be the real runtime's.
+STANDIN_SONAME = libcudart.so.$(CUDA_VERSION_MAJOR)
+STANDIN_NAMES = $(STANDIN_SONAME) libcudart.so libcuda.so.1 libcuda.so
+STANDIN_SCRIPTS = %D%/aliases.ld %D%/versions.map
+
+standindir = $(pkglibdir)/standin
+standin_PROGRAMS = %D%/standin/libstandin.so
+%C%_standin_libstandin_so_SOURCES = %D%/channel.c %D%/context.c %D%/copy.c %D%/errors.c \
+	%D%/files.c %D%/graphs.c %D%/launch.c %D%/memory.c %D%/modules.c %D%/properties.c \
+	%D%/signals.c %D%/streams.c %D%/exchange.h %D%/protocol.h %D%/standin.h
+nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c
+%C%_standin_libstandin_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
+	-DSTANDIN_SONAME='"$(STANDIN_SONAME)"'
+%C%_standin_libstandin_so_CFLAGS = $(BASE_CFLAGS) -fPIC -fvisibility=hidden -pthread \
+	-fasynchronous-unwind-tables -fno-sanitize=all
+%C%_standin_libstandin_so_LDADD = %D%/aliases.ld -ldl
+%C%_standin_libstandin_so_DEPENDENCIES = $(STANDIN_SCRIPTS)
+%C%_standin_libstandin_so_LINK = $(AM_V_CCLD)$(call link_standin_names,$(@D)) && \
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now -Wl,-soname,$(STANDIN_SONAME) \
+	-Wl,--version-script=%D%/versions.map -o $@
+
+link_standin_names = for name in $(STANDIN_NAMES); do \
+	ln -sf libstandin.so "$(1)/$$name" || exit; done
+
+install-standin-names: install-standinPROGRAMS
+	$(call link_standin_names,$(DESTDIR)$(standindir))
+uninstall-standin-names:
+	for name in $(STANDIN_NAMES); do rm -f "$(DESTDIR)$(standindir)/$$name"; done
+install-data-am: install-standin-names
+uninstall-am: uninstall-standin-names
+.PHONY: install-standin-names uninstall-standin-names
+
+generate_standin = printf '\043include <%s.h>\n' cuda_runtime_api cuda | \
+	$(CC) -E -P $(CUDA_CPPFLAGS) - | $(SHELL) $(srcdir)/%D%/generate.sh
+
+%D%/missing.c: %D%/generate.sh configured.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(generate_standin) missing >$@.tmp && mv $@.tmp $@
+%D%/aliases.ld: %D%/generate.sh configured.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(generate_standin) aliases >$@.tmp && mv $@.tmp $@
+%D%/versions.map: configured.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '$(STANDIN_SONAME) { cuda*; __cuda*; };' >$@
+%D%/error_table.h: %D%/list_errors.c %D%/generate.sh configured.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(CC) $(CUDA_CPPFLAGS) -o %D%/list_errors $(srcdir)/%D%/list_errors.c \
+	  '$(CUDA_LIBDIR)/$(STANDIN_SONAME)' -Wl,-rpath,'$(CUDA_LIBDIR)' && \
+	{ %D%/list_errors && $(generate_standin) driver-errors; } >$@.tmp && mv $@.tmp $@
+
+BUILT_SOURCES += %D%/error_table.h
+CLEANFILES += %D%/error_table.h %D%/list_errors %D%/missing.c $(STANDIN_SCRIPTS) \
+	$(addprefix %D%/standin/,$(STANDIN_NAMES))
+EXTRA_DIST += %D%/generate.sh %D%/list_errors.c

@@ -1,0 +1,135 @@
+/* Stream capture: work goes into a graph in place of being done, and events become its edges. */
+#include "device/state.h"
+
+void capture_clear(Capture *capture)
+{
+    capture->graph = NULL;
+    g_clear_pointer(&capture->tips, g_ptr_array_unref);
+}
+
+void capture_join(Capture *capture, const Capture *other)
+{
+    if (!capture->graph)
+        *capture = (Capture){other->graph, g_ptr_array_new()};
+    for (guint i = 0; other->tips && i < other->tips->len; i++)
+        if (!g_ptr_array_find(capture->tips, other->tips->pdata[i], NULL))
+            g_ptr_array_add(capture->tips, other->tips->pdata[i]);
+}
+
+static cudaError_t spoil(Device *device, const Call *call, Graph *graph, cudaError_t error,
+                         const char *why)
+{
+    graph->is_spoilt = true;
+    misuse(device, call, error,
+           "between BeginCapture and EndCapture, only queue work in the captured streams", "%s",
+           why);
+    add_note(device, graph->handle.value, graph->handle.made_at, "the capture began here");
+    return error;
+}
+
+cudaError_t capture_forbids(Device *device, const Call *call, const Stream *stream)
+{
+    static const char unsupported[] = "it is not allowed while a stream is being captured";
+    if (stream && stream->capture.graph)
+        return spoil(device, call, stream->capture.graph, cudaErrorStreamCaptureUnsupported,
+                     unsupported);
+    for (guint i = 0; i < device->captures->len; i++) {
+        Graph *graph = device->captures->pdata[i];
+        const Stream *origin = graph->streams->pdata[0];
+        if (stream == device->default_stream && origin->is_blocking)
+            return spoil(device, call, graph, cudaErrorStreamCaptureImplicit,
+                         "the default stream would wait for a stream that is being captured");
+        if (!stream && !graph->is_relaxed && graph->thread == call->request.thread)
+            return spoil(device, call, graph, cudaErrorStreamCaptureUnsupported, unsupported);
+    }
+    return cudaSuccess;
+}
+
+cudaError_t capture_work(Device *device, const Call *call, Stream *stream, const Work *work)
+{
+    Capture *capture = &stream->capture;
+    if (capture->graph->is_spoilt)
+        return cudaErrorStreamCaptureInvalidated;
+    Node *node = graph_add(device, capture->graph, capture->tips, call->log.at);
+    node_set_work(node, work);
+    g_ptr_array_set_size(capture->tips, 0);
+    g_ptr_array_add(capture->tips, node);
+    return cudaSuccess;
+}
+
+cudaError_t capture_wait(Device *device, const Call *call, Stream *stream, const Capture *event)
+{
+    if (stream == device->default_stream)
+        return spoil(device, call, event->graph, cudaErrorStreamCaptureImplicit,
+                     "the default stream cannot join a capture");
+    if (stream->capture.graph && stream->capture.graph != event->graph)
+        return spoil(device, call, event->graph, cudaErrorStreamCaptureMerge,
+                     "the event belongs to another capture");
+    if (!stream->capture.graph)
+        g_ptr_array_add(event->graph->streams, stream);
+    capture_join(&stream->capture, event);
+    return cudaSuccess;
+}
+
+cudaError_t serve_capture_begin(Device *device, Call *call)
+{
+    Stream *stream = stream_find(device, call, call->arguments->order.stream);
+    if (!stream)
+        return BAD_HANDLE;
+    if (stream == device->default_stream)
+        return misuse(device, call, cudaErrorStreamCaptureUnsupported,
+                      "capture a stream from cudaStreamCreate",
+                      "the default stream cannot be captured");
+    if (stream->capture.graph)
+        return misuse(device, call, cudaErrorIllegalState, "end the first capture before the next",
+                      "the stream is being captured already");
+    Graph *graph = graph_new(device, HANDLE_GRAPH, call->log.at);
+    graph->streams = g_ptr_array_new();
+    graph->thread = call->request.thread;
+    graph->is_relaxed = call->arguments->order.mode == cudaStreamCaptureModeRelaxed;
+    g_ptr_array_add(graph->streams, stream);
+    g_ptr_array_add(device->captures, graph);
+    capture_join(&stream->capture, &(Capture){graph, NULL});
+    return cudaSuccess;
+}
+
+/* Whether every node leads to one of the tips. A captured node follows only earlier ones. */
+static bool is_joined(const Capture *capture)
+{
+    const GPtrArray *nodes = capture->graph->nodes;
+    g_autofree bool *leads_there = g_new0(bool, nodes->len + 1);
+    for (guint i = 0; i < capture->tips->len; i++)
+        leads_there[((Node *)capture->tips->pdata[i])->index] = true;
+    for (guint i = nodes->len; i-- > 0;) {
+        const GPtrArray *follows = ((Node *)nodes->pdata[i])->follows;
+        if (!leads_there[i])
+            return false;
+        for (guint f = 0; f < follows->len; f++)
+            leads_there[((Node *)follows->pdata[f])->index] = true;
+    }
+    return true;
+}
+
+cudaError_t serve_capture_end(Device *device, Call *call)
+{
+    Stream *stream = stream_find(device, call, call->arguments->order.stream);
+    if (!stream)
+        return BAD_HANDLE;
+    Graph *graph = stream->capture.graph;
+    if (!graph || graph->streams->pdata[0] != stream)
+        return misuse(device, call, graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState,
+                      "end a capture in the stream that began it",
+                      "no capture began in this stream");
+
+    cudaError_t error = graph->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+    if (!error && !is_joined(&stream->capture))
+        error = misuse(device, call, cudaErrorStreamCaptureUnjoined,
+                       "record an event in each other stream, and make this one wait for it",
+                       "another stream has captured work that this one does not wait for");
+    for (guint i = 0; i < graph->streams->len; i++)
+        capture_clear(&((Stream *)graph->streams->pdata[i])->capture);
+    g_clear_pointer(&graph->streams, g_ptr_array_unref);
+    g_ptr_array_remove(device->captures, graph);
+    call->results[0] = graph->handle.value;
+    return error;
+}

@@ -1,0 +1,141 @@
+/* Failed calls as findings. A program may ignore an error code, so the device reports it too. */
+#include "device/state.h"
+
+#include "lib/runtime/error_table.h"
+
+char *line_name(SourceLine line)
+{
+    g_autofree char *file = line.file ? g_path_get_basename(line.file) : NULL;
+    return file ? g_strdup_printf("%s:%u", file, line.line) : g_strdup("an unknown line");
+}
+
+G_GNUC_PRINTF(5, 0)
+static Finding *failure(const Call *call, FindingKind kind, cudaError_t error, const char *fix,
+                        const char *format, va_list arguments)
+{
+    g_autofree char *why = g_strdup_vprintf(format, arguments);
+    const char *what = g_str_equal(call->log.name, "<<<>>>") ? "the launch" : call->log.name;
+    const char *code = call->is_driver_call && driver_errors[error] ? driver_errors[error]
+                                                                    : runtime_errors[error].name;
+    if (error == cudaSuccess)
+        return finding_new(kind, call->log.at, fix, "%s: %s", what, why);
+    return finding_new(kind, call->log.at, fix, "%s fails with %s: %s", what, code, why);
+}
+
+static void report(Device *device, Finding *finding)
+{
+    Findings *findings = sim_findings(device->sim);
+    guint count = findings->items->len;
+    findings_add(findings, finding);
+    device->last_refusal = findings->items->len > count ? finding : NULL;
+}
+
+cudaError_t refuse(Device *device, const Call *call, FindingKind kind, cudaError_t error,
+                   const char *fix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(device, failure(call, kind, error, fix, format, arguments));
+    va_end(arguments);
+    return error;
+}
+
+cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_t error,
+                    const char *fix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Finding *finding = failure(call, FINDING_API_MISUSE, error, fix, format, arguments);
+    va_end(arguments);
+    if (lines_result_is_ignored(device->lines, call->request.frames, MAX_FRAMES)) {
+        report(device, finding);
+    } else if (kind == PROBE_LOOKUP) {
+        g_clear_pointer(&device->excused, finding_free);
+        device->excused = finding;
+    } else {
+        finding_free(finding);
+    }
+    return error;
+}
+
+void add_note(Device *device, uint64_t subject, SourceLine at, const char *note)
+{
+    Finding *finding = g_steal_pointer(&device->last_refusal);
+    if (!finding)
+        return;
+    Findings *findings = sim_findings(device->sim);
+    g_ptr_array_steal_index(findings->items, findings->items->len - 1);
+    finding->other = at;
+    finding->note = at.file ? g_strdup(note) : NULL;
+    finding->subject = subject;
+    findings_add(findings, finding);
+}
+
+cudaError_t stop_unsupported(Device *device, SourceLine at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    report(device, finding_new(FINDING_UNSUPPORTED, at, "run this program on a GPU",
+                               "the simulator lacks %s", what));
+    device_stop(device, DEVICE_UNSUPPORTED);
+    return cudaErrorNotSupported;
+}
+
+void stop_hung(Device *device, SourceLine at)
+{
+    if (device->end.how != DEVICE_RUNNING)
+        return;
+    report(device, finding_new(FINDING_HANG, at,
+                               "check that the loop's condition changes; a result reaches the host "
+                               "only through a copy",
+                               "the host code is still running after %g s of processor time",
+                               device->options.host_cpu_seconds));
+    device_stop(device, DEVICE_HUNG);
+}
+
+cudaError_t serve_unsupported(Device *device, Call *call)
+{
+    if (!device->callback)
+        device_flush_output(device);
+    return stop_unsupported(device, call->log.at, "%s", call->log.name);
+}
+
+cudaError_t serve_refuse(Device *device, Call *call)
+{
+    static const struct {
+        cudaError_t error;
+        bool is_probe;
+        ProbeKind probe;
+        const char *why, *fix;
+    } refusals[REFUSALS] = {
+        [REFUSE_NULL] = {cudaErrorInvalidValue, .why = "a pointer that it needs is null",
+                         "pass the address of your variable, as in cudaMalloc(&p, size)"},
+        [REFUSE_VALUE] = {cudaErrorInvalidValue, .why = "an argument is out of range",
+                          "compare the arguments with the call's documentation"},
+        [REFUSE_DEVICE] = {cudaErrorInvalidDevice, true, PROBE_CAPABILITY, "the only device is 0",
+                           "ask cudaGetDeviceCount how many there are; they count from 0"},
+        [REFUSE_SYMBOL] = {cudaErrorInvalidSymbol,
+                           .why = "the symbol is not a __device__ or __constant__ variable",
+                           "pass the variable itself: not its address, nor its name in quotes"},
+        [REFUSE_KERNEL] = {cudaErrorInvalidDeviceFunction, .why = "the function is not a kernel",
+                           "pass a __global__ function, or what cuModuleGetFunction gave"},
+        [REFUSE_FILE] = {cudaErrorFileNotFound, true, PROBE_LOOKUP, "the file cannot be opened",
+                         "a relative path starts from the working folder"},
+        [REFUSE_UNINITIALIZED] = {cudaErrorInitializationError, .why = "cuInit has not been called",
+                                  "call cuInit(0) before the rest of the driver API"},
+        [REFUSE_NO_CONTEXT] = {cudaErrorDeviceUninitialized,
+                               .why = "this thread has no current context",
+                               "call cuDevicePrimaryCtxRetain, then cuCtxSetCurrent"},
+        [REFUSE_UNAVAILABLE] = {cudaErrorInvalidValue, true, PROBE_CAPABILITY,
+                                "the device has no such setting", "check the call's result"},
+    };
+    uint64_t why = call->arguments->refuse.why;
+    if (why >= REFUSALS)
+        why = REFUSE_VALUE;
+    if (refusals[why].is_probe)
+        return decline(device, call, refusals[why].probe, refusals[why].error, refusals[why].fix,
+                       "%s", refusals[why].why);
+    return misuse(device, call, refusals[why].error, refusals[why].fix, "%s", refusals[why].why);
+}

@@ -1,0 +1,169 @@
+/* Host lines, from DWARF. Toolkit headers and the code that nvcc generates are passed over. */
+#include "device/lines.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct Lines {
+    int fd;
+    Elf *elf;
+    Dwarf *dwarf;
+    const char *const *library_dirs;
+    GHashTable *known; /* address -> SourceLine, with no file if it is not the programmer's */
+};
+
+Lines *lines_open(const char *path, const char *const *library_dirs)
+{
+    Lines *lines = g_new0(Lines, 1);
+    lines->library_dirs = library_dirs;
+    lines->known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    lines->fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    elf_version(EV_CURRENT);
+    lines->elf = lines->fd >= 0 ? elf_begin(lines->fd, ELF_C_READ_MMAP, NULL) : NULL;
+    lines->dwarf = lines->elf ? dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL) : NULL;
+    return lines;
+}
+
+void lines_close(Lines *lines)
+{
+    dwarf_end(lines->dwarf);
+    elf_end(lines->elf);
+    if (lines->fd >= 0)
+        close(lines->fd);
+    g_hash_table_unref(lines->known);
+    g_free(lines);
+}
+
+/* dwarf_addrdie needs .debug_aranges, which clang leaves out. */
+static bool find_unit(const Lines *lines, Dwarf_Addr address, Dwarf_Die *unit)
+{
+    Dwarf_CU *next = NULL;
+    while (lines->dwarf && dwarf_get_units(lines->dwarf, next, &next, NULL, NULL, unit, NULL) == 0)
+        if (dwarf_haspc(unit, address) > 0)
+            return true;
+    return false;
+}
+
+static SourceLine if_own(const Lines *lines, Dwarf_Die *unit, const char *file, int line)
+{
+    if (!file || line <= 0 || strstr(file, ".cudafe1.") || strstr(file, ".fatbin.c"))
+        return (SourceLine){0};
+    for (const char *const *dir = lines->library_dirs; dir && *dir; dir++)
+        if (g_str_has_prefix(file, *dir) && file[strlen(*dir)] == '/')
+            return (SourceLine){0};
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    g_autofree char *path =
+        g_canonicalize_filename(file, folder && g_path_is_absolute(folder) ? folder : "/");
+    return (SourceLine){g_intern_string(path), (uint32_t)line};
+}
+
+static SourceLine call_site(const Lines *lines, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return (SourceLine){0};
+    return if_own(lines, unit, dwarf_filesrc(files, file, NULL, NULL), (int)line);
+}
+
+static int line_number(Dwarf_Die *unit, Dwarf_Addr address)
+{
+    int number = 0;
+    dwarf_lineno(dwarf_getsrc_die(unit, address), &number);
+    return number;
+}
+
+/* The innermost own line among the calls that were inlined, one in another, at the address. */
+static SourceLine inlined_call(const Lines *lines, Dwarf_Die *unit, Dwarf_Addr address)
+{
+    SourceLine found = {0};
+    Dwarf_Die scope;
+    for (int status = dwarf_child(unit, &scope); status == 0;) {
+        if (dwarf_haspc(&scope, address) <= 0) {
+            status = dwarf_siblingof(&scope, &scope);
+            continue;
+        }
+        SourceLine site = call_site(lines, unit, &scope);
+        found = site.file ? site : found;
+        status = dwarf_child(&scope, &scope);
+    }
+    return found;
+}
+
+static SourceLine look_up(const Lines *lines, Dwarf_Addr address)
+{
+    Dwarf_Die unit;
+    if (!find_unit(lines, address, &unit))
+        return (SourceLine){0};
+    const char *file = dwarf_linesrc(dwarf_getsrc_die(&unit, address), NULL, NULL);
+    SourceLine found = if_own(lines, &unit, file, line_number(&unit, address));
+    return found.file ? found : inlined_call(lines, &unit, address);
+}
+
+static SourceLine line_of(Lines *lines, uint32_t address)
+{
+    SourceLine *line = g_hash_table_lookup(lines->known, GUINT_TO_POINTER(address));
+    if (!line) {
+        line = g_new(SourceLine, 1);
+        *line = look_up(lines, address);
+        g_hash_table_insert(lines->known, GUINT_TO_POINTER(address), line);
+    }
+    return *line;
+}
+
+static uint32_t own_frame(Lines *lines, const uint32_t *frames, size_t count)
+{
+    for (size_t i = 0; i < count && frames[i]; i++)
+        if (line_of(lines, frames[i]).file)
+            return frames[i];
+    return 0;
+}
+
+SourceLine lines_find(Lines *lines, const uint32_t *frames, size_t count)
+{
+    uint32_t frame = own_frame(lines, frames, count);
+    return frame ? line_of(lines, frame) : (SourceLine){0};
+}
+
+/* Then the call returns straight to a later line. So does `return f();`, to the closing brace. */
+bool lines_result_is_ignored(Lines *lines, const uint32_t *frames, size_t count)
+{
+    uint32_t frame = own_frame(lines, frames, count);
+    Dwarf_Die unit, *scopes = NULL;
+    if (!frame || !find_unit(lines, frame, &unit))
+        return false;
+    Dwarf_Addr end = 0;
+    int depth = dwarf_getscopes(&unit, frame, &scopes);
+    for (int i = 0; i < depth && !end; i++)
+        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram)
+            dwarf_highpc(&scopes[i], &end);
+    free(scopes);
+    int next = line_number(&unit, frame + 1);
+    return end && next > line_number(&unit, frame) && next != line_number(&unit, end - 1);
+}
+
+bool lines_imports(const Lines *lines, const char *pattern)
+{
+    for (Elf_Scn *section = NULL; lines->elf && (section = elf_nextscn(lines->elf, section));) {
+        GElf_Shdr header;
+        GElf_Sym symbol;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        Elf_Data *symbols = elf_getdata(section, NULL);
+        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+            const char *name = elf_strptr(lines->elf, header.sh_link, symbol.st_name);
+            if (name && symbol.st_shndx == SHN_UNDEF && g_pattern_match_simple(pattern, name))
+                return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,346 @@
+/* Allocations. Pinned and managed memory is a mapping that the child has at the object's own
+ * address. Registered memory stays the child's, and kernels work on a mirror of it. */
+#include "device/state.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Each takes a mapping or several on both sides, and Linux allows some 65,000. */
+enum { MAX_SHARED_BLOCKS = 16384 };
+
+size_t page_round_up(size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return (size + page - 1) / page * page;
+}
+
+static Block *block_new(void)
+{
+    Block *block = g_new(Block, 1);
+    *block = (Block){.allocator = ALLOCATOR_DEVICE,
+                     .uses = g_ptr_array_new_with_free_func(use_free),
+                     .fd = -1};
+    return block;
+}
+
+Block *block_of(Device *device, const SimObject *object)
+{
+    Block *block = g_hash_table_lookup(device->blocks, object);
+    if (!block) {
+        block = block_new();
+        block->object = (SimObject *)object;
+        g_hash_table_insert(device->blocks, block->object, block);
+    }
+    return block;
+}
+
+static void drop_storage(Block *block)
+{
+    if (block->view)
+        munmap(block->view, block->shared_size);
+    if (block->fd >= 0)
+        close(block->fd);
+    block->view = NULL;
+    block->fd = -1;
+    g_clear_pointer(&block->backing, g_free);
+}
+
+void block_free(void *data)
+{
+    Block *block = data;
+    drop_storage(block);
+    g_ptr_array_unref(block->uses);
+    g_free(block);
+}
+
+void *block_share(Device *device, Block *block, size_t size, Allocator allocator)
+{
+    size_t room = device->options.sim.memory_limit - device->shared_bytes;
+    if (size > room || page_round_up(size) > room || device->shared_count == MAX_SHARED_BLOCKS)
+        return NULL;
+    block->shared_size = page_round_up(MAX(size, 1));
+    if (allocator != ALLOCATOR_REGISTERED &&
+        !(block->view = shared_memory_new(block->shared_size, &block->fd)))
+        return NULL;
+    if (!block->view || (allocator == ALLOCATOR_MANAGED && device->options.keep_log))
+        block->backing = g_malloc0(block->shared_size);
+    block->allocator = allocator;
+    device->shared_bytes += block->shared_size;
+    device->shared_count++;
+    return block->backing ? block->backing : block->view;
+}
+
+void block_send(Device *device, Block *block)
+{
+    if (block->fd < 0)
+        return;
+    Notice notice = {NOTICE_MAP, .values = {block->object->address, block->shared_size}};
+    child_notify(device, &notice, block->fd);
+    close(block->fd);
+    block->fd = -1;
+    guard_watch(device, block);
+}
+
+static Block *allocate(Device *device, Allocator allocator, size_t size, const char *name)
+{
+    Block *block = block_new();
+    bool is_shared = allocator != ALLOCATOR_DEVICE;
+    void *backing = is_shared ? block_share(device, block, size, allocator) : NULL;
+    if (size <= device->options.sim.memory_limit && (backing || !is_shared))
+        block->object = sim_allocate(device->sim, size, backing, name);
+    if (!block->object) {
+        block_free(block);
+        return NULL;
+    }
+    g_hash_table_insert(device->blocks, block->object, block);
+    return block;
+}
+
+SimObject *device_allocate_pinned(Device *device, size_t size, const char *name)
+{
+    Block *block = allocate(device, ALLOCATOR_PINNED, size, name);
+    return block ? block->object : NULL;
+}
+
+static void release(Device *device, Block *block, SourceLine at)
+{
+    sim_release(device->sim, block->object, at);
+    g_ptr_array_set_size(block->uses, 0);
+    if (block->allocator == ALLOCATOR_DEVICE)
+        return;
+    Notice notice = {NOTICE_UNMAP, .values = {block->object->address, block->shared_size}};
+    if (block->view)
+        child_notify(device, &notice, -1);
+    g_ptr_array_remove(device->registered, block);
+    g_ptr_array_remove(device->watched, block);
+    g_ptr_array_remove(device->on_host, block);
+    device->shared_bytes -= block->shared_size;
+    device->shared_count--;
+    drop_storage(block);
+}
+
+void memory_reset(Device *device, SourceLine at)
+{
+    GHashTableIter blocks;
+    g_hash_table_iter_init(&blocks, device->blocks);
+    for (Block *block; g_hash_table_iter_next(&blocks, NULL, (void **)&block);)
+        if (block->is_programs && !block->object->freed)
+            release(device, block, at);
+}
+
+Block *registered_block(const Device *device, uint64_t address)
+{
+    for (guint i = 0; i < device->registered->len; i++) {
+        Block *block = device->registered->pdata[i];
+        if (address - block->host_address < block->object->size)
+            return block;
+    }
+    return NULL;
+}
+
+DevicePlace place_of(Device *device, uint64_t address)
+{
+    static const DeviceMemoryKind kinds[ALLOCATORS] = {[ALLOCATOR_DEVICE] = MEMORY_DEVICE,
+                                                       [ALLOCATOR_PINNED] = MEMORY_PINNED,
+                                                       [ALLOCATOR_MANAGED] = MEMORY_MANAGED};
+    SimObject *object = sim_object_near(device->sim, address);
+    if (!object) {
+        bool is_registered = registered_block(device, address);
+        return (DevicePlace){is_registered ? MEMORY_PINNED : MEMORY_PAGEABLE, .address = address};
+    }
+    const Block *block = block_of(device, object);
+    size_t offset = address - object->address;
+    if (block->allocator == ALLOCATOR_REGISTERED)
+        return (DevicePlace){MEMORY_PINNED, .address = block->host_address + offset};
+    return (DevicePlace){kinds[block->allocator], object, offset, .address = address};
+}
+
+/* ---- Services ---- */
+
+static cudaError_t out_of_memory(Device *device, const Call *call, uint64_t size)
+{
+    if (size > INT64_MAX)
+        return misuse(device, call, cudaErrorMemoryAllocation,
+                      "compute sizes in size_t: a product of ints overflows at 2 GiB",
+                      "the size is negative, %" PRId64 " bytes", (int64_t)size);
+    return decline(device, call, PROBE_CAPABILITY, cudaErrorMemoryAllocation,
+                   "check the result; free what is no longer needed, or work in smaller pieces",
+                   "there is no room for %" PRIu64 " bytes; the simulated device has %zu MiB", size,
+                   device->options.sim.memory_limit >> 20);
+}
+
+static cudaError_t check_registration(Device *device, const Call *call)
+{
+    uint64_t address = call->arguments->memory.address, size = call->arguments->memory.size;
+    if (!address || !size || sim_object_near(device->sim, address))
+        return misuse(device, call, cudaErrorInvalidValue, "register memory from malloc or new",
+                      "the range is empty, or is CUDA's own memory");
+    for (guint i = 0; i < device->registered->len; i++) {
+        const Block *block = device->registered->pdata[i];
+        if (address < block->host_address + block->object->size &&
+            block->host_address < address + size)
+            return decline(device, call, PROBE_LOOKUP, cudaErrorHostMemoryAlreadyRegistered,
+                           "register each range once", "the range is registered already");
+    }
+    return cudaSuccess;
+}
+
+cudaError_t serve_allocate(Device *device, Call *call)
+{
+    static const char *const nouns[ALLOCATORS] = {[ALLOCATOR_DEVICE] = "allocation",
+                                                  [ALLOCATOR_PINNED] = "pinned allocation",
+                                                  [ALLOCATOR_MANAGED] = "managed allocation",
+                                                  [ALLOCATOR_REGISTERED] = "registered memory"};
+    const Arguments *arguments = call->arguments;
+    uint64_t allocator = arguments->memory.allocator, size = arguments->memory.size;
+    uint64_t flags = arguments->memory.flags;
+    if (allocator == ALLOCATOR_NONE || allocator >= ALLOCATORS ||
+        (allocator == ALLOCATOR_MANAGED && flags != cudaMemAttachGlobal &&
+         flags != cudaMemAttachHost))
+        return misuse(device, call, cudaErrorInvalidValue, "leave the flags at their default",
+                      "the flags are not valid");
+    if (arguments->memory.is_async && !stream_find(device, call, arguments->memory.stream))
+        return BAD_HANDLE;
+    cudaError_t error = arguments->memory.is_async ? 0 : capture_forbids(device, call, NULL);
+    if (!error && allocator == ALLOCATOR_REGISTERED)
+        error = check_registration(device, call);
+    if (error || size == 0)
+        return error;
+
+    g_autofree char *line = line_name(call->log.at);
+    g_autofree char *name = g_strdup_printf("the %s of %s", nouns[allocator], line);
+    Block *block =
+        allocate(device, allocator, size, g_string_chunk_insert_const(device->names, name));
+    if (!block)
+        return out_of_memory(device, call, size);
+    block->is_programs = true;
+    block->flags = (uint32_t)flags;
+    if (allocator == ALLOCATOR_REGISTERED) {
+        block->host_address = arguments->memory.address;
+        g_ptr_array_add(device->registered, block);
+    }
+    block_send(device, block);
+    call->results[0] = block->object->address;
+    call->log.to = place_of(device, block->object->address);
+    call->log.bytes = size;
+    return cudaSuccess;
+}
+
+static cudaError_t check_freeable(Device *device, const Call *call, const Block *block)
+{
+    uint64_t address = call->arguments->memory.address;
+    bool is_for_host = call->arguments->memory.allocator == ALLOCATOR_PINNED;
+    const char *pairs = "pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and "
+                        "malloc with free";
+    if (!block)
+        return misuse(device, call, cudaErrorInvalidValue, pairs,
+                      "%#" PRIx64 " is ordinary host memory, or no pointer at all", address);
+    const SimObject *object = block->object;
+    if (object->freed) {
+        misuse(device, call, cudaErrorInvalidValue, "free each allocation once",
+               "%s has been freed already", object->name);
+        add_note(device, object->address, object->freed_at, "it was freed here");
+        return cudaErrorInvalidValue;
+    }
+    if (!block->is_programs)
+        return misuse(device, call, cudaErrorInvalidValue, "free only what you allocated",
+                      "%s is not this code's to free", object->name);
+    if (is_for_host != (block->allocator == ALLOCATOR_PINNED) ||
+        block->allocator == ALLOCATOR_REGISTERED)
+        return misuse(device, call, cudaErrorInvalidValue, pairs, "this call cannot free %s",
+                      object->name);
+    if (address != object->address)
+        return misuse(device, call, cudaErrorInvalidValue,
+                      "free the pointer that the allocation gave, unchanged",
+                      "the pointer is %" PRId64 " bytes from the start of %s",
+                      (int64_t)(address - object->address), object->name);
+    return cudaSuccess;
+}
+
+/* A free in a stream waits for nothing outside it, and so is like a write of the whole. */
+static cudaError_t free_in_stream(Device *device, Call *call, Block *block)
+{
+    Stream *stream = stream_find(device, call, call->arguments->memory.stream);
+    if (!stream)
+        return BAD_HANDLE;
+    /* A graph's allocation is kept, for each of the graph's launches to use. */
+    if (stream->capture.graph)
+        return cudaSuccess;
+    stream_enter(device, stream);
+    Work work = {.name = call->log.name, .at = call->log.at};
+    Turn turn = {&work, stream, .clock = &stream->clock};
+    Touch touch = {block->object, TOUCH_WRITE, .bytes = {0, block->object->size, NULL}};
+    hazards_add(device, &turn, touch, false);
+    release(device, block, call->log.at);
+    return cudaSuccess;
+}
+
+cudaError_t serve_free(Device *device, Call *call)
+{
+    uint64_t address = call->arguments->memory.address;
+    Block *block;
+    cudaError_t error = cudaSuccess;
+    if (call->arguments->memory.allocator == ALLOCATOR_REGISTERED) {
+        block = registered_block(device, address);
+        if (!block || block->host_address != address)
+            return misuse(device, call, cudaErrorHostMemoryNotRegistered,
+                          "pass the pointer that was given to cudaHostRegister",
+                          "the memory is not registered");
+    } else if (address) {
+        const SimObject *object = sim_object_near(device->sim, address);
+        block = object ? block_of(device, object) : NULL;
+        error = check_freeable(device, call, block);
+    } else {
+        return cudaSuccess;
+    }
+    if (error)
+        return error;
+    call->log.to = place_of(device, address);
+    if (call->arguments->memory.is_async)
+        return free_in_stream(device, call, block);
+    error = capture_forbids(device, call, NULL);
+    if (!error)
+        error = host_wait(device, &device->all);
+    if (!error)
+        release(device, block, call->log.at);
+    return error;
+}
+
+cudaError_t serve_memory_info(Device *device, Call *call)
+{
+    size_t limit = device->options.sim.memory_limit;
+    call->results[0] = limit - MIN(limit, sim_memory_in_use(device->sim));
+    call->results[1] = limit;
+    return cudaSuccess;
+}
+
+cudaError_t serve_locate(Device *device, Call *call)
+{
+    uint64_t address = call->arguments->memory.address, wanted = call->arguments->memory.allocator;
+    Block *block = registered_block(device, address);
+    if (block) {
+        address += block->object->address - block->host_address;
+        block->is_mapped = true;
+    }
+    const SimObject *object = sim_object_near(device->sim, address);
+    if (object && !object->freed && address - object->address < object->size)
+        block = block_of(device, object);
+
+    Allocator found = block ? block->allocator : ALLOCATOR_NONE;
+    if (wanted == ALLOCATOR_PINNED && found <= ALLOCATOR_DEVICE)
+        return decline(device, call, PROBE_LOOKUP, cudaErrorInvalidValue,
+                       "allocate it with cudaHostAlloc, or register it",
+                       "the memory is not pinned");
+    if (wanted == ALLOCATOR_MANAGED && found != ALLOCATOR_MANAGED)
+        return misuse(device, call, cudaErrorInvalidValue, "allocate it with cudaMallocManaged",
+                      "the memory is not managed");
+    if (wanted == ALLOCATOR_DEVICE && !block)
+        return decline(device, call, PROBE_LOOKUP, cudaErrorSymbolNotFound, "check the result",
+                       "the address is in no allocation");
+    if (block)
+        memcpy(call->results,
+               (uint64_t[RESULT_COUNT]){found, address, object->address, object->size, block->flags},
+               sizeof call->results);
+    return cudaSuccess;
+}

@@ -1,0 +1,252 @@
+/* Modules: from images to the simulator, and finding kernels and variables in them by name. A
+ * module that cannot be read stops the program only when something in it is needed. */
+#include "device/state.h"
+#include "ptx/fatbin.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum { DEVICE_TARGET = 80 };
+
+typedef struct {
+    SimObject *object;
+    uint8_t *bytes; /* or NULL for zeros */
+} Initial;
+
+typedef struct {
+    Handle handle;
+    SimModule *sim;
+    char *trouble; /* what the simulator lacks to load all of it, or NULL */
+    bool is_built_in;
+    GArray *initials;    /* of Initial, for a reset */
+    GHashTable *kernels; /* SimKernel -> Kernel */
+} Module;
+
+static void module_clear(void *data)
+{
+    Module *module = data;
+    for (guint i = 0; i < module->initials->len; i++)
+        g_free(g_array_index(module->initials, Initial, i).bytes);
+    g_array_unref(module->initials);
+    g_hash_table_unref(module->kernels);
+    g_free(module->trouble);
+}
+
+static Module *module_new(Device *device, SourceLine at)
+{
+    Module *module = handle_new(device, HANDLE_MODULE, sizeof *module, module_clear, at);
+    module->initials = g_array_new(false, false, sizeof(Initial));
+    module->kernels = g_hash_table_new(NULL, NULL);
+    return module;
+}
+
+static void note_trouble(Module *module, const char *what, const GError *error)
+{
+    if (!module->trouble)
+        module->trouble = g_strconcat(what, error ? ": " : NULL, error ? error->message : "", NULL);
+}
+
+static void add_text(const Device *device, Module *module, GPtrArray *parts, const char *text,
+                     size_t length)
+{
+    g_autoptr(GError) error = NULL;
+    PtxModule *part = ptx_parse(text, length, device->options.library_dirs, &error);
+    if (part)
+        g_ptr_array_add(parts, part);
+    else
+        note_trouble(module, "a way to read this PTX", error);
+}
+
+/* False if it is no image at all. */
+static bool add_image(const Device *device, Module *module, GPtrArray *parts, const char *image,
+                      size_t size)
+{
+    static const char machine_code[] = "a way to run machine code, and this module has no PTX";
+    if (size >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0) {
+        note_trouble(module, machine_code, NULL);
+        return true;
+    }
+    if (size < FATBIN_HEADER_SIZE || !fatbin_size(image)) {
+        if (!memmem(image, size, ".version", strlen(".version")))
+            return false;
+        add_text(device, module, parts, image, size);
+        return true;
+    }
+    g_autoptr(GPtrArray) entries = fatbin_read_ptx(image, size, NULL);
+    const FatbinPtx *ptx = entries ? fatbin_choose_ptx(entries, DEVICE_TARGET) : NULL;
+    if (ptx)
+        add_text(device, module, parts, ptx->text, ptx->length);
+    else
+        note_trouble(module, machine_code, NULL);
+    return entries;
+}
+
+static void adopt_variable(Device *device, Module *module, const PtxVariable *variable)
+{
+    SimObject *object = variable->is_extern ? NULL : sim_find_variable(module->sim, variable->name);
+    if (!object || !object->bytes)
+        return;
+    bool is_zero = !variable->initial && !variable->relocation_count;
+    Initial initial = {object, is_zero ? NULL : g_memdup2(object->bytes, object->size)};
+    g_array_append_val(module->initials, initial);
+
+    Block *block = block_of(device, object);
+    if (!variable->is_managed || block->view)
+        return;
+    void *backing = block_share(device, block, object->size, ALLOCATOR_MANAGED);
+    if (!backing) {
+        note_trouble(module, "the memory for this program's __managed__ variables", NULL);
+        return;
+    }
+    sim_rebind(device->sim, object, backing);
+    block_send(device, block);
+}
+
+static void link_parts(Device *device, Module *module, GPtrArray *parts)
+{
+    if (parts->len == 0)
+        return;
+    module->sim = sim_load(device->sim, (PtxModule **)parts->pdata, parts->len);
+    if (!module->sim)
+        note_trouble(module, "the memory for this program's variables", NULL);
+    for (guint i = 0; module->sim && i < parts->len; i++) {
+        const PtxModule *part = parts->pdata[i];
+        for (uint32_t v = 0; v < part->variable_count; v++)
+            adopt_variable(device, module, part->variables[v]);
+    }
+    g_ptr_array_set_size(parts, 0);
+}
+
+static void load_substitutes(Device *device)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    device->substitutes = g_ptr_array_new();
+    Module *module = NULL;
+    for (const char *const *text = device->options.substitute_ptx; *text; text++) {
+        if (!module)
+            g_ptr_array_add(device->substitutes, module = module_new(device, (SourceLine){0}));
+        add_text(device, module, parts, *text, strlen(*text));
+        if (!device->options.link_substitutes || !text[1])
+            link_parts(device, g_steal_pointer(&module), parts);
+    }
+}
+
+cudaError_t serve_load(Device *device, Call *call)
+{
+    Module *module = module_new(device, call->log.at);
+    module->is_built_in = call->arguments->module.is_built_in;
+    call->results[0] = module->handle.value;
+    if (module->is_built_in && device->options.substitute_ptx) {
+        if (!device->substitutes)
+            load_substitutes(device);
+        return cudaSuccess;
+    }
+
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    bool is_valid = true;
+    uint64_t size;
+    for (size_t at = 0; is_valid && call->payload_size - at >= sizeof size; at += size) {
+        memcpy(&size, call->payload + at, sizeof size);
+        at += sizeof size;
+        is_valid = size <= call->payload_size - at &&
+                   add_image(device, module, parts, (const char *)call->payload + at, size);
+    }
+    link_parts(device, module, parts);
+    if (!is_valid)
+        return misuse(device, call, cudaErrorInvalidKernelImage,
+                      "pass the contents of a .ptx or .fatbin file; PTX must end in a NUL",
+                      "the image is neither PTX nor a whole fat binary");
+    if (!module->is_built_in && module->trouble)
+        return stop_unsupported(device, call->log.at, "%s", module->trouble);
+    return cudaSuccess;
+}
+
+cudaError_t serve_unload(Device *device, Call *call)
+{
+    Module *module = handle_find(device, call, call->arguments->handle, HANDLE_MODULE);
+    if (!module)
+        return BAD_HANDLE;
+    handle_destroy(module, call->log.at);
+    return host_wait(device, &device->all);
+}
+
+void modules_reset(Device *device)
+{
+    for (guint i = 0; i < device->handles->len; i++) {
+        Module *module = device->handles->pdata[i];
+        for (guint v = 0; module->handle.kind == HANDLE_MODULE && v < module->initials->len; v++) {
+            Initial initial = g_array_index(module->initials, Initial, v);
+            if (initial.bytes)
+                sim_write(device->sim, initial.object, 0, initial.bytes, initial.object->size);
+            else
+                sim_fill(device->sim, initial.object, 0, 0, initial.object->size);
+        }
+    }
+}
+
+/* Looks for the call's name, and says which module has it. */
+static cudaError_t search(Device *device, const Call *call, Module **owner, SimKernel **kernel,
+                          SimObject **variable)
+{
+    Module *named = handle_find(device, call, call->arguments->handle, HANDLE_MODULE);
+    if (!named)
+        return BAD_HANDLE;
+    const char *name = (const char *)call->payload, *trouble = NULL;
+    const GPtrArray *substitutes = named->is_built_in ? device->substitutes : NULL;
+    for (guint i = 0; i < (substitutes ? substitutes->len : 1); i++) {
+        Module *module = *owner = substitutes ? substitutes->pdata[i] : named;
+        if (module->sim && (kernel ? !!(*kernel = sim_find_kernel(module->sim, name))
+                                   : !!(*variable = sim_find_variable(module->sim, name))))
+            return cudaSuccess;
+        trouble = trouble ? trouble : module->trouble;
+    }
+    if (trouble)
+        return stop_unsupported(device, call->log.at, "%s", trouble);
+    g_autofree char *shown = g_strescape(name, NULL);
+    return decline(device, call, PROBE_LOOKUP, cudaErrorSymbolNotFound,
+                   "C++ mangles names: declare it extern \"C\", or use the name in the PTX",
+                   "the module has no %s named '%.200s'", kernel ? "kernel" : "variable", shown);
+}
+
+cudaError_t serve_find_kernel(Device *device, Call *call)
+{
+    Module *module;
+    SimKernel *found;
+    cudaError_t error = search(device, call, &module, &found, NULL);
+    if (error)
+        return error;
+    const PtxFunction *function = sim_kernel_function(found);
+    if (sim_kernel_param_offset(found, function->param_count) > MAX_PARAM_BYTES)
+        return stop_unsupported(device, call->log.at, "room for over %d bytes of parameters",
+                                MAX_PARAM_BYTES);
+
+    Kernel *kernel = g_hash_table_lookup(module->kernels, found);
+    if (!kernel) {
+        kernel = handle_new(device, HANDLE_KERNEL, sizeof *kernel, NULL, call->log.at);
+        kernel->module = &module->handle;
+        kernel->sim = found;
+        kernel->dynamic_limit =
+            SIM_SHARED_PER_BLOCK - MIN(sim_kernel_static_shared(found), SIM_SHARED_PER_BLOCK);
+        g_hash_table_insert(module->kernels, found, kernel);
+    }
+    call->results[0] = kernel->handle.value;
+    call->answer = g_byte_array_new();
+    for (uint32_t i = 0; i < function->param_count; i++) {
+        Parameter parameter = {(uint32_t)sim_kernel_param_offset(found, i),
+                               (uint32_t)function->params[i]->size};
+        g_byte_array_append(call->answer, (const guint8 *)&parameter, sizeof parameter);
+    }
+    return cudaSuccess;
+}
+
+cudaError_t serve_find_variable(Device *device, Call *call)
+{
+    Module *module;
+    SimObject *object;
+    cudaError_t error = search(device, call, &module, NULL, &object);
+    if (!error) {
+        call->results[0] = object->address;
+        call->results[1] = object->size;
+    }
+    return error;
+}

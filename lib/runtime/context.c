@@ -1,0 +1,207 @@
+/* The one device and its contexts. All contexts share the device's memory; what is kept here is
+ * which one is current, since the driver API refuses to work without. */
+#include "runtime/standin.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_PUSHED = 64 };
+
+static atomic_bool is_initialized;
+static atomic_uintptr_t contexts_made;
+static char primary;
+static _Thread_local CUcontext stack[MAX_PUSHED];
+static _Thread_local int depth;
+
+/* A call of the runtime API makes the primary context current. */
+bool context_admits(const char *api, Refusal *why)
+{
+    if (strncmp(api, "__", 2) == 0)
+        return true;
+    if (strncmp(api, "cu", 2) != 0 || api[2] == 'd') {
+        is_initialized = true;
+        if (depth == 0)
+            stack[depth++] = (CUcontext)&primary;
+    }
+    *why = is_initialized ? REFUSE_NO_CONTEXT : REFUSE_UNINITIALIZED;
+    return depth > 0;
+}
+
+static int check_device(const char *api, int device)
+{
+    if (!is_initialized)
+        return REFUSE_AS(api, REFUSE_UNINITIALIZED);
+    return device == 0 ? 0 : REFUSE_AS(api, REFUSE_DEVICE);
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    is_initialized = true;
+    return ANSWER(count, 1);
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    is_initialized = true;
+    return ANSWER(device, 0);
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    return device == 0 ? ACCEPT() : REFUSE(REFUSE_DEVICE);
+}
+
+cudaError_t cudaInitDevice(int device, unsigned deviceFlags UNUSED, unsigned flags UNUSED)
+{
+    return device == 0 ? ACCEPT() : REFUSE(REFUSE_DEVICE);
+}
+
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop UNUSED)
+{
+    return ANSWER(device, 0);
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)
+{
+    return device || peerDevice ? REFUSE(REFUSE_DEVICE) : ANSWER(canAccessPeer, 0);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice UNUSED, unsigned flags UNUSED)
+{
+    return REFUSE(REFUSE_DEVICE);
+}
+
+cudaError_t cudaDeviceReset(void)
+{
+    return forward(CALL(OP_RESET, NO_ARGUMENTS));
+}
+
+#if CUDART_VERSION < 13000
+cudaError_t cudaThreadExit(void)
+{
+    return cudaDeviceReset();
+}
+
+cudaError_t cudaThreadSynchronize(void)
+{
+    return cudaDeviceSynchronize();
+}
+#endif
+
+CUresult cuInit(unsigned Flags)
+{
+    is_initialized = true;
+    return Flags == 0 ? 0 : REFUSE(REFUSE_VALUE);
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    int error = check_device(__func__, 0);
+    return error ? error : ANSWER(count, 1);
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    int error = check_device(__func__, ordinal);
+    return error ? error : ANSWER(device, 0);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
+{
+    int error = check_device(__func__, dev);
+    return error ? error : ANSWER(pctx, (CUcontext)&primary);
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
+{
+    return check_device(__func__, dev);
+}
+
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags UNUSED)
+{
+    return check_device(__func__, dev);
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice dev)
+{
+    int error = check_device(__func__, dev);
+    return error ? error : (int)cudaDeviceReset();
+}
+
+CUresult cuCtxPushCurrent(CUcontext ctx)
+{
+    if (!ctx || depth == MAX_PUSHED)
+        return REFUSE(REFUSE_VALUE);
+    stack[depth++] = ctx;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *pctx)
+{
+    if (depth == 0)
+        return REFUSE(REFUSE_NO_CONTEXT);
+    depth--;
+    return pctx ? ANSWER(pctx, stack[depth]) : 0;
+}
+
+CUresult cuCtxSetCurrent(CUcontext ctx)
+{
+    depth -= depth > 0;
+    return ctx ? cuCtxPushCurrent(ctx) : CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *pctx)
+{
+    return ANSWER(pctx, depth > 0 ? stack[depth - 1] : NULL);
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    return depth > 0 ? ANSWER(device, 0) : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+#if CUDA_VERSION >= 13000
+#define CREATE_PARAMETERS CUctxCreateParams *ctxCreateParams UNUSED,
+#else
+#define CREATE_PARAMETERS
+#endif
+
+CUresult cuCtxCreate(CUcontext *pctx, CREATE_PARAMETERS unsigned flags UNUSED, CUdevice dev)
+{
+    int error = check_device(__func__, dev);
+    if (!error)
+        error = ANSWER(pctx, (CUcontext)++contexts_made);
+    return error ? error : (int)cuCtxPushCurrent(*pctx);
+}
+
+CUresult cuCtxDestroy(CUcontext ctx)
+{
+    if (!ctx)
+        return REFUSE(REFUSE_NULL);
+    if (depth > 0 && stack[depth - 1] == ctx) {
+        cuCtxSynchronize();
+        depth--;
+    }
+    return CUDA_SUCCESS;
+}
+
+/* Gives the version of the function that the toolkit's headers name. */
+CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion UNUSED,
+                          cuuint64_t flags UNUSED, CUdriverProcAddressQueryResult *symbolStatus)
+{
+    static const char *const suffixes[] = {"", "_v2", "_v3", "_v4"};
+    if (!symbol || !pfn)
+        return REFUSE(REFUSE_NULL);
+    void *self = dlopen(STANDIN_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    *pfn = NULL;
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes && !*pfn; i++) {
+        char name[128];
+        snprintf(name, sizeof name, "%s%s", symbol, suffixes[i]);
+        *pfn = dlsym(self, name);
+    }
+    if (symbolStatus)
+        *symbolStatus = *pfn ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,179 @@
+/* Copies and fills. The device knows one shape, rows of bytes, and each call is a case of it. */
+#include "runtime/standin.h"
+
+#define COPY(...) forward(CALL(OP_COPY, .transfer = {__VA_ARGS__}))
+#define FILL(...) forward(CALL(OP_FILL, .transfer = {__VA_ARGS__}))
+
+cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
+{
+    return COPY(BYTES(dst, count), FROM(src, count, kind));
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    return COPY(BYTES(dst, count), FROM(src, count, kind), IN(stream));
+}
+
+cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)
+{
+    if (dstDevice || srcDevice)
+        return REFUSE(REFUSE_DEVICE);
+    return COPY(BYTES(dst, count), FROM(src, count, cudaMemcpyDeviceToDevice));
+}
+
+cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                         size_t height, enum cudaMemcpyKind kind)
+{
+    return COPY(ROWS(dst, dpitch, width, height), FROM(src, spitch, kind));
+}
+
+cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t stream)
+{
+    return COPY(ROWS(dst, dpitch, width, height), FROM(src, spitch, kind), IN(stream));
+}
+
+static uint64_t slice_address(struct cudaPitchedPtr base, struct cudaPos position, size_t z)
+{
+    return WORD(base.ptr) + ((position.z + z) * base.ysize + position.y) * base.pitch + position.x;
+}
+
+int copy_3d(const char *api, const struct cudaMemcpy3DParms *copy, void *stream, bool is_async)
+{
+    if (!copy)
+        return REFUSE_AS(api, REFUSE_NULL);
+    if (copy->srcArray || copy->dstArray)
+        stop_unsupported("a 3D copy of a CUDA array");
+    int error = 0;
+    for (size_t z = 0; z < copy->extent.depth && !error; z++) {
+        uint64_t to = slice_address(copy->dstPtr, copy->dstPos, z);
+        uint64_t from = slice_address(copy->srcPtr, copy->srcPos, z);
+        error = forward(CALL_AS(
+            api, OP_COPY,
+            .transfer = {ROWS(to, copy->dstPtr.pitch, copy->extent.width, copy->extent.height),
+                         FROM(from, copy->srcPtr.pitch, copy->kind), .stream = WORD(stream),
+                         .is_async = is_async}));
+    }
+    return error;
+}
+
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *p)
+{
+    return copy_3d(__func__, p, NULL, false);
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *p, cudaStream_t stream)
+{
+    return copy_3d(__func__, p, stream, true);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset,
+                               enum cudaMemcpyKind kind)
+{
+    uint64_t address;
+    int error = find_symbol(__func__, symbol, &address, NULL);
+    return error ? error : COPY(BYTES(address + offset, count), FROM(src, count, kind));
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count,
+                                    size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    uint64_t address;
+    int error = find_symbol(__func__, symbol, &address, NULL);
+    return error ? error : COPY(BYTES(address + offset, count), FROM(src, count, kind), IN(stream));
+}
+
+cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset,
+                                 enum cudaMemcpyKind kind)
+{
+    uint64_t address;
+    int error = find_symbol(__func__, symbol, &address, NULL);
+    return error ? error : COPY(BYTES(dst, count), FROM(address + offset, count, kind));
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset,
+                                      enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    uint64_t address;
+    int error = find_symbol(__func__, symbol, &address, NULL);
+    return error ? error : COPY(BYTES(dst, count), FROM(address + offset, count, kind), IN(stream));
+}
+
+cudaError_t cudaMemset(void *devPtr, int value, size_t count)
+{
+    return FILL(BYTES(devPtr, count), WITH(value, 1));
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    return FILL(BYTES(devPtr, count), WITH(value, 1), IN(stream));
+}
+
+cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)
+{
+    return FILL(ROWS(devPtr, pitch, width, height), WITH(value, 1));
+}
+
+cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream)
+{
+    return FILL(ROWS(devPtr, pitch, width, height), WITH(value, 1), IN(stream));
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent)
+{
+    int error = 0;
+    for (size_t z = 0; z < extent.depth && !error; z++) {
+        uint64_t to = slice_address(pitchedDevPtr, (struct cudaPos){0}, z);
+        error = FILL(ROWS(to, pitchedDevPtr.pitch, extent.width, extent.height), WITH(value, 1));
+    }
+    return error;
+}
+
+/* ---- The driver API has a pair of functions for each direction, and for each size of value ---- */
+
+#define DRIVER_COPY(name, async_name, To, From, kind)                     \
+    CUresult name(To to, From from, size_t size)                          \
+    {                                                                     \
+        return COPY(BYTES(to, size), FROM(from, size, kind));             \
+    }                                                                     \
+    CUresult async_name(To to, From from, size_t size, CUstream stream)   \
+    {                                                                     \
+        return COPY(BYTES(to, size), FROM(from, size, kind), IN(stream)); \
+    }
+
+DRIVER_COPY(cuMemcpy, cuMemcpyAsync, CUdeviceptr, CUdeviceptr, cudaMemcpyDefault)
+DRIVER_COPY(cuMemcpyHtoD, cuMemcpyHtoDAsync, CUdeviceptr, const void *, cudaMemcpyHostToDevice)
+DRIVER_COPY(cuMemcpyDtoH, cuMemcpyDtoHAsync, void *, CUdeviceptr, cudaMemcpyDeviceToHost)
+DRIVER_COPY(cuMemcpyDtoD, cuMemcpyDtoDAsync, CUdeviceptr, CUdeviceptr, cudaMemcpyDeviceToDevice)
+
+#define DRIVER_FILL(name, async_name, Value)                                                 \
+    CUresult name(CUdeviceptr to, Value value, size_t count)                                 \
+    {                                                                                        \
+        return FILL(BYTES(to, count * sizeof value), WITH(value, sizeof value));             \
+    }                                                                                        \
+    CUresult async_name(CUdeviceptr to, Value value, size_t count, CUstream stream)          \
+    {                                                                                        \
+        return FILL(BYTES(to, count * sizeof value), WITH(value, sizeof value), IN(stream)); \
+    }
+
+DRIVER_FILL(cuMemsetD8, cuMemsetD8Async, unsigned char)
+DRIVER_FILL(cuMemsetD16, cuMemsetD16Async, unsigned short)
+DRIVER_FILL(cuMemsetD32, cuMemsetD32Async, unsigned)
+
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
+{
+    if (!pCopy)
+        return REFUSE(REFUSE_NULL);
+    CUDA_MEMCPY2D c = *pCopy;
+    if (c.srcMemoryType == CU_MEMORYTYPE_ARRAY || c.dstMemoryType == CU_MEMORYTYPE_ARRAY)
+        stop_unsupported("cuMemcpy2D of a CUDA array");
+    uint64_t to = c.dstMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.dstHost) : c.dstDevice;
+    uint64_t from = c.srcMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.srcHost) : c.srcDevice;
+    to += c.dstY * c.dstPitch + c.dstXInBytes;
+    from += c.srcY * c.srcPitch + c.srcXInBytes;
+    return COPY(ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
+                FROM(from, c.srcPitch, cudaMemcpyDefault));
+}

@@ -1,0 +1,192 @@
+/* Graphs. A node is made empty, and gets its work from the ordinary call for that work, with the
+ * node where the stream would be. */
+#include "runtime/standin.h"
+
+#define GRAPH(op, ...) CALL(op, .graph = {__VA_ARGS__})
+enum { CAPTURE_STATUS = 2 };
+
+#if CUDART_VERSION >= 13000
+#define EDGE_DATA const cudaGraphEdgeData *edgeData UNUSED,
+#else
+#define EDGE_DATA
+#endif
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+{
+    return forward(CALL(OP_CAPTURE_BEGIN, .order = {.stream = WORD(stream), .mode = mode}));
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
+{
+    if (pGraph)
+        *pGraph = NULL;
+    return forward_for(pGraph, CALL(OP_CAPTURE_END, .order = {.stream = WORD(stream)}));
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
+{
+    Call *call = CALL(OP_STREAM_INFO, .order = {.stream = WORD(stream)});
+    int error = forward(call);
+    return error ? error : ANSWER(pCaptureStatus, call->results[CAPTURE_STATUS]);
+}
+
+cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags UNUSED)
+{
+    return forward_for(pGraph, CALL(OP_GRAPH_CREATE, NO_ARGUMENTS));
+}
+
+cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
+{
+    return forward_for(pGraphClone, GRAPH(OP_GRAPH_COPY, .graph = WORD(originalGraph)));
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+{
+    return forward(GRAPH(OP_GRAPH_DESTROY, .graph = WORD(graph)));
+}
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
+{
+    size_t capacity = nodes && numNodes ? *numNodes : 0;
+    for (size_t i = 0; i < capacity; i++)
+        nodes[i] = NULL;
+    Call *call = GRAPH(OP_GRAPH_NODES, .graph = WORD(graph));
+    call->answer = nodes;
+    call->answer_capacity = capacity * sizeof *nodes;
+    int error = forward_for(numNodes, call);
+    if (!error && nodes && *numNodes > capacity)
+        *numNodes = capacity;
+    return error;
+}
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                     const cudaGraphNode_t *to, EDGE_DATA size_t numDependencies)
+{
+    int error = 0;
+    for (size_t i = 0; i < numDependencies && !error; i++)
+        error = forward(GRAPH(OP_GRAPH_LINK, WORD(graph), WORD(to[i]), .other = WORD(from[i])));
+    return error;
+}
+
+/* ---- Nodes ---- */
+
+static int set_kernel(const char *api, void *node, const struct cudaKernelNodeParams *p)
+{
+    return launch(api, &(Launch){p->func, p->gridDim, p->blockDim, p->sharedMemBytes, node,
+                                 p->kernelParams, .extra = p->extra});
+}
+
+static int set_copy(const char *api, void *node, const struct cudaMemcpy3DParms *p)
+{
+    if (p->extent.depth > 1)
+        stop_unsupported("a graph node that copies several slices");
+    return copy_3d(api, p, node, true);
+}
+
+static int set_fill(const char *api, void *node, const struct cudaMemsetParams *p)
+{
+    size_t width = p->width * p->elementSize, pitch = p->height > 1 ? p->pitch : width;
+    return forward(CALL_AS(api, OP_FILL,
+                           .transfer = {ROWS(p->dst, pitch, width, p->height),
+                                        WITH(p->value, p->elementSize), IN(node)}));
+}
+
+static int set_host(const char *api, void *node, const struct cudaHostNodeParams *p)
+{
+    return forward(
+        CALL_AS(api, OP_HOST_FUNCTION, .host = {WORD(p->fn), WORD(p->userData), WORD(node), false}));
+}
+
+static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
+                    const cudaGraphNode_t *dependencies, size_t count)
+{
+    if (count && !dependencies)
+        return REFUSE_AS(api, REFUSE_NULL);
+    Call *call = CALL_AS(api, OP_GRAPH_ADD, .graph = {.graph = WORD(graph)});
+    call->payload = dependencies;
+    call->payload_size = count * sizeof *dependencies;
+    return forward_for(node, call);
+}
+
+/* Adding a node of one kind, and changing it in a graph or in an executable graph. */
+#define NODE_CALLS(Kind, Parameters, set)                                                         \
+    cudaError_t cudaGraphAdd##Kind##Node(cudaGraphNode_t *node, cudaGraph_t graph,                \
+                                         const cudaGraphNode_t *dependencies, size_t count,       \
+                                         const struct Parameters *p)                              \
+    {                                                                                             \
+        int error = p ? add_node(__func__, node, graph, dependencies, count) : REFUSE(REFUSE_NULL); \
+        return error ? error : set(__func__, *node, p);                                           \
+    }                                                                                             \
+    cudaError_t cudaGraph##Kind##NodeSetParams(cudaGraphNode_t node, const struct Parameters *p)  \
+    {                                                                                             \
+        return p && node ? set(__func__, node, p) : REFUSE(REFUSE_NULL);                          \
+    }                                                                                             \
+    cudaError_t cudaGraphExec##Kind##NodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,   \
+                                                   const struct Parameters *p)                    \
+    {                                                                                             \
+        Call *find = GRAPH(OP_GRAPH_FIND, WORD(graph), WORD(node), .is_executable = true);        \
+        int error = p ? forward_for(&node, find) : REFUSE(REFUSE_NULL);                           \
+        return error ? error : set(__func__, node, p);                                            \
+    }
+
+NODE_CALLS(Kernel, cudaKernelNodeParams, set_kernel)
+NODE_CALLS(Memcpy, cudaMemcpy3DParms, set_copy)
+NODE_CALLS(Memset, cudaMemsetParams, set_fill)
+NODE_CALLS(Host, cudaHostNodeParams, set_host)
+
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                  const cudaGraphNode_t *pDependencies, size_t numDependencies)
+{
+    return add_node(__func__, pGraphNode, graph, pDependencies, numDependencies);
+}
+
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                     const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                     void *dst, const void *src, size_t count,
+                                     enum cudaMemcpyKind kind)
+{
+    int error = add_node(__func__, pGraphNode, graph, pDependencies, numDependencies);
+    if (error)
+        return error;
+    return forward(
+        CALL(OP_COPY, .transfer = {BYTES(dst, count), FROM(src, count, kind), IN(*pGraphNode)}));
+}
+
+/* ---- Executable graphs ---- */
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                 unsigned long long flags UNUSED)
+{
+    return forward_for(pGraphExec, GRAPH(OP_GRAPH_COPY, WORD(graph), .is_executable = true));
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                          unsigned long long flags)
+{
+    return cudaGraphInstantiate(pGraphExec, graph, flags);
+}
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
+                                cudaGraphExecUpdateResultInfo *resultInfo)
+{
+    int error = forward(GRAPH(OP_GRAPH_UPDATE, WORD(hGraphExec), .other = WORD(hGraph)));
+    if (resultInfo)
+        *resultInfo = (cudaGraphExecUpdateResultInfo){
+            .result = error ? cudaGraphExecUpdateErrorTopologyChanged : cudaGraphExecUpdateSuccess};
+    return error;
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec UNUSED, cudaStream_t stream UNUSED)
+{
+    return ACCEPT();
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
+{
+    return forward(GRAPH(OP_GRAPH_LAUNCH, WORD(graphExec), .other = WORD(stream)));
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
+{
+    return forward(GRAPH(OP_GRAPH_DESTROY, WORD(graphExec), .is_executable = true));
+}

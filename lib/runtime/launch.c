@@ -1,0 +1,289 @@
+/* Launches, and questions about kernels. */
+#include "runtime/standin.h"
+#include "sim/sim.h"
+
+#include <string.h>
+
+static void pack_extra(void **extra, char *packed, size_t *size)
+{
+    const void *buffer = NULL;
+    size_t given = 0;
+    for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+        if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+            buffer = extra[1];
+        else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE)
+            given = *(size_t *)extra[1];
+    }
+    *size = !buffer ? 0 : given < MAX_PARAM_BYTES ? given : MAX_PARAM_BYTES;
+    if (buffer)
+        memcpy(packed, buffer, *size);
+}
+
+int launch(const char *api, const Launch *launch)
+{
+    const Kernel *kernel;
+    int error = find_kernel(api, launch->kernel, &kernel);
+    if (error)
+        return error;
+
+    char packed[MAX_PARAM_BYTES];
+    size_t size = 0;
+    for (uint32_t i = 0; launch->arguments && i < kernel->parameter_count; i++) {
+        Parameter parameter = kernel->parameters[i];
+        memset(packed + size, 0, parameter.offset - size);
+        memcpy(packed + parameter.offset, launch->arguments[i], parameter.size);
+        size = parameter.offset + parameter.size;
+    }
+    if (!launch->arguments && launch->extra)
+        pack_extra(launch->extra, packed, &size);
+
+    Call *call = CALL_AS(api, OP_LAUNCH,
+                         .launch = {.kernel = kernel->handle,
+                                    .shared = launch->shared,
+                                    .stream = WORD(launch->stream),
+                                    .is_cooperative = launch->is_cooperative,
+                                    .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
+                                    .block = {launch->block.x, launch->block.y, launch->block.z}});
+    call->payload = packed;
+    call->payload_size = size;
+    call->frames = launch->frames;
+    return forward(call);
+}
+
+/* ---- kernel<<<...>>>(...) pushes its configuration, then calls a stub that pops it ---- */
+
+EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, void *stream);
+EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
+                                              void **stream);
+EXPORT cudaError_t __cudaGetKernel(const void **kernel, const void *function);
+EXPORT cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                      size_t shared, cudaStream_t stream);
+
+/* The stub has the line of the kernel's definition, so the launch's own is taken at the push. */
+typedef struct {
+    Launch launch;
+    uint32_t frames[MAX_FRAMES];
+} Configuration;
+
+enum { MAX_NESTED_LAUNCHES = 8 }; /* an argument's expression may itself launch */
+static _Thread_local Configuration pushed[MAX_NESTED_LAUNCHES];
+static _Thread_local int pushed_count;
+static _Thread_local const Configuration *popped;
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, void *stream)
+{
+    if (pushed_count == MAX_NESTED_LAUNCHES)
+        stop_unsupported("launches nested in arguments this deeply");
+    Configuration *top = &pushed[pushed_count++];
+    top->launch = (Launch){.grid = grid, .block = block, .shared = shared, .stream = stream};
+    channel_lock();
+    capture_frames(top->frames, 0);
+    channel_unlock();
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, void **stream)
+{
+    if (pushed_count == 0)
+        return REFUSE(REFUSE_VALUE);
+    popped = &pushed[--pushed_count];
+    *grid = popped->launch.grid;
+    *block = popped->launch.block;
+    *shared = popped->launch.shared;
+    *stream = popped->launch.stream;
+    return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(const void **kernel, const void *function)
+{
+    *kernel = function;
+    return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                               size_t shared, cudaStream_t stream)
+{
+    const uint32_t *frames = popped ? popped->frames : NULL;
+    popped = NULL;
+    return launch(frames ? "<<<>>>" : "cudaLaunchKernel",
+                  &(Launch){kernel, grid, block, shared, stream, arguments, .frames = frames});
+}
+
+cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                             size_t sharedMem, cudaStream_t stream)
+{
+    return __cudaLaunchKernel(func, gridDim, blockDim, args, sharedMem, stream);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                                        size_t sharedMem, cudaStream_t stream)
+{
+    return launch(__func__, &(Launch){func, gridDim, blockDim, sharedMem, stream, args,
+                                      .is_cooperative = true});
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)
+{
+    if (!config)
+        return REFUSE(REFUSE_NULL);
+    bool is_cooperative = false;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const cudaLaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == cudaLaunchAttributeCooperative)
+            is_cooperative = attribute->val.cooperative;
+        else if (attribute->id == cudaLaunchAttributeClusterDimension)
+            stop_unsupported("a launch with thread block clusters");
+    }
+    return launch(__func__,
+                  &(Launch){func, config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                            config->stream, args, .is_cooperative = is_cooperative});
+}
+
+CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
+                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
+                        void **extra)
+{
+    dim3 grid = {gridDimX, gridDimY, gridDimZ}, block = {blockDimX, blockDimY, blockDimZ};
+    return launch(__func__,
+                  &(Launch){f, grid, block, sharedMemBytes, hStream, kernelParams, .extra = extra});
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
+                                   unsigned gridDimZ, unsigned blockDimX, unsigned blockDimY,
+                                   unsigned blockDimZ, unsigned sharedMemBytes, CUstream hStream,
+                                   void **kernelParams)
+{
+    dim3 grid = {gridDimX, gridDimY, gridDimZ}, block = {blockDimX, blockDimY, blockDimZ};
+    return launch(__func__, &(Launch){f, grid, block, sharedMemBytes, hStream, kernelParams,
+                                      .is_cooperative = true});
+}
+
+/* ---- Attributes and occupancy ---- */
+
+static int ask(const char *api, Operation operation, const void *key, int threads, size_t shared,
+               uint64_t info[RESULT_COUNT])
+{
+    const Kernel *kernel;
+    int error = info ? find_kernel(api, key, &kernel) : REFUSE_AS(api, REFUSE_NULL);
+    if (error)
+        return error;
+    Call *call = CALL_AS(api, operation, .launch = {kernel->handle, shared, .block = {threads}});
+    error = forward(call);
+    memcpy(info, call->results, sizeof call->results);
+    return error;
+}
+
+static int get_attributes(const char *api, struct cudaFuncAttributes *attributes, const void *key)
+{
+    uint64_t info[RESULT_COUNT];
+    int error = ask(api, OP_KERNEL_INFO, key, 0, 0, attributes ? info : NULL);
+    if (!error)
+        *attributes = (struct cudaFuncAttributes){
+            .sharedSizeBytes = info[INFO_SHARED],
+            .maxDynamicSharedSizeBytes = (int)info[INFO_DYNAMIC_LIMIT],
+            .numRegs = (int)info[INFO_REGISTERS],
+            .maxThreadsPerBlock = (int)info[INFO_THREADS],
+            .ptxVersion = (int)info[INFO_TARGET],
+            .binaryVersion = 80,
+            .preferredShmemCarveout = cudaSharedmemCarveoutDefault,
+        };
+    return error;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func)
+{
+    return get_attributes(__func__, attr, func);
+}
+
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)
+{
+    struct cudaFuncAttributes all;
+    int error = get_attributes(__func__, &all, hfunc);
+    if (error)
+        return error;
+    const int values[CU_FUNC_ATTRIBUTE_MAX] = {
+        [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = all.maxThreadsPerBlock,
+        [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)all.sharedSizeBytes,
+        [CU_FUNC_ATTRIBUTE_NUM_REGS] = all.numRegs,
+        [CU_FUNC_ATTRIBUTE_PTX_VERSION] = all.ptxVersion,
+        [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = all.binaryVersion,
+        [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = all.maxDynamicSharedSizeBytes,
+        [CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = all.preferredShmemCarveout,
+    };
+    return attrib < CU_FUNC_ATTRIBUTE_MAX ? ANSWER(pi, values[attrib]) : REFUSE(REFUSE_VALUE);
+}
+
+/* Every other attribute is a hint. The two APIs number them alike. */
+static int set_attribute(const char *api, const void *key, int attribute, int value)
+{
+    uint64_t info[RESULT_COUNT];
+    bool is_size = attribute == cudaFuncAttributeMaxDynamicSharedMemorySize;
+    return ask(api, is_size ? OP_SET_SHARED_SIZE : OP_KERNEL_INFO, key, 0, (size_t)value, info);
+}
+
+cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value)
+{
+    return set_attribute(__func__, func, attr, value);
+}
+
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value)
+{
+    return set_attribute(__func__, hfunc, attrib, value);
+}
+
+static int count_blocks(const char *api, int *blocks, const void *key, int threads, size_t shared)
+{
+    uint64_t info[RESULT_COUNT];
+    if (threads <= 0)
+        return REFUSE_AS(api, REFUSE_VALUE);
+    int error = ask(api, OP_KERNEL_INFO, key, threads, shared, blocks ? info : NULL);
+    if (!error)
+        *blocks = (int)info[INFO_BLOCKS];
+    return error;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
+                                                          int blockSize, size_t dynamicSMemSize)
+{
+    return count_blocks(__func__, numBlocks, func, blockSize, dynamicSMemSize);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func,
+                                                                   int blockSize,
+                                                                   size_t dynamicSMemSize,
+                                                                   unsigned flags UNUSED)
+{
+    return count_blocks(__func__, numBlocks, func, blockSize, dynamicSMemSize);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
+                                                     size_t dynamicSMemSize)
+{
+    return count_blocks(__func__, numBlocks, func, blockSize, dynamicSMemSize);
+}
+
+/* The largest block size of those that keep the most threads resident. */
+CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func,
+                                          CUoccupancyB2DSize blockSizeToDynamicSMemSize,
+                                          size_t dynamicSMemSize, int blockSizeLimit)
+{
+    if (!minGridSize || !blockSize)
+        return REFUSE(REFUSE_NULL);
+    bool is_limited = blockSizeLimit > 0 && blockSizeLimit < SIM_MAX_THREADS_PER_BLOCK;
+    *minGridSize = *blockSize = 0;
+    for (int size = is_limited ? blockSizeLimit : SIM_MAX_THREADS_PER_BLOCK, most = 0; size > 0;
+         size = (size - 1) / 32 * 32) {
+        size_t shared =
+            blockSizeToDynamicSMemSize ? blockSizeToDynamicSMemSize(size) : dynamicSMemSize;
+        int blocks, error = count_blocks(__func__, &blocks, func, size, shared);
+        if (error)
+            return error;
+        if (blocks * size > most) {
+            most = blocks * size;
+            *blockSize = size;
+            *minGridSize = blocks * SIM_MULTIPROCESSORS;
+        }
+    }
+    return CUDA_SUCCESS;
+}

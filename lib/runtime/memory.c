@@ -1,0 +1,266 @@
+/* Allocating and freeing every kind of memory, and asking what a pointer points to. */
+#include "runtime/standin.h"
+
+#define ALLOCATE(out, ...) forward_for(out, CALL(OP_ALLOCATE, .memory = {__VA_ARGS__}))
+#define FREE(kind, pointer, ...) \
+    forward(CALL(OP_FREE, .memory = {kind, .address = WORD(pointer), __VA_ARGS__}))
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    return ALLOCATE(devPtr, ALLOCATOR_DEVICE, .size = size);
+}
+
+CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
+{
+    return bytesize ? ALLOCATE(dptr, ALLOCATOR_DEVICE, .size = bytesize) : REFUSE(REFUSE_VALUE);
+}
+
+cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
+{
+    return ALLOCATE(devPtr, ALLOCATOR_DEVICE, .size = size, IN(hStream));
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)
+{
+    return ALLOCATE(dptr, ALLOCATOR_DEVICE, .size = bytesize, IN(hStream));
+}
+
+static int allocate_rows(const char *api, void *out, size_t *pitch, size_t width, size_t rows)
+{
+    if (!pitch)
+        return REFUSE_AS(api, REFUSE_NULL);
+    *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
+    size_t size;
+    if (*pitch < width || __builtin_mul_overflow(*pitch, rows, &size))
+        size = SIZE_MAX;
+    return forward_for(out, CALL_AS(api, OP_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = size}));
+}
+
+cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)
+{
+    return allocate_rows(__func__, devPtr, pitch, width, height);
+}
+
+CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height,
+                         unsigned ElementSizeBytes UNUSED)
+{
+    return allocate_rows(__func__, dptr, pPitch, WidthInBytes, Height);
+}
+
+cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent extent)
+{
+    if (!pitchedDevPtr)
+        return REFUSE(REFUSE_NULL);
+    *pitchedDevPtr = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+    return allocate_rows(__func__, &pitchedDevPtr->ptr, &pitchedDevPtr->pitch, extent.width,
+                         extent.height * extent.depth);
+}
+
+cudaError_t cudaMallocHost(void **ptr, size_t size)
+{
+    return ALLOCATE(ptr, ALLOCATOR_PINNED, .size = size);
+}
+
+CUresult cuMemAllocHost(void **pp, size_t bytesize)
+{
+    return ALLOCATE(pp, ALLOCATOR_PINNED, .size = bytesize);
+}
+
+cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
+{
+    return ALLOCATE(pHost, ALLOCATOR_PINNED, .size = size, .flags = flags);
+}
+
+CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
+{
+    return ALLOCATE(pp, ALLOCATOR_PINNED, .size = bytesize, .flags = Flags);
+}
+
+cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
+{
+    return ALLOCATE(devPtr, ALLOCATOR_MANAGED, .size = size, .flags = flags);
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned flags)
+{
+    return ALLOCATE(dptr, ALLOCATOR_MANAGED, .size = bytesize, .flags = flags);
+}
+
+cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
+{
+    return ALLOCATE(&(void *){NULL}, ALLOCATOR_REGISTERED, WORD(ptr), size, .flags = flags);
+}
+
+CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags)
+{
+    return ALLOCATE(&(void *){NULL}, ALLOCATOR_REGISTERED, WORD(p), bytesize, .flags = Flags);
+}
+
+cudaError_t cudaFree(void *devPtr)
+{
+    return FREE(ALLOCATOR_DEVICE, devPtr, );
+}
+
+CUresult cuMemFree(CUdeviceptr dptr)
+{
+    return FREE(ALLOCATOR_DEVICE, dptr, );
+}
+
+cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)
+{
+    return FREE(ALLOCATOR_DEVICE, devPtr, IN(hStream));
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)
+{
+    return FREE(ALLOCATOR_DEVICE, dptr, IN(hStream));
+}
+
+cudaError_t cudaFreeHost(void *ptr)
+{
+    return FREE(ALLOCATOR_PINNED, ptr, );
+}
+
+CUresult cuMemFreeHost(void *p)
+{
+    return FREE(ALLOCATOR_PINNED, p, );
+}
+
+cudaError_t cudaHostUnregister(void *ptr)
+{
+    return FREE(ALLOCATOR_REGISTERED, ptr, );
+}
+
+CUresult cuMemHostUnregister(void *p)
+{
+    return FREE(ALLOCATOR_REGISTERED, p, );
+}
+
+/* ---- Questions ---- */
+
+/* Gives two results of a call, to those of the outputs that exist. */
+static int ask_for_pair(Call *call, int first, void *first_out, size_t *second_out)
+{
+    int error = forward(call);
+    if (!error && first_out)
+        *(uint64_t *)first_out = call->results[first];
+    if (!error && second_out)
+        *second_out = call->results[first + 1];
+    return error;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
+{
+    return ask_for_pair(CALL(OP_MEMORY_INFO, NO_ARGUMENTS), 0, free, total);
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total)
+{
+    return ask_for_pair(CALL(OP_MEMORY_INFO, NO_ARGUMENTS), 0, free, total);
+}
+
+/* Fails unless the memory is like that of the allocator, if one is given. */
+#define LOCATE(allocator, pointer) CALL(OP_LOCATE, .memory = {allocator, WORD(pointer)})
+enum { LOCATED_ALLOCATOR, LOCATED_ADDRESS, LOCATED_BASE, LOCATED_SIZE, LOCATED_FLAGS };
+
+CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)
+{
+    return ask_for_pair(LOCATE(ALLOCATOR_DEVICE, dptr), LOCATED_BASE, pbase, psize);
+}
+
+cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags UNUSED)
+{
+    return ask_for_pair(LOCATE(ALLOCATOR_PINNED, pHost), LOCATED_ADDRESS, pDevice, NULL);
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned Flags UNUSED)
+{
+    return ask_for_pair(LOCATE(ALLOCATOR_PINNED, p), LOCATED_ADDRESS, pdptr, NULL);
+}
+
+cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
+{
+    Call *call = LOCATE(ALLOCATOR_PINNED, pHost);
+    int error = forward(call);
+    return error ? error : ANSWER(pFlags, call->results[LOCATED_FLAGS] | cudaHostAllocMapped);
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
+{
+    static const enum cudaMemoryType types[ALLOCATORS] = {
+        [ALLOCATOR_NONE] = cudaMemoryTypeUnregistered, [ALLOCATOR_DEVICE] = cudaMemoryTypeDevice,
+        [ALLOCATOR_PINNED] = cudaMemoryTypeHost,       [ALLOCATOR_MANAGED] = cudaMemoryTypeManaged,
+        [ALLOCATOR_REGISTERED] = cudaMemoryTypeHost,
+    };
+    Call *call = LOCATE(ALLOCATOR_NONE, ptr);
+    int error = forward(call);
+    if (error)
+        return error;
+    Allocator allocator = call->results[LOCATED_ALLOCATOR];
+    struct cudaPointerAttributes found = {
+        .type = types[allocator],
+        .device = allocator == ALLOCATOR_NONE ? cudaInvalidDeviceId : 0,
+        .devicePointer = POINTER(call->results[LOCATED_ADDRESS]),
+        .hostPointer = allocator == ALLOCATOR_DEVICE ? NULL : (void *)ptr,
+    };
+    return ANSWER(attributes, found);
+}
+
+/* ---- Hints about where managed memory should live ---- */
+
+#if CUDART_VERSION >= 13000
+#define LOCATION struct cudaMemLocation location
+#define LOCATION_AND_FLAGS LOCATION, unsigned flags UNUSED
+#define LOCATION_EXISTS (location.type != cudaMemLocationTypeDevice || location.id == 0)
+#else
+#define LOCATION int device
+#define LOCATION_AND_FLAGS LOCATION
+#define LOCATION_EXISTS (device == 0 || device == cudaCpuDeviceId)
+#endif
+
+cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count UNUSED, LOCATION_AND_FLAGS,
+                                 cudaStream_t stream UNUSED)
+{
+    return LOCATION_EXISTS ? forward(LOCATE(ALLOCATOR_MANAGED, devPtr)) : REFUSE(REFUSE_DEVICE);
+}
+
+cudaError_t cudaMemAdvise(const void *devPtr, size_t count UNUSED, enum cudaMemoryAdvise advice,
+                          LOCATION)
+{
+    bool needs_location = advice > cudaMemAdviseUnsetReadMostly;
+    if (needs_location && advice != cudaMemAdviseUnsetPreferredLocation && !LOCATION_EXISTS)
+        return REFUSE(REFUSE_DEVICE);
+    return forward(LOCATE(ALLOCATOR_MANAGED, devPtr));
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream UNUSED, void *devPtr, size_t length UNUSED,
+                                     unsigned flags UNUSED)
+{
+    return forward(LOCATE(ALLOCATOR_MANAGED, devPtr));
+}
+
+/* ---- The one memory pool, which keeps nothing ---- */
+
+static char pool;
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)
+{
+    return device == 0 ? ANSWER(memPool, (cudaMemPool_t)&pool) : REFUSE(REFUSE_DEVICE);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool UNUSED,
+                                    cudaStream_t stream)
+{
+    return ALLOCATE(ptr, ALLOCATOR_DEVICE, .size = size, IN(stream));
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool UNUSED, enum cudaMemPoolAttr attr UNUSED,
+                                    void *value UNUSED)
+{
+    return ACCEPT();
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool UNUSED, size_t minBytesToKeep UNUSED)
+{
+    return ACCEPT();
+}

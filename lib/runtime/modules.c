@@ -1,0 +1,257 @@
+/* Device code: what nvcc's start-up code registers, and what the driver API loads. A kernel or a
+ * variable is known by a key, its address on the host, and looked up by name when first used. */
+#include "ptx/fatbin.h"
+#include "runtime/standin.h"
+
+#include <fatbinary_section.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Entry {
+    struct Entry *next;
+    const void *key;
+    uint64_t module;
+    const char *name;
+    Kernel *kernel;
+} Entry;
+
+static Entry *_Atomic kernels, *_Atomic variables;
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static Entry *add_entry(Entry *_Atomic *list, const void *key, uint64_t module, const char *name)
+{
+    Entry *entry = checked(malloc(sizeof *entry));
+    channel_lock();
+    *entry = (Entry){*list, key ? key : entry, module, name, NULL};
+    *list = entry;
+    channel_unlock();
+    return entry;
+}
+
+static Entry *find_entry(Entry *list, const void *key)
+{
+    while (list && list->key != key)
+        list = list->next;
+    return list;
+}
+
+static Call lookup(const char *api, Operation operation, uint64_t module, const char *name)
+{
+    return (Call){.name = api,
+                  .operation = operation,
+                  .arguments.handle = module,
+                  .payload = name,
+                  .payload_size = strlen(name)};
+}
+
+static int ask_for_kernel(const char *api, uint64_t module, const char *name, Kernel **found)
+{
+    size_t capacity = MAX_PARAM_BYTES * sizeof(Parameter);
+    Kernel *kernel = checked(malloc(sizeof *kernel + capacity));
+    Call call = lookup(api, OP_FIND_KERNEL, module, name);
+    call.answer = kernel->parameters;
+    call.answer_capacity = capacity;
+    int error = forward(&call);
+    if (error) {
+        free(kernel);
+        return error;
+    }
+    kernel->handle = call.results[0];
+    kernel->parameter_count = (uint32_t)(call.answer_size / sizeof(Parameter));
+    *found = checked(realloc(kernel, sizeof *kernel + call.answer_size));
+    return 0;
+}
+
+int find_kernel(const char *api, const void *key, const Kernel **kernel)
+{
+    Entry *entry = find_entry(kernels, key);
+    if (!entry)
+        return REFUSE_AS(api, REFUSE_KERNEL);
+    channel_lock();
+    int error = entry->kernel ? 0 : ask_for_kernel(api, entry->module, entry->name, &entry->kernel);
+    *kernel = entry->kernel;
+    channel_unlock();
+    return error;
+}
+
+static int ask_for_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
+                            size_t *size)
+{
+    Call call = lookup(api, OP_FIND_VARIABLE, module, name);
+    int error = forward(&call);
+    if (!error && address)
+        *address = call.results[0];
+    if (!error && size)
+        *size = call.results[1];
+    return error;
+}
+
+int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *size)
+{
+    const Entry *entry = find_entry(variables, symbol);
+    if (!entry)
+        return REFUSE_AS(api, REFUSE_SYMBOL);
+    return ask_for_variable(api, entry->module, entry->name, address, size);
+}
+
+/* An image is a fat binary or PTX text. Several, up to a NULL, are linked. */
+static int load(const char *api, void *module, const void *const *images, bool is_built_in)
+{
+    Call *call = CALL_AS(api, OP_LOAD, .module = {is_built_in});
+    char *payload = NULL;
+    FILE *stream = checked(open_memstream(&payload, &call->payload_size));
+    for (; *images; images++) {
+        uint64_t size = fatbin_size(*images) ? fatbin_size(*images) : strlen(*images);
+        fwrite(&size, sizeof size, 1, stream);
+        fwrite(*images, 1, size, stream);
+    }
+    fclose(stream);
+    call->payload = payload;
+    int error = forward_for(module, call);
+    free(payload);
+    return error;
+}
+
+/* ---- Called by the code that nvcc generates ---- */
+
+EXPORT void **__cudaRegisterFatBinary(const __fatBinC_Wrapper_t *wrapper);
+EXPORT void __cudaRegisterFatBinaryEnd(void **module);
+EXPORT void __cudaUnregisterFatBinary(void **module);
+EXPORT char __cudaInitModule(void **module);
+/* These have further parameters, of no use here. */
+EXPORT void __cudaRegisterFunction(void **module, const void *key, char *shadow, const char *name);
+EXPORT void __cudaRegisterVar(void **module, const void *key, char *shadow, const char *name);
+EXPORT void __cudaRegisterManagedVar(void **module, void **pointer, char *shadow, const char *name);
+
+/* Under -rdc the linked binary is machine code; the PTX is in the parts that it was made from. */
+void **__cudaRegisterFatBinary(const __fatBinC_Wrapper_t *wrapper)
+{
+    const void *whole[] = {wrapper->data, NULL};
+    bool is_linked = wrapper->version == FATBINC_LINK_VERSION;
+    void **module = NULL;
+    find_program(wrapper);
+    load(__func__, &module, is_linked ? wrapper->filename_or_fatbins : whole, true);
+    return module;
+}
+
+void __cudaRegisterFatBinaryEnd(void **module UNUSED)
+{
+}
+
+void __cudaUnregisterFatBinary(void **module UNUSED)
+{
+}
+
+char __cudaInitModule(void **module UNUSED)
+{
+    return true;
+}
+
+void __cudaRegisterFunction(void **module, const void *key, char *shadow UNUSED, const char *name)
+{
+    add_entry(&kernels, key, WORD(module), name);
+}
+
+void __cudaRegisterVar(void **module, const void *key, char *shadow UNUSED, const char *name)
+{
+    add_entry(&variables, key, WORD(module), name);
+}
+
+void __cudaRegisterManagedVar(void **module, void **pointer, char *shadow UNUSED, const char *name)
+{
+    uint64_t address = 0;
+    ask_for_variable(__func__, WORD(module), name, &address, NULL);
+    *pointer = POINTER(address);
+    add_entry(&variables, *pointer, WORD(module), name);
+}
+
+/* ---- The API ---- */
+
+cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)
+{
+    return devPtr ? find_symbol(__func__, symbol, (uint64_t *)devPtr, NULL) : REFUSE(REFUSE_NULL);
+}
+
+cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
+{
+    return size ? find_symbol(__func__, symbol, NULL, size) : REFUSE(REFUSE_NULL);
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)
+{
+    if (!find_entry(kernels, symbolPtr))
+        return REFUSE(REFUSE_KERNEL);
+    return ANSWER(functionPtr, (cudaFunction_t)symbolPtr);
+}
+
+static int load_image(const char *api, CUmodule *module, const void *image)
+{
+    return image ? load(api, module, (const void *[]){image, NULL}, false)
+                 : REFUSE_AS(api, REFUSE_NULL);
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    return load_image(__func__, module, image);
+}
+
+CUresult cuModuleLoadFatBinary(CUmodule *module, const void *fatCubin)
+{
+    return load_image(__func__, module, fatCubin);
+}
+
+/* There is no compiler to take the options, and so its logs are empty. */
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOptions,
+                            CUjit_option *options, void **optionValues)
+{
+    for (unsigned i = 0; i < numOptions; i++)
+        if (options[i] == CU_JIT_INFO_LOG_BUFFER || options[i] == CU_JIT_ERROR_LOG_BUFFER)
+            *(char *)optionValues[i] = '\0';
+    return load_image(__func__, module, image);
+}
+
+CUresult cuModuleLoad(CUmodule *module, const char *fname)
+{
+    FILE *file = fname ? fopen(fname, "rbe") : NULL;
+    if (!file)
+        return REFUSE(REFUSE_FILE);
+    /* Untouched pages cost nothing, and a header that claims too much finds only zeros. */
+    char *image = checked(calloc(MAX_PAYLOAD + 1, 1));
+    size_t size = fread(image, 1, MAX_PAYLOAD, file);
+    fclose(file);
+    int error = load_image(__func__, module, fatbin_size(image) > size ? "" : image);
+    free(image);
+    return error;
+}
+
+CUresult cuModuleUnload(CUmodule hmod)
+{
+    return forward(CALL(OP_UNLOAD, .handle = WORD(hmod)));
+}
+
+CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
+{
+    if (!hfunc || !name)
+        return REFUSE(REFUSE_NULL);
+    Kernel *kernel;
+    int error = ask_for_kernel(__func__, WORD(hmod), name, &kernel);
+    if (!error) {
+        Entry *entry = add_entry(&kernels, NULL, WORD(hmod), NULL);
+        entry->kernel = kernel;
+        *hfunc = (CUfunction)entry;
+    }
+    return error;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
+{
+    return name ? ask_for_variable(__func__, WORD(hmod), name, (uint64_t *)dptr, bytes)
+                : REFUSE(REFUSE_NULL);
+}

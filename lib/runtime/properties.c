@@ -1,0 +1,231 @@
+/* What the simulated device says of itself: an A100's limits, with the memory that it was given. */
+#include "runtime/standin.h"
+#include "sim/sim.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+static const char device_name[] = "warpschool simulator";
+
+/* The attribute, the field of cudaDeviceProp, and the value. */
+#define PROPERTIES(X)                                                                       \
+    X(ComputeCapabilityMajor, major, 8)                                                     \
+    X(ComputeCapabilityMinor, minor, 0)                                                     \
+    X(MultiProcessorCount, multiProcessorCount, SIM_MULTIPROCESSORS)                        \
+    X(WarpSize, warpSize, 32)                                                               \
+    X(MaxThreadsPerBlock, maxThreadsPerBlock, SIM_MAX_THREADS_PER_BLOCK)                    \
+    X(MaxBlockDimX, maxThreadsDim[0], SIM_MAX_THREADS_PER_BLOCK)                            \
+    X(MaxBlockDimY, maxThreadsDim[1], SIM_MAX_THREADS_PER_BLOCK)                            \
+    X(MaxBlockDimZ, maxThreadsDim[2], SIM_MAX_BLOCK_Z)                                      \
+    X(MaxGridDimX, maxGridSize[0], INT_MAX)                                                 \
+    X(MaxGridDimY, maxGridSize[1], SIM_MAX_GRID_YZ)                                         \
+    X(MaxGridDimZ, maxGridSize[2], SIM_MAX_GRID_YZ)                                         \
+    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, SIM_MAX_THREADS_PER_SM)     \
+    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, SIM_MAX_BLOCKS_PER_SM)        \
+    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, SIM_SHARED_PER_BLOCK)                     \
+    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, SIM_SHARED_PER_BLOCK_OPT_IN)    \
+    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, SIM_SHARED_PER_SM)      \
+    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock,                              \
+      SIM_SHARED_PER_SM - SIM_SHARED_PER_BLOCK_OPT_IN)                                      \
+    X(TotalConstantMemory, totalConstMem, SIM_CONSTANT_BYTES)                               \
+    X(MaxRegistersPerBlock, regsPerBlock, REGISTERS_PER_SM)                                 \
+    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, REGISTERS_PER_SM)               \
+    X(MaxPitch, memPitch, INT_MAX)                                                          \
+    X(TextureAlignment, textureAlignment, 512)                                              \
+    X(TexturePitchAlignment, texturePitchAlignment, 32)                                     \
+    X(MaxTexture1DWidth, maxTexture1D, 131072)                                              \
+    X(MaxTexture2DWidth, maxTexture2D[0], 131072)                                           \
+    X(MaxTexture2DHeight, maxTexture2D[1], 65536)                                           \
+    X(MaxTexture3DWidth, maxTexture3D[0], 16384)                                            \
+    X(MaxTexture3DHeight, maxTexture3D[1], 16384)                                           \
+    X(MaxTexture3DDepth, maxTexture3D[2], 16384)                                            \
+    X(GlobalMemoryBusWidth, memoryBusWidth, 5120)                                           \
+    X(L2CacheSize, l2CacheSize, 40 << 20)                                                   \
+    X(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 25 << 20)                         \
+    X(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, (128 << 20) - 4096)             \
+    X(GlobalL1CacheSupported, globalL1CacheSupported, 1)                                    \
+    X(LocalL1CacheSupported, localL1CacheSupported, 1)                                      \
+    X(AsyncEngineCount, asyncEngineCount, 3)                                                \
+    X(ConcurrentKernels, concurrentKernels, 1)                                              \
+    X(StreamPrioritiesSupported, streamPrioritiesSupported, 1)                              \
+    X(ComputePreemptionSupported, computePreemptionSupported, 1)                            \
+    X(CooperativeLaunch, cooperativeLaunch, 1)                                              \
+    X(UnifiedAddressing, unifiedAddressing, 1)                                              \
+    X(CanMapHostMemory, canMapHostMemory, 1)                                                \
+    X(HostRegisterSupported, hostRegisterSupported, 1)                                      \
+    X(ManagedMemory, managedMemory, 1)                                                      \
+    X(ConcurrentManagedAccess, concurrentManagedAccess, 1)                                  \
+    X(MemoryPoolsSupported, memoryPoolsSupported, 1)
+
+/* CUDA 13 keeps these as attributes only. */
+#define FORMER_PROPERTIES(X)                     \
+    X(ClockRate, clockRate, 1410000)             \
+    X(MemoryClockRate, memoryClockRate, 1215000) \
+    X(GpuOverlap, deviceOverlap, 1)              \
+    X(SingleToDoublePrecisionPerfRatio, singleToDoublePrecisionPerfRatio, 2)
+
+#define AS_FIELD(attribute, field, value) .field = (value),
+#define AS_ELEMENT(attribute, field, value) [cudaDevAttr##attribute] = (value),
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
+{
+    struct cudaDeviceProp properties = {.totalGlobalMem = device_memory_size(),
+#if CUDART_VERSION < 13000
+                                        FORMER_PROPERTIES(AS_FIELD)
+#endif
+                                            PROPERTIES(AS_FIELD)};
+    snprintf(properties.name, sizeof properties.name, "%s", device_name);
+    return device == 0 ? ANSWER(prop, properties) : REFUSE(REFUSE_DEVICE);
+}
+
+/* The two APIs number attributes alike. The rest are features that this device lacks. */
+static int get_attribute(const char *api, int *value, unsigned attribute, int device)
+{
+    static const int values[cudaDevAttrMax] = {PROPERTIES(AS_ELEMENT)
+                                                   FORMER_PROPERTIES(AS_ELEMENT)};
+    if (!value)
+        return REFUSE_AS(api, REFUSE_NULL);
+    if (device != 0)
+        return REFUSE_AS(api, REFUSE_DEVICE);
+    if (attribute == 0 || attribute >= cudaDevAttrMax)
+        return REFUSE_AS(api, REFUSE_UNAVAILABLE);
+    *value = values[attribute];
+    return 0;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    return get_attribute(__func__, value, attr, device);
+}
+
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
+{
+    return get_attribute(__func__, pi, attrib, dev);
+}
+
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
+{
+    if (dev != 0 || !name || len <= 0)
+        return REFUSE(dev ? REFUSE_DEVICE : REFUSE_VALUE);
+    snprintf(name, (size_t)len, "%s", device_name);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
+{
+    return dev == 0 ? ANSWER(bytes, device_memory_size()) : REFUSE(REFUSE_DEVICE);
+}
+
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice dev)
+{
+    int error = get_attribute(__func__, major, cudaDevAttrComputeCapabilityMajor, dev);
+    return error ? error : get_attribute(__func__, minor, cudaDevAttrComputeCapabilityMinor, dev);
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion)
+{
+    return ANSWER(driverVersion, CUDART_VERSION);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)
+{
+    return ANSWER(runtimeVersion, CUDART_VERSION);
+}
+
+CUresult cuDriverGetVersion(int *driverVersion)
+{
+    return ANSWER(driverVersion, CUDART_VERSION);
+}
+
+/* ---- Settings ---- */
+
+static size_t limits[] = {
+    [cudaLimitStackSize] = 1024,
+    [cudaLimitPrintfFifoSize] = 8 << 20,
+    [cudaLimitMallocHeapSize] = 8 << 20,
+    [cudaLimitDevRuntimeSyncDepth] = 2,
+    [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+    [cudaLimitMaxL2FetchGranularity] = 64,
+    [cudaLimitPersistingL2CacheSize] = 0,
+};
+static unsigned device_flags;
+static enum cudaFuncCache cache_preference;
+
+static int set_limit(const char *api, unsigned limit, size_t value)
+{
+    if (limit > cudaLimitPersistingL2CacheSize)
+        return REFUSE_AS(api, REFUSE_UNAVAILABLE);
+    Operation operation = limit == cudaLimitMallocHeapSize ? OP_SET_HEAP_LIMIT : OP_NOTHING;
+    int error = forward(CALL_AS(api, operation, .memory = {.size = value}));
+    if (!error)
+        limits[limit] = value;
+    return error;
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
+{
+    return set_limit(__func__, limit, value);
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+{
+    return set_limit(__func__, limit, value);
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
+{
+    return limit <= cudaLimitPersistingL2CacheSize ? ANSWER(pValue, limits[limit])
+                                                   : REFUSE(REFUSE_UNAVAILABLE);
+}
+
+CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
+{
+    return (CUresult)cudaDeviceGetLimit(pvalue, (enum cudaLimit)limit);
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags)
+{
+    device_flags = flags;
+    return ACCEPT();
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags)
+{
+    return ANSWER(flags, device_flags | cudaDeviceMapHost);
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
+{
+    cache_preference = cacheConfig;
+    return ACCEPT();
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig)
+{
+    return ANSWER(pCacheConfig, cache_preference);
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig)
+{
+    return ANSWER(pConfig, cudaSharedMemBankSizeFourByte);
+}
+
+/* These tune or profile hardware. Not every toolkit declares them all. */
+#define HINT(Result, name, parameters) \
+    EXPORT Result name parameters;     \
+    Result name parameters             \
+    {                                  \
+        return ACCEPT();               \
+    }
+
+// NOLINTBEGIN(readability-redundant-declaration)
+HINT(cudaError_t, cudaDeviceSetSharedMemConfig, (enum cudaSharedMemConfig config UNUSED))
+HINT(cudaError_t, cudaFuncSetCacheConfig, (const void *f UNUSED, enum cudaFuncCache c UNUSED))
+HINT(cudaError_t, cudaFuncSetSharedMemConfig,
+     (const void *f UNUSED, enum cudaSharedMemConfig c UNUSED))
+HINT(cudaError_t, cudaCtxResetPersistingL2Cache, (void))
+HINT(cudaError_t, cudaProfilerStart, (void))
+HINT(cudaError_t, cudaProfilerStop, (void))
+HINT(CUresult, cuFuncSetCacheConfig, (CUfunction f UNUSED, CUfunc_cache c UNUSED))
+HINT(CUresult, cuCtxSetCacheConfig, (CUfunc_cache c UNUSED))
+// NOLINTEND(readability-redundant-declaration)

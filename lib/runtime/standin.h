@@ -1,0 +1,116 @@
+/* The stand-in for libcudart and libcuda. It lives in the learner's process, so it decides next to
+ * nothing: each API function packs its arguments and forwards them to the device. */
+#ifndef WARPSCHOOL_RUNTIME_STANDIN_H
+#define WARPSCHOOL_RUNTIME_STANDIN_H
+
+#include "runtime/protocol.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CUDA_ENABLE_DEPRECATED
+#pragma GCC visibility push(default)
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#pragma GCC visibility pop
+
+#define EXPORT __attribute__((visibility("default")))
+#define UNUSED __attribute__((unused))
+#define WORD(pointer) ((uint64_t)(uintptr_t)(pointer))
+#define POINTER(word) ((void *)(uintptr_t)(word))
+
+/* ---- channel.c ---- */
+
+typedef struct {
+    const char *name; /* "cuda..." in the runtime API, "cu..." in the driver's */
+    Operation operation;
+    Arguments arguments;
+    const void *payload;
+    size_t payload_size;
+    const uint32_t *frames; /* NULL for the caller's own */
+    void *answer;           /* takes the reply's payload */
+    size_t answer_capacity;
+    /* Set by forward. */
+    size_t answer_size;
+    uint64_t results[RESULT_COUNT];
+} Call;
+
+/* Returns the error, having noted it for cudaGetLastError. The two APIs share their codes. */
+int forward(Call *call);
+
+/* Also stores the first result, a size or a pointer or a handle, in *out, which must exist. */
+int forward_for(void *out, Call *call);
+
+#define CALL_AS(api, op, ...) (&(Call){.name = (api), .operation = (op), .arguments = {__VA_ARGS__}})
+#define CALL(op, ...) CALL_AS(__func__, op, __VA_ARGS__)
+#define NO_ARGUMENTS .handle = 0
+#define REFUSE_AS(api, reason) forward(CALL_AS(api, OP_REFUSE, .refuse = {reason}))
+#define REFUSE(reason) REFUSE_AS(__func__, reason)
+
+/* For a hint that changes nothing on the simulator. */
+#define ACCEPT() forward(CALL(OP_NOTHING, NO_ARGUMENTS))
+
+/* Stores a value that the stand-in knows itself. */
+#define ANSWER(out, value) ((out) ? (*(out) = (value), 0) : REFUSE(REFUSE_NULL))
+
+_Noreturn void stop_unsupported(const char *name);
+
+/* Only frames in the program count: the executable, or the library that has its device code. */
+void find_program(const void *address_in_it);
+void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at);
+size_t device_memory_size(void);
+
+/* The lock is recursive. While it is held, the channel may be in the middle of a message. */
+void channel_lock(void);
+void channel_unlock(void);
+bool channel_is_busy(void);
+
+extern _Thread_local cudaError_t last_error;
+
+/* ---- signals.c ---- */
+
+void signals_install(void);
+void signals_deliver_postponed(void);
+
+/* ---- context.c ---- */
+
+/* Whether this thread may make the call now; if not, why. */
+bool context_admits(const char *api, Refusal *why);
+
+/* ---- modules.c ---- */
+
+/* A kernel's key is its host function, or its CUfunction. */
+typedef struct {
+    uint64_t handle;
+    uint32_t parameter_count;
+    Parameter parameters[];
+} Kernel;
+
+int find_kernel(const char *api, const void *key, const Kernel **kernel);
+int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *size);
+
+/* ---- launch.c, copy.c ---- */
+
+typedef struct {
+    const void *kernel;
+    dim3 grid, block;
+    size_t shared;
+    void *stream;
+    void **arguments;
+    void **extra; /* the driver's packed alternative */
+    bool is_cooperative;
+    const uint32_t *frames;
+} Launch;
+
+int launch(const char *api, const Launch *launch);
+int copy_3d(const char *api, const struct cudaMemcpy3DParms *copy, void *stream, bool is_async);
+
+/* Rows of bytes, for the .transfer of OP_COPY and OP_FILL. */
+#define ROWS(to_, to_pitch_, width_, rows_) \
+    .to = WORD(to_), .to_pitch = (to_pitch_), .width = (width_), .rows = (rows_)
+#define BYTES(to_, size) ROWS(to_, size, size, 1)
+#define FROM(from_, pitch, kind) .from = WORD(from_), .from_pitch = (pitch), .direction = (kind)
+#define WITH(value_, size) .value = (uint32_t)(value_), .value_size = (size)
+#define IN(stream_) .stream = WORD(stream_), .is_async = true
+
+#endif
