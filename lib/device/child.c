@@ -85,12 +85,11 @@ bool device_spawn(Device *device, const DeviceChild *child, GError **error)
     bool captures = device->options.capture_limit > 0;
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
                         (captures ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
-    bool has_started =
-        (!captures || g_unix_open_pipe(output, FD_CLOEXEC, error)) &&
-        g_spawn_async_with_pipes_and_fds(child->directory, child->argv, child->envp, flags,
-                                         set_up_child, &(Setup){child, &device->options, getpid()},
-                                         -1, output[1], output[1], sources, targets, count,
-                                         &device->child.pid, NULL, NULL, NULL, error);
+    bool has_started = (!captures || g_unix_open_pipe(output, FD_CLOEXEC, error)) &&
+                       g_spawn_async_with_pipes_and_fds(
+                           child->directory, child->argv, child->envp, flags, set_up_child,
+                           &(Setup){child, &device->options, getpid()}, -1, output[1], output[1],
+                           sources, targets, count, &device->child.pid, NULL, NULL, NULL, error);
     close(sockets[1]);
     close_once(&output[1]);
     device->child.socket = sockets[0];
@@ -126,7 +125,8 @@ static bool drain_output(Device *device)
 static bool has_exited(const Child *child)
 {
     siginfo_t info = {0};
-    return !child->pid || waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+    return !child->pid ||
+           waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
            info.si_pid != 0;
 }
 

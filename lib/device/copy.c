@@ -44,8 +44,8 @@ static cudaError_t check_place(Device *device, const Call *call, const DevicePla
         return refuse(device, call, FINDING_OUT_OF_BOUNDS, cudaErrorInvalidValue,
                       "sizes are in bytes, and pointers advance by elements; compare the size "
                       "with the allocation's",
-                      "its %s is %" PRIu64 " bytes at offset %" PRId64 " of %s, which has %zu", role,
-                      span, (int64_t)place->offset, object->name, object->size);
+                      "its %s is %" PRIu64 " bytes at offset %" PRId64 " of %s, which has %zu",
+                      role, span, (int64_t)place->offset, object->name, object->size);
     return cudaSuccess;
 }
 
@@ -216,7 +216,8 @@ static void move(Device *device, const Work *work, size_t width, size_t rows)
     for (size_t row = 0; row < rows; row++) {
         size_t offset = to->offset + row * to->pitch;
         if (is_byte_fill)
-            sim_fill(device->sim, to->object, offset, (uint8_t)work->arguments.transfer.value, width);
+            sim_fill(device->sim, to->object, offset, (uint8_t)work->arguments.transfer.value,
+                     width);
         else
             sim_copy(device->sim, to->object, offset, from->object,
                      from->offset + row * from->pitch, width);

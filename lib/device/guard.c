@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 
 enum {
-    MAX_STEPS = 100000,    /* accesses let through one at a time; then such pages are opened */
+    MAX_STEPS = 100000,      /* accesses let through one at a time; then such pages are opened */
     MAX_PAGES_OPENED = 1024, /* at once */
     OPEN = PROT_READ | PROT_WRITE,
 };
@@ -131,8 +131,8 @@ static void report_early_access(Device *device, const Call *call, Block *block, 
         call->arguments->signal.address - object->address, object->name,
         touch_writes(use->touch.kind) ? "writing" : "reading");
     finding->other = use->at;
-    finding->note = g_strdup_printf("%s %s it, and the host has not waited", work,
-                                    touch_verb(use->touch.kind));
+    finding->note =
+        g_strdup_printf("%s %s it, and the host has not waited", work, touch_verb(use->touch.kind));
     finding->subject = object->address;
     findings_add(sim_findings(device->sim), finding);
     block->is_accused = true;
@@ -183,9 +183,9 @@ static void explain_fault(Device *device, const Call *call, const Block *block)
                               "with cudaMemcpy, and free it with cudaFree",
                               "the host %s %s, which is device memory", verb, object->name);
     } else if (object->freed) {
-        finding = finding_new(FINDING_USE_AFTER_FREE, call->log.at,
-                              "free it only after its last use",
-                              "the host %s %s, which has been freed", verb, object->name);
+        finding =
+            finding_new(FINDING_USE_AFTER_FREE, call->log.at, "free it only after its last use",
+                        "the host %s %s, which has been freed", verb, object->name);
         finding->other = object->freed_at;
         finding->note = g_strdup("it was freed here");
     } else {

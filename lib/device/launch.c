@@ -63,7 +63,8 @@ static size_t resident_blocks(const Device *device, const Kernel *kernel, size_t
 static Kernel *find_kernel(Device *device, const Call *call)
 {
     Kernel *kernel = handle_find(device, call, call->arguments->launch.kernel, HANDLE_KERNEL);
-    return kernel && handle_find(device, call, kernel->module->value, HANDLE_MODULE) ? kernel : NULL;
+    return kernel && handle_find(device, call, kernel->module->value, HANDLE_MODULE) ? kernel
+                                                                                     : NULL;
 }
 
 cudaError_t serve_kernel_info(Device *device, Call *call)
@@ -140,7 +141,8 @@ static cudaError_t check_resources(Device *device, const Call *call, const Kerne
     uint64_t threads = volume(block), shared = call->arguments->launch.shared;
     uint64_t blocks = volume(call->arguments->launch.grid);
     if ((function->max_threads && threads > function->max_threads) ||
-        (required[0] && threads != (uint64_t)required[0] * MAX(required[1], 1) * MAX(required[2], 1)))
+        (required[0] &&
+         threads != (uint64_t)required[0] * MAX(required[1], 1) * MAX(required[2], 1)))
         return reject(cudaErrorInvalidValue, "make the block and the __launch_bounds__ agree",
                       "%s was not compiled for blocks of %" PRIu64 " threads", kernel_name(kernel),
                       threads);
@@ -196,8 +198,8 @@ cudaError_t serve_launch(Device *device, Call *call)
     if (call->payload_size < size)
         return misuse(device, call, cudaErrorInvalidValue,
                       "pass an array with a pointer to each argument",
-                      "%s takes %zu bytes of arguments, and is given %zu", kernel_name(kernel), size,
-                      call->payload_size);
+                      "%s takes %zu bytes of arguments, and is given %zu", kernel_name(kernel),
+                      size, call->payload_size);
 
     redirect_to_mirrors(device, call->payload, size);
     g_autoptr(GBytes) parameters = g_bytes_new(call->payload, size);

@@ -18,9 +18,8 @@ size_t page_round_up(size_t size)
 static Block *block_new(void)
 {
     Block *block = g_new(Block, 1);
-    *block = (Block){.allocator = ALLOCATOR_DEVICE,
-                     .uses = g_ptr_array_new_with_free_func(use_free),
-                     .fd = -1};
+    *block = (Block){
+        .allocator = ALLOCATOR_DEVICE, .uses = g_ptr_array_new_with_free_func(use_free), .fd = -1};
     return block;
 }
 
@@ -339,8 +338,9 @@ cudaError_t serve_locate(Device *device, Call *call)
         return decline(device, call, PROBE_LOOKUP, cudaErrorSymbolNotFound, "check the result",
                        "the address is in no allocation");
     if (block)
-        memcpy(call->results,
-               (uint64_t[RESULT_COUNT]){found, address, object->address, object->size, block->flags},
-               sizeof call->results);
+        memcpy(
+            call->results,
+            (uint64_t[RESULT_COUNT]){found, address, object->address, object->size, block->flags},
+            sizeof call->results);
     return cudaSuccess;
 }

@@ -137,9 +137,8 @@ struct Device {
     size_t unflushed;
     atomic_bool is_flooded;
 
-    /* A kernel's fault reaches the program, and sticks, when the host waits for it. */
+    /* A kernel's fault reaches the program, and sticks, when the host next waits. */
     cudaError_t fault, sticky;
-    Moment faulted;
 
     GHashTable *blocks;    /* SimObject -> Block */
     GPtrArray *registered; /* of Block */
@@ -156,7 +155,7 @@ struct Device {
     Clock host, all, blocking; /* what the host has waited for; all work; blocking streams' work */
     GArray *spare_lanes;
     uint32_t lane_count;
-    GPtrArray *captures; /* of Graph */
+    GPtrArray *captures;  /* of Graph */
     const Turn *callback; /* the host function that is running, or NULL */
     Footprint *footprint;
 };
@@ -282,7 +281,7 @@ typedef struct Node {
     const struct Node *origin; /* the node that it is a copy of */
     GPtrArray *follows;        /* of Node */
     guint index;               /* in its graph */
-    uint32_t lane; /* in an executable graph: its chain's */
+    uint32_t lane;             /* in an executable graph: its chain's */
 } Node;
 
 struct Graph {

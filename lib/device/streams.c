@@ -111,9 +111,7 @@ cudaError_t host_wait(Device *device, const Clock *clock)
 {
     clock_join(&device->host, clock);
     device_flush_output(device);
-    if (clock_has_seen(&device->host, device->faulted))
-        device->sticky = device->fault;
-    return device->sticky;
+    return device->sticky = device->fault;
 }
 
 /* ---- Work ---- */
@@ -124,10 +122,10 @@ static void perform_host_function(Device *device, Turn *turn)
     device_flush_output(device);
     device->callback = turn;
     guard_restart(device);
-    device_command(device, &(Notice){NOTICE_CALLBACK,
-                                     .values = {arguments->host.function, arguments->host.data,
-                                                arguments->host.stream,
-                                                arguments->host.takes_status}});
+    device_command(device,
+                   &(Notice){NOTICE_CALLBACK,
+                             .values = {arguments->host.function, arguments->host.data,
+                                        arguments->host.stream, arguments->host.takes_status}});
     device->callback = NULL;
     guard_restart(device);
 }
@@ -146,8 +144,6 @@ void perform(Device *device, Turn *turn, uint32_t lane)
         perform_host_function(device, turn);
     else if (turn->work->kind != WORK_NONE)
         perform_transfer(device, turn);
-    if (device->fault)
-        device->faulted = turn->moment;
 }
 
 cudaError_t submit(Device *device, Call *call, uint64_t target, const Work *work)
@@ -182,7 +178,8 @@ cudaError_t serve_host_function(Device *device, Call *call)
 {
     Work work = {WORK_HOST, call->log.name, call->log.at, .arguments = *call->arguments};
     if (!work.arguments.host.function)
-        return misuse(device, call, cudaErrorInvalidValue, "pass a function", "the function is null");
+        return misuse(device, call, cudaErrorInvalidValue, "pass a function",
+                      "the function is null");
     return submit(device, call, work.arguments.host.stream, &work);
 }
 
@@ -193,7 +190,8 @@ cudaError_t serve_stream_create(Device *device, Call *call)
         return misuse(device, call, cudaErrorInvalidValue,
                       "use cudaStreamDefault or cudaStreamNonBlocking", "the flags are not valid");
     Stream *stream = stream_new(device, flags == cudaStreamDefault, call->log.at);
-    stream->priority = CLAMP((int)call->arguments->create.priority, HIGHEST_PRIORITY, LOWEST_PRIORITY);
+    stream->priority =
+        CLAMP((int)call->arguments->create.priority, HIGHEST_PRIORITY, LOWEST_PRIORITY);
     device->may_bypass_default |= !stream->is_blocking;
     call->results[0] = call->log.stream = stream->handle.value;
     return cudaSuccess;

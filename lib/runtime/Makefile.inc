@@ -2,7 +2,7 @@
 ## It is linked by hand, since its name and its symbols' version must be the real runtime's.
 STANDIN_SONAME = libcudart.so.$(CUDA_VERSION_MAJOR)
 STANDIN_NAMES = $(STANDIN_SONAME) libcudart.so libcuda.so.1 libcuda.so
-STANDIN_SCRIPTS = %D%/aliases.ld %D%/versions.map
+STANDIN_LINK_FILES = %D%/aliases.ld %D%/versions.map
 
 standindir = $(pkglibdir)/standin
 standin_PROGRAMS = %D%/standin/libstandin.so
@@ -15,7 +15,7 @@ nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c
 %C%_standin_libstandin_so_CFLAGS = $(BASE_CFLAGS) -fPIC -fvisibility=hidden -pthread \
 	-fasynchronous-unwind-tables -fno-sanitize=all
 %C%_standin_libstandin_so_LDADD = %D%/aliases.ld -ldl
-%C%_standin_libstandin_so_DEPENDENCIES = $(STANDIN_SCRIPTS)
+%C%_standin_libstandin_so_DEPENDENCIES = $(STANDIN_LINK_FILES)
 %C%_standin_libstandin_so_LINK = $(AM_V_CCLD)$(call link_standin_names,$(@D)) && \
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now -Wl,-soname,$(STANDIN_SONAME) \
 	-Wl,--version-script=%D%/versions.map -o $@
@@ -23,12 +23,13 @@ nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c
 link_standin_names = for name in $(STANDIN_NAMES); do \
 	ln -sf libstandin.so "$(1)/$$name" || exit; done
 
-install-standin-names: install-standinPROGRAMS
+install-standin-names:
+	$(MKDIR_P) "$(DESTDIR)$(standindir)"
 	$(call link_standin_names,$(DESTDIR)$(standindir))
 uninstall-standin-names:
 	for name in $(STANDIN_NAMES); do rm -f "$(DESTDIR)$(standindir)/$$name"; done
-install-data-am: install-standin-names
-uninstall-am: uninstall-standin-names
+install-data-local: install-standin-names
+uninstall-local: uninstall-standin-names
 .PHONY: install-standin-names uninstall-standin-names
 
 generate_standin = printf '\043include <%s.h>\n' cuda_runtime_api cuda | \
@@ -47,6 +48,6 @@ generate_standin = printf '\043include <%s.h>\n' cuda_runtime_api cuda | \
 	{ %D%/list_errors && $(generate_standin) driver-errors; } >$@.tmp && mv $@.tmp $@
 
 BUILT_SOURCES += %D%/error_table.h
-CLEANFILES += %D%/error_table.h %D%/list_errors %D%/missing.c $(STANDIN_SCRIPTS) \
+CLEANFILES += %D%/error_table.h %D%/list_errors %D%/missing.c $(STANDIN_LINK_FILES) \
 	$(addprefix %D%/standin/,$(STANDIN_NAMES))
 EXTRA_DIST += %D%/generate.sh %D%/list_errors.c

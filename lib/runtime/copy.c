@@ -132,7 +132,8 @@ cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct 
     return error;
 }
 
-/* ---- The driver API has a pair of functions for each direction, and for each size of value ---- */
+/* ---- The driver API has a pair of functions for each direction, and for each size of value ----
+ */
 
 #define DRIVER_COPY(name, async_name, To, From, kind)                     \
     CUresult name(To to, From from, size_t size)                          \

@@ -93,8 +93,8 @@ static int set_fill(const char *api, void *node, const struct cudaMemsetParams *
 
 static int set_host(const char *api, void *node, const struct cudaHostNodeParams *p)
 {
-    return forward(
-        CALL_AS(api, OP_HOST_FUNCTION, .host = {WORD(p->fn), WORD(p->userData), WORD(node), false}));
+    return forward(CALL_AS(api, OP_HOST_FUNCTION,
+                           .host = {WORD(p->fn), WORD(p->userData), WORD(node), false}));
 }
 
 static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
@@ -109,24 +109,25 @@ static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
 }
 
 /* Adding a node of one kind, and changing it in a graph or in an executable graph. */
-#define NODE_CALLS(Kind, Parameters, set)                                                         \
-    cudaError_t cudaGraphAdd##Kind##Node(cudaGraphNode_t *node, cudaGraph_t graph,                \
-                                         const cudaGraphNode_t *dependencies, size_t count,       \
-                                         const struct Parameters *p)                              \
-    {                                                                                             \
-        int error = p ? add_node(__func__, node, graph, dependencies, count) : REFUSE(REFUSE_NULL); \
-        return error ? error : set(__func__, *node, p);                                           \
-    }                                                                                             \
-    cudaError_t cudaGraph##Kind##NodeSetParams(cudaGraphNode_t node, const struct Parameters *p)  \
-    {                                                                                             \
-        return p && node ? set(__func__, node, p) : REFUSE(REFUSE_NULL);                          \
-    }                                                                                             \
-    cudaError_t cudaGraphExec##Kind##NodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,   \
-                                                   const struct Parameters *p)                    \
-    {                                                                                             \
-        Call *find = GRAPH(OP_GRAPH_FIND, WORD(graph), WORD(node), .is_executable = true);        \
-        int error = p ? forward_for(&node, find) : REFUSE(REFUSE_NULL);                           \
-        return error ? error : set(__func__, node, p);                                            \
+#define NODE_CALLS(Kind, Parameters, set)                                                        \
+    cudaError_t cudaGraphAdd##Kind##Node(cudaGraphNode_t *node, cudaGraph_t graph,               \
+                                         const cudaGraphNode_t *dependencies, size_t count,      \
+                                         const struct Parameters *p)                             \
+    {                                                                                            \
+        int error =                                                                              \
+            p ? add_node(__func__, node, graph, dependencies, count) : REFUSE(REFUSE_NULL);      \
+        return error ? error : set(__func__, *node, p);                                          \
+    }                                                                                            \
+    cudaError_t cudaGraph##Kind##NodeSetParams(cudaGraphNode_t node, const struct Parameters *p) \
+    {                                                                                            \
+        return p && node ? set(__func__, node, p) : REFUSE(REFUSE_NULL);                         \
+    }                                                                                            \
+    cudaError_t cudaGraphExec##Kind##NodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,  \
+                                                   const struct Parameters *p)                   \
+    {                                                                                            \
+        Call *find = GRAPH(OP_GRAPH_FIND, WORD(graph), WORD(node), .is_executable = true);       \
+        int error = p ? forward_for(&node, find) : REFUSE(REFUSE_NULL);                          \
+        return error ? error : set(__func__, node, p);                                           \
     }
 
 NODE_CALLS(Kernel, cudaKernelNodeParams, set_kernel)

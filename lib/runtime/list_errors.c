@@ -5,7 +5,7 @@
 
 int main(void)
 {
-    printf("enum { ERROR_CODES = %d };\n", cudaErrorUnknown + 1);
+    printf("#define ERROR_CODES %d\n", cudaErrorUnknown + 1);
     puts("static const struct { const char *name, *text; } runtime_errors[ERROR_CODES] = {");
     for (int code = 0; code <= cudaErrorUnknown; code++) {
         const char *name = cudaGetErrorName(code);

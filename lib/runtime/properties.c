@@ -8,53 +8,53 @@
 static const char device_name[] = "warpschool simulator";
 
 /* The attribute, the field of cudaDeviceProp, and the value. */
-#define PROPERTIES(X)                                                                       \
-    X(ComputeCapabilityMajor, major, 8)                                                     \
-    X(ComputeCapabilityMinor, minor, 0)                                                     \
-    X(MultiProcessorCount, multiProcessorCount, SIM_MULTIPROCESSORS)                        \
-    X(WarpSize, warpSize, 32)                                                               \
-    X(MaxThreadsPerBlock, maxThreadsPerBlock, SIM_MAX_THREADS_PER_BLOCK)                    \
-    X(MaxBlockDimX, maxThreadsDim[0], SIM_MAX_THREADS_PER_BLOCK)                            \
-    X(MaxBlockDimY, maxThreadsDim[1], SIM_MAX_THREADS_PER_BLOCK)                            \
-    X(MaxBlockDimZ, maxThreadsDim[2], SIM_MAX_BLOCK_Z)                                      \
-    X(MaxGridDimX, maxGridSize[0], INT_MAX)                                                 \
-    X(MaxGridDimY, maxGridSize[1], SIM_MAX_GRID_YZ)                                         \
-    X(MaxGridDimZ, maxGridSize[2], SIM_MAX_GRID_YZ)                                         \
-    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, SIM_MAX_THREADS_PER_SM)     \
-    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, SIM_MAX_BLOCKS_PER_SM)        \
-    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, SIM_SHARED_PER_BLOCK)                     \
-    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, SIM_SHARED_PER_BLOCK_OPT_IN)    \
-    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, SIM_SHARED_PER_SM)      \
-    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock,                              \
-      SIM_SHARED_PER_SM - SIM_SHARED_PER_BLOCK_OPT_IN)                                      \
-    X(TotalConstantMemory, totalConstMem, SIM_CONSTANT_BYTES)                               \
-    X(MaxRegistersPerBlock, regsPerBlock, REGISTERS_PER_SM)                                 \
-    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, REGISTERS_PER_SM)               \
-    X(MaxPitch, memPitch, INT_MAX)                                                          \
-    X(TextureAlignment, textureAlignment, 512)                                              \
-    X(TexturePitchAlignment, texturePitchAlignment, 32)                                     \
-    X(MaxTexture1DWidth, maxTexture1D, 131072)                                              \
-    X(MaxTexture2DWidth, maxTexture2D[0], 131072)                                           \
-    X(MaxTexture2DHeight, maxTexture2D[1], 65536)                                           \
-    X(MaxTexture3DWidth, maxTexture3D[0], 16384)                                            \
-    X(MaxTexture3DHeight, maxTexture3D[1], 16384)                                           \
-    X(MaxTexture3DDepth, maxTexture3D[2], 16384)                                            \
-    X(GlobalMemoryBusWidth, memoryBusWidth, 5120)                                           \
-    X(L2CacheSize, l2CacheSize, 40 << 20)                                                   \
-    X(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 25 << 20)                         \
-    X(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, (128 << 20) - 4096)             \
-    X(GlobalL1CacheSupported, globalL1CacheSupported, 1)                                    \
-    X(LocalL1CacheSupported, localL1CacheSupported, 1)                                      \
-    X(AsyncEngineCount, asyncEngineCount, 3)                                                \
-    X(ConcurrentKernels, concurrentKernels, 1)                                              \
-    X(StreamPrioritiesSupported, streamPrioritiesSupported, 1)                              \
-    X(ComputePreemptionSupported, computePreemptionSupported, 1)                            \
-    X(CooperativeLaunch, cooperativeLaunch, 1)                                              \
-    X(UnifiedAddressing, unifiedAddressing, 1)                                              \
-    X(CanMapHostMemory, canMapHostMemory, 1)                                                \
-    X(HostRegisterSupported, hostRegisterSupported, 1)                                      \
-    X(ManagedMemory, managedMemory, 1)                                                      \
-    X(ConcurrentManagedAccess, concurrentManagedAccess, 1)                                  \
+#define PROPERTIES(X)                                                                    \
+    X(ComputeCapabilityMajor, major, 8)                                                  \
+    X(ComputeCapabilityMinor, minor, 0)                                                  \
+    X(MultiProcessorCount, multiProcessorCount, SIM_MULTIPROCESSORS)                     \
+    X(WarpSize, warpSize, 32)                                                            \
+    X(MaxThreadsPerBlock, maxThreadsPerBlock, SIM_MAX_THREADS_PER_BLOCK)                 \
+    X(MaxBlockDimX, maxThreadsDim[0], SIM_MAX_THREADS_PER_BLOCK)                         \
+    X(MaxBlockDimY, maxThreadsDim[1], SIM_MAX_THREADS_PER_BLOCK)                         \
+    X(MaxBlockDimZ, maxThreadsDim[2], SIM_MAX_BLOCK_Z)                                   \
+    X(MaxGridDimX, maxGridSize[0], INT_MAX)                                              \
+    X(MaxGridDimY, maxGridSize[1], SIM_MAX_GRID_YZ)                                      \
+    X(MaxGridDimZ, maxGridSize[2], SIM_MAX_GRID_YZ)                                      \
+    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, SIM_MAX_THREADS_PER_SM)  \
+    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, SIM_MAX_BLOCKS_PER_SM)     \
+    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, SIM_SHARED_PER_BLOCK)                  \
+    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, SIM_SHARED_PER_BLOCK_OPT_IN) \
+    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, SIM_SHARED_PER_SM)   \
+    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock,                           \
+      SIM_SHARED_PER_SM - SIM_SHARED_PER_BLOCK_OPT_IN)                                   \
+    X(TotalConstantMemory, totalConstMem, SIM_CONSTANT_BYTES)                            \
+    X(MaxRegistersPerBlock, regsPerBlock, REGISTERS_PER_SM)                              \
+    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, REGISTERS_PER_SM)            \
+    X(MaxPitch, memPitch, INT_MAX)                                                       \
+    X(TextureAlignment, textureAlignment, 512)                                           \
+    X(TexturePitchAlignment, texturePitchAlignment, 32)                                  \
+    X(MaxTexture1DWidth, maxTexture1D, 131072)                                           \
+    X(MaxTexture2DWidth, maxTexture2D[0], 131072)                                        \
+    X(MaxTexture2DHeight, maxTexture2D[1], 65536)                                        \
+    X(MaxTexture3DWidth, maxTexture3D[0], 16384)                                         \
+    X(MaxTexture3DHeight, maxTexture3D[1], 16384)                                        \
+    X(MaxTexture3DDepth, maxTexture3D[2], 16384)                                         \
+    X(GlobalMemoryBusWidth, memoryBusWidth, 5120)                                        \
+    X(L2CacheSize, l2CacheSize, 40 << 20)                                                \
+    X(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 25 << 20)                      \
+    X(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, (128 << 20) - 4096)          \
+    X(GlobalL1CacheSupported, globalL1CacheSupported, 1)                                 \
+    X(LocalL1CacheSupported, localL1CacheSupported, 1)                                   \
+    X(AsyncEngineCount, asyncEngineCount, 3)                                             \
+    X(ConcurrentKernels, concurrentKernels, 1)                                           \
+    X(StreamPrioritiesSupported, streamPrioritiesSupported, 1)                           \
+    X(ComputePreemptionSupported, computePreemptionSupported, 1)                         \
+    X(CooperativeLaunch, cooperativeLaunch, 1)                                           \
+    X(UnifiedAddressing, unifiedAddressing, 1)                                           \
+    X(CanMapHostMemory, canMapHostMemory, 1)                                             \
+    X(HostRegisterSupported, hostRegisterSupported, 1)                                   \
+    X(ManagedMemory, managedMemory, 1)                                                   \
+    X(ConcurrentManagedAccess, concurrentManagedAccess, 1)                               \
     X(MemoryPoolsSupported, memoryPoolsSupported, 1)
 
 /* CUDA 13 keeps these as attributes only. */
@@ -69,11 +69,13 @@ static const char device_name[] = "warpschool simulator";
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
-    struct cudaDeviceProp properties = {.totalGlobalMem = device_memory_size(),
+    struct cudaDeviceProp properties = {
+        .totalGlobalMem = device_memory_size(),
 #if CUDART_VERSION < 13000
-                                        FORMER_PROPERTIES(AS_FIELD)
+        FORMER_PROPERTIES(AS_FIELD)
 #endif
-                                            PROPERTIES(AS_FIELD)};
+            PROPERTIES(AS_FIELD)
+    };
     snprintf(properties.name, sizeof properties.name, "%s", device_name);
     return device == 0 ? ANSWER(prop, properties) : REFUSE(REFUSE_DEVICE);
 }

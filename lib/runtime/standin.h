@@ -41,7 +41,8 @@ int forward(Call *call);
 /* Also stores the first result, a size or a pointer or a handle, in *out, which must exist. */
 int forward_for(void *out, Call *call);
 
-#define CALL_AS(api, op, ...) (&(Call){.name = (api), .operation = (op), .arguments = {__VA_ARGS__}})
+#define CALL_AS(api, op, ...) \
+    (&(Call){.name = (api), .operation = (op), .arguments = {__VA_ARGS__}})
 #define CALL(op, ...) CALL_AS(__func__, op, __VA_ARGS__)
 #define NO_ARGUMENTS .handle = 0
 #define REFUSE_AS(api, reason) forward(CALL_AS(api, OP_REFUSE, .refuse = {reason}))

@@ -1,0 +1,238 @@
+/* Building a CUDA program, running it on the device, and saying how it went. */
+#include "program.h"
+
+#include "judge/places.h"
+#include "observers/races.h"
+#include "ptx/ptxas.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 1000000, MAX_THREADS = 1024, SIGNAL_STATUS = 128 };
+#define MAX_DEVICE_MEMORY ((size_t)4 << 30)
+
+Program *program_new(void)
+{
+    Program *program = g_new0(Program, 1);
+    program->sources = words_new(NULL, NULL);
+    program->flags = words_new(NULL, NULL);
+    program->arguments = words_new(NULL, NULL);
+    program->timeout = DEFAULT_TIMEOUT;
+    return program;
+}
+
+void program_free(Program *program)
+{
+    device_free(program->device);
+    g_clear_pointer(&program->races, races_free);
+    g_clear_pointer(&program->usages, g_hash_table_unref);
+    built_free(program->built);
+    g_ptr_array_unref(program->sources);
+    g_ptr_array_unref(program->flags);
+    g_ptr_array_unref(program->arguments);
+    g_free(program);
+}
+
+/* ---- The command line ---- */
+
+/* The entry that a word names, as --name, --name=VALUE or -n. */
+static const GOptionEntry *entry_for(const GOptionEntry *entries, const char *word)
+{
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        size_t length = strlen(entry->long_name);
+        if ((word[1] && word[1] == entry->short_name && !word[2]) ||
+            (word[1] == '-' && strncmp(word + 2, entry->long_name, length) == 0 &&
+             strchr("=", word[2 + length])))
+            return entry;
+    }
+    return NULL;
+}
+
+/* Returns how many words it took: nvcc's options may have their value in the next. */
+static int take_nvcc_flag(Program *program, const char *word, const char *next)
+{
+    const char *const *with_value =
+        WORDS("-I", "-D", "-U", "-L", "-l", "-arch", "-code", "-gencode", "-std", "-include",
+              "-maxrregcount", "-Xcompiler", "-Xptxas", "-Xlinker", "--gpu-architecture",
+              "--default-stream", "-default-stream", "--include-path", "--define-macro", "--std");
+    bool is_bare_rdc = g_str_equal(word, "-rdc") || g_str_equal(word, "--relocatable-device-code");
+    bool has_value = next && g_strv_contains(is_bare_rdc ? WORDS("true", "false") : with_value,
+                                             is_bare_rdc ? next : word);
+    const char *value = has_value ? next : is_bare_rdc ? "true" : NULL;
+    g_autofree char *whole = g_strjoin("=", word, value, NULL);
+    /* The native device is the simulator, which is the default. */
+    if (!g_strv_contains(WORDS("-arch=native", "--gpu-architecture=native"), whole))
+        words_append(program->flags, WORDS(word, value));
+    return 1 + has_value;
+}
+
+bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *entries,
+                   const char *details)
+{
+    const GOptionEntry common[] = {
+        {"no-checks", 0, 0, G_OPTION_ARG_NONE, &program->no_checks,
+         "Run as a GPU would, and look for no mistakes", NULL},
+        {"threads", 0, 0, G_OPTION_ARG_INT, &program->threads,
+         "Simulate on N threads (default: every core)", "N"},
+        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &program->timeout,
+         "Call it a hang after S seconds of work (default: 30; 0: never)", "S"},
+    };
+    g_autoptr(GArray) all = g_array_new(true, false, sizeof(GOptionEntry));
+    g_array_append_vals(all, common, G_N_ELEMENTS(common));
+    for (; entries && entries->long_name; entries++)
+        g_array_append_vals(all, entries, 1);
+
+    int kept = 1, at = 1;
+    while (at < argc && !g_str_equal(argv[at], "--")) {
+        char *word = argv[at], *next = at + 1 < argc ? argv[at + 1] : NULL;
+        const GOptionEntry *entry = *word == '-' ? entry_for((void *)all->data, word) : NULL;
+        if (*word == '-' && !entry && !g_strv_contains(WORDS("--help", "-h"), word)) {
+            at += take_nvcc_flag(program, word, next);
+            continue;
+        }
+        argv[kept++] = argv[at++];
+        if (entry && entry->arg != G_OPTION_ARG_NONE && !strchr(word, '=') && next)
+            argv[kept++] = argv[at++];
+    }
+    while (++at < argc)
+        words_append(program->arguments, WORDS(argv[at]));
+
+    if (!command_parse(&kept, &argv, (void *)all->data, details, 1, -1))
+        return false;
+    for (int i = 1; i < kept; i++)
+        words_append(program->sources, WORDS(argv[i]));
+    if (program->threads < 0 || program->threads > MAX_THREADS)
+        return !command_error("--threads takes a number from 1 to %d", MAX_THREADS);
+    if (!(program->timeout >= 0 && program->timeout <= MAX_TIMEOUT))
+        return !command_error("--timeout takes seconds, from 0 (never) to %d", MAX_TIMEOUT);
+    return true;
+}
+
+/* ---- Building ---- */
+
+/* NVIDIA's libraries are machine code, so their calls are left unresolved. */
+static bool names_vendor_library(const char *log)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("(?m)^(?:.*?([^ \n]+:\\d+): )?.*undefined reference to [`'\"]"
+                    "((?:cublas|cufft|curand|cusparse|cusolver|cudnn|nccl|npp)\\w+)",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, log, 0, &match))
+        return false;
+    g_autofree char *line = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
+    fprintf(stderr,
+            "%s: error: unsupported: the simulator lacks %s, and NVIDIA's other libraries\n",
+            *line ? line : "warpschool", name);
+    return true;
+}
+
+Status program_build(Program *program)
+{
+    for (guint i = 0; i < program->sources->len; i++) {
+        const char *source = program->sources->pdata[i];
+        if (source && !g_file_test(source, G_FILE_TEST_IS_REGULAR))
+            return command_error("%s is not a file; the program's own arguments go after --",
+                                 source);
+    }
+    g_autoptr(GPtrArray) flags = words_new(NULL, NULL);
+    words_append(flags, words_argv(program->flags));
+    words_append(flags, WORDS("-L", places()->standin_dir, "-lcuda"));
+
+    g_autoptr(GError) error = NULL;
+    program->context = command_context();
+    program->built =
+        nvcc_program(words_argv(program->sources), words_argv(flags), &program->context, &error);
+    if (g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE)) {
+        if (names_vendor_library(error->message))
+            return STATUS_UNSUPPORTED;
+        fputs(error->message, stderr);
+        return command_error("the program does not compile");
+    }
+    if (!program->built)
+        return command_fail(error);
+    fputs(program->built->warnings, stderr);
+    program->usages = ptxas_read_usage(program->built->ptxas);
+    return STATUS_GOOD;
+}
+
+/* ---- Running ---- */
+
+/* The checks keep several bytes for each of the device's, and the host has its own copies. */
+static size_t device_memory(void)
+{
+    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    return MIN(physical / 6 >> 20 << 20, MAX_DEVICE_MEMORY);
+}
+
+Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit)
+{
+    const char *const *flags = words_argv(program->flags);
+    program->device = device_new(&(DeviceOptions){
+        .sim = {.checks = !program->no_checks,
+                .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
+                .memory_limit = device_memory(),
+                .cpu_seconds = program->timeout,
+                .cancelled = command_interrupted},
+        .executable = program->built->binary,
+        .ptxas_usage = program->usages,
+        .library_dirs = places()->library_dirs,
+        .substitute_ptx = substitute_ptx,
+        .link_substitutes = g_strv_contains(flags, "-rdc") || g_strv_contains(flags, "-rdc=true"),
+        .host_cpu_seconds = program->timeout,
+        .capture_limit = capture_limit,
+    });
+    if (!program->no_checks)
+        sim_observe(device_sim(program->device), program->races = races_new());
+
+    const char *others = g_getenv("LD_LIBRARY_PATH");
+    g_autofree char *path = g_strjoin(":", places()->standin_dir, places()->cuda_libdir,
+                                      others && *others ? others : NULL, NULL);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", path, true);
+    g_autoptr(GPtrArray) argv = words_new(program->built->binary, NULL);
+    words_append(argv, words_argv(program->arguments));
+
+    g_autoptr(GError) error = NULL;
+    DeviceChild child = {.argv = words_argv(argv), .envp = (const char *const *)environment};
+    return device_spawn(program->device, &child, &error) ? STATUS_GOOD : command_fail(error);
+}
+
+static int print_findings(const Program *program)
+{
+    const Findings *findings = sim_findings(device_sim(program->device));
+    for (guint i = 0; i < findings->items->len; i++) {
+        g_autofree char *text = finding_format(findings->items->pdata[i], finding_read_line, NULL);
+        fputs(text, stderr);
+    }
+    if (findings_has(findings, FINDING_HANG))
+        fprintf(stderr, "warpschool: if it is only slow, give it more than --timeout %g\n",
+                program->timeout);
+    if (findings_has(findings, FINDING_UNSUPPORTED))
+        return STATUS_UNSUPPORTED;
+    return findings->items->len > 0 ? STATUS_FAILED : STATUS_GOOD;
+}
+
+int program_finish(Program *program)
+{
+    Device *device = program->device;
+    for (GBytes *message; (message = device_serve(device)); g_bytes_unref(message))
+        device_answer(device, NULL, 0);
+
+    DeviceEnd end = device_end(device);
+    int status = program->no_checks && end.how == DEVICE_EXITED ? 0 : print_findings(program);
+    if (end.how == DEVICE_EXITED && device_unflushed_output(device))
+        fputs("warpschool: note: the program ended before its kernels' printf output was "
+              "delivered; call cudaDeviceSynchronize() first\n",
+              stderr);
+    if (status || end.how == DEVICE_EXITED)
+        return status ? status : end.status;
+
+    g_autofree char *ending = device_describe_end(device);
+    if (end.how == DEVICE_FLOODED)
+        command_error("the kernels printed over 64 MiB before the host waited for them");
+    else if (end.how != DEVICE_CANCELLED && end.status != SIGPIPE)
+        command_error("the program %s", ending);
+    return end.how == DEVICE_SIGNALLED ? SIGNAL_STATUS + end.status : STATUS_FAILED;
+}

@@ -1,0 +1,44 @@
+/* Any CUDA program, on the simulator: what run, trace and report share. */
+#ifndef WARPSCHOOL_PROGRAM_H
+#define WARPSCHOOL_PROGRAM_H
+
+#include "command.h"
+#include "device/device.h"
+#include "judge/nvcc.h"
+
+typedef struct {
+    GPtrArray *sources, *flags, *arguments; /* of strings: for nvcc, and after "--" */
+    gboolean no_checks;
+    int threads;    /* 0 for every core */
+    double timeout; /* seconds of processor time; 0 for none */
+
+    /* From program_build. */
+    Context context;
+    Built *built;
+    GHashTable *usages; /* from ptxas_read_usage */
+
+    /* From program_start. */
+    Device *device;
+    SimObserver *races;
+} Program;
+
+Program *program_new(void);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* command_parse for a command that takes programs. It adds --no-checks, --threads and --timeout to
+ * the entries, which may be NULL. Other options are nvcc's, and other words are sources. */
+bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *entries,
+                   const char *details);
+
+/* Prints the compiler's warnings, or what went wrong. */
+Status program_build(Program *program);
+
+/* Makes the device and starts the program. The caller may add observers before program_finish.
+ * Both arguments are as in DeviceOptions, and may be 0. */
+Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit);
+
+/* Serves the program to its end, prints the findings, and returns the status for run. */
+int program_finish(Program *program);
+
+#endif

@@ -1,0 +1,37 @@
+/* warpschool run: compiles any CUDA program, and runs it on the simulator. */
+#include "program.h"
+
+#include "observers/profile.h"
+
+#include <stdio.h>
+
+int command_run(int argc, char **argv)
+{
+    gboolean wants_profile = false;
+    const GOptionEntry entries[] = {
+        {"profile", 0, 0, G_OPTION_ARG_NONE, &wants_profile,
+         "Show what each line of each kernel costs", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    Program *program = program_new();
+    int status = STATUS_USAGE;
+    if (program_parse(program, argc, argv, entries,
+                      "Other options, such as -I, -D, -arch and -rdc, go to nvcc. Findings go to\n"
+                      "stderr. With none, the exit status is the program's.\n"))
+        status = program_build(program);
+    if (status == STATUS_GOOD)
+        status = program_start(program, NULL, 0);
+
+    Counters *counters = status == STATUS_GOOD && wants_profile ? counters_new(true) : NULL;
+    if (counters)
+        sim_observe(device_sim(program->device), counters_observer(counters));
+    if (status == STATUS_GOOD)
+        status = program_finish(program);
+    if (counters) {
+        g_autofree char *profile = profile_format(counters, program->usages);
+        fputs(profile, stderr);
+    }
+    program_free(program);
+    g_clear_pointer(&counters, counters_free);
+    return status;
+}
