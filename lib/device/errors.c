@@ -130,6 +130,18 @@ cudaError_t serve_refuse(Device *device, Call *call)
                                "call cuDevicePrimaryCtxRetain, then cuCtxSetCurrent"},
         [REFUSE_UNAVAILABLE] = {cudaErrorInvalidValue, true, PROBE_CAPABILITY,
                                 "the device has no such setting", "check the call's result"},
+        [REFUSE_ARRAY] = {cudaErrorInvalidResourceHandle, .why = "the array does not exist",
+                          "pass what cudaMallocArray gave, before it is freed"},
+        [REFUSE_ARRAY_RANGE] = {cudaErrorInvalidValue, .why = "the copy does not fit in the array",
+                                "a 2D copy's width counts bytes; cudaMemcpy3D's counts elements"},
+        [REFUSE_CHANNELS] = {cudaErrorInvalidChannelDescriptor,
+                             .why = "no texture has this channel format",
+                             "use 1, 2 or 4 channels of 8, 16 or 32 bits: float4, not float3"},
+        [REFUSE_FILTER] = {cudaErrorInvalidFilterSetting, .why = "integers cannot be filtered",
+                           "use cudaFilterModePoint, or cudaReadModeNormalizedFloat"},
+        [REFUSE_TEXTURE_ALIGNMENT] =
+            {cudaErrorInvalidValue, .why = "a texture must start on 512 bytes, and its rows on 32",
+             "allocate it with cudaMallocPitch, and pass that pointer and pitch"},
     };
     uint64_t why = call->arguments->refuse.why;
     if (why >= REFUSALS)

@@ -1,5 +1,5 @@
 /* Copies and fills. The device knows one shape, rows of bytes, and each call is a case of it. */
-#include "runtime/standin.h"
+#include "runtime/arrays.h"
 
 #define COPY(...) forward(CALL(OP_COPY, .transfer = {__VA_ARGS__}))
 #define FILL(...) forward(CALL(OP_FILL, .transfer = {__VA_ARGS__}))
@@ -40,13 +40,12 @@ static uint64_t slice_address(struct cudaPitchedPtr base, struct cudaPos positio
     return WORD(base.ptr) + ((position.z + z) * base.ysize + position.y) * base.pitch + position.x;
 }
 
-int copy_3d(const char *api, const struct cudaMemcpy3DParms *copy, void *stream, bool is_async)
+int copy_3d(const char *api, const struct cudaMemcpy3DParms *asked, void *stream, bool is_async)
 {
-    if (!copy)
+    if (!asked)
         return REFUSE_AS(api, REFUSE_NULL);
-    if (copy->srcArray || copy->dstArray)
-        stop_unsupported("a 3D copy of a CUDA array");
-    int error = 0;
+    struct cudaMemcpy3DParms rows = *asked, *copy = &rows;
+    int error = copy_without_arrays(api, copy);
     for (size_t z = 0; z < copy->extent.depth && !error; z++) {
         uint64_t to = slice_address(copy->dstPtr, copy->dstPos, z);
         uint64_t from = slice_address(copy->srcPtr, copy->srcPos, z);

@@ -1,0 +1,161 @@
+/* Coordinates and weights are fixed-point numbers with 8 bits of fraction. Each rounding here is
+ * the one that reproduces the samples recorded in tests/differential. */
+#include "sim/isa/sampler.h"
+
+#include "sim/isa/number.h"
+
+bool sampler_is_valid(const Texture *texture)
+{
+    u32 channels = texture->channels, bytes = texture->channel_bytes;
+
+    return texture->magic == TEXTURE_MAGIC && (channels == 1 || channels == 2 || channels == 4) &&
+           (bytes == 1 || bytes == 2 || bytes == 4) && texture->size[0] && texture->size[1] &&
+           texture->size[2];
+}
+
+/* Only normalised coordinates wrap or mirror. */
+static TextureAddressing addressing(const Texture *texture, u32 axis)
+{
+    TextureAddressing asked = texture->addressing[axis];
+    return texture->has_normalized_coordinates || asked == TEXTURE_BORDER ? asked : TEXTURE_CLAMP;
+}
+
+static f64 in_texels(const Texture *texture, u32 axis, f32 coordinate)
+{
+    f64 x = isnan(coordinate) ? 0 : CLAMP(coordinate, -0x1p30F, 0x1p30F);
+    if (!texture->has_normalized_coordinates)
+        return x;
+    return floor(x * 0x1p21) * 0x1p-21 * texture->size[axis];
+}
+
+static s64 address(const Texture *texture, u32 axis, s64 index)
+{
+    s64 size = texture->size[axis];
+
+    switch (addressing(texture, axis)) {
+    case TEXTURE_WRAP:
+        return (index % size + size) % size;
+    case TEXTURE_MIRROR:
+        index = (index < 0 ? -1 - index : index) % (2 * size);
+        return MIN(index, 2 * size - 1 - index);
+    case TEXTURE_BORDER:
+        return index;
+    default:
+        return CLAMP(index, 0, size - 1);
+    }
+}
+
+/* The two texels whose centres lie either side of a coordinate. */
+typedef struct {
+    s64 low, high;
+    u32 fraction;
+} Span;
+
+static Span span(const Texture *texture, u32 axis, f32 coordinate, bool for_weights)
+{
+    f64 fixed = floor((in_texels(texture, axis, coordinate) - 0.5) * SAMPLER_ONE + 0.5);
+
+    if (for_weights && addressing(texture, axis) == TEXTURE_CLAMP)
+        fixed = CLAMP(fixed, 0, (texture->size[axis] - 1.0) * SAMPLER_ONE);
+    f64 low = floor(fixed / SAMPLER_ONE);
+    return (Span){address(texture, axis, (s64)low), address(texture, axis, (s64)low + 1),
+                  (u32)(fixed - low * SAMPLER_ONE)};
+}
+
+/* Shares each tap's weight between two along an axis. */
+static u32 split(Tap *taps, u32 count, u32 axis, Span along)
+{
+    for (u32 i = 0; i < count; i++) {
+        /* The last split, along y, rounds a tie down where x is the lower. */
+        u32 half = SAMPLER_ONE / 2 - (axis == 1 && i < count / 2);
+        Tap *high = &taps[count + i];
+        *high = taps[i];
+        high->at[axis] = along.high;
+        high->weight = (taps[i].weight * along.fraction + half) / SAMPLER_ONE;
+        taps[i].at[axis] = along.low;
+        taps[i].weight -= high->weight;
+    }
+    return 2 * count;
+}
+
+uint32_t sampler_taps(const Texture *texture, const float *coordinates, uint32_t axes, Tap *taps)
+{
+    static const u32 order[] = {2, 0, 1};
+    u32 count = 1;
+
+    taps[0] = (Tap){.weight = SAMPLER_ONE};
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        u32 axis = order[i];
+        if (axis < axes && texture->is_filtered)
+            count = split(taps, count, axis, span(texture, axis, coordinates[axis], true));
+        else if (axis < axes)
+            taps[0].at[axis] =
+                address(texture, axis, (s64)floor(in_texels(texture, axis, coordinates[axis])));
+    }
+    return count;
+}
+
+uint32_t sampler_gather_taps(const Texture *texture, const float *coordinates, Tap *taps)
+{
+    Span x = span(texture, 0, coordinates[0], false), y = span(texture, 1, coordinates[1], false);
+
+    taps[0] = (Tap){{x.low, y.high}, SAMPLER_ONE};
+    taps[1] = (Tap){{x.high, y.high}, SAMPLER_ONE};
+    taps[2] = (Tap){{x.high, y.low}, SAMPLER_ONE};
+    taps[3] = (Tap){{x.low, y.low}, SAMPLER_ONE};
+    return 4;
+}
+
+static bool is_normalized(const Texture *texture)
+{
+    return texture->reads_normalized && texture->kind != TEXEL_FLOAT && texture->channel_bytes < 4;
+}
+
+/* The integer of this many bytes that stands for 1.0. */
+static f64 full_scale(const Texture *texture, u32 bytes)
+{
+    return (f64)low_bits(8 * bytes - (texture->kind == TEXEL_SIGNED));
+}
+
+double sampler_decode(const Texture *texture, uint32_t bits)
+{
+    if (texture->kind == TEXEL_FLOAT)
+        return texture->channel_bytes == 2 ? from_f16(bits) : as_f32(bits);
+    return (f64)extend(bits, 8 * texture->channel_bytes, texture->kind == TEXEL_SIGNED);
+}
+
+double sampler_border(const Texture *texture, uint32_t channel)
+{
+    f32 colour = texture->border[channel];
+
+    if (is_normalized(texture))
+        return rint(fmin(fmax(colour, texture->kind == TEXEL_SIGNED ? -1 : 0), 1) *
+                    full_scale(texture, texture->channel_bytes));
+    return texture->kind == TEXEL_FLOAT ? colour : sampler_decode(texture, bits32(colour));
+}
+
+uint32_t sampler_result(const Texture *texture, double value)
+{
+    if (is_normalized(texture))
+        return bits32((f32)fmax(value / full_scale(texture, texture->channel_bytes), -1));
+    return texture->kind == TEXEL_FLOAT ? bits32((f32)value) : (u32)(s64)value;
+}
+
+/* Floats are rounded to their own format, and normalised integers to 16 bits. */
+uint32_t sampler_blended_result(const Texture *texture, double sum)
+{
+    if (texture->kind == TEXEL_FLOAT && texture->channel_bytes == 2)
+        return bits32(from_f16((u32)isa_encode_float(sum / SAMPLER_ONE, PTX_F16, RNA)));
+    if (texture->kind == TEXEL_FLOAT) /* the last bit breaks a tie away from zero */
+        return bits32(isfinite(sum) ? (f32)as_f64(bits64(sum / SAMPLER_ONE) | 1)
+                                    : canonical((f32)sum));
+    if (!is_normalized(texture))
+        return sampler_result(texture, sum / SAMPLER_ONE);
+
+    s64 whole = (s64)sum, wide = (whole + 128) >> 8;
+    if (texture->channel_bytes == 1 && texture->kind == TEXEL_SIGNED)
+        wide = whole + ((whole + (whole >> 8) + 64) >> 7);
+    else if (texture->channel_bytes == 1)
+        wide += whole;
+    return bits32((f32)fmax((f64)wide / full_scale(texture, 2), -1));
+}

@@ -1,0 +1,30 @@
+/* The arithmetic of the texture unit: which texels a sample takes, and how it blends them. */
+#ifndef WARPSCHOOL_SIM_ISA_SAMPLER_H
+#define WARPSCHOOL_SIM_ISA_SAMPLER_H
+
+#include "sim/texture.h"
+
+#include <stdbool.h>
+
+enum { SAMPLER_MAX_TAPS = 8, SAMPLER_ONE = 256 };
+
+typedef struct {
+    int64_t at[TEXTURE_AXES]; /* outside the texture for a texel of the border */
+    uint32_t weight;          /* out of SAMPLER_ONE */
+} Tap;
+
+bool sampler_is_valid(const Texture *texture);
+
+/* Each fills in the taps' first axes, and returns how many taps there are. */
+uint32_t sampler_taps(const Texture *texture, const float *coordinates, uint32_t axes, Tap *taps);
+uint32_t sampler_gather_taps(const Texture *texture, const float *coordinates, Tap *taps);
+
+/* A channel as a number, from its stored bits or from the border. */
+double sampler_decode(const Texture *texture, uint32_t bits);
+double sampler_border(const Texture *texture, uint32_t channel);
+
+/* What a register receives, for one such number or for a weighted sum of them. */
+uint32_t sampler_result(const Texture *texture, double value);
+uint32_t sampler_blended_result(const Texture *texture, double sum);
+
+#endif
