@@ -69,16 +69,16 @@ ALWAYS_INLINE u32 index_of(const Fragment *fragment, u32 element, u32 lane)
 ALWAYS_INLINE void unpack(Lanes *lanes, const Operands *operands, u32 first, Fragment fragment,
                           f64 *restrict matrix)
 {
+    const size_t down = index_of(&fragment, 0, 4), along = index_of(&fragment, 0, 1);
+
     for (u32 element = 0; element < fragment.elements; element++) {
         f64 values[LANES];
         decode(&fragment, operand(lanes, operands, first + element / fragment.per_register),
                element % fragment.per_register * fragment.element_bits, values);
-        for (u32 quarter = 0; quarter < 4; quarter++) {
-            f64 *to = matrix + index_of(&fragment, element, quarter);
-            u32 step = index_of(&fragment, 0, 4);
-            for (size_t row = 0; row < 8; row++)
-                to[row * step] = values[row * 4 + quarter];
-        }
+        f64 *to = matrix + index_of(&fragment, element, 0);
+#pragma GCC unroll 32
+        for (size_t lane = 0; lane < LANES; lane++)
+            to[lane / 4 * down + lane % 4 * along] = values[lane];
     }
 }
 
@@ -86,11 +86,15 @@ ALWAYS_INLINE void unpack(Lanes *lanes, const Operands *operands, u32 first, Fra
 ALWAYS_INLINE void repack(Lanes *lanes, const Operands *operands, Fragment fragment,
                           const f64 *matrix)
 {
+    const size_t down = index_of(&fragment, 0, 4), along = index_of(&fragment, 0, 1);
+
     for (u32 element = 0; element < fragment.elements; element++) {
         void *reg = operand(lanes, operands, element / fragment.per_register);
         f64 values[LANES];
-        FOR_LANES (lane)
-            values[lane] = matrix[index_of(&fragment, element, (u32)lane)];
+        const f64 *from = matrix + index_of(&fragment, element, 0);
+#pragma GCC unroll 32
+        for (size_t lane = 0; lane < LANES; lane++)
+            values[lane] = from[lane / 4 * down + lane % 4 * along];
         if (fragment.type == PTX_F32) {
             FOR_LANES (lane)
                 write_f32(lanes, reg, lane, canonical((f32)values[lane]));
@@ -127,22 +131,30 @@ ALWAYS_INLINE void unpack_all(Lanes *lanes, const Operands *operands, Matrices *
     }
 }
 
+/* Sizes are multiples of a strip, which is a vector or two. */
 #define FOR_STRIP(j) INDEPENDENT_LANES _Pragma("GCC unroll 1") for (size_t j = 0; j < STRIP; j++)
+#define FOR_ELEMENTS(at, count)                       \
+    for (size_t run = 0; run < (count); run += LANES) \
+    INDEPENDENT_LANES for (size_t at = run, left = LANES; left > 0; at++, left--)
+
+/* One step along k: the result at + j takes the product of a and b[j]. */
+#define FOR_PRODUCTS(factors, k)                                     \
+    for (size_t column = 0, step = (k); column < n; column += STRIP) \
+        for (size_t row = 0, at = column; row < m; row++, at += n)   \
+            for (const f64 a = (factors)->a[step * m + row],         \
+                           *b = (factors)->b + step * n + column;    \
+                 b; b = NULL)                                        \
+                FOR_STRIP (j)
+
+ALWAYS_INLINE f64 larger(f64 a, f64 b)
+{
+    return a > b ? a : b;
+}
 
 /* The power of two that a value's exponent field stands for; 0 for zero. */
 ALWAYS_INLINE f64 binade(f64 value, f64 least)
 {
-    f64 power = as_f64(bits64(value) & bits64(INFINITY));
-    return value == 0 ? 0 : MAX(power, least);
-}
-
-/* An f32 sum is rounded towards zero, and an f16 one to nearest. */
-ALWAYS_INLINE f64 round_sum(f64 sum, bool to_half)
-{
-    f64 unit = binade(sum, to_half ? F16_MIN : FLT_MIN) * (to_half ? 0x1p-10 : 0x1p-23);
-    f64 rounded = (to_half ? rint(sum / unit) : trunc(sum / unit)) * unit;
-    f64 finite = fabs(rounded) >= (to_half ? 0x1p16 : 0x1p128) ? rounded * INFINITY : rounded;
-    return unit > 0 && unit < INFINITY ? finite + 0.0 : sum;
+    return larger(as_f64(bits64(value) & bits64(INFINITY)), value == 0 ? 0 : least);
 }
 
 typedef struct {
@@ -156,31 +168,31 @@ ALWAYS_INLINE void add_products(Matrices *all, const Binades *binades, const u8 
 {
     const size_t m = all->product.shape.m, n = all->product.shape.n;
     const bool in_half = all->product.c.type == PTX_F16 && all->product.d.type == PTX_F16;
+    const f64 least = in_half ? F16_MIN : FLT_MIN, limit = in_half ? 0x1p16 : 0x1p128;
+    const f64 precision = in_half ? 0x1p-10 : 0x1p-23;
+    _Alignas(64) f64 top[MAX_RESULT], scale[MAX_RESULT];
+    f64 *c = all->c;
 
-    for (size_t at = 0; at < m * n; at += STRIP) {
-        const size_t row = at >> __builtin_ctzll(n), column = at & (n - 1);
-        f64 *c = all->c + at, top[STRIP], scale[STRIP], sum[STRIP];
+    FOR_ELEMENTS (at, m * n)
+        top[at] = larger(binade(c[at], least), 0x1p-133);
+    for (const u8 *k = ks; k < ks + count; k++)
+        FOR_PRODUCTS (binades, *k)
+            top[at + j] = larger(a * b[j], top[at + j]);
+    FOR_ELEMENTS (at, m * n) {
+        scale[at] = 0x1p25 / MIN(top[at], 0x1p300);
+        c[at] = trunc(c[at] * scale[at]) + 0.0;
+    }
+    for (const u8 *k = ks; k < ks + count; k++)
+        FOR_PRODUCTS (all, *k)
+            c[at + j] += trunc(a * b[j] * scale[at + j]);
 
-        FOR_STRIP (j)
-            top[j] = MAX(binade(c[j], in_half ? F16_MIN : FLT_MIN), 0x1p-133);
-        for (size_t i = 0; i < count; i++)
-            FOR_STRIP (j)
-                top[j] =
-                    MAX(binades->a[ks[i] * m + row] * binades->b[ks[i] * n + column + j], top[j]);
-        FOR_STRIP (j) {
-            scale[j] = 0x1p25 / MIN(top[j], 0x1p300);
-            sum[j] = trunc(c[j] * scale[j]) + 0.0;
-        }
-        for (size_t i = 0; i < count; i++)
-            FOR_STRIP (j)
-                sum[j] +=
-                    trunc(all->a[ks[i] * m + row] * all->b[ks[i] * n + column + j] * scale[j]);
-        if (in_half)
-            FOR_STRIP (j)
-                c[j] = round_sum(sum[j] / scale[j], true);
-        else
-            FOR_STRIP (j)
-                c[j] = round_sum(sum[j] / scale[j], false);
+    /* An f32 sum is rounded towards zero, and an f16 one to nearest. */
+
+    FOR_ELEMENTS (at, m * n) {
+        f64 sum = c[at] / scale[at];
+        f64 unit = MIN(larger(binade(sum, 0), least), 0x1p300) * precision, units = sum / unit;
+        f64 rounded = (precision == 0x1p-10 ? rint(units) : trunc(units)) * unit + 0.0;
+        c[at] = fabs(rounded) >= limit ? rounded * INFINITY : rounded;
     }
 }
 
@@ -201,12 +213,10 @@ VECTOR_HANDLER(mma_float)
     /* 8-bit factors go through as f16, half of each register at a time, and C is added last. */
     const bool is_fp8 = all.product.a.element_bits == 8;
 
-    for (size_t i = 0; i < m * k; i += STRIP)
-        FOR_STRIP (j)
-            binades.a[i + j] = binade(all.a[i + j], least);
-    for (size_t i = 0; i < n * k; i += STRIP)
-        FOR_STRIP (j)
-            binades.b[i + j] = binade(all.b[i + j], least);
+    FOR_ELEMENTS (i, m * k)
+        binades.a[i] = binade(all.a[i], least);
+    FOR_ELEMENTS (i, n * k)
+        binades.b[i] = binade(all.b[i], least);
     for (size_t i = 0; is_fp8 && i < m * n; i++) {
         addend[i] = all.c[i];
         all.c[i] = 0;
@@ -219,33 +229,31 @@ VECTOR_HANDLER(mma_float)
 }
 
 /* f64 is a chain of fused steps. The same chain is exact for integers, and for bits, where and is
- * a product and xor a squared difference. */
+ * a product and xor a difference. */
 ROUNDED_HANDLER(mma_chained)
 {
     Matrices all;
 
     unpack_all(lanes, operands, &all);
     const size_t m = all.product.shape.m, n = all.product.shape.n, k = all.product.shape.k;
-    const bool differing = operands->mode & XOR;
+    f64 *c = all.c;
 
-    for (size_t at = 0; at < m * n; at += STRIP) {
-        const size_t row = at >> __builtin_ctzll(n), column = at & (n - 1);
-        f64 *c = all.c + at;
-        for (size_t i = 0; i < k; i++) {
-            const f64 a = all.a[i * m + row], *b = all.b + i * n + column;
-            if (differing)
-                FOR_STRIP (j)
-                    c[j] += fabs(a - b[j]);
-            else
-                FOR_STRIP (j)
-                    c[j] = fused64(a, b[j], c[j]);
-        }
+    for (size_t i = 0; i < k; i++) {
+        if (all.product.d.type == PTX_F64)
+            FOR_PRODUCTS (&all, i)
+                c[at + j] = fused64(a, b[j], c[at + j]);
+        else if (operands->mode & XOR)
+            FOR_PRODUCTS (&all, i)
+                c[at + j] += fabs(a - b[j]);
+        else
+            FOR_PRODUCTS (&all, i)
+                c[at + j] += a * b[j];
     }
     if (all.product.d.type == PTX_S32 && (operands->mode & SATFINITE))
-        for (size_t at = 0; at < m * n; at++)
+        FOR_ELEMENTS (at, m * n)
             all.c[at] = CLAMP(all.c[at], INT32_MIN, INT32_MAX);
     else if (all.product.d.type == PTX_S32)
-        for (size_t at = 0; at < m * n; at++)
+        FOR_ELEMENTS (at, m * n)
             all.c[at] = (s32)(s64)all.c[at];
     repack(lanes, operands, all.product.d, all.c);
 }
