@@ -28,6 +28,11 @@ typedef struct {
     uint32_t line;
 } SourceLine;
 
+static inline bool source_line_equal(SourceLine a, SourceLine b)
+{
+    return a.file == b.file && a.line == b.line;
+}
+
 typedef struct {
     FindingKind kind;
     SourceLine at;
@@ -50,6 +55,7 @@ const char *finding_kind_name(FindingKind kind);
 /* The caller may then set the remaining fields; threads and note are freed with g_free. */
 Finding *finding_new(FindingKind kind, SourceLine at, const char *fix, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+Finding *finding_copy(const Finding *finding);
 void finding_free(Finding *finding);
 
 /* "file.cu:12: error: KIND: ...", the source line, the threads and the fix. Source text comes
@@ -61,7 +67,8 @@ char *finding_read_line(SourceLine line, void *unused);
 Findings *findings_new(void);
 void findings_free(Findings *findings);
 
-/* Takes the finding, and drops it if it repeats an earlier one's kind and line or subject. */
+/* Takes the finding. One that repeats another's kind and line or subject, or that is only the
+ * effect of another, is dropped. */
 void findings_add(Findings *findings, Finding *finding);
 bool findings_has(const Findings *findings, FindingKind kind);
 

@@ -24,6 +24,7 @@ struct SimSite {
     const PtxFunction *function;
     SourceLine line; /* the innermost line outside library headers */
     SiteFlags flags;
+    uint32_t unused_bytes; /* of an optimised load: a bit for each byte whose value is discarded */
 };
 
 uint32_t sim_kernel_site_count(const SimKernel *kernel);
@@ -103,6 +104,8 @@ struct SimObserver {
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
     void (*block_began)(SimObserver *self, const SimBlock *block);
     void (*access)(SimObserver *self, const SimAccess *access);
+    /* The store of a cp.async, which access saw when it was issued, has now been waited for. */
+    void (*landed)(SimObserver *self, const SimAccess *access);
     void (*sync)(SimObserver *self, const SimSync *sync);
     void (*step)(SimObserver *self, const SimStep *step); /* slows the run several times */
     void (*released)(SimObserver *self, const SimObject *object);

@@ -1,0 +1,80 @@
+/* Who last wrote, and who has read, each part of an object. A cell holds a stamp: the number of an
+ * event, which is one warp's access, and a lane. Events are numbered in order and never reused, so
+ * a barrier or a new launch forgets the past by raising a floor, and clears nothing. */
+#ifndef WARPSCHOOL_OBSERVERS_SHADOW_H
+#define WARPSCHOOL_OBSERVERS_SHADOW_H
+
+#include "observers/ordering.h"
+
+typedef uint32_t Stamp;
+enum { STAMP_ATOMIC = LANES, STAMP_EVENT_SHIFT = 6 };
+
+typedef struct {
+    Moment when;
+    uint32_t site : 29, kind : 2, is_one_address : 1;
+    LaneMask lanes;
+} Event;
+
+typedef enum { WRITER, FIRST_READER, OTHER_READER, ROLES } Role;
+
+typedef struct {
+    Stamp *cells[ROLES];    /* made when first needed; LANES spare cells lie at each end */
+    size_t size;            /* of the object */
+    uint32_t shift;         /* a cell is as large as the smallest access so far */
+    size_t lowest, highest; /* the bytes that have been touched */
+} Shadow;
+
+typedef struct {
+    Event *events; /* from the floor up */
+    uint32_t count, capacity;
+    Stamp floor;
+    Stamp run;          /* all events from here on are by one warp */
+    GPtrArray *shadows; /* by object id */
+} History;
+
+void history_init(History *history);
+void history_clear(History *history);
+void history_forget(History *history);
+void history_drop_shadows(History *history);
+void history_drop_shadow(History *history, uint32_t id);
+void history_make_room(History *history);
+Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t size);
+
+void shadow_refine(Shadow *shadow, uint32_t size);
+Stamp *shadow_add_role(Shadow *shadow, Role role);
+
+static inline Stamp history_add(History *history, Event event)
+{
+    if (history->count == history->capacity)
+        history_make_room(history);
+    Stamp stamp = history->floor + (history->count << STAMP_EVENT_SHIFT);
+    const Event *last = history->events + history->count - (history->count > 0);
+    if (!history->count || last->when.block != event.when.block ||
+        last->when.warp != event.when.warp)
+        history->run = stamp;
+    history->events[history->count++] = event;
+    return stamp;
+}
+
+static inline const Event *history_event(const History *history, Stamp stamp)
+{
+    return &history->events[(stamp - history->floor) >> STAMP_EVENT_SHIFT];
+}
+
+/* A new one has cells of the given size. */
+static inline Shadow *history_shadow(History *history, const SimObject *object, uint32_t size)
+{
+    Shadow *shadow =
+        object->id < history->shadows->len ? history->shadows->pdata[object->id] : NULL;
+    return shadow ? shadow : history_add_shadow(history, object, size);
+}
+
+static inline Stamp *shadow_cells(Shadow *shadow, Role role)
+{
+    return shadow->cells[role] ? shadow->cells[role] : shadow_add_role(shadow, role);
+}
+
+/* Whether one history wrote anything that the other touched. */
+bool histories_overlap(const History *a, const History *b);
+
+#endif

@@ -1,0 +1,115 @@
+/* Finds the loops, and in them the reads that are waited on. */
+#include "sim/decode/decode.h"
+#include "sim/exec/access.h"
+#include "sim/exec/handlers.h"
+
+typedef struct {
+    Draft *draft;
+    uint32_t *marks; /* per block: one more than the head of the loop in hand */
+    GArray *members;
+    uint32_t *entered, *left; /* times of a depth-first search, from 1 */
+} Loops;
+
+static void search(Loops *loops, uint32_t entry, uint32_t *clock)
+{
+    typedef struct {
+        uint32_t block, edge;
+    } Visit;
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Visit));
+    g_array_append_val(stack, ((Visit){entry, 0}));
+    loops->entered[entry] = ++*clock;
+    while (stack->len) {
+        Visit *top = &g_array_index(stack, Visit, stack->len - 1);
+        const GArray *next = draft_block(loops->draft, top->block)->next;
+        uint32_t after = top->edge < next->len ? block_at(next, top->edge++) : NO_BLOCK;
+        if (after == NO_BLOCK) {
+            loops->left[top->block] = ++*clock;
+            g_array_set_size(stack, stack->len - 1);
+        } else if (!loops->entered[after]) {
+            loops->entered[after] = ++*clock;
+            g_array_append_val(stack, ((Visit){after, 0}));
+        }
+    }
+}
+
+static bool descends_from(const Loops *loops, uint32_t block, uint32_t head)
+{
+    return loops->entered[block] >= loops->entered[head] && loops->left[block] <= loops->left[head];
+}
+
+/* The blocks below the head that lead back to it. False if there are none. */
+static bool gather(Loops *loops, uint32_t head)
+{
+    g_array_set_size(loops->members, 0);
+    for (uint32_t block = head, done = 0;; block = block_at(loops->members, done++)) {
+        const GArray *prior = draft_block(loops->draft, block)->prior;
+        for (uint32_t i = 0; i < prior->len; i++) {
+            uint32_t before = block_at(prior, i);
+            if (loops->marks[before] != head + 1 && descends_from(loops, before, head)) {
+                loops->marks[before] = head + 1;
+                g_array_append_val(loops->members, before);
+            }
+        }
+        if (done == loops->members->len)
+            return done > 0;
+    }
+}
+
+static bool looks_outside(const Draft *draft, const Op *op)
+{
+    bool has_used_result = false;
+    for (uint32_t d = 0; d < op->destinations; d++)
+        has_used_result |= occurrence_count(draft->reads, op->values[d]) > 0;
+    return op->kind == OP_CALL || op->kind == OP_BARRIER ||
+           (op->kind > OP_WARP_WIDE && has_used_result);
+}
+
+static void examine(Loops *loops, uint32_t head)
+{
+    Draft *draft = loops->draft;
+    bool blind = true;
+    for (uint32_t m = 0; m < loops->members->len; m++) {
+        const BasicBlock *block = draft_block(draft, block_at(loops->members, m));
+        for (uint32_t i = block->first; i < block->end; i++) {
+            Op *op = draft_op(draft, i);
+            blind &= !looks_outside(draft, op);
+            draft->program->polls |= op->run == run_mbarrier;
+            if ((op->kind == OP_LOAD || op->kind == OP_ATOMIC) && op->site->flags & SITE_ACQUIRES &&
+                decides_exit(draft, i, loops->marks, head + 1)) {
+                op->flags |= OP_POLLS;
+                op->site->flags |= SITE_ATOMIC;
+                if (op->kind == OP_LOAD)
+                    op->run = load_handler(op, draft->sim->level);
+                draft->program->polls = true;
+            }
+        }
+    }
+    for (uint32_t m = 0; blind && m < loops->members->len; m++)
+        draft_op(draft, draft_block(draft, block_at(loops->members, m))->end - 1)->flags |=
+            OP_LOOPS_BLIND;
+    draft->program->has_loops = true;
+}
+
+void find_loops(Draft *draft)
+{
+    uint32_t count = draft->blocks->len;
+    g_autofree uint32_t *marks = g_new0(uint32_t, count);
+    g_autofree uint32_t *entered = g_new0(uint32_t, count);
+    g_autofree uint32_t *left = g_new0(uint32_t, count);
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Loops loops = {draft, marks, members, entered, left};
+    uint32_t clock = 0;
+    for (uint32_t b = 0; b < count; b++)
+        if (draft_block(draft, b)->is_entry)
+            search(&loops, b, &clock);
+    for (uint32_t b = 0; b < count; b++) {
+        const BasicBlock *block = draft_block(draft, b);
+        if (entered[b] && gather(&loops, b))
+            examine(&loops, b);
+        /* Every cycle has a jump backwards in it. */
+        Op *last = draft_op(draft, block->end - 1);
+        if (last->kind == OP_SWITCH ||
+            (last->label && draft_label(draft, last->label) < block->end))
+            last->flags |= OP_LOOPS;
+    }
+}

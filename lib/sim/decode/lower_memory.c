@@ -1,0 +1,205 @@
+/* Lowers loads, stores, atomics, asynchronous copies and address conversions. */
+#include "sim/decode/lower.h"
+#include "sim/exec/access.h"
+#include "sim/isa/isa.h"
+
+#include <string.h>
+
+#define SPACES "global shared shared::cta const local param param::entry param::func "
+#define ORDERS "weak volatile relaxed acquire release acq_rel cta gpu sys "
+#define HINTS "nc ca cg cs lu cv wb wt L1::* L2::* "
+
+Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t element, int64_t offset)
+{
+    Op *op = finish(lowering, kind, NULL, 0);
+    op->space = space;
+    op->element = (uint8_t)element;
+    op->offset = offset;
+    op->strict = 1;
+    if (kind != OP_LOAD && (space == PTX_GLOBAL || space == PTX_GENERIC))
+        op->flags |= OP_WRITES;
+    uint32_t size = element * (op_operand_count(op) - 1);
+    if (kind != OP_ATOMIC)
+        lowering->failed |= !size || size > MAX_ACCESS_BYTES || size & (size - 1);
+    op->run = kind == OP_LOAD    ? load_handler(op, lowering->level)
+              : kind == OP_STORE ? store_handler(op, lowering->level)
+                                 : run_atomic;
+    return op;
+}
+
+/* CUB builds its device-wide flags from volatile and uncached accesses, and means them as atomic.
+ */
+static bool is_library_flag(const PtxInstruction *instruction)
+{
+    const PtxLocation *location = instruction->location;
+    return location && location->in_library &&
+           (ptx_has_modifier(instruction, "volatile") ||
+            (modifier_among(instruction, "cg cv wt") >= 0 && strstr(location->file, "/cub/")));
+}
+
+static void note_ordering(Lowering *lowering, const PtxInstruction *instruction, bool is_atomic)
+{
+    SimSite *site = lowering->site;
+    if (ptx_has_modifier(instruction, "volatile"))
+        site->flags |= SITE_VOLATILE | SITE_ACQUIRES;
+    if (is_atomic || modifier_among(instruction, "relaxed acquire release") >= 0 ||
+        is_library_flag(instruction))
+        site->flags |= SITE_ATOMIC | SITE_ACQUIRES;
+    PtxSpace space = space_of(instruction);
+    if (site->flags & SITE_ACQUIRES && (space == PTX_GLOBAL || space == PTX_GENERIC))
+        lowering->program->needs_order = true;
+    if (modifier_among(instruction, "release acq_rel") >= 0)
+        emit(lowering, OP_EFFECT, run_fence, 0, 0)->operands.mode =
+            ptx_has_modifier(instruction, "cta");
+}
+
+static bool lower_access(Lowering *lowering, const PtxInstruction *instruction, bool is_load)
+{
+    PtxType type = instruction->types[0];
+    uint32_t element = ptx_type_bits(type) / 8;
+    if (instruction->operand_count < 2 || !element || element > 8 ||
+        !modifiers_within(instruction, SPACES ORDERS HINTS "v2 v4"))
+        return false;
+    const PtxOperand *address = &instruction->operands[is_load];
+    const PtxOperand *data = &instruction->operands[!is_load];
+    PtxSpace space = space_of(instruction);
+    if (space == PTX_PARAM && address->kind == PTX_ADDRESS && address->item_count &&
+        address->items->kind == PTX_VARIABLE)
+        return lower_param_access(lowering, instruction, is_load);
+
+    note_ordering(lowering, instruction, false);
+    if (is_load)
+        lower_destination(lowering, data, type);
+    int64_t offset = lower_address(lowering, address, space);
+    if (!is_load)
+        lower_source(lowering, data, type);
+    Op *op = finish_access(lowering, is_load ? OP_LOAD : OP_STORE, space, element, offset);
+    op->operands.mode = is_load && ptx_type_is_signed(type) ? LOAD_SIGNED : 0;
+    return true;
+}
+
+bool lower_load(Lowering *lowering, const PtxInstruction *instruction)
+{
+    return lower_access(lowering, instruction, true);
+}
+
+bool lower_store(Lowering *lowering, const PtxInstruction *instruction)
+{
+    return lower_access(lowering, instruction, false);
+}
+
+bool lower_atomic(Lowering *lowering, const PtxInstruction *instruction)
+{
+    Atomic *atomic = program_allocate(lowering->program, sizeof *atomic);
+    *atomic = (Atomic){isa_select_atomic(instruction, PTX_GLOBAL),
+                       isa_select_atomic(instruction, PTX_SHARED),
+                       ptx_has_modifier(instruction, "exch"), ptx_has_modifier(instruction, "cas")};
+    uint32_t address = strcmp(instruction->opcode, "atom") == 0;
+    if (!atomic->in_global || instruction->operand_count < address + 2 + atomic->compares ||
+        !modifiers_within(instruction,
+                          SPACES ORDERS HINTS "add and or xor inc dec min max exch cas noftz"))
+        return false;
+    PtxType type = instruction->types[0];
+    PtxSpace space = space_of(instruction);
+    note_ordering(lowering, instruction, true);
+    lower_destination(lowering, address ? instruction->operands : NULL, type);
+    int64_t offset = lower_address(lowering, &instruction->operands[address], space);
+    lower_source(lowering, &instruction->operands[address + 1], type);
+    lower_source(lowering, atomic->compares ? &instruction->operands[address + 2] : NULL, type);
+    lowering->failed |= lowering->count != 4;
+    finish_access(lowering, OP_ATOMIC, space, ptx_type_bits(type) / 8, offset)->data = atomic;
+    return true;
+}
+
+bool lower_cvta(Lowering *lowering, const PtxInstruction *instruction)
+{
+    if (instruction->operand_count != 2 || instruction->types[0] != PTX_U64 ||
+        !modifiers_within(instruction, SPACES "to"))
+        return false;
+    ValueId source = source_value(lowering, &instruction->operands[1], PTX_U64);
+    Op *op =
+        emit_move(lowering, destination_value(lowering, instruction->operands, PTX_U64), source);
+    if (space_of(instruction) == PTX_SHARED) {
+        op->kind = OP_PURE;
+        op->run = add_handler(op, lowering->level);
+        op->operands.mode = ptx_has_modifier(instruction, "to") ? -SHARED_WINDOW : SHARED_WINDOW;
+    }
+    return true;
+}
+
+bool lower_isspacep(Lowering *lowering, const PtxInstruction *instruction)
+{
+    if (instruction->operand_count != 2 || !modifiers_within(instruction, SPACES))
+        return false;
+    lower_destination(lowering, instruction->operands, PTX_PRED);
+    lower_source(lowering, &instruction->operands[1], PTX_U64);
+    finish(lowering, OP_EFFECT, run_in_space, space_of(instruction));
+    return true;
+}
+
+/* The fourth operand is a number of bytes to read, or a predicate that says to read none. */
+static ValueId bytes_to_read(Lowering *lowering, const PtxInstruction *instruction, uint32_t size)
+{
+    uint32_t hints = ptx_has_modifier(instruction, "L2::cache_hint");
+    const PtxOperand *operand =
+        instruction->operand_count > 3 + hints ? &instruction->operands[3] : NULL;
+    if (!operand)
+        return value_literal(lowering, size, false);
+    const PtxRegister *registers = lowering->frame->function->function->registers;
+    if (operand->kind != PTX_REGISTER || registers[operand->index].type != PTX_PRED)
+        return source_value(lowering, operand, PTX_U32);
+    /* One less than the predicate is either nothing or more than everything. */
+    ValueId ignore = source_value(lowering, operand, PTX_PRED);
+    Op *op = emit(lowering, OP_PURE, NULL, value_new(lowering, VALUE_TEMPORARY, false), ignore);
+    op->run = add_handler(op, lowering->level);
+    op->operands.mode = UINT64_MAX;
+    return op->values[0];
+}
+
+static bool lower_copy(Lowering *lowering, const PtxInstruction *instruction)
+{
+    const PtxOperand *size = operand_at(instruction, 2);
+    if (!size || size->kind != PTX_INTEGER ||
+        (size->bits != 4 && size->bits != 8 && size->bits != 16) ||
+        !modifiers_within(instruction, SPACES HINTS "async"))
+        return false;
+    int64_t to_offset = lower_address(lowering, &instruction->operands[0], PTX_SHARED);
+    int64_t from_offset = lower_address(lowering, &instruction->operands[1], PTX_GLOBAL);
+    add_source(lowering, bytes_to_read(lowering, instruction, (uint32_t)size->bits), 32);
+    Op *op = finish(lowering, OP_EFFECT, run_async_copy, (uint64_t)from_offset);
+    op->offset = to_offset;
+    op->element = (uint8_t)size->bits;
+    return true;
+}
+
+bool lower_async_copy(Lowering *lowering, const PtxInstruction *instruction)
+{
+    enum { COMMIT, WAIT_GROUP, WAIT_ALL, MBARRIER };
+    const PtxOperand *pending = operand_at(instruction, 0);
+    if (ptx_has_modifier(instruction, "bulk"))
+        return false;
+    switch (modifier_among(instruction, "commit_group wait_group wait_all mbarrier")) {
+    case COMMIT:
+        finish(lowering, OP_EFFECT, run_async_commit, 0);
+        return true;
+    case WAIT_GROUP:
+        finish(lowering, OP_EFFECT, run_async_wait, pending ? pending->bits : 0);
+        return pending && pending->kind == PTX_INTEGER;
+    case WAIT_ALL:
+        finish(lowering, OP_EFFECT, run_async_wait, UINT64_MAX);
+        return true;
+    case MBARRIER:
+        return lower_mbarrier(lowering, instruction);
+    default:
+        return lower_copy(lowering, instruction);
+    }
+}
+
+/* Advice to caches, of which the simulator has none. */
+bool lower_hint(Lowering *lowering, const PtxInstruction *instruction)
+{
+    if (strcmp(instruction->opcode, "createpolicy") == 0)
+        emit_move(lowering, destination_value(lowering, operand_at(instruction, 0), PTX_B64),
+                  value_literal(lowering, 0, true));
+    return true;
+}

@@ -1,0 +1,168 @@
+/* Gives shared and local variables their objects, and every variable its address. */
+#include "sim/decode/lower.h"
+
+#include <string.h>
+
+enum { FRAME_ALIGNMENT = 16 };
+
+static Object *shared_object_new(Program *program, size_t size, char *name)
+{
+    Object *object = g_new0(Object, 1);
+    object->base = (SimObject){.space = PTX_SHARED,
+                               .address = SHARED_WINDOW + shared_slot_address(program->shared->len),
+                               .size = size,
+                               .name = name,
+                               .id = program->shared->len};
+    g_ptr_array_add(program->shared, object);
+    return object;
+}
+
+void variables_begin(Lowering *lowering)
+{
+    g_ptr_array_add(lowering->program->shared, NULL);
+    shared_object_new(lowering->program, 0, NULL);
+}
+
+static const Object *shared_object(Lowering *lowering, const PtxVariable *variable)
+{
+    Program *program = lowering->program;
+    variable = module_definition(lowering->frame->function->module, variable);
+    if (variable->is_extern) {
+        /* Every extern array is the same memory, and the first gives it its name. */
+        Object *dynamic = program->shared->pdata[DYNAMIC_SHARED_SLOT];
+        if (!dynamic->base.name)
+            dynamic->base.name = variable_name(variable);
+        return dynamic;
+    }
+    Object *object = g_hash_table_lookup(lowering->shared, variable);
+    if (!object && program->shared->len < SHARED_SLOTS && variable->size <= SIM_SHARED_PER_SM) {
+        object = shared_object_new(program, variable->size, variable_name(variable));
+        program->static_shared = align_up(program->static_shared, variable->align) + variable->size;
+        g_hash_table_insert(lowering->shared, (void *)variable, object);
+    }
+    return object;
+}
+
+Object *local_object_new(Lowering *lowering, const void *key, uint32_t start, size_t size,
+                         char *name)
+{
+    Program *program = lowering->program;
+    Frame *frame = lowering->frame;
+    if (program->locals->len == LOCAL_OBJECTS || size > LOCAL_MAX_BYTES - start) {
+        g_free(name);
+        return NULL;
+    }
+    Object *object = g_new0(Object, 1);
+    object->frame_start = start;
+    object->base = (SimObject){.space = PTX_LOCAL,
+                               .address = local_object_address(program->locals->len, start),
+                               .size = size,
+                               .name = name,
+                               .id = program->locals->len + 1};
+    g_ptr_array_add(program->locals, object);
+    g_hash_table_insert(frame->objects, (void *)key, object);
+    frame->end = (uint32_t)MAX(frame->end, align_up(start + size, FRAME_ALIGNMENT));
+    program->frame_size = MAX(program->frame_size, frame->end);
+    return object;
+}
+
+void frame_place_locals(Lowering *lowering)
+{
+    Frame *frame = lowering->frame;
+    const PtxFunction *function = frame->function->function;
+    uint32_t start = frame->end;
+    for (uint32_t i = 0; i < function->variable_count; i++) {
+        const PtxVariable *variable = function->variables[i];
+        if (variable->space != PTX_LOCAL)
+            continue;
+        char *name = g_str_has_prefix(variable->name, "__local_depot")
+                         ? g_strdup_printf("the local arrays of %s", function->source_name)
+                         : variable_name(variable);
+        local_object_new(lowering, variable, (uint32_t)align_up(frame->end, variable->align),
+                         variable->size, name);
+    }
+    for (uint32_t i = 0; i < function->stack_variable_count; i++) {
+        const PtxStackVariable *variable = &function->stack_variables[i];
+        const Object *depot = g_hash_table_lookup(frame->objects, variable->depot);
+        if (depot && variable->size && variable->offset + variable->size <= depot->base.size)
+            local_object_new(lowering, variable, depot->frame_start + (uint32_t)variable->offset,
+                             variable->size, g_strdup_printf("'%s'", variable->source_name));
+    }
+    if (frame->end > start && (lowering->in_routine || lowering->draft->sim->tracks_undefined)) {
+        Op *enter = emit(lowering, OP_EFFECT, run_enter, 0, 0);
+        enter->offset = start;
+        enter->operands.mode = frame->end - start;
+    }
+}
+
+static ValueId address_value(Lowering *lowering, uint64_t address, bool wide)
+{
+    return value_preset(lowering, (Value){.kind = VALUE_ADDRESS, .wide = wide, .bits = address});
+}
+
+static ValueId frame_address(Lowering *lowering, uint64_t address)
+{
+    ValueId fixed = address_value(lowering, address, true);
+    if (!lowering->in_routine)
+        return fixed;
+    ValueId moved = value_new(lowering, VALUE_TEMPORARY, true);
+    emit(lowering, OP_EFFECT, run_frame_address, moved, fixed);
+    return moved;
+}
+
+ValueId local_address(Lowering *lowering, const Object *object)
+{
+    return frame_address(lowering, object->base.address);
+}
+
+bool kernel_param_offset(const Lowering *lowering, const PtxVariable *variable, size_t *offset)
+{
+    const SimKernel *kernel = lowering->program->kernel;
+    for (uint32_t i = 0; i < kernel->function->param_count; i++) {
+        if (kernel->function->params[i] == variable) {
+            *offset = sim_kernel_param_offset(kernel, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+ValueId variable_address(Lowering *lowering, const PtxVariable *variable, int64_t offset, bool wide)
+{
+    size_t param = 0;
+    if (kernel_param_offset(lowering, variable, &param))
+        return address_value(
+            lowering, lowering->draft->sim->params->base.address + param + (uint64_t)offset, true);
+    const Object *object = g_hash_table_lookup(lowering->frame->objects, variable);
+    if (object)
+        return frame_address(lowering, object->base.address + (uint64_t)offset);
+    if (variable->space == PTX_SHARED && (object = shared_object(lowering, variable)))
+        return address_value(lowering, object->base.address - SHARED_WINDOW + (uint64_t)offset,
+                             wide);
+    object = module_object(lowering->frame->function->module, variable);
+    if (object)
+        return address_value(lowering, object->base.address + (uint64_t)offset, true);
+    lowering->failed = true;
+    lowering->missing = "a variable that is too large, or that no file defines";
+    return value_literal(lowering, 0, wide);
+}
+
+const Object *stack_variable_at(Lowering *lowering, const PtxOperand *base, int64_t offset,
+                                int64_t *within)
+{
+    const PtxFunction *function = lowering->frame->function->function;
+    if (!function->stack_variable_count || base->kind != PTX_REGISTER ||
+        (strcmp(base->name, "%SP") != 0 && strcmp(base->name, "%SPL") != 0))
+        return NULL;
+    const PtxStackVariable *best = NULL;
+    for (uint32_t i = 0; i < function->stack_variable_count; i++) {
+        const PtxStackVariable *variable = &function->stack_variables[i];
+        if ((size_t)offset - variable->offset < variable->size &&
+            (!best || variable->size > best->size))
+            best = variable;
+    }
+    const Object *object = best ? g_hash_table_lookup(lowering->frame->objects, best) : NULL;
+    if (object)
+        *within = offset - (int64_t)best->offset;
+    return object;
+}

@@ -1,0 +1,315 @@
+#include "sim/exec/access.h"
+
+#include "sim/exec/undefined.h"
+#include "sim/exec/warp.h"
+
+#include <string.h>
+
+/* Gives the place those of its lanes that lie, aligned, within its object. */
+VECTORISED(take_lanes, (Place * place, const uint64_t *addresses, uint64_t base, uint32_t size),
+           (place, addresses, base, size))
+{
+    uint32_t last = (uint32_t)place->object->base.size - size;
+    uint32_t first = first_lane(place->lanes);
+    uint32_t origin = (uint32_t)(addresses[first] - base) - first * size;
+    LaneMask valid = 0;
+    LaneMask scattered = 0;
+    FOR_LANES (lane) {
+        uint64_t offset = addresses[lane] - base;
+        uint32_t low = (uint32_t)offset;
+        uint32_t wrong = (uint32_t)(offset >> 32) | (low & (size - 1)) | (low > last);
+        valid |= (LaneMask)(wrong == 0) << lane;
+        scattered |= (LaneMask)(low != origin + (uint32_t)lane * size) << lane;
+        place->offsets[lane] = low;
+    }
+    place->lanes &= valid;
+    place->is_dense = !(scattered & place->lanes) && !place->lane_stride;
+    if (place->is_dense)
+        place->offsets[0] = origin;
+}
+
+bool request_next(Warp *warp, Request *request, Place *place)
+{
+    uint64_t window = request->space == PTX_SHARED ? SHARED_WINDOW : 0;
+    while (request->remaining && !warp->worker->ended) {
+        uint32_t lane = first_lane(request->remaining);
+        uint64_t address = request->addresses[lane] + window;
+        uint64_t base = 0;
+        if (!place_near(warp, address, place, &base) ||
+            !space_admits(request->space, place->object->base.space)) {
+            fault_no_object(warp, request, lane);
+            return false;
+        }
+        const SimObject *object = &place->object->base;
+        uint64_t offset = address - base;
+        if (object->freed || offset > object->size || request->size > object->size - offset ||
+            offset % request->size || (request->kind != SIM_LOAD && object->space == PTX_CONST)) {
+            fault_in_object(warp, request, lane, place->object, (int64_t)offset);
+            request->remaining &= ~(1U << lane);
+            continue;
+        }
+        place->lanes = request->remaining;
+        take_lanes[warp->worker->sim->level](place, request->addresses, base - window,
+                                             request->size);
+        place->continues = request->started;
+        request->started = true;
+        request->remaining &= ~place->lanes;
+        return true;
+    }
+    return false;
+}
+
+void access_addresses(Warp *warp, const Op *op, uint32_t operand, uint64_t addresses[LANES])
+{
+    const uint32_t *narrow = lanes32(&warp->lanes, op->operands.at[operand]);
+    const uint64_t *wide = lanes64(&warp->lanes, op->operands.at[operand]);
+    uint64_t offset = (uint64_t)op->offset;
+    if (op->bits[operand] > 32) {
+        FOR_LANES (lane)
+            addresses[lane] = wide[lane] + offset;
+    } else {
+        FOR_LANES (lane)
+            addresses[lane] = narrow[lane] + (uint32_t)offset;
+    }
+}
+
+bool place_prepare_write(Warp *warp, const Op *op, const Place *place)
+{
+    Worker *worker = warp->worker;
+    if (place->object->base.space != PTX_GLOBAL)
+        return true;
+    warp->last_store = op;
+    warp->last_store_lanes = place->lanes;
+    if (!sim_may_write(&warp->base, &place->object->base)) {
+        if (worker->concurrent) {
+            warp_halt(warp, SIM_CANCELLED);
+            return false;
+        }
+        place->object->writable_in = worker->sim->launch_count;
+    }
+    if (worker->concurrent) {
+        FOR_LANES_IN (lane, place_edge_lanes(place))
+            parallel_save(place->object, place->offsets[lane]);
+    }
+    return true;
+}
+
+static size_t dense_bytes(const Place *place, uint32_t size)
+{
+    return (size_t)(LANES - (uint32_t)__builtin_clz(place->lanes) - first_lane(place->lanes)) *
+           size;
+}
+
+static bool is_one_run(const Place *place)
+{
+    LaneMask shifted = place->lanes >> first_lane(place->lanes);
+    return place->is_dense && !(shifted & (shifted + 1));
+}
+
+bool place_is_defined(const Place *place, uint32_t size)
+{
+    const Region *region = place->region;
+    if (is_one_run(place))
+        return region_is_defined(region, place->offsets[first_lane(place->lanes)],
+                                 dense_bytes(place, size));
+    if (region->defined_prefix == region->size)
+        return true;
+    uint64_t missing = 0;
+    FOR_LANES_IN (lane, place->lanes) {
+        size_t offset = place_offset(place, lane);
+        missing |= ~region->defined[offset / 64] & region_bits(offset, size);
+    }
+    return !missing;
+}
+
+void place_define(const Warp *warp, const Place *place, uint32_t size)
+{
+    Region *region = place->region;
+    bool is_global = place->object->base.space == PTX_GLOBAL;
+    bool concurrent = is_global && warp->worker->concurrent;
+    if (is_one_run(place)) {
+        region_define(region, place->offsets[first_lane(place->lanes)], dense_bytes(place, size),
+                      concurrent);
+    } else if (region->defined_prefix != region->size) {
+        FOR_LANES_IN (lane, place->lanes) {
+            size_t offset = place_offset(place, lane);
+            uint64_t bits = region_bits(offset, size);
+            if (!concurrent)
+                region->defined[offset / 64] |= bits;
+            else if (~region->defined[offset / 64] & bits)
+                region_define(region, offset, size, true);
+        }
+    }
+    if (place->object->base.space == PTX_SHARED)
+        region_extend_prefix(region);
+}
+
+static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32_t lane)
+{
+    static const char *const fixes[] = {
+        [PTX_GLOBAL] = "cudaMalloc does not clear memory. Copy the data in with cudaMemcpy, or "
+                       "clear it with cudaMemset, before the kernel reads it.",
+        [PTX_SHARED] = "Shared memory starts with garbage. Write every element that will be read "
+                       "(zero for those past the end of the data), then __syncthreads().",
+        [PTX_LOCAL] = "Give it a value where it is declared: float sums[4] = {0};",
+    };
+    const Object *object = place->object;
+    Origin origin = origin_find(warp->worker, op->site, (uintptr_t)object);
+    if (origin)
+        return origin;
+    Finding *finding = finding_new(FINDING_UNINITIALIZED, op->site->line, fixes[object->base.space],
+                                   "reads %s at byte %u, which nothing has written",
+                                   object->base.name, place->offsets[lane]);
+    finding->subject = object->base.space == PTX_LOCAL ? 0 : (uintptr_t)object;
+    return origin_add(warp->worker, op->site, (uintptr_t)object,
+                      warp_blame(warp, 1U << lane, finding));
+}
+
+void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Payload *payload)
+{
+    const Region *region = place->region;
+    size_t offset = place_offset(place, lane);
+    uint32_t size = payload->size;
+    memcpy(payload->bytes + (size_t)lane * size, region->bytes + offset, size);
+    payload->undefined &= ~(1U << lane);
+    if (region_is_defined(region, offset, size))
+        return;
+    payload->undefined |= 1U << lane;
+    Origin fresh = ORIGIN_NONE;
+    for (uint32_t i = 0; i < size; i++) {
+        Origin origin = region_origin(region, offset + i) & (Origin)~ORIGIN_MAYBE_PADDING;
+        if (region_is_defined(region, offset + i, 1))
+            origin = ORIGIN_NONE;
+        else if (!origin)
+            origin = fresh = fresh ? fresh : never_written(warp, op, place, lane);
+        else if (place->object->base.space == PTX_SHARED)
+            origin = async_copy_blame_read(warp, op, lane, origin);
+        else if (place->object->base.space == PTX_GLOBAL && warp->worker->concurrent) {
+            warp_halt(warp, SIM_CANCELLED); /* the origin is another worker's */
+            origin = ORIGIN_NONE;
+        }
+        payload->origins[lane * size + i] = origin;
+    }
+}
+
+void place_write(Warp *warp, const Op *op, const Place *place, uint32_t lane,
+                 const Payload *payload)
+{
+    Worker *worker = warp->worker;
+    Region *region = place->region;
+    size_t offset = place_offset(place, lane);
+    uint32_t size = payload->size;
+    bool is_global = place->object->base.space == PTX_GLOBAL;
+    memcpy(region->bytes + offset, payload->bytes + (size_t)lane * size, size);
+    region_define(region, offset, size, is_global && worker->concurrent);
+    bool dyed = warp->dyed >> lane & 1;
+    if (!dyed && !(payload->undefined >> lane & 1))
+        return;
+    if (is_global && worker->concurrent) {
+        warp_halt(warp, SIM_CANCELLED);
+        return;
+    }
+    for (uint32_t i = 0; i < size; i++) {
+        Origin origin = dyed ? ORIGIN_DYE : payload->origins[lane * size + i];
+        if (origin && !region->defined && !(origin & ORIGIN_MAYBE_PADDING))
+            undefined_report(worker, origin, op->site, "is stored where the host can read it");
+        else if (origin)
+            region_undefine(region, offset + i, 1, origin);
+    }
+    if (is_global && region->defined)
+        g_hash_table_add(worker->sim->memory.incomplete, place->object);
+}
+
+/* With a size that the compiler knows, each lane's copy is one move. */
+#define COPY_LANES(mask, size, to, from) \
+    switch (size) {                      \
+    case 4:                              \
+        FOR_LANES_IN (lane, mask)        \
+            memcpy(to, from, 4);         \
+        break;                           \
+    case 16:                             \
+        FOR_LANES_IN (lane, mask)        \
+            memcpy(to, from, 16);        \
+        break;                           \
+    default:                             \
+        FOR_LANES_IN (lane, mask)        \
+            memcpy(to, from, size);      \
+        break;                           \
+    }
+
+void access_load(Warp *warp, const Op *op, PtxSpace space, const uint64_t addresses[LANES],
+                 LaneMask lanes, Payload *payload)
+{
+    size_t size = payload->size;
+    Request request = {op, SIM_LOAD, space, addresses, payload->size, lanes, false};
+    Place place;
+    memset(payload->bytes, 0, LANES * size);
+    payload->undefined = 0;
+    while (request_next(warp, &request, &place)) {
+        place_announce(warp, op, &place, SIM_LOAD, payload->size, NULL);
+        if (place_is_defined(&place, payload->size)) {
+            COPY_LANES(place.lanes, size, payload->bytes + lane * size,
+                       place.region->bytes + place_offset(&place, lane))
+        } else {
+            FOR_LANES_IN (lane, place.lanes)
+                place_read(warp, op, &place, lane, payload);
+        }
+    }
+}
+
+void access_store(Warp *warp, const Op *op, PtxSpace space, const uint64_t addresses[LANES],
+                  LaneMask lanes, const Payload *payload)
+{
+    size_t size = payload->size;
+    Request request = {op, SIM_STORE, space, addresses, payload->size, lanes, false};
+    Place place;
+    warp->worker->changes++;
+    while (request_next(warp, &request, &place) && place_prepare_write(warp, op, &place)) {
+        place_announce(warp, op, &place, SIM_STORE, payload->size, payload->bytes);
+        if ((payload->undefined | warp->dyed) & place.lanes) {
+            FOR_LANES_IN (lane, place.lanes)
+                place_write(warp, op, &place, lane, payload);
+        } else {
+            COPY_LANES(place.lanes, size, place.region->bytes + place_offset(&place, lane),
+                       payload->bytes + lane * size)
+            place_define(warp, &place, payload->size);
+        }
+    }
+}
+
+uint64_t payload_get(const Payload *payload, uint32_t lane, uint32_t position, uint32_t size,
+                     Taint *taint)
+{
+    uint32_t at = lane * payload->size + position;
+    uint64_t value = 0;
+    memcpy(&value, payload->bytes + at, size);
+    *taint = (Taint){0};
+    for (uint32_t i = 0; payload->undefined >> lane & 1 && i < size; i++) {
+        if (payload->origins[at + i]) {
+            taint->bits |= UINT64_C(0xff) << 8 * i;
+            taint->origin = origin_merge(taint->origin, payload->origins[at + i]);
+        }
+    }
+    return value;
+}
+
+void payload_set(Payload *payload, uint32_t lane, uint32_t position, uint32_t size, uint64_t value,
+                 Taint taint)
+{
+    uint32_t at = lane * payload->size + position;
+    memcpy(payload->bytes + at, &value, size);
+    if (!(payload->undefined >> lane & 1)) {
+        if (!taint.bits)
+            return;
+        payload->undefined |= 1U << lane;
+        memset(payload->origins + (size_t)lane * payload->size, 0, payload->size * sizeof(Origin));
+    }
+    /* Setting a bit field leaves the rest of its byte as garbage that nobody will look at. */
+    bool any_bit_spoils =
+        taint.origin & ORIGIN_COMPUTED || origin_source(taint.origin) == ORIGIN_DYE;
+    for (uint32_t i = 0; i < size; i++) {
+        uint8_t bits = (uint8_t)(taint.bits >> 8 * i);
+        payload->origins[at + i] =
+            bits == UINT8_MAX || (bits && any_bit_spoils) ? taint.origin : ORIGIN_NONE;
+    }
+}

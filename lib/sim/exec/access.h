@@ -1,0 +1,160 @@
+/* Memory accesses, in their general form: any space, any lanes, any number of objects. Bounds,
+ * alignment, definedness and observers are all dealt with here. */
+#ifndef WARPSCHOOL_SIM_EXEC_ACCESS_H
+#define WARPSCHOOL_SIM_EXEC_ACCESS_H
+
+#include "sim/exec/machine.h"
+
+enum { MAX_ACCESS_BYTES = 32 };
+
+/* The data of one access: size bytes for each lane. */
+typedef struct {
+    uint8_t bytes[LANES * MAX_ACCESS_BYTES];
+    uint32_t size;                            /* a power of two */
+    LaneMask undefined;                       /* the lanes for which origins is filled in */
+    Origin origins[LANES * MAX_ACCESS_BYTES]; /* ORIGIN_NONE for a defined byte */
+} Payload;
+
+/* Where a group of lanes' addresses lie, all within one object. */
+typedef struct {
+    uint32_t offsets[LANES]; /* from the object's start */
+    Object *object;
+    Region *region;
+    uint32_t start, lane_stride; /* of local memory, where each lane has its own copy */
+    LaneMask lanes;
+    bool is_dense, continues;
+} Place;
+
+static inline size_t place_offset(const Place *place, uint32_t lane)
+{
+    return (size_t)place->start + (size_t)lane * place->lane_stride + place->offsets[lane];
+}
+
+/* The lanes that mark out the bytes that a place covers. */
+static inline LaneMask place_edge_lanes(const Place *place)
+{
+    LaneMask lanes = place->lanes;
+    return place->is_dense ? (lanes & -lanes) | 0x80000000U >> __builtin_clz(lanes) : lanes;
+}
+
+/* Whether an instruction for one space can reach an object in another. Only shared addresses
+ * differ from generic ones, and a parameter whose address is taken is in local memory. */
+static inline bool space_admits(PtxSpace instruction, PtxSpace object)
+{
+    return instruction == object || instruction == PTX_GENERIC ||
+           (instruction == PTX_PARAM && object == PTX_LOCAL) ||
+           (instruction == PTX_GLOBAL && (object == PTX_CONST || object == PTX_PARAM));
+}
+
+/* Sets the object that a generic address lies near, and its address in *base. False if none. */
+ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64_t *base)
+{
+    const Program *program = warp->block->program;
+    place->start = place->lane_stride = 0;
+    if (is_shared_address(address)) {
+        uint32_t slot = (uint32_t)(address - SHARED_WINDOW) >> SHARED_SLOT_SHIFT;
+        if (slot == 0 || slot >= program->shared->len)
+            return false;
+        place->object = program->shared->pdata[slot];
+        place->region = &warp->block->shared[slot];
+        *base = place->object->base.address;
+    } else if (is_local_address(address)) {
+        uint64_t index = (address - LOCAL_TAG) >> LOCAL_OBJECT_SHIFT;
+        if (index >= program->locals->len)
+            return false;
+        place->object = program->locals->pdata[index];
+        place->region = &warp->local;
+        place->start = place->object->frame_start +
+                       (uint32_t)((address & LOCAL_FRAME_MASK) >> LOCAL_FRAME_SHIFT);
+        place->lane_stride = warp->worker->local_stride;
+        *base = place->object->base.address | (address & LOCAL_FRAME_MASK);
+        return place->start + place->object->base.size <= place->lane_stride;
+    } else {
+        place->object = memory_object_near(&warp->worker->sim->memory, address);
+        if (!place->object)
+            return false;
+        place->region = &place->object->region;
+        *base = place->object->base.address;
+    }
+    return true;
+}
+
+/* A request being split into places. */
+typedef struct {
+    const Op *op;
+    SimAccessKind kind;
+    PtxSpace space;            /* of the addresses */
+    const uint64_t *addresses; /* LANES of them */
+    uint32_t size;
+    LaneMask remaining;
+    bool started;
+} Request;
+
+/* The next group of valid lanes. Invalid ones are reported and left out. */
+bool request_next(Warp *warp, Request *request, Place *place);
+
+/* operand + op->offset, for every lane. */
+void access_addresses(Warp *warp, const Op *op, uint32_t operand, uint64_t addresses[LANES]);
+
+ALWAYS_INLINE SimAccess place_access(const Warp *warp, const Op *op, const Place *place,
+                                     SimAccessKind kind, uint32_t size, const uint8_t *stored)
+{
+    return (SimAccess){.site = op->site,
+                       .warp = &warp->base,
+                       .object = &place->object->base,
+                       .kind = kind,
+                       .lanes = place->lanes,
+                       .size = size,
+                       .offsets = place->offsets,
+                       .is_dense = place->is_dense,
+                       .continues = place->continues,
+                       .memory = place->lane_stride ? NULL : place->region->bytes,
+                       .stored = stored};
+}
+
+ALWAYS_INLINE void place_announce(Warp *warp, const Op *op, const Place *place, SimAccessKind kind,
+                                  uint32_t size, const uint8_t *stored)
+{
+    const Observers *watching = &warp->worker->watching[place->object->base.space];
+    if (watching->count) {
+        SimAccess access = place_access(warp, op, place, kind, size, stored);
+        NOTIFY(watching, access, &access);
+    }
+}
+
+/* Before the bytes change. False if they must not, because the launch has ended. */
+bool place_prepare_write(Warp *warp, const Op *op, const Place *place);
+bool place_is_defined(const Place *place, uint32_t size);
+void place_define(const Warp *warp, const Place *place, uint32_t size);
+
+/* One lane's bytes and their definedness, with no announcement. */
+void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Payload *payload);
+void place_write(Warp *warp, const Op *op, const Place *place, uint32_t lane,
+                 const Payload *payload);
+
+/* payload->size says how much. An invalid lane loads zeros and stores nothing. */
+void access_load(Warp *warp, const Op *op, PtxSpace space, const uint64_t addresses[LANES],
+                 LaneMask lanes, Payload *payload);
+void access_store(Warp *warp, const Op *op, PtxSpace space, const uint64_t addresses[LANES],
+                  LaneMask lanes, const Payload *payload);
+
+/* size bytes at a position in one lane's share, as a number. */
+uint64_t payload_get(const Payload *payload, uint32_t lane, uint32_t position, uint32_t size,
+                     Taint *taint);
+void payload_set(Payload *payload, uint32_t lane, uint32_t position, uint32_t size, uint64_t value,
+                 Taint taint);
+
+/* The modes of OP_LOAD. */
+enum { LOAD_SIGNED = 1 };
+
+/* load_store.c: the best handler for the operation's shape. */
+Handler load_handler(const Op *op, VectorLevel level);
+Handler store_handler(const Op *op, VectorLevel level);
+
+/* faults.c */
+void fault_no_object(Warp *warp, const Request *request, uint32_t lane);
+void fault_in_object(Warp *warp, const Request *request, uint32_t lane, const Object *object,
+                     int64_t offset);
+const char *access_verb(SimAccessKind kind);
+
+#endif

@@ -1,0 +1,86 @@
+/* atom and red. Lanes take their turns in order. */
+#include "sim/exec/access.h"
+#include "sim/exec/handlers.h"
+#include "sim/exec/undefined.h"
+#include "sim/exec/warp.h"
+
+#include <string.h>
+
+enum { RESULT, ADDRESS, OPERAND, SWAP };
+
+typedef uint64_t (*Update)(uint64_t old, uint64_t b, uint64_t c);
+
+static void update_carefully(Warp *warp, const Op *op, const Place *place, uint32_t lane,
+                             Update update)
+{
+    const Atomic *atomic = op->data;
+    Payload payload;
+    payload.size = op->element;
+    payload.undefined = 0;
+    place_read(warp, op, place, lane, &payload);
+    Taint old_taint;
+    uint64_t old = payload_get(&payload, lane, 0, op->element, &old_taint);
+    uint64_t new =
+        update(old, operand_get(warp, op, OPERAND, lane), operand_get(warp, op, SWAP, lane));
+
+    Origin origin = origin_merge(taint_of_operand(warp, op, OPERAND, lane).origin,
+                                 taint_of_operand(warp, op, SWAP, lane).origin);
+    if (!atomic->replaces)
+        origin = origin_merge(old_taint.origin, origin);
+    payload_set(&payload, lane, 0, op->element, new,
+                (Taint){origin ? UINT64_MAX : 0, origin ? origin | ORIGIN_COMPUTED : ORIGIN_NONE});
+    place_write(warp, op, place, lane, &payload);
+    warp->worker->changes += new != old;
+    operand_set(warp, op, RESULT, lane, old);
+    taint_set(warp, op->operands.at[RESULT], lane, old_taint);
+}
+
+ALWAYS_INLINE void update_lanes(Warp *warp, const Op *op, const Place *place, Update update,
+                                uint32_t size)
+{
+    const uint32_t *at = op->operands.at;
+    uint64_t changed = 0;
+    FOR_LANES_IN (lane, place->lanes) {
+        uint8_t *bytes = place->region->bytes + place_offset(place, lane);
+        uint64_t old = 0;
+        memcpy(&old, bytes, size);
+        uint64_t new = update(old, register_get(warp, at[OPERAND], size == 8, lane),
+                              register_get(warp, at[SWAP], size == 8, lane));
+        memcpy(bytes, &new, size);
+        changed |= (old ^ new) & low_bits(8 * size);
+        register_set(warp, at[RESULT], size == 8, lane, old);
+    }
+    warp->worker->changes += changed != 0;
+}
+
+void run_atomic(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    const Atomic *atomic = op->data;
+    uint64_t addresses[LANES];
+    access_addresses(warp, op, ADDRESS, addresses);
+    Request request = {op, SIM_UPDATE, op->space, addresses, op->element, lanes->active, false};
+    Place place;
+    LaneMask skipped = lanes->active;
+    while (request_next(warp, &request, &place) && place_prepare_write(warp, op, &place)) {
+        place_announce(warp, op, &place, SIM_UPDATE, op->element, NULL);
+        skipped &= ~place.lanes;
+        Update update =
+            place.object->base.space == PTX_SHARED ? atomic->in_shared : atomic->in_global;
+        if (warp->tainted || warp->dyed || op->element < 4 ||
+            !place_is_defined(&place, op->element)) {
+            FOR_LANES_IN (lane, place.lanes)
+                update_carefully(warp, op, &place, lane, update);
+        } else if (op->element == 4) {
+            update_lanes(warp, op, &place, update, 4);
+        } else {
+            update_lanes(warp, op, &place, update, 8);
+        }
+    }
+    FOR_LANES_IN (lane, skipped)
+        operand_set(warp, op, RESULT, lane, 0);
+    taint_clear(warp, operands->at[RESULT], skipped);
+    if (op->flags & OP_POLLS)
+        progress_note_poll(warp, op, addresses);
+}

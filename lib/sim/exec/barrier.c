@@ -1,0 +1,230 @@
+/* Block barriers and fences. A warp arrives once all of its live lanes have, and threads that have
+ * exited are not waited for. */
+#include "sim/exec/handlers.h"
+#include "sim/exec/undefined.h"
+#include "sim/exec/warp.h"
+
+static const char barrier_fix[] =
+    "Every thread of the block must reach the same __syncthreads(). Move it out of the branch or "
+    "loop, and put only the work under the condition.";
+
+static uint32_t barrier_operand(Warp *warp, const Op *op, uint32_t source, uint32_t lane)
+{
+    return (uint32_t)operand_get(warp, op, op->destinations + source, lane);
+}
+
+static BarrierMode action_of(const Op *op)
+{
+    return (BarrierMode)(op->operands.mode & BARRIER_ACTION);
+}
+
+static char *describe(const Warp *warp, uint32_t thread)
+{
+    return sim_describe_thread(warp->worker->launch, warp->block->base.number, thread);
+}
+
+/* The optimiser may copy a barrier, so copies from one place in the source are the same one. */
+static bool same_barrier(const Op *a, const Op *b)
+{
+    if (a == b || !(a->operands.mode & b->operands.mode & BARRIER_ALIGNED))
+        return true;
+    return source_line_equal(a->site->line, b->site->line);
+}
+
+static void report_mismatch(Warp *warp, const Op *one, uint32_t one_thread, const Op *other,
+                            uint32_t other_thread)
+{
+    /* The earlier one is the one that some threads skipped. */
+    bool swap = other < one;
+    const Op *first = swap ? other : one;
+    if (!warp->worker->sim->options.checks || !warp_first_at(warp, first->site, FINDING_BARRIER))
+        return;
+    Finding *finding = finding_new(FINDING_BARRIER, first->site->line, barrier_fix,
+                                   "only some threads of the block reach this barrier");
+    g_autofree char *elsewhere = describe(warp, swap ? one_thread : other_thread);
+    finding->threads = describe(warp, swap ? other_thread : one_thread);
+    finding->other = (swap ? one : other)->site->line;
+    finding->note = g_strdup_printf("%s waits at this one instead", elsewhere);
+    finding->subject = (uintptr_t)warp->worker->program;
+    worker_report(warp->worker, finding);
+}
+
+static void visit(const Program *program, GPtrArray *pending, bool *seen, const Op *op)
+{
+    if (op && !seen[op - program->ops]) {
+        seen[op - program->ops] = true;
+        g_ptr_array_add(pending, (void *)op);
+    }
+}
+
+static bool reaches(const Program *program, const Op *from, const Op *to)
+{
+    g_autofree bool *seen = g_new0(bool, program->op_count);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    visit(program, pending, seen, from);
+    while (pending->len) {
+        const Op *op = g_ptr_array_steal_index(pending, pending->len - 1);
+        visit(program, pending, seen, op->target);
+        if (op->kind <= OP_BRANCH)
+            visit(program, pending, seen, op + 1);
+    }
+    return seen[to - program->ops];
+}
+
+/* The optimiser may merge an early return's store with a later one, which then has no line. */
+static bool is_beyond(Worker *worker, const Op *store, const Op *sync)
+{
+    if (store == worker->harmless_store && sync == worker->harmless_barrier)
+        return false;
+    const PtxLocation *location = store->site->instruction->location;
+    if (location && location->line && store->site->line.line > sync->site->line.line &&
+        reaches(worker->program, sync, store) && !reaches(worker->program, store, sync))
+        return true;
+    worker->harmless_store = store;
+    worker->harmless_barrier = sync;
+    return false;
+}
+
+/* A thread may return early. One that goes round a barrier to the code after it has skipped it. */
+static void check_skippers(Warp *warp, const Barrier *barrier)
+{
+    const Block *block = warp->block;
+    const Op *store = block->skipped_to;
+    const Op *sync = barrier->first;
+    if (!store || !(sync->operands.mode & BARRIER_ALIGNED) || !warp->worker->sim->options.checks ||
+        !is_beyond(warp->worker, store, sync) || !warp_first_at(warp, sync->site, FINDING_BARRIER))
+        return;
+    Finding *finding = finding_new(FINDING_BARRIER, sync->site->line, barrier_fix,
+                                   "only some threads of the block reach this barrier");
+    g_autofree char *skipper = describe(warp, block->skipping_thread);
+    finding->threads = describe(warp, barrier->first_warp * LANES +
+                                          first_lane(block->warps[barrier->first_warp]->alive));
+    finding->other = store->site->line;
+    finding->note = g_strdup_printf("%s goes round it and carries on here", skipper);
+    finding->subject = (uintptr_t)warp->worker->program;
+    worker_report(warp->worker, finding);
+}
+
+static void deliver_votes(Warp *warp, const Barrier *barrier)
+{
+    const Op *op = warp->barrier;
+    uint32_t result = barrier->votes;
+    if (action_of(op) == BARRIER_AND)
+        result = barrier->votes == barrier->threads;
+    else if (action_of(op) == BARRIER_OR)
+        result = barrier->votes != 0;
+    FOR_LANES_IN (lane, warp->alive)
+        operand_set(warp, op, 0, lane, result);
+    taint_clear(warp, op->operands.at[0], warp->alive);
+}
+
+static void release_if_complete(Warp *last, uint32_t id)
+{
+    Block *block = last->block;
+    Barrier *barrier = &block->barriers[id];
+    bool whole_block = barrier->waiting == block->live;
+    if (!barrier->arrivals ||
+        !(whole_block || (barrier->expected && barrier->arrivals >= barrier->expected)))
+        return;
+    if (whole_block) {
+        check_skippers(last, barrier);
+        block->skipped_to = NULL;
+        block->base.phase++;
+        warp_sync(last, barrier->first, SIM_SYNC_BLOCK, last->alive, id);
+    }
+    if (!whole_block || barrier->threads) {
+        FOR_LANES_IN (index, barrier->waiting) {
+            Warp *warp = block->warps[index];
+            if (!whole_block)
+                warp_sync(warp, warp->barrier, SIM_SYNC_WAIT, warp->alive, id);
+            if (warp->barrier->destinations)
+                deliver_votes(warp, barrier);
+        }
+    }
+    block->runnable |= barrier->waiting;
+    *barrier = (Barrier){0};
+}
+
+void barrier_warp_arrived(Warp *warp)
+{
+    Block *block = warp->block;
+    const Op *op = warp->barrier;
+    uint32_t lane = first_lane(warp->alive);
+    uint32_t id = barrier_operand(warp, op, 0, lane) % BARRIERS;
+    Barrier *barrier = &block->barriers[id];
+    warp->at_barrier = 0;
+    warp->last_store = NULL;
+
+    if (!barrier->arrivals++) {
+        barrier->first = op;
+        barrier->first_warp = warp->base.index;
+        barrier->expected = barrier_operand(warp, op, 1, lane) / LANES;
+    } else if (!same_barrier(op, barrier->first)) {
+        report_mismatch(warp, barrier->first,
+                        barrier->first_warp * LANES +
+                            first_lane(block->warps[barrier->first_warp]->alive),
+                        op, warp->base.index * LANES + lane);
+    }
+    if (op->destinations) {
+        LaneMask votes = predicate_mask(lanes32(&warp->lanes, op->operands.at[3])) & warp->alive;
+        barrier->votes += (uint32_t)__builtin_popcount(votes);
+        barrier->threads += (uint32_t)__builtin_popcount(warp->alive);
+    }
+    if (barrier->expected)
+        warp_sync(warp, op, SIM_SYNC_ARRIVE, warp->alive, id);
+    if (action_of(op) != BARRIER_ARRIVE) {
+        barrier->waiting |= 1U << warp->base.index;
+        block->runnable &= ~(1U << warp->base.index);
+        warp->state = WARP_BLOCKED;
+    }
+    release_if_complete(warp, id);
+}
+
+void run_barrier(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    if (warp->at_barrier && !same_barrier(op, warp->barrier))
+        report_mismatch(warp, warp->barrier,
+                        warp->base.index * LANES + first_lane(warp->at_barrier), op,
+                        warp->base.index * LANES + first_lane(lanes->active));
+    warp->barrier = op;
+    warp->at_barrier |= lanes->active;
+    if (lanes->active == warp->alive)
+        barrier_warp_arrived(warp);
+    else
+        path_wait(warp, PATH_AT_BARRIER);
+}
+
+void barrier_lanes_exited(Warp *warp, LaneMask lanes)
+{
+    if (warp->last_store && warp->last_store_lanes & lanes) {
+        warp->block->skipped_to = warp->last_store;
+        warp->block->skipping_thread =
+            warp->base.index * LANES + first_lane(warp->last_store_lanes & lanes);
+    }
+}
+
+void barrier_warp_exited(Warp *warp)
+{
+    Block *block = warp->block;
+    block->live &= ~(1U << warp->base.index);
+    block->runnable &= block->live;
+    for (uint32_t id = 0; block->live & ~block->runnable && id < BARRIERS; id++)
+        release_if_complete(warp, id);
+}
+
+void barrier_report_deadlock(Warp *warp)
+{
+    warp_report(
+        warp, warp->alive,
+        finding_new(FINDING_BARRIER, warp->barrier->site->line,
+                    "Check that the warps agree on each barrier's number and thread count.",
+                    "this barrier never completes: the other warps wait at different ones"));
+    warp_halt(warp, SIM_HUNG);
+}
+
+void run_fence(Lanes *lanes, const Operands *operands)
+{
+    warp_sync(WARP_OF(lanes), OP_OF(operands), SIM_SYNC_FENCE, lanes->active, 0);
+}

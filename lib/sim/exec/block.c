@@ -1,0 +1,240 @@
+/* A block: its warps' registers, its shared memory, and the loop that runs operations. A block
+ * that has finished becomes the next one, so whatever is the same for all is set up only once. */
+#include "sim/exec/handlers.h"
+#include "sim/exec/undefined.h"
+#include "sim/exec/warp.h"
+
+#include <string.h>
+
+enum { ITERATIONS_PER_TURN = 4096 };
+
+static uint32_t thread_count(SimDim shape)
+{
+    return shape.x * shape.y * shape.z;
+}
+
+static Warp *warp_new(Block *block, uint32_t index)
+{
+    const Program *program = block->program;
+    Warp *warp = g_aligned_alloc0(1, offsetof(Warp, lanes) + program->register_bytes, 64);
+    warp->base = (SimWarp){.block = &block->base, .index = index};
+    warp->block = block;
+    warp->undefined = g_new0(LaneMask, program->register_bytes / REGISTER_BYTES);
+    region_init(&warp->local, (size_t)LANES * block->worker->local_stride, NULL,
+                block->worker->sim->tracks_undefined);
+    return warp;
+}
+
+static void warp_free(Warp *warp)
+{
+    calls_free(warp);
+    async_copies_free(warp);
+    region_clear(&warp->local);
+    g_free(warp->undefined);
+    g_free(warp->taints);
+    g_aligned_free(warp);
+}
+
+Block *block_new(Worker *worker)
+{
+    const Program *program = worker->program;
+    Block *block = g_aligned_alloc0(1, align_up(sizeof *block, 128), 128);
+    block->worker = worker;
+    block->program = program;
+    block->shape = worker->launch->block;
+    block->warp_count = (thread_count(block->shape) + LANES - 1) / LANES;
+    block->shared = g_new0(Region, program->shared->len);
+    for (guint slot = 1; slot < program->shared->len; slot++)
+        region_init(&block->shared[slot], ((const SimObject *)program->shared->pdata[slot])->size,
+                    NULL, worker->sim->tracks_undefined);
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        block->warps[i] = warp_new(block, i);
+    return block;
+}
+
+void block_free(Block *block)
+{
+    if (!block)
+        return;
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        warp_free(block->warps[i]);
+    for (guint slot = 1; slot < block->program->shared->len; slot++)
+        region_clear(&block->shared[slot]);
+    g_free(block->shared);
+    g_aligned_free(block);
+}
+
+bool block_fits(const Block *block, const SimLaunch *launch)
+{
+    return memcmp(&block->shape, &launch->block, sizeof block->shape) == 0 &&
+           block->shared[DYNAMIC_SHARED_SLOT].size == launch->dynamic_shared;
+}
+
+static void preset(Warp *warp, const Value *value)
+{
+    if (value->kind == VALUE_SPECIAL) {
+        special_fill(warp, value);
+        return;
+    }
+    uint64_t bits = value->bits;
+    if (value->kind == VALUE_PARAM) {
+        uint32_t width = ptx_type_bits(value->type);
+        bits = 0;
+        memcpy(&bits, (const uint8_t *)warp->worker->launch->params + value->bits, width / 8);
+        bits = extend_bits(bits, width, ptx_type_is_signed(value->type));
+    }
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        register_set(warp, value->at, value->wide, lane, bits);
+}
+
+static void warp_prepare(Warp *warp)
+{
+    const Program *program = warp->block->program;
+    warp->worker = warp->block->worker;
+    for (guint i = 0; i < program->per_launch->len; i++)
+        preset(warp, program_value(program, g_array_index(program->per_launch, ValueId, i)));
+    warp_activate(warp, ALL_LANES);
+    for (guint i = 0; i < program->prologue->len; i++) {
+        const Op *op = &g_array_index(program->prologue, Op, i);
+        op->run(&warp->lanes, &op->operands);
+    }
+}
+
+static void warp_start(Warp *warp)
+{
+    const Block *block = warp->block;
+    const Program *program = block->program;
+    warp->pc = program->ops;
+    warp->alive = (LaneMask)low_bits(thread_count(block->shape) - warp->base.index * LANES);
+    warp->join = warp->path_count = 0;
+    warp->join_count = 1;
+    warp->join_at = warp->last_store = warp->widest_loop = NULL;
+    warp->at_barrier = 0;
+    warp->idle_state = 0;
+    warp->saw_no_change = false;
+    warp_activate(warp, warp->alive);
+    if (warp->tainted)
+        memset(warp->undefined, 0, program->register_bytes / REGISTER_BYTES * sizeof(LaneMask));
+    warp->tainted = 0;
+    if (program->polls)
+        memset(warp->polls, 0, sizeof warp->polls);
+    if (warp->calls)
+        calls_free(warp);
+    if (warp->copies)
+        g_array_set_size(warp->copies, 0);
+}
+
+/* Per-block values are the same in every warp. */
+static void preset_block_values(Block *block)
+{
+    const Program *program = block->program;
+    for (guint i = 0; i < program->per_block->len; i++) {
+        const Value *value = program_value(program, g_array_index(program->per_block, ValueId, i));
+        preset(block->warps[0], value);
+        for (uint32_t w = 1; w < block->warp_count; w++)
+            memcpy(lanes32(&block->warps[w]->lanes, value->at),
+                   lanes32(&block->warps[0]->lanes, value->at), REGISTER_BYTES);
+    }
+}
+
+void block_start(Block *block, Worker *worker, uint64_t number)
+{
+    const SimLaunch *launch = worker->launch;
+    block->worker = worker;
+    block->base.launch = launch;
+    block->base.number = number;
+    block->base.index = (SimDim){(uint32_t)(number % launch->grid.x),
+                                 (uint32_t)(number / launch->grid.x % launch->grid.y),
+                                 (uint32_t)(number / launch->grid.x / launch->grid.y)};
+    block->base.phase = 0;
+    block->live = block->runnable = (uint32_t)low_bits(block->warp_count);
+    block->idle = 0;
+    block->skipped_to = NULL;
+    memset(block->barriers, 0, sizeof block->barriers);
+    for (guint slot = 1; slot < block->program->shared->len; slot++)
+        region_undefine(&block->shared[slot], 0, block->shared[slot].size, ORIGIN_NONE);
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        if (block->prepared_for != worker->sim->launch_count)
+            warp_prepare(block->warps[i]);
+        warp_start(block->warps[i]);
+    }
+    block->prepared_for = worker->sim->launch_count;
+    preset_block_values(block);
+    NOTIFY(&worker->observers, block_began, &block->base);
+}
+
+static void run_carefully(Warp *warp)
+{
+    Worker *worker = warp->worker;
+    while (warp->state == WARP_RUNNING && (warp->tainted || worker->careful)) {
+        const Op *op = warp->pc++;
+        worker->executed++;
+        bool steps =
+            op->flags & OP_STEPS && !(op->flags & OP_ALL_LANES && warp->lanes.active != ALL_LANES);
+        StepRecord record;
+        if (steps)
+            record = step_record(warp, op);
+        if (warp->tainted || op->flags & OP_DYES)
+            undefined_step(warp, op);
+        else
+            op->run(&warp->lanes, &op->operands);
+        if (steps)
+            NOTIFY(&worker->observers, step, &record.step);
+    }
+}
+
+static void run_quickly(Warp *warp)
+{
+    uint64_t executed = 0;
+    do {
+        const Op *op = warp->pc++;
+        op->run(&warp->lanes, &op->operands);
+        executed++;
+    } while (warp->state == WARP_RUNNING);
+    warp->worker->executed += executed;
+}
+
+static void warp_take_turn(Warp *warp)
+{
+    warp->fuel = ITERATIONS_PER_TURN;
+    /* A loop with a barrier in it takes several turns to go round. */
+    if (warp->state != WARP_BLOCKED || warp->block->base.phase % ITERATIONS_PER_TURN == 0)
+        warp->widest_loop = NULL;
+    do {
+        warp->state = WARP_RUNNING;
+        if (warp->tainted || warp->worker->careful)
+            run_carefully(warp);
+        else
+            run_quickly(warp);
+    } while (warp->state <= WARP_CHANGED_MODE);
+}
+
+void block_run(Block *block)
+{
+    Worker *worker = block->worker;
+    while (block->live) {
+        if (!block->runnable) {
+            barrier_report_deadlock(block->warps[first_lane(block->live)]);
+            return;
+        }
+        bool only_waiting = true;
+        FOR_LANES_IN (index, block->runnable) {
+            Warp *warp = block->warps[index];
+            warp_take_turn(warp);
+            if (warp->state == WARP_BLOCKED) {
+                block->idle = 0;
+                only_waiting = false;
+            } else {
+                progress_check_turn(warp);
+                only_waiting &= warp->state == WARP_STALLED || block->program->polls ||
+                                block->idle >> index & 1;
+            }
+            if (worker->executed >= worker->next_limit_check && warp->alive && !worker->ended)
+                progress_check_limits(warp);
+            if (worker->ended)
+                return;
+        }
+        if (only_waiting)
+            return;
+    }
+}

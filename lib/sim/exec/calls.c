@@ -1,0 +1,189 @@
+/* Calls that could not be inlined. Every function uses the same registers, so a call saves those
+ * that its caller still needs, on a stack that each lane has to itself. */
+#include "sim/exec/access.h"
+#include "sim/exec/handlers.h"
+#include "sim/exec/undefined.h"
+#include "sim/exec/warp.h"
+
+enum { MAX_CALL_DEPTH = 4096 };
+
+typedef struct {
+    uint64_t value;
+    Taint taint;
+} Saved;
+
+typedef struct {
+    const Op *call;
+    uint32_t frame; /* where the callee's local memory starts */
+} Return;
+
+struct CallStack {
+    GArray *returns;
+    GArray *saved;
+    GArray *passing; /* of Saved: arguments or results on their way */
+};
+
+uint32_t calls_depth(const Warp *warp, uint32_t lane)
+{
+    return warp->calls ? warp->calls[lane].returns->len : 0;
+}
+
+void calls_free(Warp *warp)
+{
+    for (uint32_t lane = 0; warp->calls && lane < LANES; lane++) {
+        g_array_unref(warp->calls[lane].returns);
+        g_array_unref(warp->calls[lane].saved);
+        g_array_unref(warp->calls[lane].passing);
+    }
+    g_clear_pointer(&warp->calls, g_free);
+}
+
+static CallStack *stack_of(Warp *warp, uint32_t lane)
+{
+    if (!warp->calls) {
+        warp->calls = g_new(CallStack, LANES);
+        for (uint32_t i = 0; i < LANES; i++)
+            warp->calls[i] = (CallStack){g_array_new(FALSE, FALSE, sizeof(Return)),
+                                         g_array_new(FALSE, FALSE, sizeof(Saved)),
+                                         g_array_new(FALSE, FALSE, sizeof(Saved))};
+    }
+    return &warp->calls[lane];
+}
+
+static uint32_t frame_of(const Warp *warp, uint32_t lane)
+{
+    uint32_t depth = calls_depth(warp, lane);
+    return depth ? g_array_index(warp->calls[lane].returns, Return, depth - 1).frame : 0;
+}
+
+static void save(Warp *warp, uint32_t lane, const ValueId *ids, uint32_t count, GArray *onto)
+{
+    uint32_t start = onto->len;
+    g_array_set_size(onto, start + count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Value *value = program_value(warp->block->program, ids[i]);
+        g_array_index(onto, Saved, start + i) = (Saved){
+            register_get(warp, value->at, value->wide, lane), taint_get(warp, value->at, lane)};
+    }
+}
+
+static void restore(Warp *warp, uint32_t lane, const ValueId *ids, uint32_t count, GArray *from)
+{
+    count = MIN(count, from->len);
+    uint32_t start = from->len - count;
+    for (uint32_t i = 0; i < count; i++) {
+        const Value *value = program_value(warp->block->program, ids[i]);
+        const Saved *saved = &g_array_index(from, Saved, start + i);
+        register_set(warp, value->at, value->wide, lane, saved->value);
+        taint_set(warp, value->at, lane, saved->taint);
+    }
+    g_array_set_size(from, start);
+}
+
+static const Op *entry_of(const Program *program, uint64_t address)
+{
+    for (guint i = 0; i < program->routines->len; i++) {
+        const Routine *routine = program->routines->pdata[i];
+        if (routine->function->address == address)
+            return routine->entry;
+    }
+    return NULL;
+}
+
+static void fail(Warp *warp, uint32_t lane, Finding *finding)
+{
+    warp_report(warp, 1U << lane, finding);
+    warp_halt(warp, SIM_ILLEGAL_ADDRESS);
+}
+
+static void report_overflow(Warp *warp, const Op *op, uint32_t lane)
+{
+    fail(warp, lane,
+         finding_new(FINDING_OUT_OF_BOUNDS, op->site->line,
+                     "Check that the recursion ends. A thread's stack is small: prefer a loop.",
+                     "the stack overflows after %u nested calls", calls_depth(warp, lane)));
+}
+
+void run_call(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    const Call *call = op->data;
+    uint32_t first_argument = call->routine ? 0 : 1;
+    const Op *targets[LANES];
+    FOR_LANES_IN (lane, lanes->active) {
+        targets[lane] = call->routine
+                            ? call->routine->entry
+                            : entry_of(warp->block->program, operand_get(warp, op, 0, lane));
+        if (!targets[lane]) {
+            fail(warp, lane,
+                 finding_new(FINDING_INVALID_POINTER, op->site->line,
+                             "Take a __device__ function's address in device code, and build an "
+                             "object with virtual functions on the device.",
+                             "calls through a pointer that is not to a device function"));
+            return;
+        }
+        Return back = {op, frame_of(warp, lane) + call->frame_size};
+        if (calls_depth(warp, lane) == MAX_CALL_DEPTH) {
+            report_overflow(warp, op, lane);
+            return;
+        }
+        CallStack *stack = stack_of(warp, lane);
+        g_array_append_val(stack->returns, back);
+        save(warp, lane, (const ValueId *)call->saved->data, call->saved->len, stack->saved);
+        g_array_set_size(stack->passing, 0);
+        save(warp, lane, op->values + first_argument, op->count - first_argument, stack->passing);
+    }
+    path_scatter(warp, targets, op->join);
+    path_count_call(warp);
+}
+
+void run_return(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    const Op *targets[LANES];
+    FOR_LANES_IN (lane, lanes->active) {
+        CallStack *stack = &warp->calls[lane];
+        const Op *caller = g_array_index(stack->returns, Return, stack->returns->len - 1).call;
+        const Call *call = caller->data;
+        g_array_set_size(stack->returns, stack->returns->len - 1);
+        save(warp, lane, op->values, op->count, stack->passing);
+        restore(warp, lane, (const ValueId *)call->saved->data, call->saved->len, stack->saved);
+        targets[lane] = caller + 1;
+    }
+    path_scatter(warp, targets, NULL);
+}
+
+void run_receive(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    FOR_LANES_IN (lane, lanes->active)
+        restore(warp, lane, op->values, op->count, warp->calls[lane].passing);
+}
+
+void run_enter(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    FOR_LANES_IN (lane, lanes->active) {
+        size_t start = frame_of(warp, lane) + (size_t)op->offset;
+        if (start + operands->mode > warp->worker->local_stride) {
+            report_overflow(warp, op, lane);
+            return;
+        }
+        region_undefine(&warp->local, (size_t)lane * warp->worker->local_stride + start,
+                        operands->mode, ORIGIN_NONE);
+    }
+}
+
+void run_frame_address(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    FOR_LANES_IN (lane, lanes->active)
+        operand_set(warp, op, 0, lane,
+                    operand_get(warp, op, 1, lane) | (uint64_t)frame_of(warp, lane)
+                                                         << LOCAL_FRAME_SHIFT);
+}

@@ -1,0 +1,118 @@
+/* The executor's handlers, as the decoder chooses them. Each comment gives the operands in order.
+ */
+#ifndef WARPSCHOOL_SIM_EXEC_HANDLERS_H
+#define WARPSCHOOL_SIM_EXEC_HANDLERS_H
+
+#include "sim/program.h"
+
+/* ---- plumbing.c: what the decoder adds between instructions ---- */
+
+/* Each takes the classes from op->bits. */
+Handler move_handler(const Op *op, VectorLevel level);     /* d, a */
+Handler extract_handler(const Op *op, VectorLevel level);  /* d, a: the field of field_mode */
+Handler add_handler(const Op *op, VectorLevel level);      /* d, a: d = a + mode */
+void run_insert(Lanes *lanes, const Operands *operands);   /* d, a, b: b replaces a field of a */
+void run_not(Lanes *lanes, const Operands *operands);      /* p, q */
+void run_in_space(Lanes *lanes, const Operands *operands); /* p, a: mode is a PtxSpace */
+void run_nothing(Lanes *lanes, const Operands *operands);
+void run_unsupported(Lanes *lanes, const Operands *operands); /* data says what */
+void run_trap(Lanes *lanes, const Operands *operands);
+
+static inline uint64_t field_mode(uint32_t position, uint32_t width, bool is_signed)
+{
+    return position | width << 8 | (uint32_t)is_signed << 16;
+}
+
+/* ---- specials.c ---- */
+
+typedef uint32_t Special;
+bool special_find(const char *name, Special *special);
+bool special_is_wide(Special special);
+bool special_is_per_block(Special special);
+bool special_is_clock(Special special);
+void run_clock(Lanes *lanes, const Operands *operands); /* d */
+void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
+
+/* ---- paths.c ---- */
+
+Handler branch_handler(VectorLevel level);  /* p */
+Handler guarded_handler(VectorLevel level); /* runs op->inner */
+void run_jump(Lanes *lanes, const Operands *operands);
+void run_switch(Lanes *lanes, const Operands *operands); /* index */
+void run_join(Lanes *lanes, const Operands *operands);
+void run_exit(Lanes *lanes, const Operands *operands);
+void run_all_lanes(Lanes *lanes, const Operands *operands); /* runs op->inner */
+
+/* ---- calls.c ---- */
+
+void run_call(Lanes *lanes, const Operands *operands);    /* [function,] arguments... */
+void run_return(Lanes *lanes, const Operands *operands);  /* results... */
+void run_receive(Lanes *lanes, const Operands *operands); /* d...: those arguments or results */
+void run_enter(Lanes *lanes,
+               const Operands *operands); /* mode bytes of the frame, from offset, are new */
+void run_frame_address(Lanes *lanes, const Operands *operands); /* d, a: in this call's frame */
+
+/* ---- barrier.c ---- */
+
+typedef enum {
+    BARRIER_SYNC,
+    BARRIER_ARRIVE,
+    BARRIER_POPC,
+    BARRIER_AND,
+    BARRIER_OR,
+    BARRIER_ACTION = 7,
+    BARRIER_ALIGNED = 8, /* the whole block must reach this very one */
+} BarrierMode;
+void run_barrier(Lanes *lanes, const Operands *operands); /* [d,] id, count or 0[, p] */
+void run_fence(Lanes *lanes, const Operands *operands);   /* mode: true for the block alone */
+
+/* ---- exchange.c ---- */
+
+// clang-format off
+typedef enum {
+    EXCHANGE_SYNC,
+    SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BFLY, SHUFFLE_IDX,
+    VOTE_ALL, VOTE_ANY, VOTE_UNI, VOTE_BALLOT,
+    MATCH_ANY, MATCH_ALL,
+    REDUX_ADD, REDUX_AND, REDUX_OR, REDUX_XOR, REDUX_MIN, REDUX_MAX, REDUX_SMIN, REDUX_SMAX,
+} ExchangeMode;
+// clang-format on
+Handler exchange_handler(ExchangeMode mode, VectorLevel level); /* d, p, mask, a, b, c */
+void run_active_mask(Lanes *lanes, const Operands *operands);   /* d */
+
+/* ---- atomic.c ---- */
+
+typedef struct {
+    uint64_t (*in_global)(uint64_t old, uint64_t b, uint64_t c);
+    uint64_t (*in_shared)(uint64_t old, uint64_t b, uint64_t c);
+    bool replaces, compares; /* exch, cas */
+} Atomic;
+void run_atomic(Lanes *lanes, const Operands *operands); /* d, a, b, c */
+
+/* ---- async_copy.c ---- */
+
+void run_async_copy(Lanes *lanes, const Operands *operands); /* to, from + mode, bytes to read */
+void run_async_commit(Lanes *lanes, const Operands *operands);
+void run_async_wait(Lanes *lanes, const Operands *operands); /* mode: groups left pending */
+
+/* ---- mbarrier.c ---- */
+
+typedef enum {
+    MBARRIER_INIT,
+    MBARRIER_INVAL,
+    MBARRIER_ARRIVE,
+    MBARRIER_DROP,
+    MBARRIER_TEST,
+    MBARRIER_TEST_PARITY,
+    MBARRIER_TRACK_COPIES,
+    MBARRIER_ARRIVE_AFTER_COPIES,
+} MbarrierMode;
+void run_mbarrier(Lanes *lanes, const Operands *operands); /* d, a, count or state */
+enum { MBARRIER_COUNT_BITS = 20 }; /* the low bits of a state hold its pending count */
+
+/* ---- builtins.c ---- */
+
+/* A function that the driver supplies: [result,] arguments... NULL if there is no such. */
+Handler builtin_handler(const char *name, uint32_t results, uint32_t arguments);
+
+#endif

@@ -1,0 +1,197 @@
+/* A launch in progress: a worker runs blocks, a block runs warps, a warp runs one path at a time.
+ */
+#ifndef WARPSCHOOL_SIM_EXEC_MACHINE_H
+#define WARPSCHOOL_SIM_EXEC_MACHINE_H
+
+#include "sim/program.h"
+
+#include <inttypes.h>
+
+enum { MAX_JOINS = 64, BARRIERS = 16, MAX_WARPS = SIM_MAX_THREADS_PER_BLOCK / LANES };
+enum { REGISTER_BYTES = LANES * sizeof(uint32_t), REMEMBERED_POLLS = 8 };
+
+typedef enum { PATH_READY, PATH_AT_BARRIER, PATH_AT_EXCHANGE, PATH_AT_ALL_LANES } PathState;
+
+/* Lanes that run together. A waiting path's pc is the operation after the one that it waits in. */
+typedef struct {
+    const Op *pc;
+    LaneMask lanes;
+    uint8_t join; /* where it is headed; 0 for nowhere */
+    uint8_t state;
+} Path;
+
+typedef struct {
+    const Op *at;
+    LaneMask members, arrived;
+    uint32_t depth; /* of calls */
+    uint8_t parent;
+} Join;
+
+typedef struct {
+    uint64_t bits;
+    Origin origin;
+} Taint;
+
+typedef enum {
+    WARP_RUNNING,
+    WARP_CHANGED_MODE, /* it met an undefined value, and goes on in the careful loop */
+    WARP_YIELDED,      /* it has had its turn */
+    WARP_STALLED,      /* it waits for memory to change */
+    WARP_BLOCKED,      /* at a barrier, finished, or the launch has ended */
+} WarpState;
+
+typedef struct CallStack CallStack;
+
+typedef struct {
+    SimWarp base;
+    const Op *pc;
+    const Op *join_at; /* joins[join].at */
+    Block *block;
+    Worker *worker;
+    WarpState state;
+    uint32_t tainted; /* how many registers hold something undefined */
+    uint32_t fuel;    /* loop iterations until its turn ends */
+    LaneMask alive;
+    LaneMask dyed; /* lanes whose current operation is dyed */
+    uint8_t join, path_count, join_count;
+    bool saw_no_change;
+    LaneMask suspect; /* lanes whose current load is a finding if it is used */
+    Origin suspicion;
+    const Op *widest_loop; /* in this turn */
+
+    LaneMask at_barrier;
+    const Op *barrier;
+    const Op *last_store; /* since the last barrier */
+    LaneMask last_store_lanes;
+
+    LaneMask *undefined;    /* per register */
+    Taint (*taints)[LANES]; /* per register, where undefined says so */
+    Region local;           /* lane after lane */
+    CallStack *calls;       /* per lane; NULL until the first call */
+    GArray *copies;         /* cp.async that nobody has waited for */
+    uint32_t groups[LANES]; /* cp.async groups committed */
+    uint64_t polls[REMEMBERED_POLLS];
+    uint64_t idle_state, idle_changes;
+    Path paths[LANES]; /* all but the running one */
+    Join joins[MAX_JOINS];
+    Lanes lanes; /* last: the registers follow */
+} Warp;
+
+#define WARP_OF(lanes_) ((Warp *)((char *)(lanes_)-offsetof(Warp, lanes)))
+
+typedef struct {
+    uint32_t waiting;            /* a bit per warp */
+    uint32_t arrivals, expected; /* in warps; 0 are expected if all are */
+    uint32_t threads, votes;
+    const Op *first;
+    uint32_t first_warp;
+} Barrier;
+
+struct Block {
+    SimBlock base;
+    Worker *worker;
+    const Program *program;
+    SimDim shape;
+    uint32_t warp_count;
+    uint32_t live, runnable, idle; /* a bit per warp */
+    uint64_t prepared_for;         /* the launch whose presets the registers hold */
+    Region *shared;                /* by slot */
+    const Op *skipped_to;          /* a store by a thread that has exited since the last barrier */
+    uint32_t skipping_thread;
+    Warp *warps[MAX_WARPS];
+    Barrier barriers[BARRIERS];
+};
+
+typedef void (*ActivateLanes)(Lanes *lanes, LaneMask mask);
+
+/* One host thread's share of a launch. */
+struct Worker {
+    Sim *sim;
+    const SimLaunch *launch;
+    const Program *program;
+    ActivateLanes activate;
+    Observers observers;
+    Observers watching[PTX_PARAM + 1]; /* accesses, by space */
+    Observers syncing;
+    bool careful;          /* every operation is stepped or may be dyed */
+    bool concurrent;       /* other workers run too; anything unusual abandons the attempt */
+    bool polls_for_cancel; /* only the calling thread may */
+    bool writes_anywhere;
+    bool ended;
+    SimOutcome outcome;
+    uint32_t local_stride; /* bytes of local memory per lane */
+    uint64_t executed, next_limit_check;
+    uint64_t changes;                            /* to memory */
+    uint64_t ticks;                              /* time that is not instructions */
+    const Op *harmless_store, *harmless_barrier; /* the last pair found to be an early return */
+    double started;                              /* CPU seconds */
+    int *abandoned;                              /* shared by concurrent workers */
+    GPtrArray *origins;                          /* of Finding */
+    GHashTable *origin_ids;                      /* what made one -> Origin */
+    GHashTable *reported;                        /* sites and kinds that need no second look */
+};
+
+/* worker.c */
+Worker *worker_new(Sim *sim);
+void worker_free(Worker *worker);
+void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers);
+
+void worker_report(Worker *worker, Finding *finding);
+
+/* Ends the launch, as a fault ends it on a GPU. */
+void warp_halt(Warp *warp, SimOutcome outcome);
+
+/* True once for each site and kind: the same mistake by a million threads is described once. */
+bool warp_first_at(const Warp *warp, const SimSite *site, FindingKind kind);
+
+/* Takes the finding, and names the lowest of these lanes as its thread. */
+Finding *warp_blame(const Warp *warp, LaneMask lanes, Finding *finding);
+void warp_report(const Warp *warp, LaneMask lanes, Finding *finding);
+void warp_unsupported(Warp *warp, const Op *op, const char *what);
+void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes, uint64_t key);
+
+static inline uint32_t first_lane(LaneMask mask)
+{
+    return (uint32_t)__builtin_ctz(mask);
+}
+
+static inline void warp_activate(Warp *warp, LaneMask mask)
+{
+    if (warp->lanes.active != mask)
+        warp->worker->activate(&warp->lanes, mask);
+}
+
+ALWAYS_INLINE LaneMask predicate_mask(const uint32_t *predicate)
+{
+    LaneMask mask = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        mask |= (predicate[lane] & 1) << lane;
+    return mask;
+}
+
+/* One lane of a register, for the paths that need not be quick. */
+static inline uint64_t register_get(Warp *warp, uint32_t at, bool wide, uint32_t lane)
+{
+    return wide ? lanes64(&warp->lanes, at)[lane] : lanes32(&warp->lanes, at)[lane];
+}
+
+static inline void register_set(Warp *warp, uint32_t at, bool wide, uint32_t lane, uint64_t value)
+{
+    if (wide)
+        lanes64(&warp->lanes, at)[lane] = value;
+    else
+        lanes32(&warp->lanes, at)[lane] = (uint32_t)value;
+}
+
+static inline uint64_t operand_get(Warp *warp, const Op *op, uint32_t operand, uint32_t lane)
+{
+    return register_get(warp, op->operands.at[operand], op->bits[operand] > 32, lane);
+}
+
+static inline void operand_set(Warp *warp, const Op *op, uint32_t operand, uint32_t lane,
+                               uint64_t value)
+{
+    register_set(warp, op->operands.at[operand], op->bits[operand] > 32, lane, value);
+}
+
+#endif

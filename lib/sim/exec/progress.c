@@ -1,0 +1,109 @@
+/* Tells waiting from working, and an endless loop from a long one. A warp whose whole state
+ * repeats while no memory changes will never end, and is reported at once; any other hang runs
+ * into the instruction budget. */
+#include "sim/exec/warp.h"
+
+#include <time.h>
+
+enum { INSTRUCTIONS_BETWEEN_CHECKS = 1 << 18 };
+
+static inline uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES])
+{
+    uint64_t seen = mix((uintptr_t)op, warp->lanes.active);
+    FOR_LANES_IN (lane, warp->lanes.active)
+        seen = mix(seen, addresses[lane] ^ operand_get(warp, op, 0, lane) << 20);
+    uint64_t *last = &warp->polls[op->site->index % REMEMBERED_POLLS];
+    warp->saw_no_change |= *last == seen;
+    *last = seen;
+}
+
+static uint64_t warp_state(const Warp *warp)
+{
+    uint64_t hash = mix((uintptr_t)warp->pc, warp->lanes.active);
+    for (uint32_t i = 0; i < warp->path_count; i++)
+        hash = mix(mix(hash, (uintptr_t)warp->paths[i].pc), warp->paths[i].lanes);
+    const uint64_t *words = (const uint64_t *)&warp->lanes;
+    for (size_t i = 0; i < warp->block->program->register_bytes / sizeof *words; i++)
+        hash = mix(hash, words[i]);
+    return hash;
+}
+
+static void report_hang(Warp *warp, const char *message, const char *fix)
+{
+    const Op *at = warp->widest_loop ? warp->widest_loop : warp->pc;
+    warp_report(warp, warp->lanes.active,
+                finding_new(FINDING_HANG, at->site->line, fix, "%s", message));
+    warp_halt(warp, SIM_HUNG);
+}
+
+static const char loop_fix[] =
+    "Check that every pass moves the loop towards its end: a step of zero, a counter that wraps, "
+    "or != where < was meant.";
+
+void progress_report_endless(Warp *warp)
+{
+    bool waits = warp->widest_loop && !(warp->widest_loop->flags & OP_LOOPS_BLIND);
+    report_hang(warp, "this loop never ends",
+                waits ? "It makes no progress, and no running thread changes what it reads. Check "
+                        "its step, or who should set the value that it waits for."
+                      : loop_fix);
+}
+
+void progress_check_turn(Warp *warp)
+{
+    const Op *loop = warp->widest_loop;
+    bool blind = loop && loop->flags & OP_LOOPS_BLIND && !warp->path_count;
+    bool quiet = warp->idle_changes == warp->worker->changes;
+    uint64_t state = (blind || quiet) && !warp->calls ? warp_state(warp) : 0;
+    bool repeats = state && state == warp->idle_state;
+    warp->idle_state = state;
+    warp->idle_changes = warp->worker->changes;
+    warp->block->idle &= ~(1U << warp->base.index);
+    if (repeats && blind)
+        progress_report_endless(warp);
+    else if (repeats)
+        warp->block->idle |= 1U << warp->base.index;
+}
+
+double thread_cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void progress_check_limits(Warp *warp)
+{
+    Worker *worker = warp->worker;
+    const Sim *sim = worker->sim;
+    const SimOptions *options = &sim->options;
+    worker->next_limit_check = worker->executed + INSTRUCTIONS_BETWEEN_CHECKS;
+    if (worker->concurrent && g_atomic_int_get(worker->abandoned)) {
+        warp_halt(warp, SIM_CANCELLED);
+        return;
+    }
+    if (options->cancelled && worker->polls_for_cancel && options->cancelled(options->data)) {
+        warp_halt(warp, SIM_CANCELLED);
+        return;
+    }
+    g_autofree char *limit = NULL;
+    if (options->instruction_budget &&
+        sim->budget_used + worker->executed > options->instruction_budget)
+        limit = g_strdup_printf("%" PRIu64 " warp instructions", options->instruction_budget);
+    else if (options->cpu_seconds > 0 &&
+             sim->cpu_used + thread_cpu_seconds() - worker->started > options->cpu_seconds)
+        limit = g_strdup_printf("%g seconds", options->cpu_seconds);
+    if (!limit)
+        return;
+    g_autofree char *message = g_strdup_printf(
+        "%s is still running after %s", warp->widest_loop ? "this loop" : "the kernel", limit);
+    report_hang(warp, message,
+                warp->widest_loop ? loop_fix
+                                  : "Check the size of the grid, and the number of launches.");
+}

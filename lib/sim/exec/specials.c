@@ -1,0 +1,137 @@
+/* Special registers. All but the clocks are set before a warp starts. */
+#include "sim/exec/handlers.h"
+#include "sim/exec/warp.h"
+
+#include <string.h>
+
+enum { PER_BLOCK = 1, WIDE = 2, CLOCK = 4 };
+
+/* The simulated clock runs at 1 GHz, so cycles are nanoseconds too. */
+enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_READING = 128 };
+
+// clang-format off
+#define SPECIALS(X)                                                           \
+    X(TID_X, "%tid.x", 0, thread % launch->block.x)                           \
+    X(TID_Y, "%tid.y", 0, thread / launch->block.x % launch->block.y)         \
+    X(TID_Z, "%tid.z", 0, thread / launch->block.x / launch->block.y)         \
+    X(NTID_X, "%ntid.x", 0, launch->block.x)                                  \
+    X(NTID_Y, "%ntid.y", 0, launch->block.y)                                  \
+    X(NTID_Z, "%ntid.z", 0, launch->block.z)                                  \
+    X(CTAID_X, "%ctaid.x", PER_BLOCK, block->index.x)                         \
+    X(CTAID_Y, "%ctaid.y", PER_BLOCK, block->index.y)                         \
+    X(CTAID_Z, "%ctaid.z", PER_BLOCK, block->index.z)                         \
+    X(NCTAID_X, "%nctaid.x", 0, launch->grid.x)                               \
+    X(NCTAID_Y, "%nctaid.y", 0, launch->grid.y)                               \
+    X(NCTAID_Z, "%nctaid.z", 0, launch->grid.z)                               \
+    X(LANEID, "%laneid", 0, lane)                                             \
+    X(WARPID, "%warpid", 0, warp->base.index)                                 \
+    X(NWARPID, "%nwarpid", 0, SIM_MAX_THREADS_PER_SM / LANES)                 \
+    X(SMID, "%smid", PER_BLOCK, block->number % SIM_MULTIPROCESSORS)          \
+    X(NSMID, "%nsmid", 0, SIM_MULTIPROCESSORS)                                \
+    X(GRIDID, "%gridid", WIDE, sim->launch_count)                             \
+    X(LANEMASK_EQ, "%lanemask_eq", 0, 1U << lane)                             \
+    X(LANEMASK_LT, "%lanemask_lt", 0, low_bits(lane))                         \
+    X(LANEMASK_LE, "%lanemask_le", 0, low_bits(lane + 1))                     \
+    X(LANEMASK_GE, "%lanemask_ge", 0, ~low_bits(lane))                        \
+    X(LANEMASK_GT, "%lanemask_gt", 0, ~low_bits(lane + 1))                    \
+    X(DYNAMIC_SMEM, "%dynamic_smem_size", 0, launch->dynamic_shared)          \
+    X(TOTAL_SMEM, "%total_smem_size", 0,                                      \
+      launch->dynamic_shared + warp->block->program->static_shared)           \
+    X(ENVREG1, "%envreg1", 0, grid_workspace(warp) >> 32)                     \
+    X(ENVREG2, "%envreg2", 0, grid_workspace(warp))                           \
+    X(CLOCK32, "%clock", CLOCK, now(warp))                                    \
+    X(CLOCK_HI, "%clock_hi", CLOCK, now(warp) >> 32)                          \
+    X(CLOCK64, "%clock64", CLOCK | WIDE, now(warp))                           \
+    X(TIMER, "%globaltimer", CLOCK | WIDE, now(warp))                         \
+    X(TIMER_LO, "%globaltimer_lo", CLOCK, now(warp))                          \
+    X(TIMER_HI, "%globaltimer_hi", CLOCK, now(warp) >> 32)
+// clang-format on
+
+#define AS_ID(id, name, traits, value) id,
+#define AS_ROW(id, name, traits, value) {name, traits},
+#define AS_CASE(id, name, traits, value)                       \
+    case id:                                                   \
+        for (uint32_t lane = 0; lane < LANES; lane++) {        \
+            uint32_t thread = warp->base.index * LANES + lane; \
+            (void)thread;                                      \
+            values[lane] = (uint64_t)(value);                  \
+        }                                                      \
+        break;
+
+enum { SPECIALS(AS_ID) };
+
+static const struct {
+    const char *name;
+    uint32_t traits;
+} specials[] = {SPECIALS(AS_ROW)};
+
+static uint64_t grid_workspace(const Warp *warp)
+{
+    const Worker *worker = warp->worker;
+    return worker->launch->cooperative ? worker->sim->grid_workspace->base.address : 0;
+}
+
+static uint64_t now(const Warp *warp)
+{
+    const Worker *worker = warp->worker;
+    return (worker->sim->budget_used + worker->executed) * CYCLES_PER_INSTRUCTION + worker->ticks;
+}
+
+static void special_values(const Warp *warp, Special special, uint64_t values[LANES])
+{
+    const SimLaunch *launch = warp->worker->launch;
+    const SimBlock *block = &warp->block->base;
+    const Sim *sim = warp->worker->sim;
+    switch (special) {
+        SPECIALS(AS_CASE)
+    default:
+        g_assert_not_reached();
+    }
+}
+
+bool special_find(const char *name, Special *special)
+{
+    for (*special = 0; *special < G_N_ELEMENTS(specials); ++*special)
+        if (strcmp(specials[*special].name, name) == 0)
+            return true;
+    return false;
+}
+
+bool special_is_wide(Special special)
+{
+    return specials[special].traits & WIDE;
+}
+
+bool special_is_per_block(Special special)
+{
+    return specials[special].traits & PER_BLOCK;
+}
+
+bool special_is_clock(Special special)
+{
+    return specials[special].traits & CLOCK;
+}
+
+void special_fill(Warp *warp, const Value *value)
+{
+    uint64_t values[LANES];
+    special_values(warp, (Special)value->bits, values);
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        register_set(warp, value->at, value->wide, lane, values[lane]);
+}
+
+void run_clock(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    uint64_t values[LANES];
+    warp->worker->ticks += CYCLES_PER_READING;
+    special_values(warp, (Special)operands->mode, values);
+    FOR_LANES_IN (lane, lanes->active)
+        operand_set(warp, OP_OF(operands), 0, lane, values[lane]);
+}
+
+void run_sleep(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    warp->worker->ticks += operand_get(warp, OP_OF(operands), 0, first_lane(lanes->active));
+}

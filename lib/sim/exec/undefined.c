@@ -1,0 +1,323 @@
+#include "sim/exec/undefined.h"
+
+#include "sim/isa/isa.h"
+
+#include <string.h>
+
+/* ---- Origins ---- */
+
+static uint64_t origin_key(const SimSite *site, uint64_t cause)
+{
+    return (uintptr_t)site * UINT64_C(0x9e3779b97f4a7c15) + cause;
+}
+
+Origin origin_find(const Worker *worker, const SimSite *site, uint64_t cause)
+{
+    uint64_t key = origin_key(site, cause);
+    return (Origin)GPOINTER_TO_UINT(g_hash_table_lookup(worker->origin_ids, &key));
+}
+
+Origin origin_add(Worker *worker, const SimSite *site, uint64_t cause, Finding *finding)
+{
+    /* Past 16,000 sources, further ones share the last one's description. */
+    if (ORIGIN_FIRST_FREE + worker->origins->len * ORIGIN_STEP < UINT16_MAX)
+        g_ptr_array_add(worker->origins, finding);
+    else
+        finding_free(finding);
+    Origin origin = (Origin)(ORIGIN_FIRST_FREE + (worker->origins->len - 1) * ORIGIN_STEP);
+    uint64_t key = origin_key(site, cause);
+    g_hash_table_insert(worker->origin_ids, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(origin));
+    return origin;
+}
+
+const Finding *origin_finding(const Worker *worker, Origin origin)
+{
+    return origin < ORIGIN_FIRST_FREE
+               ? NULL
+               : worker->origins->pdata[(origin - ORIGIN_FIRST_FREE) / ORIGIN_STEP];
+}
+
+Origin origin_merge(Origin a, Origin b)
+{
+    Origin source = !a || origin_source(b) == ORIGIN_DYE ? b : a;
+    return origin_source(source) | ((a | b) & ORIGIN_COMPUTED);
+}
+
+void undefined_report(Worker *worker, Origin origin, const SimSite *use, const char *how)
+{
+    const Finding *source = origin_finding(worker, origin);
+    if (!source || worker->sim->options.dye || !g_hash_table_add(worker->reported, (void *)source))
+        return;
+    Finding *finding = finding_copy(source);
+    if (use && !finding->note && !source_line_equal(use->line, finding->at)) {
+        finding->other = use->line;
+        finding->note = g_strdup_printf("the value then %s", how);
+    }
+    worker_report(worker, finding);
+}
+
+static Origin unset_register(Warp *warp, const Op *op, uint32_t operand, uint32_t lane)
+{
+    Origin origin = origin_find(warp->worker, op->site, operand + 1);
+    if (origin)
+        return origin;
+    const PtxRegister *reg = program_value(warp->block->program, op->values[operand])->source;
+    g_autofree char *name = reg && reg->source_name ? g_strdup_printf("'%s'", reg->source_name)
+                                                    : g_strdup("a variable");
+    Finding *finding =
+        finding_new(FINDING_UNINITIALIZED, op->site->line,
+                    "Give it a value where it is declared. A sum starts at zero: float sum = 0;",
+                    "%s is used before it has been given a value", name);
+    return origin_add(warp->worker, op->site, operand + 1, warp_blame(warp, 1U << lane, finding));
+}
+
+void sim_defer(const SimAccess *load, LaneMask lanes, Finding *finding)
+{
+    Warp *warp = (Warp *)load->warp;
+    Origin origin = origin_find(warp->worker, load->site, FINDING_KINDS + finding->kind);
+    if (origin)
+        finding_free(finding);
+    else
+        origin = origin_add(warp->worker, load->site, FINDING_KINDS + finding->kind, finding);
+    warp->suspect |= lanes;
+    warp->suspicion = origin | ORIGIN_COMPUTED;
+}
+
+/* ---- Registers ---- */
+
+static inline LaneMask undefined_lanes(const Warp *warp, uint32_t at)
+{
+    return warp->undefined[at / REGISTER_BYTES];
+}
+
+Taint taint_get(const Warp *warp, uint32_t at, uint32_t lane)
+{
+    return undefined_lanes(warp, at) >> lane & 1 ? warp->taints[at / REGISTER_BYTES][lane]
+                                                 : (Taint){0};
+}
+
+void taint_clear(Warp *warp, uint32_t at, LaneMask lanes)
+{
+    LaneMask *undefined = &warp->undefined[at / REGISTER_BYTES];
+    if (*undefined && !(*undefined &= ~lanes))
+        warp->tainted--;
+}
+
+static void taint_lanes(Warp *warp, uint32_t at, LaneMask lanes, Taint taint)
+{
+    if (!lanes)
+        return;
+    uint32_t slot = at / REGISTER_BYTES;
+    if (!warp->taints)
+        warp->taints =
+            g_malloc_n(warp->block->program->register_bytes / REGISTER_BYTES, sizeof *warp->taints);
+    if (!warp->undefined[slot] && !warp->tainted++ && warp->state == WARP_RUNNING)
+        warp->state = WARP_CHANGED_MODE;
+    warp->undefined[slot] |= lanes;
+    FOR_LANES_IN (lane, lanes)
+        warp->taints[slot][lane] = taint;
+}
+
+void taint_set(Warp *warp, uint32_t at, uint32_t lane, Taint taint)
+{
+    if (taint.bits)
+        taint_lanes(warp, at, 1U << lane, taint);
+    else
+        taint_clear(warp, at, 1U << lane);
+}
+
+void taint_results(Warp *warp, const Op *op, LaneMask lanes, Origin origin)
+{
+    for (uint32_t i = 0; i < op->destinations; i++)
+        taint_lanes(warp, op->operands.at[i], lanes, (Taint){UINT64_MAX, origin});
+}
+
+Taint taint_of_operand(Warp *warp, const Op *op, uint32_t operand, uint32_t lane)
+{
+    Taint taint = taint_get(warp, op->operands.at[operand], lane);
+    taint.bits &= low_bits(op->bits[operand]);
+    if (!taint.bits)
+        return (Taint){0};
+    if (taint.origin == ORIGIN_UNSET)
+        taint.origin = unset_register(warp, op, operand, lane);
+    return taint;
+}
+
+void run_undefine(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    FOR_LANES_IN (lane, lanes->active)
+        operand_set(warp, op, 0, lane, 0);
+    if (warp->worker->sim->options.checks)
+        taint_results(warp, op, lanes->active, ORIGIN_UNSET);
+}
+
+/* ---- Operations ---- */
+
+static void clear_results(Warp *warp, const Op *op, LaneMask lanes)
+{
+    for (uint32_t i = 0; i < op->destinations; i++)
+        taint_clear(warp, op->operands.at[i], lanes);
+}
+
+static const char *use_of(const Op *op)
+{
+    if (op->kind == OP_LOAD || op->kind == OP_STORE || op->kind == OP_ATOMIC)
+        return "goes into this address";
+    return op->kind == OP_BRANCH || op->kind == OP_SWITCH ? "decides this branch" : "is used here";
+}
+
+static void require_defined(Warp *warp, const Op *op, uint32_t operand, LaneMask lanes)
+{
+    uint32_t at = op->operands.at[operand];
+    FOR_LANES_IN (lane, lanes & undefined_lanes(warp, at)) {
+        Taint taint = taint_of_operand(warp, op, operand, lane);
+        if (origin_source(taint.origin) == ORIGIN_DYE)
+            warp->dyed |= 1U << lane;
+        else if (taint.bits)
+            undefined_report(warp->worker, taint.origin, op->site, use_of(op));
+    }
+}
+
+typedef uint64_t Snapshot[ISA_MAX_OPERANDS][LANES];
+
+static size_t operand_bytes(const Op *op, uint32_t operand)
+{
+    return op->bits[operand] > 32 ? 2 * REGISTER_BYTES : REGISTER_BYTES;
+}
+
+static void restore(Warp *warp, const Op *op, Snapshot saved)
+{
+    for (uint32_t i = 0; i < op->count; i++)
+        memcpy(lanes32(&warp->lanes, op->operands.at[i]), saved[i], operand_bytes(op, i));
+}
+
+/* Runs the operation with its undefined bits as ones in the chosen sources, and zeros in others. */
+static void run_probe(Warp *warp, const Op *op, uint64_t chosen)
+{
+    for (uint32_t i = op->destinations; i < op_operand_count(op); i++) {
+        FOR_LANES_IN (lane, undefined_lanes(warp, op->operands.at[i])) {
+            uint64_t bits = taint_get(warp, op->operands.at[i], lane).bits;
+            uint64_t value = operand_get(warp, op, i, lane) & ~bits;
+            operand_set(warp, op, i, lane, chosen >> i & 1 ? value | bits : value);
+        }
+    }
+    op->run(&warp->lanes, &op->operands);
+}
+
+/* The result bits that depend on undefined ones are those that change when they do. This way no
+ * instruction needs a second definition, of how it treats them. */
+static void probe(Warp *warp, const Op *op, uint64_t tainted_sources, Snapshot changed)
+{
+    Snapshot saved;
+    Snapshot baseline;
+    for (uint32_t i = 0; i < op->count; i++)
+        memcpy(saved[i], lanes32(&warp->lanes, op->operands.at[i]), operand_bytes(op, i));
+    run_probe(warp, op, 0);
+    for (uint32_t d = 0; d < op->destinations; d++) {
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            baseline[d][lane] = operand_get(warp, op, d, lane);
+            changed[d][lane] = 0;
+        }
+    }
+    /* All of them together, and then each alone, since a ^ b hides a change in both. */
+    bool one_by_one = op->flags & OP_BITWISE && tainted_sources & (tainted_sources - 1);
+    uint64_t rest = one_by_one ? tainted_sources : 0;
+    for (uint64_t chosen = tainted_sources; chosen; chosen = rest & -rest, rest &= rest - 1) {
+        restore(warp, op, saved);
+        run_probe(warp, op, chosen);
+        for (uint32_t d = 0; d < op->destinations; d++)
+            for (uint32_t lane = 0; lane < LANES; lane++)
+                changed[d][lane] |= baseline[d][lane] ^ operand_get(warp, op, d, lane);
+    }
+    restore(warp, op, saved);
+}
+
+static void follow_move(Warp *warp, const Op *op, LaneMask lanes)
+{
+    FOR_LANES_IN (lane, lanes) {
+        Taint taint = taint_get(warp, op->operands.at[1], lane);
+        /* A copy into a call to the toolkit is the last that is seen of the variable's name. */
+        if (taint.origin == ORIGIN_UNSET &&
+            !program_value(warp->block->program, op->values[0])->source)
+            taint = taint_of_operand(warp, op, 1, lane);
+        taint_set(warp, op->operands.at[0], lane, taint);
+    }
+}
+
+static void follow_arithmetic(Warp *warp, const Op *op, LaneMask lanes)
+{
+    Origin origins[LANES] = {0};
+    Origin any = ORIGIN_NONE;
+    uint64_t tainted_sources = 0;
+    for (uint32_t i = op->destinations; i < op_operand_count(op); i++) {
+        FOR_LANES_IN (lane, lanes & undefined_lanes(warp, op->operands.at[i])) {
+            Taint taint = taint_of_operand(warp, op, i, lane);
+            if (!taint.bits)
+                continue;
+            if (op->bits[i] == 1 || !(op->flags & OP_BITWISE))
+                taint.origin |= ORIGIN_COMPUTED;
+            origins[lane] = origin_merge(origins[lane], taint.origin);
+            any = origin_merge(any, taint.origin);
+            tainted_sources |= UINT64_C(1) << i;
+        }
+    }
+    Snapshot changed;
+    bool warp_wide = op->kind == OP_WARP_WIDE;
+    bool probed = tainted_sources && (op->flags & OP_BITWISE || warp_wide);
+    if (probed)
+        probe(warp, op, tainted_sources, changed);
+    for (uint32_t d = 0; d < op->destinations; d++) {
+        FOR_LANES_IN (lane, lanes) {
+            Origin origin = warp_wide ? any : origins[lane];
+            uint64_t bits = !origin ? 0 : probed ? changed[d][lane] : UINT64_MAX;
+            if (bits && warp_wide)
+                bits = UINT64_MAX;
+            taint_set(warp, op->operands.at[d], lane, (Taint){bits, origin});
+        }
+    }
+}
+
+LaneMask enabled_lanes(Warp *warp, const Op *op)
+{
+    if (!(op->flags & OP_GUARDED))
+        return warp->lanes.active;
+    LaneMask holds = predicate_mask(lanes32(&warp->lanes, op->operands.at[op->count - 1]));
+    return (op->flags & OP_GUARD_NEGATED ? ~holds : holds) & warp->lanes.active;
+}
+
+void undefined_step(Warp *warp, const Op *op)
+{
+    LaneMask lanes = enabled_lanes(warp, op);
+    /* These set their results' taints themselves, perhaps only when other lanes arrive. */
+    bool sets_own = op->kind == OP_EXCHANGE || op->kind == OP_BARRIER || op->kind == OP_ATOMIC;
+    LaneMask undefined = 0;
+    for (uint32_t i = op->destinations; i < op->count; i++)
+        undefined |= undefined_lanes(warp, op->operands.at[i]);
+    undefined &= warp->lanes.active;
+    if (op->flags & OP_ALL_LANES && lanes != ALL_LANES) {
+        op->run(&warp->lanes, &op->operands);
+        return;
+    }
+
+    if (undefined) {
+        if (op->flags & OP_GUARDED)
+            require_defined(warp, op, op->count - 1U, warp->lanes.active);
+        for (uint32_t i = 0; i < op->strict; i++)
+            require_defined(warp, op, op->destinations + i, lanes);
+    }
+    if (op->flags & OP_DYES)
+        warp->dyed = lanes;
+    if (undefined && op->kind == OP_MOVE)
+        follow_move(warp, op, lanes);
+    else if (undefined && (op->kind == OP_PURE || op->kind == OP_WARP_WIDE))
+        follow_arithmetic(warp, op, lanes);
+    else if (!sets_own)
+        clear_results(warp, op, lanes);
+
+    op->run(&warp->lanes, &op->operands);
+    if (warp->dyed && op->kind != OP_EXCHANGE)
+        taint_results(warp, op, warp->dyed & lanes, ORIGIN_DYE);
+    warp->dyed = 0;
+}

@@ -1,0 +1,97 @@
+/* How the parts of the executor move a warp along. */
+#ifndef WARPSCHOOL_SIM_EXEC_WARP_H
+#define WARPSCHOOL_SIM_EXEC_WARP_H
+
+#include "sim/exec/machine.h"
+
+/* ---- paths.c ---- */
+
+/* Sets the running path aside, and finds another. */
+void path_wait(Warp *warp, PathState state);
+
+/* Sends each active lane to its own target; they meet again at join, which may be NULL. */
+void path_scatter(Warp *warp, const Op *const targets[LANES], const Op *join);
+
+/* These lanes, which are waiting, can go on. */
+void paths_wake(Warp *warp, LaneMask lanes);
+
+/* Recursion can go on for as long as a loop can. */
+void path_count_call(Warp *warp);
+
+/* ---- barrier.c ---- */
+
+/* Every live lane is at a barrier, and one path is running. */
+void barrier_warp_arrived(Warp *warp);
+void barrier_lanes_exited(Warp *warp, LaneMask lanes);
+void barrier_warp_exited(Warp *warp);
+void barrier_report_deadlock(Warp *warp);
+
+/* ---- exchange.c ---- */
+
+/* Completes what can be. With force, what never can be is reported and completed anyway. */
+bool exchanges_complete(Warp *warp, bool force);
+
+/* ---- calls.c ---- */
+
+uint32_t calls_depth(const Warp *warp, uint32_t lane);
+void calls_free(Warp *warp);
+
+/* ---- async_copy.c ---- */
+
+void async_copies_land(Warp *warp, LaneMask lanes, int64_t groups_left);
+void async_copies_free(Warp *warp);
+
+/* If the origin is a copy in flight, the finding for reading it here; otherwise the origin. */
+Origin async_copy_blame_read(Warp *warp, const Op *op, uint32_t lane, Origin origin);
+
+/* ---- specials.c ---- */
+
+void special_fill(Warp *warp, const Value *value);
+
+/* ---- progress.c ---- */
+
+/* A polling operation has run: notes whether it read what it read the last time. */
+void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES]);
+
+/* After a turn that ended in a loop: halts a warp that provably never ends, or marks it idle. */
+void progress_check_turn(Warp *warp);
+void progress_check_limits(Warp *warp);
+void progress_report_endless(Warp *warp);
+double thread_cpu_seconds(void);
+
+/* ---- step.c ---- */
+
+typedef struct {
+    SimStep step;
+    const Op *op;
+} StepRecord;
+
+/* Before the operation runs. */
+StepRecord step_record(Warp *warp, const Op *op);
+
+/* ---- block.c ---- */
+
+Block *block_new(Worker *worker);
+void block_free(Block *block);
+bool block_fits(const Block *block, const SimLaunch *launch);
+void block_start(Block *block, Worker *worker, uint64_t number);
+
+/* Until it has finished, the launch has ended, or it can only wait for other blocks. */
+void block_run(Block *block);
+
+/* ---- grid.c ---- */
+
+void grid_run(Worker *worker, uint64_t first_block, uint64_t end_block);
+
+/* ---- launch.c ---- */
+
+void driver_objects_new(Sim *sim);
+void driver_objects_free(Sim *sim);
+
+/* ---- parallel.c ---- */
+
+/* False if the launch has to run on one thread; nothing has then changed. */
+bool parallel_run(Worker *main, uint64_t block_count);
+void parallel_save(Object *object, size_t offset);
+
+#endif

@@ -1,0 +1,175 @@
+/* A worker's set-up, and what it tells the world: findings and synchronisation. */
+#include "sim/exec/machine.h"
+
+#include "sim/exec/warp.h"
+
+/* Hardware gives a thread 1 KiB unless the host asks for more. */
+enum { CALL_STACK_BYTES = 16 * 1024 };
+
+VECTORISED(activate, (Lanes * lanes, LaneMask mask), (lanes, mask))
+{
+    lanes->active = mask;
+    FOR_LANES (lane) {
+        int32_t on = -(int32_t)(mask >> lane & 1);
+        lanes->on32[lane] = (uint32_t)on;
+        lanes->on64[lane] = (uint64_t)(int64_t)on;
+    }
+}
+
+Worker *worker_new(Sim *sim)
+{
+    /* Aligned, so that workers share no cache line. */
+    Worker *worker = g_aligned_alloc0(1, align_up(sizeof *worker, 128), 128);
+    worker->sim = sim;
+    worker->activate = activate[sim->level];
+    worker->origins = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    worker->origin_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    worker->reported = g_hash_table_new(NULL, NULL);
+    return worker;
+}
+
+void worker_free(Worker *worker)
+{
+    g_ptr_array_unref(worker->origins);
+    g_hash_table_unref(worker->origin_ids);
+    g_hash_table_unref(worker->reported);
+    g_aligned_free(worker);
+}
+
+static void enlist(Observers *list, SimObserver *observer)
+{
+    list->items[list->count++] = observer;
+}
+
+void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers)
+{
+    const Program *program = kernel_program(launch->kernel);
+    worker->launch = launch;
+    worker->program = program;
+    worker->observers = *observers;
+    worker->careful = worker->sim->options.dye != NULL;
+    worker->writes_anywhere = program->written_params & FROM_ANYWHERE;
+    worker->ended = false;
+    worker->outcome = SIM_COMPLETED;
+    worker->executed = worker->next_limit_check = 0;
+    worker->started = worker->sim->options.cpu_seconds > 0 ? thread_cpu_seconds() : 0;
+    worker->local_stride = program->frame_size + (program->routines->len ? CALL_STACK_BYTES : 0);
+    worker->syncing.count = 0;
+    for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
+        worker->watching[space].count = 0;
+    for (uint32_t i = 0; i < observers->count; i++) {
+        SimObserver *observer = observers->items[i];
+        worker->careful |= observer->step != NULL;
+        if (observer->sync)
+            enlist(&worker->syncing, observer);
+        for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
+            if (observer->access && observer->spaces >> space & 1)
+                enlist(&worker->watching[space], observer);
+    }
+}
+
+static void worker_end(Worker *worker, SimOutcome outcome)
+{
+    if (worker->concurrent)
+        g_atomic_int_set(worker->abandoned, 1);
+    if (!worker->ended)
+        worker->outcome = outcome;
+    worker->ended = true;
+}
+
+void warp_halt(Warp *warp, SimOutcome outcome)
+{
+    worker_end(warp->worker, outcome);
+    warp->state = WARP_BLOCKED;
+}
+
+void worker_report(Worker *worker, Finding *finding)
+{
+    if (worker->concurrent) {
+        /* Which thread meets a mistake first must not depend on the host's scheduler. */
+        worker_end(worker, SIM_CANCELLED);
+        finding_free(finding);
+    } else {
+        findings_add(worker->sim->findings, finding);
+    }
+}
+
+void sim_report(const SimWarp *warp, Finding *finding)
+{
+    worker_report(((const Warp *)warp)->worker, finding);
+}
+
+bool warp_first_at(const Warp *warp, const SimSite *site, FindingKind kind)
+{
+    G_STATIC_ASSERT(FINDING_KINDS <= sizeof *site);
+    return g_hash_table_add(warp->worker->reported, (char *)site + kind);
+}
+
+static void append_coordinates(GString *out, uint64_t number, SimDim shape)
+{
+    uint64_t x = number % shape.x;
+    uint64_t y = number / shape.x % shape.y;
+    uint64_t z = number / shape.x / shape.y;
+    if (shape.z > 1)
+        g_string_append_printf(out, "(%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")", x, y, z);
+    else if (shape.y > 1)
+        g_string_append_printf(out, "(%" PRIu64 ",%" PRIu64 ")", x, y);
+    else
+        g_string_append_printf(out, "%" PRIu64, x);
+}
+
+char *sim_describe_thread(const SimLaunch *launch, uint64_t block_number, uint32_t thread)
+{
+    GString *out = g_string_new("thread ");
+    append_coordinates(out, thread, launch->block);
+    g_string_append(out, " of block ");
+    append_coordinates(out, block_number, launch->grid);
+    return g_string_free(out, FALSE);
+}
+
+Finding *warp_blame(const Warp *warp, LaneMask lanes, Finding *finding)
+{
+    const SimLaunch *launch = warp->worker->launch;
+    g_autofree char *thread = sim_describe_thread(launch, warp->block->base.number,
+                                                  warp->base.index * LANES + first_lane(lanes));
+    finding->threads =
+        g_strdup_printf("%s, in kernel %s", thread, launch->kernel->function->source_name);
+    return finding;
+}
+
+void warp_report(const Warp *warp, LaneMask lanes, Finding *finding)
+{
+    worker_report(warp->worker, warp_blame(warp, lanes, finding));
+}
+
+void warp_unsupported(Warp *warp, const Op *op, const char *what)
+{
+    Finding *finding = finding_new(FINDING_UNSUPPORTED, op->site->line, NULL,
+                                   "the simulator does not support %s", what);
+    finding->note = g_strdup_printf("PTX line %u: %s", op->site->instruction->ptx_line,
+                                    op->site->instruction->text);
+    worker_report(warp->worker, finding);
+    warp_halt(warp, SIM_UNSUPPORTED);
+}
+
+void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes, uint64_t key)
+{
+    if (!warp->worker->syncing.count)
+        return;
+    SimSync sync = {.kind = kind,
+                    .site = op->site,
+                    .warp = &warp->base,
+                    .lanes = lanes,
+                    .whole_warp = lanes == warp->alive,
+                    .block_scope = kind != SIM_SYNC_FENCE || op->operands.mode,
+                    .key = key};
+    NOTIFY(&warp->worker->syncing, sync, &sync);
+}
+
+bool sim_may_write(const SimWarp *warp, const SimObject *object)
+{
+    const Worker *worker = ((const Warp *)warp)->worker;
+    const Object *own = (const Object *)object;
+    return worker->writes_anywhere || own->writable_in == worker->sim->launch_count ||
+           own->is_variable || own->on_heap;
+}

@@ -1,0 +1,41 @@
+/* Loaded PTX: its variables in memory, and its names linked. */
+#ifndef WARPSCHOOL_SIM_MODULE_H
+#define WARPSCHOOL_SIM_MODULE_H
+
+#include "sim/state.h"
+
+typedef struct Program Program;
+
+/* A function that has a body. */
+struct SimKernel {
+    SimModule *module;
+    const PtxModule *ptx;
+    const PtxFunction *function;
+    uint64_t address; /* what a pointer to it holds */
+    bool address_taken;
+    Program *program; /* decoded on first use */
+};
+
+struct SimModule {
+    Sim *sim;
+    GPtrArray *parts;      /* of PtxModule */
+    GPtrArray *functions;  /* of SimKernel */
+    GHashTable *by_name;   /* name -> SimKernel; a visible one wins */
+    GHashTable *bodies;    /* PtxFunction -> SimKernel */
+    GHashTable *variables; /* PtxVariable -> Object, for global and constant ones */
+    GHashTable *exported;  /* name -> PtxVariable */
+};
+
+void module_free(SimModule *module);
+
+/* What a name means within one part: its own definition, or else another part's. */
+SimKernel *module_function(const SimModule *module, const PtxModule *part, const char *name);
+const PtxVariable *module_definition(const SimModule *module, const PtxVariable *variable);
+Object *module_object(const SimModule *module, const PtxVariable *variable);
+
+/* "'tile'", as a finding puts it. */
+char *variable_name(const PtxVariable *variable);
+
+const Program *kernel_program(SimKernel *kernel);
+
+#endif

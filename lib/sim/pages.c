@@ -1,0 +1,36 @@
+#include "sim/pages.h"
+
+#include <glib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { SMALLEST_MAPPING = 256 * 1024, VECTOR_ALIGNMENT = 64 };
+
+void *pages_try_new(size_t size)
+{
+    if (size < SMALLEST_MAPPING)
+        return g_aligned_alloc0(1, MAX(size, 1), VECTOR_ALIGNMENT);
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    /* Faulting in 4 KiB at a time would take longer than a simple kernel does. */
+    madvise(pages, size, MADV_HUGEPAGE);
+    return pages;
+}
+
+void *pages_new(size_t size)
+{
+    void *pages = pages_try_new(size);
+    if (!pages)
+        g_error("the simulator could not get %zu bytes of memory", size);
+    return pages;
+}
+
+void pages_free(void *pages, size_t size)
+{
+    if (size < SMALLEST_MAPPING)
+        g_aligned_free(pages);
+    else if (pages)
+        munmap(pages, size);
+}

@@ -1,0 +1,11 @@
+/* Zeroed memory that costs nothing until it is touched: device memory and its shadows. */
+#ifndef WARPSCHOOL_SIM_PAGES_H
+#define WARPSCHOOL_SIM_PAGES_H
+
+#include <stddef.h>
+
+void *pages_try_new(size_t size); /* NULL if the system refuses */
+void *pages_new(size_t size);
+void pages_free(void *pages, size_t size);
+
+#endif

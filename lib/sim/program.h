@@ -1,0 +1,172 @@
+/* A kernel, decoded: one array of operations on numbered values. Calls are inlined unless they
+ * recurse or go through a pointer, so nearly every operation has one fixed source line. */
+#ifndef WARPSCHOOL_SIM_PROGRAM_H
+#define WARPSCHOOL_SIM_PROGRAM_H
+
+#include "sim/module.h"
+
+typedef enum {
+    OP_NOTHING,
+    OP_MOVE,      /* d = a */
+    OP_PURE,      /* registers to registers, lane by lane */
+    OP_WARP_WIDE, /* registers to registers, across all 32 lanes */
+    OP_LOAD,      /* d... = [a + offset] */
+    OP_STORE,     /* [a + offset] = b... */
+    OP_ATOMIC,    /* d = [a + offset], which changes by b and c */
+    OP_EXCHANGE,  /* among the lanes of the member mask a */
+    OP_BARRIER,
+    OP_EFFECT,   /* anything else that falls through */
+    OP_UNDEFINE, /* its destinations hold nothing yet */
+    OP_JOIN,     /* divergent paths meet here */
+    OP_CALL,
+    /* The rest end a basic block. */
+    OP_BRANCH, /* to target if a != mode */
+    OP_JUMP,
+    OP_SWITCH, /* to targets[a] */
+    OP_RETURN,
+    OP_EXIT,
+} OpKind;
+
+typedef enum {
+    OP_GUARDED = 1 << 0, /* its last operand is a predicate */
+    OP_GUARD_NEGATED = 1 << 1,
+    OP_BITWISE = 1 << 2,   /* see ISA_BITWISE */
+    OP_STEPS = 1 << 3,     /* observers hear of its site once it has run */
+    OP_ALL_LANES = 1 << 4, /* waits until the whole warp is here */
+    OP_POLLS = 1 << 5,     /* a loop waits for what it reads to change */
+    OP_AGGREGATE = 1 << 6, /* stores a part of a struct */
+    OP_DYES = 1 << 7,
+    OP_LOOPS = 1 << 8,       /* a branch that closes a loop... */
+    OP_LOOPS_BLIND = 1 << 9, /* ...in which nothing from outside the warp is read */
+    OP_WRITES = 1 << 10,     /* may write global memory at its first source */
+} OpFlags;
+
+typedef uint32_t ValueId;
+typedef uint32_t Label;
+
+typedef struct Op Op;
+struct Op {
+    Handler run;
+    Operands operands;
+    int64_t offset;
+    const Op *target; /* of a branch */
+    const Op *join;   /* where its lanes meet again, or NULL */
+    SimSite *site;
+    OpKind kind;
+    OpFlags flags;
+    PtxSpace space;
+    uint8_t element;      /* bytes of memory per register */
+    uint8_t destinations; /* the operands are destinations, then sources */
+    uint8_t strict;       /* leading sources that must be defined: addresses, conditions, masks */
+    uint16_t count;
+    ValueId *values; /* one per operand */
+    uint8_t *bits;   /* each operand's width */
+    Handler inner;   /* what run calls once it has dealt with the guard or gathered lanes */
+    Label label;     /* target, until the program is laid out */
+    const void *data;
+};
+
+#define OP_OF(operands_) ((const Op *)((const char *)(operands_)-offsetof(Op, operands)))
+
+/* Without the guard. */
+static inline uint32_t op_operand_count(const Op *op)
+{
+    return op->count - (op->flags & OP_GUARDED ? 1U : 0U);
+}
+
+typedef enum {
+    VALUE_REGISTER,
+    VALUE_TEMPORARY, /* lives within one instruction */
+    /* These are set before a warp starts, and never written. */
+    VALUE_LITERAL,
+    VALUE_ADDRESS, /* a literal that points to a variable */
+    VALUE_PARAM,   /* bits is its offset among the kernel's parameters */
+    VALUE_SPECIAL, /* bits is a Special */
+    VALUE_HOISTED, /* the same in every block, so the prologue computes it once */
+} ValueKind;
+
+typedef struct {
+    ValueKind kind;
+    bool wide;
+    PtxType type; /* of a parameter */
+    uint64_t bits;
+    const PtxRegister *source;
+    uint32_t at; /* its offset in the register file, or 0 if it is unused */
+} Value;
+
+/* A function that is really called. */
+typedef struct {
+    SimKernel *function;
+    Label label;
+    const Op *entry;
+} Routine;
+
+/* The data of an OP_CALL. */
+typedef struct {
+    const Routine *routine; /* NULL if the first source holds its address */
+    uint32_t frame_size;    /* the caller's */
+    GArray *saved;          /* of ValueId: live across the call */
+} Call;
+
+/* The data of an OP_SWITCH. */
+typedef struct {
+    uint32_t count;
+    Label *labels;
+    const Op **targets;
+} Switch;
+
+enum { DYNAMIC_SHARED_SLOT = 1, PARAM_SLOTS = 61 };
+#define FROM_THREAD (UINT64_C(1) << 61)
+#define FROM_VARIABLE (UINT64_C(1) << 62)
+#define FROM_ANYWHERE (UINT64_C(1) << 63)
+
+typedef struct Block Block;
+
+struct Program {
+    SimKernel *kernel;
+    Op *ops;
+    uint32_t op_count;
+    GArray *prologue;    /* of Op */
+    GArray *values;      /* of Value */
+    GArray *per_launch;  /* of ValueId: what a launch sets */
+    GArray *per_block;   /* of ValueId: what each block sets */
+    GPtrArray *sites;    /* of SimSite */
+    GPtrArray *routines; /* of Routine */
+    GPtrArray *shared;   /* of Object, by slot; slot 0 is empty */
+    GPtrArray *locals;   /* of Object */
+    GPtrArray *owned;    /* blocks of memory that go with the program */
+    size_t static_shared;
+    uint32_t register_bytes, frame_size;
+    uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
+    bool has_loops, polls, needs_order; /* needs_order: blocks may affect one another */
+    SourceLine library_line;            /* what sites with no line of their own now show */
+    Block *spare_block;
+};
+
+static inline Value *program_value(const Program *program, ValueId id)
+{
+    return &g_array_index(program->values, Value, id);
+}
+
+static inline bool value_is_preset(const Value *value)
+{
+    return value->kind >= VALUE_LITERAL;
+}
+
+static inline size_t align_up(size_t offset, size_t alignment)
+{
+    return alignment ? (offset + alignment - 1) / alignment * alignment : offset;
+}
+
+static inline uint64_t low_bits(uint32_t count)
+{
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+static inline uint64_t extend_bits(uint64_t value, uint32_t count, bool is_signed)
+{
+    value &= low_bits(count);
+    return is_signed && value >> (count - 1) ? value | ~low_bits(count) : value;
+}
+
+#endif

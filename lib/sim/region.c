@@ -1,0 +1,109 @@
+#include "sim/region.h"
+
+#include "sim/pages.h"
+
+#include <glib.h>
+
+static size_t bitmap_bytes(size_t size)
+{
+    return (size / 64 + 1) * sizeof(uint64_t);
+}
+
+bool region_init(Region *region, size_t size, void *backing, bool tracked)
+{
+    *region = (Region){.bytes = backing ? backing : pages_try_new(size),
+                       .size = size,
+                       .defined_prefix = tracked ? 0 : size,
+                       .borrowed = backing != NULL};
+    if (region->bytes && tracked)
+        region->defined = pages_new(bitmap_bytes(size));
+    return region->bytes != NULL;
+}
+
+void region_clear(Region *region)
+{
+    if (!region->borrowed)
+        pages_free(region->bytes, region->size);
+    pages_free(region->defined, bitmap_bytes(region->size));
+    pages_free(region->origins, region->size * sizeof(Origin));
+    *region = (Region){0};
+}
+
+/* The bits of one bitmap word that lie in [begin, end). */
+static inline uint64_t bits_within(size_t word, size_t begin, size_t end)
+{
+    uint64_t bits = UINT64_MAX;
+    if (word == begin / 64)
+        bits <<= begin % 64;
+    if (word == end / 64)
+        bits &= (UINT64_C(1) << end % 64) - 1;
+    return bits;
+}
+
+#define FOR_WORDS(word, offset, size) \
+    for (size_t word = (offset) / 64; (word)*64 < (offset) + (size); (word)++)
+
+bool region_is_defined(const Region *region, size_t offset, size_t size)
+{
+    if (offset + size <= region->defined_prefix)
+        return true;
+    FOR_WORDS(word, offset, size)
+    if (~region->defined[word] & bits_within(word, offset, offset + size))
+        return false;
+    return true;
+}
+
+bool region_is_untouched(const Region *region, size_t offset, size_t size)
+{
+    if (!region->defined || region->origins)
+        return false;
+    FOR_WORDS(word, offset, size)
+    if (region->defined[word] & bits_within(word, offset, offset + size))
+        return false;
+    return true;
+}
+
+Origin region_origin(const Region *region, size_t offset)
+{
+    return region->origins ? region->origins[offset] : ORIGIN_NONE;
+}
+
+void region_define(Region *region, size_t offset, size_t size, bool concurrent)
+{
+    if (offset + size <= region->defined_prefix)
+        return;
+    FOR_WORDS(word, offset, size)
+    {
+        uint64_t bits = bits_within(word, offset, offset + size);
+        if (bits == UINT64_MAX)
+            region->defined[word] = bits;
+        else if (concurrent)
+            __atomic_fetch_or(&region->defined[word], bits, __ATOMIC_RELAXED);
+        else
+            region->defined[word] |= bits;
+    }
+}
+
+void region_undefine(Region *region, size_t offset, size_t size, Origin origin)
+{
+    if (!region->defined)
+        return;
+    FOR_WORDS(word, offset, size)
+    region->defined[word] &= ~bits_within(word, offset, offset + size);
+    region->defined_prefix = MIN(region->defined_prefix, offset);
+    if (origin && !region->origins)
+        region->origins = pages_new(region->size * sizeof(Origin));
+    for (size_t i = 0; region->origins && i < size; i++)
+        region->origins[offset + i] = origin;
+}
+
+void region_extend_prefix(Region *region)
+{
+    if (region->defined_prefix == region->size)
+        return;
+    /* The bit after the last byte is never set, so the search ends. */
+    size_t word = region->defined_prefix / 64;
+    while (region->defined[word] == UINT64_MAX)
+        word++;
+    region->defined_prefix = word * 64 + (size_t)__builtin_ctzll(~region->defined[word]);
+}

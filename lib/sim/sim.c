@@ -1,0 +1,53 @@
+#include "sim/exec/warp.h"
+#include "sim/module.h"
+
+enum { DEFAULT_HEAP_BYTES = 8 * 1024 * 1024 };
+
+Sim *sim_new(const SimOptions *options)
+{
+    Sim *sim = g_new0(Sim, 1);
+    sim->options = *options;
+    sim->tracks_undefined = options->checks || options->dye;
+    sim->level = vector_level();
+    memory_init(&sim->memory);
+    sim->findings = findings_new();
+    sim->modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);
+    sim->worker = worker_new(sim);
+    sim->worker->polls_for_cancel = true;
+    sim->heap_limit = DEFAULT_HEAP_BYTES;
+    driver_objects_new(sim);
+    return sim;
+}
+
+void sim_destroy(Sim *sim)
+{
+    if (!sim)
+        return;
+    worker_free(sim->worker);
+    g_ptr_array_unref(sim->modules);
+    findings_free(sim->findings);
+    driver_objects_free(sim);
+    memory_clear(&sim->memory);
+    g_free(sim);
+}
+
+Findings *sim_findings(Sim *sim)
+{
+    return sim->findings;
+}
+
+void sim_observe(Sim *sim, SimObserver *observer)
+{
+    g_assert(sim->observers.count < MAX_OBSERVERS);
+    sim->observers.items[sim->observers.count++] = observer;
+}
+
+uint64_t sim_budget_used(const Sim *sim)
+{
+    return sim->budget_used;
+}
+
+void sim_set_heap_limit(Sim *sim, size_t bytes)
+{
+    sim->heap_limit = bytes;
+}
