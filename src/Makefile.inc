@@ -8,6 +8,7 @@ warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 ## Learning
 
 ## Looking closer
+warpschool_SOURCES += %D%/run.c %D%/program.c %D%/program.h
 
 ## Setting up
 

@@ -9,7 +9,7 @@ enum { FUNCTION_SPACING = 16, FUNCTIONS_PER_MODULE = 1 << 20 };
 static void kernel_free(void *data)
 {
     SimKernel *kernel = data;
-    program_free(kernel->program);
+    program_destroy(kernel->program);
     g_free(kernel);
 }
 
@@ -222,7 +222,7 @@ size_t sim_kernel_param_offset(const SimKernel *kernel, uint32_t index)
 const Program *kernel_program(SimKernel *kernel)
 {
     if (!kernel->program)
-        kernel->program = decode(kernel);
+        kernel->program = decode_kernel(kernel);
     return kernel->program;
 }
 

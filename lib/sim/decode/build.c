@@ -77,7 +77,7 @@ static Op *append(Lowering *lowering, Op op, const ValueId *values, const uint8_
     return draft_op(lowering->draft, lowering->draft->ops->len - 1);
 }
 
-Op *finish(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode)
+Op *finish_op(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode)
 {
     Op op = {.run = handler,
              .operands.mode = mode,
@@ -90,7 +90,7 @@ Op *finish(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode)
     return append(lowering, op, lowering->values, lowering->bits);
 }
 
-Op *emit(Lowering *lowering, OpKind kind, Handler handler, ValueId destination, ValueId source)
+Op *emit_op(Lowering *lowering, OpKind kind, Handler handler, ValueId destination, ValueId source)
 {
     Op op = {.run = handler, .kind = kind, .destinations = destination != 0};
     ValueId values[2];
@@ -107,7 +107,7 @@ Op *emit(Lowering *lowering, OpKind kind, Handler handler, ValueId destination, 
 
 Op *emit_move(Lowering *lowering, ValueId destination, ValueId source)
 {
-    Op *op = emit(lowering, OP_MOVE, NULL, destination, source);
+    Op *op = emit_op(lowering, OP_MOVE, NULL, destination, source);
     op->run = move_handler(op, lowering->level);
     if (op->bits[0] != op->bits[1]) {
         op->kind = OP_PURE;
@@ -122,7 +122,7 @@ Op *emit_extract(Lowering *lowering, ValueId destination, ValueId source, uint32
     uint32_t width = ptx_type_bits(type);
     if (!position && width == (value_is_wide(lowering, destination) ? 64 : 32))
         return emit_move(lowering, destination, source);
-    Op *op = emit(lowering, OP_PURE, NULL, destination, source);
+    Op *op = emit_op(lowering, OP_PURE, NULL, destination, source);
     op->run = extract_handler(op, lowering->level);
     op->operands.mode = field_mode(position, width, ptx_type_is_signed(type));
     op->flags |= OP_BITWISE;
@@ -131,12 +131,12 @@ Op *emit_extract(Lowering *lowering, ValueId destination, ValueId source, uint32
 
 void emit_jump(Lowering *lowering, Label label)
 {
-    emit(lowering, OP_JUMP, run_jump, 0, 0)->label = label;
+    emit_op(lowering, OP_JUMP, run_jump, 0, 0)->label = label;
 }
 
 void emit_branch(Lowering *lowering, ValueId predicate, bool negated, Label label)
 {
-    Op *op = emit(lowering, OP_BRANCH, branch_handler(lowering->level), 0, predicate);
+    Op *op = emit_op(lowering, OP_BRANCH, branch_handler(lowering->level), 0, predicate);
     op->bits[0] = op->strict = 1;
     op->operands.mode = negated;
     op->label = label;

@@ -32,11 +32,11 @@ static Program *program_new(SimKernel *kernel)
     return program;
 }
 
-void program_free(Program *program)
+void program_destroy(Program *program)
 {
     if (!program)
         return;
-    block_free(program->spare_block);
+    block_destroy(program->spare_block);
     for (uint32_t i = 0; i < program->op_count; i++)
         if (program->ops[i].kind == OP_CALL)
             g_array_unref(((const Call *)program->ops[i].data)->saved);
@@ -60,7 +60,7 @@ static void clear_block(void *data)
     g_array_unref(block->prior);
 }
 
-Program *decode(SimKernel *kernel)
+Program *decode_kernel(SimKernel *kernel)
 {
     Sim *sim = kernel->module->sim;
     Draft draft = {.program = program_new(kernel),
@@ -81,7 +81,7 @@ Program *decode(SimKernel *kernel)
     find_loops(&draft);
     find_provenance(&draft);
     if (!draft.watched) {
-        simplify(&draft);
+        simplify_ops(&draft);
         find_lifetimes(&draft);
     }
     lay_out(&draft);

@@ -4,8 +4,8 @@
 
 #include "sim/program.h"
 
-Program *decode(SimKernel *kernel);
-void program_free(Program *program);
+Program *decode_kernel(SimKernel *kernel);
+void program_destroy(Program *program);
 
 #define NO_BLOCK UINT32_MAX
 
@@ -79,7 +79,7 @@ void free_lifetimes(Draft *draft);
 void find_idioms(Draft *draft);
 void find_loops(Draft *draft);
 void find_provenance(Draft *draft);
-void simplify(Draft *draft);
+void simplify_ops(Draft *draft);
 void lay_out(Draft *draft);
 
 /* idioms.c: whether what an operation reads can make a branch leave the blocks that are marked. */

@@ -41,7 +41,8 @@ static bool lower_ret(Lowering *lowering, const PtxInstruction *instruction)
 
 static bool lower_exit(Lowering *lowering, const PtxInstruction *instruction)
 {
-    emit(lowering, OP_EXIT, strcmp(instruction->opcode, "exit") == 0 ? run_exit : run_trap, 0, 0);
+    emit_op(lowering, OP_EXIT, strcmp(instruction->opcode, "exit") == 0 ? run_exit : run_trap, 0,
+            0);
     return true;
 }
 
@@ -60,7 +61,7 @@ static bool lower_brx(Lowering *lowering, const PtxInstruction *instruction)
         table->labels[i] = label_at(lowering, list->items[i].index);
     }
     lower_source(lowering, instruction->operands, PTX_U32);
-    finish(lowering, OP_SWITCH, run_switch, 0)->data = table;
+    finish_op(lowering, OP_SWITCH, run_switch, 0)->data = table;
     return true;
 }
 
@@ -117,7 +118,7 @@ static bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instructi
     if (form.operand_count == 2 && strcmp(instruction->opcode, "mov") == 0 &&
         lowering->bits[0] == lowering->bits[1])
         kind = OP_MOVE;
-    finish(lowering, kind, form.handler, form.mode)->flags |=
+    finish_op(lowering, kind, form.handler, form.mode)->flags |=
         (form.flags & ISA_BITWISE ? OP_BITWISE : 0) | (kind == OP_WARP_WIDE ? OP_ALL_LANES : 0);
     return true;
 }
@@ -190,14 +191,14 @@ static void emit_unsupported(Lowering *lowering, const PtxInstruction *instructi
     char *what = lowering->missing ? g_strdup(lowering->missing)
                                    : g_strdup_printf("the instruction %s", instruction->mnemonic);
     g_ptr_array_add(lowering->program->owned, what);
-    emit(lowering, OP_EFFECT, run_unsupported, 0, 0)->data = what;
+    emit_op(lowering, OP_EFFECT, run_unsupported, 0, 0)->data = what;
 }
 
 static void mark_for_watchers(Lowering *lowering, const SimSite *site, uint32_t first)
 {
     const SimOptions *options = &lowering->draft->sim->options;
     if (first == lowering->draft->ops->len)
-        emit(lowering, OP_NOTHING, run_nothing, 0, 0);
+        emit_op(lowering, OP_NOTHING, run_nothing, 0, 0);
     bool dyed = options->dye && options->dye(site, options->data);
     uint32_t last = first;
     for (uint32_t i = first;
@@ -275,7 +276,7 @@ void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function)
             .opcode = "", .modifiers = none, .mnemonic = "", .text = ""};
         lowering->site = site_new(lowering, body->instruction_count ? body->instructions : &entry);
         /* A block of its own, which nothing jumps back to. */
-        emit(lowering, OP_NOTHING, run_nothing, 0, 0);
+        emit_op(lowering, OP_NOTHING, run_nothing, 0, 0);
     }
 }
 
@@ -322,7 +323,7 @@ void lower_kernel(Draft *draft)
     Frame frame;
     frame_open(&lowering, &frame, draft->program->kernel);
     lower_body(&lowering);
-    emit(&lowering, OP_EXIT, run_exit, 0, 0);
+    emit_op(&lowering, OP_EXIT, run_exit, 0, 0);
     frame_close(&lowering);
 
     lowering.in_routine = true;

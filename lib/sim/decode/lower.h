@@ -62,10 +62,10 @@ void add_destination(Lowering *lowering, ValueId id, uint32_t bits);
 void add_source(Lowering *lowering, ValueId id, uint32_t bits);
 
 /* The operation stays valid until the next one is emitted. */
-Op *finish(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode);
+Op *finish_op(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode);
 
 /* Whole operations, which may be emitted while another is being built. */
-Op *emit(Lowering *lowering, OpKind kind, Handler handler, ValueId destination, ValueId source);
+Op *emit_op(Lowering *lowering, OpKind kind, Handler handler, ValueId destination, ValueId source);
 Op *emit_move(Lowering *lowering, ValueId destination, ValueId source);
 Op *emit_extract(Lowering *lowering, ValueId destination, ValueId source, uint32_t position,
                  PtxType type);

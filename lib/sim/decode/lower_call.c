@@ -50,7 +50,7 @@ static void store_field(Lowering *lowering, const Param *param, size_t offset, V
     add_destination(lowering, chunk, 64);
     add_source(lowering, chunk, 64);
     add_source(lowering, value, width);
-    finish(lowering, OP_PURE, run_insert, field_mode(offset % 8 * 8, width, false))->flags |=
+    finish_op(lowering, OP_PURE, run_insert, field_mode(offset % 8 * 8, width, false))->flags |=
         OP_BITWISE;
 }
 
@@ -208,7 +208,7 @@ static void inline_call(Lowering *lowering, const SimKernel *callee, const CallP
 {
     Frame *caller = lowering->frame;
     Frame frame;
-    emit(lowering, OP_NOTHING, run_nothing, 0, 0);
+    emit_op(lowering, OP_NOTHING, run_nothing, 0, 0);
     frame_open(lowering, &frame, callee);
     for (uint32_t i = 0; i < call->argument_count; i++)
         share_param(lowering, caller, call->arguments[i].variable, callee->function->params[i]);
@@ -255,12 +255,12 @@ static void real_call(Lowering *lowering, SimKernel *callee, const CallParts *pa
         lower_source(lowering, parts->target, PTX_U64);
     }
     add_listed(lowering, parts->arguments, parts->argument_count, add_source);
-    Op *op = finish(lowering, OP_CALL, run_call, 0);
+    Op *op = finish_op(lowering, OP_CALL, run_call, 0);
     op->data = call;
     op->strict = !callee;
-    emit(lowering, OP_JOIN, run_join, 0, 0);
+    emit_op(lowering, OP_JOIN, run_join, 0, 0);
     add_listed(lowering, parts->results, parts->result_count, add_destination);
-    finish(lowering, OP_EFFECT, run_receive, 0);
+    finish_op(lowering, OP_EFFECT, run_receive, 0);
 }
 
 static bool call_builtin(Lowering *lowering, const CallParts *call)
@@ -278,7 +278,7 @@ static bool call_builtin(Lowering *lowering, const CallParts *call)
     bool returns = strcmp(name, "__assertfail") != 0;
     lowering->program->needs_order |= returns;
     bool is_scalar = lowering->count == call->result_count + call->argument_count;
-    finish(lowering, returns ? OP_EFFECT : OP_EXIT, handler, 0);
+    finish_op(lowering, returns ? OP_EFFECT : OP_EXIT, handler, 0);
     return is_scalar;
 }
 
@@ -312,11 +312,11 @@ void lower_routine(Lowering *lowering, const Routine *routine)
     frame_open(lowering, &frame, routine->function);
     for (uint32_t i = 0; i < function->param_count; i++)
         add_chunks(lowering, function->params[i], add_destination);
-    finish(lowering, OP_EFFECT, run_receive, 0);
+    finish_op(lowering, OP_EFFECT, run_receive, 0);
     start_results(lowering, function);
     lower_body(lowering);
     for (uint32_t i = 0; i < function->result_count; i++)
         add_chunks(lowering, function->results[i], add_source);
-    finish(lowering, OP_RETURN, run_return, 0);
+    finish_op(lowering, OP_RETURN, run_return, 0);
     frame_close(lowering);
 }

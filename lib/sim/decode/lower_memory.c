@@ -11,7 +11,7 @@
 
 Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t element, int64_t offset)
 {
-    Op *op = finish(lowering, kind, NULL, 0);
+    Op *op = finish_op(lowering, kind, NULL, 0);
     op->space = space;
     op->element = (uint8_t)element;
     op->offset = offset;
@@ -49,7 +49,7 @@ static void note_ordering(Lowering *lowering, const PtxInstruction *instruction,
     if (site->flags & SITE_ACQUIRES && (space == PTX_GLOBAL || space == PTX_GENERIC))
         lowering->program->needs_order = true;
     if (modifier_among(instruction, "release acq_rel") >= 0)
-        emit(lowering, OP_EFFECT, run_fence, 0, 0)->operands.mode =
+        emit_op(lowering, OP_EFFECT, run_fence, 0, 0)->operands.mode =
             ptx_has_modifier(instruction, "cta");
 }
 
@@ -133,7 +133,7 @@ bool lower_isspacep(Lowering *lowering, const PtxInstruction *instruction)
         return false;
     lower_destination(lowering, instruction->operands, PTX_PRED);
     lower_source(lowering, &instruction->operands[1], PTX_U64);
-    finish(lowering, OP_EFFECT, run_in_space, space_of(instruction));
+    finish_op(lowering, OP_EFFECT, run_in_space, space_of(instruction));
     return true;
 }
 
@@ -150,7 +150,7 @@ static ValueId bytes_to_read(Lowering *lowering, const PtxInstruction *instructi
         return source_value(lowering, operand, PTX_U32);
     /* One less than the predicate is either nothing or more than everything. */
     ValueId ignore = source_value(lowering, operand, PTX_PRED);
-    Op *op = emit(lowering, OP_PURE, NULL, value_new(lowering, VALUE_TEMPORARY, false), ignore);
+    Op *op = emit_op(lowering, OP_PURE, NULL, value_new(lowering, VALUE_TEMPORARY, false), ignore);
     op->run = add_handler(op, lowering->level);
     op->operands.mode = UINT64_MAX;
     return op->values[0];
@@ -166,7 +166,7 @@ static bool lower_copy(Lowering *lowering, const PtxInstruction *instruction)
     int64_t to_offset = lower_address(lowering, &instruction->operands[0], PTX_SHARED);
     int64_t from_offset = lower_address(lowering, &instruction->operands[1], PTX_GLOBAL);
     add_source(lowering, bytes_to_read(lowering, instruction, (uint32_t)size->bits), 32);
-    Op *op = finish(lowering, OP_EFFECT, run_async_copy, (uint64_t)from_offset);
+    Op *op = finish_op(lowering, OP_EFFECT, run_async_copy, (uint64_t)from_offset);
     op->offset = to_offset;
     op->element = (uint8_t)size->bits;
     return true;
@@ -180,13 +180,13 @@ bool lower_async_copy(Lowering *lowering, const PtxInstruction *instruction)
         return false;
     switch (modifier_among(instruction, "commit_group wait_group wait_all mbarrier")) {
     case COMMIT:
-        finish(lowering, OP_EFFECT, run_async_commit, 0);
+        finish_op(lowering, OP_EFFECT, run_async_commit, 0);
         return true;
     case WAIT_GROUP:
-        finish(lowering, OP_EFFECT, run_async_wait, pending ? pending->bits : 0);
+        finish_op(lowering, OP_EFFECT, run_async_wait, pending ? pending->bits : 0);
         return pending && pending->kind == PTX_INTEGER;
     case WAIT_ALL:
-        finish(lowering, OP_EFFECT, run_async_wait, UINT64_MAX);
+        finish_op(lowering, OP_EFFECT, run_async_wait, UINT64_MAX);
         return true;
     case MBARRIER:
         return lower_mbarrier(lowering, instruction);

@@ -22,7 +22,7 @@ static bool finish_exchange(Lowering *lowering, const PtxInstruction *instructio
     for (uint32_t i = 1; i <= 3; i++)
         lower_source(lowering, i + 1 < expected ? &operands[i] : NULL, i == 1 ? value : PTX_B32);
     lowering->failed |= lowering->count != 6;
-    finish(lowering, OP_EXCHANGE, exchange_handler(mode, lowering->level), mode)->strict = 1;
+    finish_op(lowering, OP_EXCHANGE, exchange_handler(mode, lowering->level), mode)->strict = 1;
     return true;
 }
 
@@ -55,7 +55,7 @@ bool lower_exchange(Lowering *lowering, const PtxInstruction *instruction)
 bool lower_active_mask(Lowering *lowering, const PtxInstruction *instruction)
 {
     lower_destination(lowering, operand_at(instruction, 0), PTX_B32);
-    finish(lowering, OP_EFFECT, run_active_mask, 0);
+    finish_op(lowering, OP_EFFECT, run_active_mask, 0);
     return true;
 }
 
@@ -81,14 +81,15 @@ bool lower_barrier(Lowering *lowering, const PtxInstruction *instruction)
     /* This is what __syncthreads() and block.sync() become; numbered barriers pair up freely. */
     bool aligned = !counted && id->kind == PTX_INTEGER && id->bits == 0 &&
                    !(lowering->site->flags & SITE_INLINE_PTX);
-    finish(lowering, OP_BARRIER, run_barrier, (uint64_t)action | (aligned ? BARRIER_ALIGNED : 0));
+    finish_op(lowering, OP_BARRIER, run_barrier,
+              (uint64_t)action | (aligned ? BARRIER_ALIGNED : 0));
     return true;
 }
 
 bool lower_fence(Lowering *lowering, const PtxInstruction *instruction)
 {
     if (!ptx_has_modifier(instruction, "proxy") && !ptx_has_modifier(instruction, "acquire"))
-        finish(lowering, OP_EFFECT, run_fence, ptx_has_modifier(instruction, "cta"));
+        finish_op(lowering, OP_EFFECT, run_fence, ptx_has_modifier(instruction, "cta"));
     return true;
 }
 
@@ -128,7 +129,7 @@ bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction)
         lower_source(lowering, argument, mode == MBARRIER_TEST ? PTX_B64 : PTX_U32);
     else
         add_source(lowering, value_literal(lowering, 1, false), 32);
-    Op *op = finish(lowering, OP_EFFECT, run_mbarrier, mode);
+    Op *op = finish_op(lowering, OP_EFFECT, run_mbarrier, mode);
     op->space = space;
     op->offset = offset;
     return true;
@@ -137,6 +138,6 @@ bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction)
 bool lower_sleep(Lowering *lowering, const PtxInstruction *instruction)
 {
     lower_source(lowering, operand_at(instruction, 0), PTX_U32);
-    finish(lowering, OP_EFFECT, run_sleep, 0);
+    finish_op(lowering, OP_EFFECT, run_sleep, 0);
     return true;
 }

@@ -43,7 +43,7 @@ static ValueId special_value(Lowering *lowering, const char *name)
         return value_preset(lowering,
                             (Value){.kind = VALUE_SPECIAL, .wide = wide, .bits = special});
     ValueId reading = value_new(lowering, VALUE_TEMPORARY, wide);
-    emit(lowering, OP_EFFECT, run_clock, reading, 0)->operands.mode = special;
+    emit_op(lowering, OP_EFFECT, run_clock, reading, 0)->operands.mode = special;
     lowering->program->needs_order = true;
     return reading;
 }
@@ -80,7 +80,7 @@ ValueId source_value(Lowering *lowering, const PtxOperand *operand, PtxType type
         return value;
     ValueId adapted = value_new(lowering, VALUE_TEMPORARY, is_wide(type));
     if (operand->negated && type == PTX_PRED)
-        emit(lowering, OP_PURE, run_not, adapted, value)->bits[1] = 1;
+        emit_op(lowering, OP_PURE, run_not, adapted, value)->bits[1] = 1;
     else if (operand->negated)
         lowering->failed = true;
     else

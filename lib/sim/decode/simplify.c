@@ -87,7 +87,7 @@ static void erase_unused(Draft *draft)
     }
 }
 
-void simplify(Draft *draft)
+void simplify_ops(Draft *draft)
 {
     hoist(draft);
     erase_unused(draft);

@@ -89,7 +89,7 @@ void frame_place_locals(Lowering *lowering)
                              variable->size, g_strdup_printf("'%s'", variable->source_name));
     }
     if (frame->end > start && (lowering->in_routine || lowering->draft->sim->tracks_undefined)) {
-        Op *enter = emit(lowering, OP_EFFECT, run_enter, 0, 0);
+        Op *enter = emit_op(lowering, OP_EFFECT, run_enter, 0, 0);
         enter->offset = start;
         enter->operands.mode = frame->end - start;
     }
@@ -106,7 +106,7 @@ static ValueId frame_address(Lowering *lowering, uint64_t address)
     if (!lowering->in_routine)
         return fixed;
     ValueId moved = value_new(lowering, VALUE_TEMPORARY, true);
-    emit(lowering, OP_EFFECT, run_frame_address, moved, fixed);
+    emit_op(lowering, OP_EFFECT, run_frame_address, moved, fixed);
     return moved;
 }
 

@@ -52,7 +52,7 @@ Block *block_new(Worker *worker)
     return block;
 }
 
-void block_free(Block *block)
+void block_destroy(Block *block)
 {
     if (!block)
         return;

@@ -54,7 +54,7 @@ static void run_waiting(Residents *residents)
 
 static void free_blocks(GPtrArray *blocks)
 {
-    g_ptr_array_set_free_func(blocks, (GDestroyNotify)block_free);
+    g_ptr_array_set_free_func(blocks, (GDestroyNotify)block_destroy);
     g_ptr_array_unref(blocks);
 }
 
@@ -83,7 +83,7 @@ void grid_run(Worker *worker, uint64_t first_block, uint64_t end_block)
     }
 
     if (!worker->concurrent && residents.spare->len) {
-        block_free(*kept);
+        block_destroy(*kept);
         *kept = take_block(&residents);
         (*kept)->base.slot = 0;
     }

@@ -72,7 +72,7 @@ StepRecord step_record(Warp *warp, const Op *op);
 /* ---- block.c ---- */
 
 Block *block_new(Worker *worker);
-void block_free(Block *block);
+void block_destroy(Block *block);
 bool block_fits(const Block *block, const SimLaunch *launch);
 void block_start(Block *block, Worker *worker, uint64_t number);
 
