@@ -6,10 +6,17 @@ warpschool_LDFLAGS = -export-dynamic
 warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 
 ## Learning
+warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/screen.c %D%/screen.h %D%/check.c \
+	%D%/lesson.c %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c %D%/watch.c
 
 ## Looking closer
 warpschool_SOURCES += %D%/run.c %D%/program.c %D%/program.h
 
 ## Setting up
+warpschool_SOURCES += %D%/doctor.c %D%/init.c
+dist_man1_MANS = docs/warpschool.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = %D%/completion/warpschool
 
 ## Teaching
+warpschool_SOURCES += %D%/prove.c

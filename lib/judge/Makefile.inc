@@ -1,5 +1,21 @@
 noinst_LIBRARIES += %D%/libjudge.a
+
+## The course, and building from it.
 %C%_libjudge_a_SOURCES = \
-	%D%/cache.c %D%/cache.h %D%/course.c %D%/course.h %D%/files.c %D%/files.h %D%/judge.h \
-	%D%/names.c %D%/nvcc.c %D%/nvcc.h %D%/places.c %D%/places.h %D%/process.c %D%/process.h \
-	%D%/replay.c %D%/replay.h %D%/suite.h
+	%D%/advice.c %D%/advice.h %D%/cache.c %D%/cache.h %D%/course.c %D%/course.h %D%/files.c \
+	%D%/files.h %D%/names.c %D%/nvcc.c %D%/nvcc.h %D%/places.c %D%/places.h %D%/process.c \
+	%D%/process.h %D%/replay.c %D%/replay.h %D%/text.c %D%/text.h
+
+## Running a suite, and what comes of it.
+%C%_libjudge_a_SOURCES += \
+	%D%/buffers.c %D%/call.c %D%/cases.c %D%/compare.c %D%/feeding.c %D%/gpu.c %D%/gpu.h \
+	%D%/gpu_session.c %D%/host.c %D%/judge.c %D%/judge.h %D%/pattern.c %D%/problems.c \
+	%D%/progress.c %D%/progress.h %D%/session.c %D%/technique.c %D%/trial.h %D%/verdict.c
+
+pkglibexec_PROGRAMS += %D%/harness
+%C%_harness_SOURCES = %D%/harness.c %D%/protocol.h
+%C%_harness_CFLAGS = $(BASE_CFLAGS)
+%C%_harness_LDADD = $(LIBFFI_LIBS) -ldl
+
+judgeheaderdir = $(pkgdatadir)/lib/judge
+dist_judgeheader_DATA = %D%/suite.h %D%/editor.cuh

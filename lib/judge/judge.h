@@ -48,10 +48,11 @@ typedef struct {
     GPtrArray *budgets;     /* of Budget */
     double credit[ASPECTS]; /* each from 0 to 1 */
     unsigned cases, cases_right;
-    char *note;       /* why it is skipped or an error, or why the GPU was not used; or NULL */
-    char *warnings;   /* the compiler's, or NULL */
-    char *printed;    /* by the learner's code, in the first case that failed or printed; or NULL */
-    char *gpu;        /* the name of the GPU that also ran it, or NULL */
+    char *note;     /* why it is skipped or an error, or why the GPU was not used; or NULL */
+    char *warnings; /* the compiler's, or NULL */
+    char *printed;  /* by the learner's code, in the first case that failed or printed; or NULL */
+    char *gpu;      /* the name of the GPU that also ran it, or NULL */
+    char *source_digest;
     char *ptx_digest; /* of the optimised PTX without names, lines and comments; or NULL */
 } Verdict;
 
@@ -72,7 +73,8 @@ typedef struct {
 
 typedef struct {
     const char *case_name;
-    bool is_debug; /* the -G build, which has the safety checks */
+    bool is_debug;   /* the -G build, which has the safety checks */
+    bool is_counted; /* it ended, and counted() of suite.h describes it */
     Device *device;
     const Built *built;
     const JudgedBuffer *buffers; /* none yet in began */
@@ -121,5 +123,6 @@ const char *verdict_state_name(VerdictState state); /* "passed", "not started", 
 /* From 0 to 1, with the default weights: value 60, safety 20 and technique 20. */
 double verdict_score(const Verdict *verdict);
 json_t *verdict_to_json(const Verdict *verdict);
+json_t *json_text(const char *text); /* from any bytes, or NULL */
 
 #endif

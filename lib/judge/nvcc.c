@@ -1,10 +1,11 @@
 #include "judge/nvcc.h"
 
+#include "judge/advice.h"
 #include "judge/cache.h"
 #include "judge/places.h"
 #include "judge/replay.h"
+#include "ptx/ptxas.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A third of nvcc's time goes on libstdc++'s special functions, which this guard leaves out. They
@@ -27,28 +28,13 @@ void built_free(Built *built)
 {
     if (!built)
         return;
+    if (built->is_temporary)
+        files_remove_tree(built->folder);
     g_free(built->folder);
     g_free(built->binary);
     g_free(built->warnings);
     g_free(built->ptxas);
     g_free(built);
-}
-
-/* Moves the lines of ptxas -v out of a compiler's output. */
-static char *without_figures(const char *log, GString *figures)
-{
-    GString *rest = g_string_new(NULL);
-    g_auto(GStrv) lines = g_strsplit(log ? log : "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        bool is_figure =
-            g_str_has_prefix(*line, "ptxas info") || strstr(*line, "bytes spill loads");
-        GString *to = is_figure ? figures : rest;
-        if (to && (**line || to->len))
-            g_string_append_printf(to, "%s\n", *line);
-    }
-    while (g_str_has_suffix(rest->str, "\n\n"))
-        g_string_truncate(rest, rest->len - 1);
-    return g_string_free(rest, false);
 }
 
 /* Takes the entry's name, which may be NULL. */
@@ -57,12 +43,12 @@ static Built *built_from(char *entry, const char *binary)
     if (!entry)
         return NULL;
     Built *built = g_new0(Built, 1);
-    g_autofree char *log = files_read_in(entry, "build.log");
-    GString *figures = g_string_new(NULL);
     built->folder = entry;
     built->binary = g_build_filename(entry, binary, NULL);
-    built->warnings = without_figures(log, figures);
-    built->ptxas = g_string_free(figures, false);
+    built->ptxas = files_read_in(entry, "build.log");
+    if (!built->ptxas)
+        built->ptxas = g_strdup("");
+    built->warnings = ptxas_without_usage(built->ptxas);
     return built;
 }
 
@@ -71,7 +57,7 @@ static void blame(const char *scratch, const char *log, GError **error)
 {
     enum { ROOM = 4 << 20 };
     g_autofree char *probe = g_build_filename(scratch, "room", NULL), *zeros = g_malloc0(ROOM);
-    g_autofree char *said = without_figures(log, NULL);
+    g_autofree char *words = ptxas_without_usage(log), *said = with_advice(words);
     if (files_write(probe, zeros, ROOM, error))
         g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
                             *said ? said : "the compiler failed without saying why\n");
@@ -81,10 +67,11 @@ static void blame(const char *scratch, const char *log, GError **error)
 typedef char *(*Attempt)(const void *what, bool is_trimmed, const char *scratch,
                          const Context *context, bool *succeeded, GError **error);
 
+/* Without a key the build stays in its scratch folder. */
 static char *build_entry(GChecksum *key, Attempt attempt, const void *what, const char *base,
                          const Context *context, GError **error)
 {
-    char *entry = cache_find(context, key);
+    char *entry = key ? cache_find(context, key) : NULL;
     g_autofree char *scratch = entry ? NULL : cache_scratch(context, error);
     if (!scratch)
         return entry;
@@ -97,7 +84,8 @@ static char *build_entry(GChecksum *key, Attempt attempt, const void *what, cons
     }
     g_autofree char *log_path = g_build_filename(scratch, "build.log", NULL);
     if (log && succeeded && files_write(log_path, log, -1, error))
-        return cache_store(key, scratch, base, KEPT_SUFFIXES, error);
+        return key ? cache_store(key, scratch, base, KEPT_SUFFIXES, error)
+                   : g_steal_pointer(&scratch);
     if (log && !succeeded)
         blame(scratch, log, error);
     files_remove_tree(scratch);
@@ -247,8 +235,12 @@ Built *nvcc_library(const Library *library, const Context *context, GError **err
     checksum_words(key, library->flags);
     checksum_words(key, library->variants);
     each_given(library, checksum_given, key);
-    return built_from(build_entry(key, attempt_library, library, NULL, context, error),
-                      "learner.so");
+    GChecksum *kept_as = context->forgets_builds ? NULL : key;
+    Built *built = built_from(build_entry(kept_as, attempt_library, library, NULL, context, error),
+                              "learner.so");
+    if (built)
+        built->is_temporary = !kept_as;
+    return built;
 }
 
 GStrv built_ptx(const Built *built, const char *variant)
@@ -265,21 +257,4 @@ GStrv built_ptx(const Built *built, const char *variant)
     }
     g_ptr_array_add(texts, NULL);
     return (GStrv)g_ptr_array_free(texts, false);
-}
-
-unsigned built_ptxas_figure(const Built *built, const char *kernel, const char *words)
-{
-    g_autofree char *heading = g_strdup_printf("entry function '%s'", kernel);
-    const char *start = strstr(built->ptxas, heading);
-    if (!start)
-        return 0;
-    const char *end = strstr(start + 1, "entry function '");
-    unsigned largest = 0;
-    for (const char *at = start; (at = strstr(at + 1, words)) && (!end || at < end);) {
-        const char *digits = at - 1;
-        while (g_ascii_isdigit(digits[-1]))
-            digits--;
-        largest = MAX(largest, (unsigned)strtoul(digits, NULL, 10));
-    }
-    return largest;
 }

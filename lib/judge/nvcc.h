@@ -9,7 +9,8 @@ typedef struct {
     char *folder; /* in the cache */
     char *binary;
     char *warnings;
-    char *ptxas; /* what ptxas -v said */
+    char *ptxas; /* the whole log, for ptxas_read_usage */
+    bool is_temporary;
 } Built;
 
 void built_free(Built *built);
@@ -38,10 +39,6 @@ Built *nvcc_library(const Library *library, const Context *context, GError **err
 
 /* A library's PTX, a text for each of its .cu files. A NULL variant is the optimised code. */
 GStrv built_ptx(const Built *built, const char *variant);
-
-/* The largest figure in a kernel's part of ptxas's report that stands before these words, such as
- * "registers" or "bytes stack frame". */
-unsigned built_ptxas_figure(const Built *built, const char *kernel, const char *words);
 
 /* nvcc, with the configured host compiler and flags. */
 GPtrArray *nvcc_command(void);

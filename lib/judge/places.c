@@ -98,6 +98,7 @@ const Places *places(void)
         .cuda_version = WS_CUDA_VERSION,
         .cuda_root = WS_CUDA_ROOT,
         .cuda_libdir = WS_CUDA_LIBDIR,
+        .cuda_includedir = WS_CUDA_INCLUDEDIR,
         .cuda_archs = WS_CUDA_SUPPORTED_ARCHS,
     };
     static gsize once;

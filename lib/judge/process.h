@@ -8,7 +8,8 @@ typedef enum { PHASE_COMPILE, PHASE_RUN, PHASE_RUN_ON_GPU } Phase;
 
 /* How work is done. All zeros is the user's cache, no sandbox and no cancelling. */
 typedef struct {
-    const char *cache; /* a folder for builds and scratch files */
+    const char *cache;   /* a folder for builds and scratch files */
+    bool forgets_builds; /* a library is built for one use, and removed by built_free */
 
     /* Returns a new command that runs argv in a sandbox, with folder as its working folder and
      * every descriptor passed on. Compiling writes to folder alone, and reads it and the toolkit;

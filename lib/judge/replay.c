@@ -5,6 +5,7 @@
 
 #include "judge/cache.h"
 #include "judge/nvcc.h"
+#include "judge/text.h"
 
 #include <string.h>
 
@@ -51,12 +52,6 @@ static GPtrArray *list_steps(const char *const *arguments, const char *arch, con
     return steps;
 }
 
-static char *replace(const char *text, const char *pattern, const char *replacement)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
-}
-
 /* A variant's files become UNIT.VARIANT.*. It shares the module's identity, so that its symbols
  * have the host code's names, and -G shares the preprocessed source too. */
 static char *variant_step(const char *step, const char *variant)
@@ -64,9 +59,9 @@ static char *variant_step(const char *step, const char *variant)
     bool is_debug = g_str_equal(variant, "debug");
     const char *shared = is_debug ? VARIANT_FOLDER "/([^\"]*\\.(module_id|cpp1\\.ii))\""
                                   : VARIANT_FOLDER "/([^\"]*\\.module_id)\"";
-    g_autofree char *sharing = replace(step, shared, "\\1\"");
+    g_autofree char *sharing = text_replace(step, shared, "\\1\"");
     g_autofree char *renamed = g_strconcat("\\1.", variant, ".", NULL);
-    return replace(sharing, VARIANT_FOLDER "/([^.\"]*)\\.", renamed);
+    return text_replace(sharing, VARIANT_FOLDER "/([^.\"]*)\\.", renamed);
 }
 
 /* Appends each unit's commands for one variant to its element of jobs. */

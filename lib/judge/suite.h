@@ -112,7 +112,7 @@ void any_order(void *output);                /* both sides are sorted first */
  * in the layout of the suite's array, and calls reject for what is wrong. It runs once for each
  * build and backend. The elements must still be written, up to only_first. */
 void compare_with(void *output, void (*check)(void *output, void *data), void *data);
-const void *received(const void *output);
+const void *received(const void *output); /* after CALL, the optimised build's */
 void reject(const void *output, size_t index, const char *format, ...) SUITE_PRINTF(3, 4);
 bool on_real_gpu(void); /* within check: whose results these are */
 
@@ -214,6 +214,10 @@ Measure counted_in(Metric metric, const void *array); /* GLOBAL_*, in one buffer
 Measure executed(const char *pattern);
 Measure executed_by_warps(const char *pattern);
 
+/* Instructions in the optimised PTX that start with one of these prefixes, executed or not: all
+ * that can be counted for an exercise with `needs_arch`. */
+Measure compiled(const char *prefixes);
+
 /* per(counted(GLOBAL_LOADS), m * n, "output") is "global loads per output"; 0 if divisor is 0. */
 Measure per(Measure measure, double divisor, const char *unit);
 
@@ -246,7 +250,8 @@ typedef enum {
 
 typedef struct {
     OperationKind kind;
-    uint64_t stream; /* 0 is the default stream */
+    uint64_t stream;           /* 0 is the default stream */
+    uint64_t event, end_event; /* that it records or waits for; the two that it times */
     size_t bytes;
     bool is_async, is_pinned; /* of a copy */
     const char *kernel;       /* of a launch: as the source names it */
@@ -254,6 +259,7 @@ typedef struct {
     double milliseconds; /* the answer to OP_ELAPSED_TIME */
     const char *file;
     unsigned line;
+    const void *call; /* the judge's own record */
 } Operation;
 
 const Operation *operations(size_t *count);

@@ -5,3 +5,4 @@ noinst_LIBRARIES += %D%/libobservers.a
 	%D%/counter_sums.c %D%/profile.h %D%/profile.c
 %C%_libobservers_a_SOURCES += %D%/conflict.h %D%/conflict.c %D%/ordering.h %D%/ordering.c \
 	%D%/races.h %D%/races.c %D%/shadow.h %D%/shadow.c
+%C%_libobservers_a_SOURCES += %D%/writers.h %D%/writers.c

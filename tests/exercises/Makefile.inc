@@ -1,1 +1,23 @@
-## A Check suite for each exercise.
+## The exercises' suites are compiled by the judge, so a learner's file is no prerequisite of
+## anything: one that does not compile fails its own test and no other.
+EXTRA_DIST += %D%/reference.sh %D%/learner.sh %D%/on-gpu.sh
+TESTS += %D%/reference.sh %D%/learner.sh
+
+## `make check` ends with the score, whether or not a test failed. EXERCISES and SUBMISSION reach
+## the recipe through the environment, so that no character in them is special.
+## Automake's rule runs `$(MAKE) $(AM_MAKEFLAGS) check-am` and cannot be replaced, so this steers it
+## to the rule below.
+check: private AM_MAKEFLAGS = --no-print-directory check-course && true
+.PHONY: check-course
+check-course: all
+	@if test -n "$$SUBMISSION"; then \
+	  ./warpschool grade --student "$$SUBMISSION" $${EXERCISES:+--exercises "$$EXERCISES"}; \
+	elif test -n "$$EXERCISES"; then \
+	  ./warpschool check "$$EXERCISES"; \
+	else \
+	  $(MAKE) $(AM_MAKEFLAGS) --no-print-directory check-am; status=$$?; \
+	  ./warpschool list --score; exit $$status; \
+	fi
+
+check-proofs: all
+	./warpschool prove

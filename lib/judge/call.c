@@ -1,0 +1,265 @@
+/* CALL: turns a suite's arguments into a request, and has each build answer it. The optimiser both
+ * hides mistakes and invents them, so safety is judged on the -G build and all else on the
+ * optimised one. */
+#include "judge/trial.h"
+
+#include <string.h>
+
+/* ---- Arguments ---- */
+
+SuiteArgument suite_int32(int64_t value)
+{
+    return (SuiteArgument){ARGUMENT_INT32, .integer = (uint32_t)value};
+}
+
+SuiteArgument suite_int64(int64_t value)
+{
+    return suite_uint64((uint64_t)value);
+}
+
+SuiteArgument suite_uint64(uint64_t value)
+{
+    return (SuiteArgument){ARGUMENT_INT64, .integer = value};
+}
+
+SuiteArgument suite_float(float value)
+{
+    return (SuiteArgument){ARGUMENT_FLOAT, .real = value};
+}
+
+SuiteArgument suite_double(double value)
+{
+    return (SuiteArgument){ARGUMENT_DOUBLE, .real = value};
+}
+
+SuiteArgument suite_pointer(const void *value)
+{
+    return value ? (SuiteArgument){ARGUMENT_POINTER, .pointer = value} : suite_uint64(0);
+}
+
+SuiteArgument suite_string(const char *value)
+{
+    const GPtrArray *buffers = current_trial()->buffers;
+    for (guint i = 0; i < buffers->len; i++)
+        if (((const Buffer *)buffers->pdata[i])->data == (const uint8_t *)value)
+            return suite_pointer(value);
+    return value ? (SuiteArgument){ARGUMENT_STRING, .pointer = value} : suite_uint64(0);
+}
+
+void host_may_read(size_t bytes)
+{
+    current_trial()->may_read = bytes;
+}
+
+void host_may_send(size_t bytes)
+{
+    current_trial()->may_send = bytes;
+}
+
+void allow_finding(const char *kind)
+{
+    FindingKind found = 0;
+    while (found < FINDING_KINDS && !g_str_equal(finding_kind_name(found), kind))
+        found++;
+    if (found == FINDING_KINDS)
+        trial_abuse("there is no finding called %s", kind);
+    current_trial()->allowed_findings |= 1U << found;
+}
+
+void simulate_arch(int arch)
+{
+    current_trial()->arch = arch == 80 ? 0 : arch;
+}
+
+static const void *copy_string(Trial *trial, const char *text)
+{
+    int64_t size = (int64_t)strlen(text) + 1;
+    Buffer *buffer = buffer_add(trial, ROLE_INPUT, ELEMENT_UNSIGNED, 1, "the string", &size, 1);
+    buffer->is_string = true;
+    return on_host(memcpy(buffer->data, text, (size_t)size));
+}
+
+static void add_argument(Trial *trial, const SuiteArgument *given)
+{
+    uint32_t n = trial->request.argument_count++;
+    WireType *type = &trial->request.arguments[n].type;
+    WireValue *value = &trial->request.arguments[n].value;
+    if (given->kind == ARGUMENT_INT32 || given->kind == ARGUMENT_INT64) {
+        *type = given->kind == ARGUMENT_INT32 ? WIRE_INT32 : WIRE_INT64;
+        value->int64 = given->integer;
+    } else if (given->kind == ARGUMENT_FLOAT) {
+        *type = WIRE_FLOAT;
+        value->single = (float)given->real;
+    } else if (given->kind == ARGUMENT_DOUBLE) {
+        *type = WIRE_DOUBLE;
+        value->real = given->real;
+    } else {
+        const uint8_t *pointer =
+            given->kind == ARGUMENT_STRING ? copy_string(trial, given->pointer) : given->pointer;
+        Buffer *buffer = buffer_of(pointer);
+        *type = WIRE_POINTER;
+        value->int64 =
+            buffer_offset(buffer, (size_t)(pointer - buffer->data) / buffer->element_size);
+        g_ptr_array_find(trial->buffers, buffer, &trial->request.arguments[n].buffer);
+    }
+}
+
+/* ---- Messages ---- */
+
+static size_t image_size(const Buffer *buffer)
+{
+    return buffer_size(buffer) + 2 * GUARD_BYTES;
+}
+
+GByteArray *call_message(Trial *trial, SimObject *const *objects)
+{
+    Request *request = &trial->request;
+    GByteArray *message = g_byte_array_set_size(g_byte_array_new(), sizeof *request);
+    request->buffer_count = trial->buffers->len;
+    for (guint i = 0; i < trial->buffers->len; i++) {
+        const Buffer *buffer = trial->buffers->pdata[i];
+        const SimObject *object = objects ? objects[i] : NULL;
+        request->buffers[i].place = object ? PLACE_SIMULATOR : buffer->place;
+        request->buffers[i].address = object ? object->address : 0;
+        request->buffers[i].size = image_size(buffer);
+        if (!object) {
+            g_autofree uint8_t *image = buffer_first_image(buffer);
+            g_byte_array_append(message, image, image_size(buffer));
+        }
+        bool is_wide = buffer->element_size == 8;
+        if (buffer->role == ROLE_RETURN && buffer->kind == ELEMENT_REAL)
+            request->returns = is_wide ? WIRE_DOUBLE : WIRE_FLOAT;
+        else if (buffer->role == ROLE_RETURN)
+            request->returns = is_wide ? WIRE_INT64 : WIRE_INT32;
+    }
+    memcpy(message->data, request, sizeof *request);
+    return message;
+}
+
+bool call_take_reply(Trial *trial, SimObject *const *objects, GBytes *reply)
+{
+    size_t size, at = sizeof(Reply);
+    const uint8_t *bytes = g_bytes_get_data(reply, &size);
+    for (guint i = 0; i < trial->buffers->len && at <= size; i++) {
+        Buffer *buffer = trial->buffers->pdata[i];
+        buffer->object = objects ? objects[i] : NULL;
+        g_free(buffer->image);
+        buffer->image = buffer_first_image(buffer);
+        if (buffer->object && buffer->object->size)
+            memcpy(buffer->image + GUARD_BYTES, buffer->object->bytes, buffer->object->size);
+        if (!buffer->object && (at += image_size(buffer)) <= size)
+            memcpy(buffer->image, bytes + at - image_size(buffer), image_size(buffer));
+        if (buffer->role == ROLE_RETURN)
+            memcpy(buffer->image + GUARD_BYTES, bytes + offsetof(Reply, returned),
+                   MIN(buffer->element_size, sizeof(WireValue)));
+    }
+    if (at != size)
+        complain(trial->judging, trial, (Complaint){.reason = "crash"},
+                 "the host code overwrote memory that is not its own");
+    return at == size;
+}
+
+/* ---- The simulator's runs ---- */
+
+/* Only a run with checks knows which bytes nobody wrote, or came from undefined values. */
+static void examine_outputs(Trial *trial, Session *session)
+{
+    Sim *sim = device_sim(session->device);
+    for (guint i = 0; i < trial->buffers->len; i++) {
+        Buffer *buffer = trial->buffers->pdata[i];
+        const SimObject *object = session->objects[i];
+        if (!object || !buffer_is_output(buffer))
+            continue;
+        sim_check_result(sim, object, 0, buffer_offset(buffer, buffer->compared));
+        buffer->unwritten = g_new0(bool, buffer->count + 1);
+        for (size_t j = 0; j < buffer->count; j++)
+            buffer->unwritten[j] =
+                sim_byte_state(sim, object, buffer_offset(buffer, j)) == SIM_BYTE_UNWRITTEN;
+    }
+}
+
+static bool compare_text(Trial *trial, const Session *session)
+{
+    if (!compare_lines(trial, device_kernel_output(session->device)->str, false))
+        return false;
+    if (trial->lines->len == 0 || session->unflushed == 0)
+        return true;
+    complain(trial->judging, trial,
+             (Complaint){"wrong-text", .advice = "A launch returns at once. Call "
+                                                 "cudaDeviceSynchronize() to wait for the kernel."},
+             "the function returns before the kernel's lines have been printed");
+    return false;
+}
+
+static void keep_printed(Trial *trial, const Session *session)
+{
+    g_autofree char *text = g_strconcat(device_host_output(session->device)->str,
+                                        device_kernel_output(session->device)->str, NULL);
+    note_printed(trial, text);
+}
+
+/* One build's run of the case, in a session that is opened if need be. False if it did not end. */
+static bool simulate(Trial *trial, Session **slot, SessionKind kind)
+{
+    if (!*slot && !(*slot = session_open(trial->judging, trial, kind)))
+        return false;
+    Session *session = *slot;
+    g_autoptr(GBytes) reply = session_call(session, trial);
+    bool has_ended = reply != NULL;
+    if (has_ended && kind.has_checks) {
+        examine_outputs(trial, session);
+        session_report_findings(session, trial);
+    }
+    if (has_ended && kind.is_counted &&
+        (has_ended = call_take_reply(trial, session->objects, reply))) {
+        trial->is_right = compare_buffers(trial, session->writers);
+        trial->is_right &= compare_text(trial, session);
+        trial->is_right &= host_kept_out(trial, session);
+        trial->counted = session;
+    }
+    if (!has_ended || kind.is_counted)
+        keep_printed(trial, session);
+    session_inspect(session, trial);
+    if (!has_ended)
+        g_clear_pointer(slot, session_close);
+    return has_ended;
+}
+
+static bool simulate_builds(Trial *trial)
+{
+    Judging *judging = trial->judging;
+    if (trial->arch) {
+        const char *arch = trial_keep(g_strdup_printf("%d", trial->arch));
+        if (!g_strv_contains((const char *const *)judging->exercise->other_archs, arch))
+            trial_abuse("%s is not among the exercise's other_archs", arch);
+        return simulate(trial, &trial->other, (SessionKind){arch, true, .is_counted = true});
+    }
+    return simulate(trial, &judging->debug, (SessionKind){"debug", .has_checks = true}) &&
+           simulate(trial, &judging->optimised, (SessionKind){.is_counted = true});
+}
+
+void suite_call(const SuiteArgument *arguments)
+{
+    Trial *trial = current_trial();
+    Judging *judging = trial->judging;
+    if (trial->has_called)
+        trial_abuse("a case makes only one CALL");
+    trial->has_called = true;
+    for (; arguments->kind != ARGUMENT_END; arguments++)
+        add_argument(trial, arguments);
+    size_t total = sizeof(Request);
+    for (guint i = 0; i < trial->buffers->len; i++)
+        total += image_size(trial->buffers->pdata[i]);
+    if (total > MAX_MESSAGE)
+        trial_abuse("the case \"%s\" has more than %d bytes of data", trial->name, MAX_MESSAGE);
+
+    if (judging->gpu && trial->arch) {
+        trial->is_right = true;
+    } else if (!(judging->gpu ? gpu_session_call(judging->gpu, trial) : simulate_builds(trial))) {
+        judging->is_partial = true;
+        trial_leave(trial);
+    }
+    /* Technique was judged on the simulator, if that could run the exercise. */
+    if (judging->gpu && !judging->exercise->needs_arch)
+        trial_leave(trial);
+}

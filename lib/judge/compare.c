@@ -1,0 +1,389 @@
+/* Judges what a run left behind: outputs against the oracle's, and all else against what it was. */
+#include "judge/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- What suites say ---- */
+
+void within(void *output, double absolute, double relative)
+{
+    buffer_of(output)->tolerance = (WsTolerance){absolute, relative};
+}
+
+double *tolerances(void *output)
+{
+    Buffer *buffer = buffer_of(output);
+    if (!buffer->tolerances)
+        buffer->tolerances = g_new0(double, buffer->count + 1);
+    return buffer->tolerances;
+}
+
+/* One more rounding is the oracle's own, to float. */
+double sum_tolerance(double terms, double magnitude)
+{
+    return ws_sum_error_bound((size_t)ceil(terms) + 1, magnitude);
+}
+
+void only_first(void *output, size_t count)
+{
+    Buffer *buffer = buffer_of(output);
+    buffer->compared = MIN(count, buffer->count);
+}
+
+void any_order(void *output)
+{
+    buffer_of(output)->any_order = true;
+}
+
+void compare_with(void *output, void (*check)(void *output, void *data), void *data)
+{
+    Buffer *buffer = buffer_of(output);
+    buffer->check = check;
+    buffer->check_data = data;
+}
+
+const void *received(const void *output)
+{
+    const Buffer *buffer = buffer_of(output);
+    if (!buffer->got)
+        trial_abuse("nothing has been received in %s yet", buffer->name);
+    return buffer->got;
+}
+
+void reject(const void *output, size_t index, const char *format, ...)
+{
+    Buffer *buffer = buffer_of(output);
+    if (!buffer->status)
+        trial_abuse("%s is rejected outside a comparison", buffer->name);
+    if (index < buffer->count && buffer->status[index] != ELEMENT_UNWRITTEN)
+        buffer->status[index] = ELEMENT_WRONG;
+    if (buffer->rejection)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer->rejection = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    buffer->rejected_at = index;
+}
+
+bool on_real_gpu(void)
+{
+    return current_trial()->judging->gpu != NULL;
+}
+
+void expect_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(current_trial()->lines, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+/* ---- Words ---- */
+
+/* "c[2][17]" */
+static const char *element_name(const Buffer *buffer, size_t index)
+{
+    GString *name = g_string_new(buffer->name);
+    for (size_t i = 0, stride = buffer->count; i < buffer->rank; i++) {
+        if (buffer->role == ROLE_RETURN || !stride)
+            break;
+        stride /= buffer->extents[i];
+        g_string_append_printf(name, "[%zu]", index / stride);
+        index %= stride;
+    }
+    return trial_keep(g_string_free(name, false));
+}
+
+static const char *element_text(const Buffer *buffer, const uint8_t *array, size_t index)
+{
+    size_t size = buffer->element_size;
+    GString *text = g_string_new(NULL);
+    uint64_t bits = 0;
+    memcpy(&bits, array + index * size, MIN(size, sizeof bits));
+    if (buffer->kind == ELEMENT_REAL)
+        g_string_printf(text, "%.*g", size == 8 ? 17 : 9, buffer_value(buffer, array, index));
+    else if (buffer->kind == ELEMENT_SIGNED && size < 8)
+        g_string_printf(text, "%.0f", buffer_value(buffer, array, index));
+    else if (buffer->kind == ELEMENT_SIGNED)
+        g_string_printf(text, "%lld", (long long)bits);
+    else if (buffer->kind == ELEMENT_UNSIGNED)
+        g_string_printf(text, bits > 999999 ? "0x%llx" : "%llu", (unsigned long long)bits);
+    else
+        for (size_t i = 0; i < MIN(size, 32); i++)
+            g_string_append_printf(text, i % 4 || !i ? "%02x" : " %02x", array[index * size + i]);
+    return trial_keep(g_string_free(text, false));
+}
+
+static const char *line_of_writer(const Buffer *buffer, const Writers *writers, size_t offset,
+                                  SourceLine *at)
+{
+    g_autofree char *thread =
+        writers && buffer->object ? writers_describe(writers, buffer->object, offset, at) : NULL;
+    return trial_keep(thread ? g_strdup_printf("written by %s\n", thread) : g_strdup(""));
+}
+
+/* ---- Outputs ---- */
+
+static double allowed_error(const Buffer *buffer, size_t index)
+{
+    return buffer->tolerance.absolute + (buffer->tolerances ? buffer->tolerances[index] : 0) +
+           buffer->tolerance.relative * fabs(buffer_value(buffer, buffer->data, index));
+}
+
+static bool is_close(const Buffer *buffer, size_t got_at, size_t expected_at)
+{
+    size_t size = buffer->element_size;
+    double allowed = allowed_error(buffer, expected_at);
+    if (buffer->kind != ELEMENT_REAL && allowed == 0)
+        return memcmp(buffer->got + got_at * size, buffer->data + expected_at * size, size) == 0;
+    double got = buffer_value(buffer, buffer->got, got_at);
+    if (allowed == UNSTABLE)
+        return !isnan(got);
+    return ws_close(got, buffer_value(buffer, buffer->data, expected_at),
+                    (WsTolerance){allowed, 0});
+}
+
+/* Off the simulator only the poison can tell, and a small element may hold that by right. */
+static bool is_unwritten(const Buffer *buffer, const uint8_t *first_image, size_t index)
+{
+    if (buffer->role != ROLE_OUTPUT)
+        return false;
+    if (buffer->unwritten && buffer->unwritten[index])
+        return true;
+    size_t offset = GUARD_BYTES + buffer_offset(buffer, index);
+    bool is_poison =
+        memcmp(buffer->image + offset, first_image + offset, buffer->element_size) == 0;
+    return is_poison && !buffer->unwritten && buffer->element_size >= 4;
+}
+
+typedef struct {
+    const Buffer *buffer;
+    const uint8_t *array;
+} Sorting;
+
+static int compare_elements(const void *left, const void *right, void *data)
+{
+    const Sorting *by = data;
+    size_t i = *(const size_t *)left, j = *(const size_t *)right, size = by->buffer->element_size;
+    double a = buffer_value(by->buffer, by->array, i), b = buffer_value(by->buffer, by->array, j);
+    if (isnan(a) || isnan(b))
+        return !!isnan(a) - !!isnan(b);
+    return a != b ? (a > b) - (a < b) : memcmp(by->array + i * size, by->array + j * size, size);
+}
+
+static size_t *sorted_indices(const Buffer *buffer, const uint8_t *array)
+{
+    size_t *indices = trial_keep(g_new(size_t, buffer->compared + 1));
+    for (size_t i = 0; i < buffer->compared; i++)
+        indices[i] = i;
+    qsort_r(indices, buffer->compared, sizeof *indices, compare_elements,
+            &(Sorting){buffer, array});
+    return indices;
+}
+
+/* Walks both sides in order, and rejects each element that finds no partner. */
+static void compare_in_any_order(Buffer *buffer)
+{
+    const size_t *got = sorted_indices(buffer, buffer->got);
+    const size_t *expected = sorted_indices(buffer, buffer->data);
+    for (size_t i = 0, j = 0; i < buffer->compared; i++) {
+        double value = buffer_value(buffer, buffer->got, got[i]);
+        while (j < buffer->compared && !is_close(buffer, got[i], expected[j]) &&
+               buffer_value(buffer, buffer->data, expected[j]) < value)
+            j++;
+        if (j < buffer->compared && is_close(buffer, got[i], expected[j]))
+            j++;
+        else
+            reject(buffer->data, got[i], "%s does not belong in the output, or is there too often",
+                   element_text(buffer, buffer->got, got[i]));
+    }
+}
+
+static void mark_elements(Buffer *buffer, const uint8_t *first_image)
+{
+    g_clear_pointer(&buffer->rejection, g_free);
+    g_free(buffer->status);
+    buffer->status = memset(g_malloc(buffer->count + 1), ELEMENT_IGNORED, buffer->count);
+    bool is_by_element = !buffer->check && !buffer->any_order;
+    for (size_t i = 0; i < buffer->compared; i++)
+        buffer->status[i] = is_unwritten(buffer, first_image, i)       ? ELEMENT_UNWRITTEN
+                            : is_by_element && !is_close(buffer, i, i) ? ELEMENT_WRONG
+                                                                       : ELEMENT_RIGHT;
+}
+
+/* How many elements have the status, and the first of them. */
+static size_t count_status(const Buffer *buffer, ElementStatus status, size_t *first)
+{
+    size_t count = 0;
+    for (size_t i = buffer->count; i-- > 0;) {
+        if (buffer->status[i] == status) {
+            count++;
+            *first = i;
+        }
+    }
+    return count;
+}
+
+static void complain_of_unwritten(Trial *trial, const Buffer *buffer, size_t index, size_t count)
+{
+    const char *on_host = "A result reaches host memory by a copy, and only once it has finished.";
+    const char *none = "Is the kernel launched, and does it store its result?";
+    const char *some = "Do the grid and the kernel's index arithmetic reach every element?";
+    g_autofree char *detail = g_strdup_printf("%zu of the %zu elements of %s were never written",
+                                              count, buffer->compared, buffer->name);
+    const char *advice = buffer->place != PLACE_DEVICE ? on_host
+                         : count == buffer->compared   ? none
+                                                       : some;
+    complain(trial->judging, trial, (Complaint){"unwritten", .detail = detail, .advice = advice},
+             "nobody wrote %s", element_name(buffer, index));
+}
+
+static void complain_of_value(Trial *trial, const Buffer *buffer, const Writers *writers,
+                              size_t index, size_t count)
+{
+    Complaint complaint = {.reason = "wrong-value"};
+    g_autoptr(GString) detail = g_string_new(NULL);
+    bool is_element = index < buffer->count;
+    if (is_element)
+        g_string_append(
+            detail, line_of_writer(buffer, writers, buffer_offset(buffer, index), &complaint.at));
+    if (!detail->len && writers && buffer->object && buffer->role == ROLE_IN_OUT)
+        g_string_append(detail, "no thread wrote it\n");
+    if (!buffer->rejection && allowed_error(buffer, index) > 0)
+        g_string_append_printf(detail, "it may be out by %.2g\n", allowed_error(buffer, index));
+    if (buffer->compared > 1 && count)
+        g_string_append_printf(detail, "%zu of the %zu elements of %s %s wrong\n", count,
+                               buffer->compared, buffer->name, count == 1 ? "is" : "are");
+    complaint.detail = detail->str;
+
+    const char *name = is_element ? element_name(buffer, index) : buffer->name;
+    if (buffer->rejection)
+        complain(trial->judging, trial, complaint, "%s: %s", name, buffer->rejection);
+    else
+        complain(trial->judging, trial, complaint, "%s is %s, but should be %s", name,
+                 element_text(buffer, buffer->got, index),
+                 element_text(buffer, buffer->data, index));
+}
+
+static bool compare_output(Trial *trial, Buffer *buffer)
+{
+    size_t first = 0, unwritten = count_status(buffer, ELEMENT_UNWRITTEN, &first);
+    if (unwritten) {
+        complain_of_unwritten(trial, buffer, first, unwritten);
+        return false;
+    }
+    if (buffer->check)
+        buffer->check(buffer->data, buffer->check_data);
+    else if (buffer->any_order)
+        compare_in_any_order(buffer);
+    return true;
+}
+
+/* ---- What must not change ---- */
+
+static bool compare_unchanged(Trial *trial, const Buffer *buffer, uint8_t *first_image,
+                              const Writers *writers)
+{
+    size_t size = buffer_size(buffer), total = size + 2 * GUARD_BYTES;
+    for (size_t i = 0; i < buffer->count && buffer->role != ROLE_INPUT; i++) {
+        size_t offset = GUARD_BYTES + buffer_offset(buffer, i);
+        memcpy(first_image + offset, buffer->image + offset, buffer->element_size);
+    }
+    size_t at = ws_compare_exact(buffer->image, first_image, total, 1).first;
+    if (at == total)
+        return true;
+    size_t offset = at - GUARD_BYTES;
+    if (offset >= size) {
+        complain(trial->judging, trial,
+                 (Complaint){"out-of-bounds", .advice = "Check each index, and each copy's size."},
+                 "memory %s %s was overwritten", at < GUARD_BYTES ? "before" : "after",
+                 buffer->name);
+        return false;
+    }
+
+    Complaint complaint = {.reason = "input-changed"};
+    complaint.detail = line_of_writer(buffer, writers, offset, &complaint.at);
+    size_t length = buffer->extents[buffer->rank - 1];
+    size_t row = buffer->pitch ? offset / buffer->pitch : 0;
+    size_t column = (offset - row * buffer->pitch) / buffer->element_size;
+    if (buffer->pitch && column >= length) {
+        complaint.advice = "Rows start a pitch apart, and the pitch is in bytes.";
+        complain(trial->judging, trial, complaint, "the padding after row %zu of %s was written",
+                 row, buffer->name);
+    } else {
+        complaint.advice = "Inputs belong to the caller, who expects them back as they were.";
+        complain(trial->judging, trial, complaint, "%s, an input, was overwritten",
+                 element_name(buffer, row * length + column));
+    }
+    return false;
+}
+
+bool compare_buffers(Trial *trial, const Writers *writers)
+{
+    bool is_right = true;
+    const GPtrArray *buffers = trial->buffers;
+    /* In three rounds, since one output's check may read or reject another. */
+    for (guint i = 0; i < buffers->len; i++) {
+        Buffer *buffer = buffers->pdata[i];
+        size_t size = buffer->element_size;
+        g_free(buffer->got);
+        buffer->got = g_malloc0_n(buffer->count + 1, size);
+        for (size_t j = 0; j < buffer->count; j++)
+            memcpy(buffer->got + j * size, buffer->image + GUARD_BYTES + buffer_offset(buffer, j),
+                   size);
+        g_autofree uint8_t *first_image = buffer_first_image(buffer);
+        if (buffer_is_output(buffer))
+            mark_elements(buffer, first_image);
+        is_right &= compare_unchanged(trial, buffer, first_image, writers);
+    }
+    for (guint i = 0; i < buffers->len; i++)
+        if (buffer_is_output(buffers->pdata[i]))
+            is_right &= compare_output(trial, buffers->pdata[i]);
+    for (guint i = 0; i < buffers->len; i++) {
+        const Buffer *buffer = buffers->pdata[i];
+        size_t first = 0, wrong = buffer->status ? count_status(buffer, ELEMENT_WRONG, &first) : 0;
+        if (wrong || buffer->rejection) {
+            complain_of_value(trial, buffer, writers,
+                              buffer->rejection ? buffer->rejected_at : first, wrong);
+            is_right = false;
+        }
+    }
+    return is_right;
+}
+
+/* ---- Printed lines ---- */
+
+bool compare_lines(Trial *trial, const char *printed, bool allows_others)
+{
+    if (trial->lines->len == 0)
+        return true;
+    g_autoptr(GPtrArray) missing = words_new(NULL, NULL);
+    words_append(missing, words_argv(trial->lines));
+    g_auto(GStrv) lines = g_strsplit(printed, "\n", -1);
+    const char *extra = NULL;
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        guint at;
+        if (g_ptr_array_find_with_equal_func(missing, g_strchomp(*line), g_str_equal, &at))
+            g_ptr_array_remove_index(missing, at);
+        else if (!extra && !allows_others)
+            extra = *line;
+    }
+    if (!missing->len && !extra)
+        return true;
+
+    Complaint complaint = {"wrong-text", .advice = "Lines may come in any order, but each must be "
+                                                   "printed once, by a kernel, and end in \\n."};
+    g_autofree char *escaped = extra ? g_strescape(extra, "\"") : NULL;
+    g_autofree char *detail =
+        extra ? g_strdup_printf("a kernel printed \"%.200s\"", escaped) : NULL;
+    if (missing->len) {
+        complaint.detail = detail;
+        complain(trial->judging, trial, complaint, "no kernel printed \"%s\"",
+                 (char *)missing->pdata[0]);
+    } else {
+        complain(trial->judging, trial, complaint, "%s, which is one line too many", detail);
+    }
+    return false;
+}

@@ -1,0 +1,69 @@
+/* The patterns by which suites name instructions; see executed() in suite.h. */
+#include "judge/text.h"
+#include "judge/trial.h"
+
+#include <string.h>
+
+/* Whether a dotted mnemonic has this word after its opcode; "shared" finds "shared::cta" too. */
+static bool has_word(const char *mnemonic, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *dot = mnemonic; (dot = strchr(dot, '.')); dot++)
+        if (strncmp(dot + 1, word, length) == 0 && strchr(".:", dot[1 + length]))
+            return true;
+    return false;
+}
+
+static bool reads_special(const PtxInstruction *instruction, const char *name)
+{
+    size_t length = strlen(name);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const PtxOperand *operand = &instruction->operands[i];
+        if (operand->kind == PTX_SPECIAL && strncmp(operand->name, name, length) == 0 &&
+            strchr(".", operand->name[length]))
+            return true;
+    }
+    return false;
+}
+
+static bool matches_one(const char *pattern, const SimSite *site, PtxSpace space)
+{
+    static const char *const spaces[] = {"", "global", "shared", "const", "local", "param"};
+    const PtxInstruction *instruction = site->instruction;
+    if (g_str_has_prefix(pattern, "asm ")) {
+        if (!(site->flags & SITE_INLINE_PTX))
+            return false;
+        pattern += strlen("asm ");
+    }
+    /* A special register comes last, and may have a dot of its own. */
+    const char *special = strchr(pattern, '%');
+    if (special && !reads_special(instruction, special))
+        return false;
+    g_autofree char *dotted = g_strndup(pattern, strcspn(pattern, "%"));
+    g_auto(GStrv) words = g_strsplit(dotted, ".", -1);
+    if (!words[0])
+        return special != NULL;
+    if (!g_str_equal(words[0], "*") && !g_str_equal(words[0], instruction->opcode))
+        return false;
+    for (char **word = words + 1; *word; word++)
+        if (**word && !has_word(instruction->mnemonic, *word) && !g_str_equal(*word, spaces[space]))
+            return false;
+    return true;
+}
+
+bool pattern_matches(const char *pattern, const SimSite *site, PtxSpace space)
+{
+    g_auto(GStrv) choices = g_strsplit(pattern, "|", -1);
+    for (char **choice = choices; *choice; choice++)
+        if (matches_one(g_strstrip(*choice), site, space))
+            return true;
+    return false;
+}
+
+const char *pattern_in_words(const char *pattern)
+{
+    g_autofree char *any = text_replace(pattern, "asm \\*(?!\\.)", "inline PTX");
+    g_autofree char *special = text_replace(any, "(\\*|mov)\\.%", "%");
+    g_autofree char *inline_ptx = text_replace(special, "asm ", "inline ");
+    return trial_keep(text_replace(inline_ptx, "\\|", " or "));
+}

@@ -1,0 +1,288 @@
+/* Collects what is wrong with a file, and words it as a compiler would. Builds happen in a private
+ * folder, so this is also where their file names become the ones that the learner knows. */
+#include "judge/text.h"
+#include "judge/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PROBLEMS = 20, MOST_PRINTED_BYTES = 4000, INDENT = 8 };
+
+/* In the order in which they lead. NULL stands for the simulator's findings. */
+static const struct {
+    const char *reason;
+    Aspect aspect;
+} reasons[] = {
+    {"compile", ASPECT_VALUE},       {"missing-entry", ASPECT_VALUE},
+    {"library", ASPECT_VALUE},       {NULL, ASPECT_SAFETY},
+    {"crash", ASPECT_SAFETY},        {"exit", ASPECT_VALUE},
+    {"output-flood", ASPECT_VALUE},  {"host-computed", ASPECT_VALUE},
+    {"input-changed", ASPECT_VALUE}, {"unwritten", ASPECT_VALUE},
+    {"wrong-value", ASPECT_VALUE},   {"wrong-text", ASPECT_VALUE},
+    {"technique", ASPECT_TECHNIQUE},
+};
+
+static size_t rank_of(const char *reason)
+{
+    size_t findings = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++) {
+        if (!reasons[i].reason)
+            findings = i;
+        else if (g_str_equal(reasons[i].reason, reason))
+            return i;
+    }
+    return findings;
+}
+
+static int compare_problems(const void *a, const void *b)
+{
+    return (int)rank_of((*(Problem *const *)a)->reason) -
+           (int)rank_of((*(Problem *const *)b)->reason);
+}
+
+void sort_problems(Verdict *verdict)
+{
+    g_ptr_array_sort(verdict->problems, compare_problems);
+    g_ptr_array_set_size(verdict->problems, MIN(verdict->problems->len, MOST_PROBLEMS));
+}
+
+void problem_free(void *data)
+{
+    Problem *problem = data;
+    g_free(problem->message);
+    g_free(problem->text);
+    g_free(problem->case_name);
+    g_free(problem);
+}
+
+/* ---- Names ---- */
+
+static char *given_path(const Judging *judging, const char *file)
+{
+    g_autofree char *name = g_path_get_basename(file);
+    g_autofree char *path = g_build_filename(judging->exercise->folder, name, NULL);
+    bool is_given =
+        !g_str_equal(name, judging->file_name) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return is_given ? g_steal_pointer(&path) : NULL;
+}
+
+SourceLine shown_line(const Judging *judging, SourceLine line)
+{
+    if (!line.file)
+        return line;
+    g_autofree char *name = g_path_get_basename(line.file), *given = given_path(judging, name);
+    g_autofree char *short_path = given ? files_short_path(given) : NULL;
+    if (g_str_equal(name, judging->file_name))
+        line.file = judging->shown_as;
+    else if (judging->options->context.wrap)
+        line.file = g_intern_string(name);
+    else if (given)
+        line.file = g_intern_string(short_path);
+    return line;
+}
+
+/* A #line directive can name any file, so a sandboxed one quotes only itself and what it is given.
+ */
+static char *read_shown_line(SourceLine line, void *data)
+{
+    const Judging *judging = data;
+    if (line.file != judging->shown_as) {
+        g_autofree char *given = given_path(judging, line.file);
+        if (given || judging->options->context.wrap)
+            line.file = given;
+        return finding_read_line(line, NULL);
+    }
+    size_t length;
+    const char *bytes = g_bytes_get_data(judging->source, &length);
+    g_autofree char *source = g_strndup(length ? bytes : "", length);
+    g_auto(GStrv) lines = g_strsplit(files_skip_bom(source), "\n", -1);
+    if (!line.line || line.line > g_strv_length(lines))
+        return NULL;
+    return g_strndup(g_strchomp(lines[line.line - 1]), 400);
+}
+
+static char *without_build_folder(const char *text)
+{
+    return text_replace(text, "(/[^\\n:\"']*)?/warpschool-scratch-\\w{6}/", "");
+}
+
+char *shown_compiler_output(const Judging *judging, const char *output)
+{
+    g_autofree char *plain = without_build_folder(output);
+    g_autofree char *as_gcc = text_replace(plain, "^([^\\s(]+)\\((\\d+)\\): ", "\\1:\\2: ");
+    g_autofree char *quiet = text_replace(
+        as_gcc, "^(Remark: The warnings can|\\d+ (catastrophic )?errors? detected|\\s*$).*\\n", "");
+    g_autofree char *pattern = g_strdup_printf("^%s(?=:)", judging->file_name);
+    g_autofree char *name = text_replace(judging->shown_as, "\\\\", "\\\\\\\\");
+    g_autofree char *renamed = text_replace(quiet, pattern, name);
+    return text_printable(renamed);
+}
+
+/* ---- Adding ---- */
+
+/* Takes the text. The identity tells this problem from others with the same reason. */
+static void add_problem(Judging *judging, Trial *trial, const char *reason, SourceLine at,
+                        const char *identity, const char *message, GString *text)
+{
+    if (trial && trial->name[0])
+        g_string_append_printf(text, "  case: %s%s\n", trial->name,
+                               judging->gpu ? ", on the GPU" : "");
+    g_autofree char *raw = g_string_free(text, false);
+    if (trial)
+        trial->has_problem = true;
+    if (!g_hash_table_add(judging->complaints, g_strconcat(reason, " ", identity, NULL)))
+        return;
+
+    g_autofree char *whole = without_build_folder(raw), *line = without_build_folder(message);
+    Problem *problem = g_new0(Problem, 1);
+    *problem = (Problem){reason,
+                         reasons[rank_of(reason)].aspect,
+                         at,
+                         text_printable(line),
+                         text_printable(whole),
+                         trial ? g_strdup(trial->name) : NULL};
+    g_ptr_array_add(judging->verdict->problems, problem);
+}
+
+void complain(Judging *judging, Trial *trial, Complaint complaint, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    SourceLine at = shown_line(judging, complaint.at);
+    GString *text = g_string_new(at.file ? at.file : judging->shown_as);
+    if (at.file && at.line)
+        g_string_append_printf(text, ":%u", at.line);
+    g_string_append_printf(text, ": error: %s: %s\n", complaint.reason, message);
+    g_autofree char *source = at.file ? read_shown_line(at, judging) : NULL;
+    if (source)
+        g_string_append_printf(text, "%5u | %s\n", at.line, source);
+    g_auto(GStrv) details = g_strsplit(complaint.detail ? complaint.detail : "", "\n", -1);
+    for (char **detail = details; *detail && **detail; detail++)
+        text_wrap(text, "        ", INDENT, *detail);
+    if (complaint.advice)
+        text_wrap(text, "   fix: ", INDENT, complaint.advice);
+
+    /* One wrong value is enough to go on with, but each budget is a matter of its own. */
+    bool is_budget = g_str_equal(complaint.reason, "technique") && complaint.advice;
+    add_problem(judging, trial, complaint.reason, at, is_budget ? complaint.advice : "", message,
+                text);
+}
+
+void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding)
+{
+    Finding shown = *finding;
+    shown.at = shown_line(judging, finding->at);
+    shown.other = shown_line(judging, finding->other);
+    if (!shown.at.file)
+        shown.at.file = judging->shown_as;
+    g_autofree char *text = finding_format(&shown, read_shown_line, judging);
+    /* Two cases may meet the same race from either end. */
+    bool is_race = shown.kind == FINDING_RACE && shown.other.line;
+    g_autofree char *identity = g_strdup_printf(
+        "%s:%u", shown.at.file, is_race ? MIN(shown.at.line, shown.other.line) : shown.at.line);
+    add_problem(judging, trial, finding_kind_name(shown.kind), shown.at, identity, shown.message,
+                g_string_new(text));
+    if (shown.kind == FINDING_UNSUPPORTED) {
+        judging->verdict->state = VERDICT_UNSUPPORTED;
+        judging->is_over = true;
+    }
+}
+
+void complain_of_compiler(Judging *judging, const char *output)
+{
+    g_autofree char *text = shown_compiler_output(judging, output);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    const char *first = lines[0] ? lines[0] : "";
+    for (char **line = lines; *line && !strstr(first, "error"); line++)
+        if (strstr(*line, "error"))
+            first = *line;
+
+    SourceLine at = {0};
+    size_t length = strlen(judging->shown_as);
+    if (g_str_has_prefix(first, judging->shown_as) && first[length] == ':')
+        at = (SourceLine){judging->shown_as, (uint32_t)strtoul(first + length + 1, NULL, 10)};
+    g_autofree char *message = text_replace(first, "^.*?error\\s*( #\\S+)?: ", "");
+    add_problem(judging, NULL, "compile", at, "", message, g_string_new(text));
+}
+
+static void complain_of_symbol(Judging *judging, const char *symbol)
+{
+    g_autofree char *mangled = g_strdup_printf("_Z%zu%s", strlen(symbol), symbol), *binary = NULL;
+    size_t size = 0;
+    g_file_get_contents(judging->built->binary, &binary, &size, NULL);
+    if (binary && memmem(binary, size, mangled, strlen(mangled))) {
+        complain(judging, NULL,
+                 (Complaint){"missing-entry", .advice = "Put extern \"C\" before the function, so "
+                                                        "that C can call it by its plain name."},
+                 "%s has only a C++ name (%s...)", symbol, mangled);
+    } else if (g_regex_match_simple("^(_*cuda|cu)[A-Z]", symbol, G_REGEX_RAW, 0) && !judging->gpu) {
+        complain(judging, NULL, (Complaint){.reason = "unsupported"}, "the simulator lacks %s",
+                 symbol);
+        judging->verdict->state = VERDICT_UNSUPPORTED;
+    } else {
+        complain(judging, NULL,
+                 (Complaint){"missing-entry", .advice = "Check its name against the lesson. Only "
+                                                        "the C, C++ and CUDA runtimes are linked."},
+                 "%s is not defined", symbol);
+    }
+}
+
+bool check_loading(Judging *judging, GBytes *failure)
+{
+    size_t length;
+    const char *bytes = g_bytes_get_data(failure, &length);
+    if (length == 0)
+        return true;
+    g_autofree char *why = g_strndup(bytes, MIN(length, 500));
+    const char *label = "undefined symbol: ", *undefined = strstr(why, label);
+    if (undefined)
+        complain_of_symbol(judging, undefined + strlen(label));
+    else if (g_str_equal(why, NO_ENTRY_POINT))
+        complain_of_symbol(judging, judging->exercise->entry);
+    else if (strstr(why, "failed to map segment") || strstr(why, "cannot open shared object"))
+        judging_fault(judging, "cannot load a build from %s: %s", judging->built->folder, why);
+    else
+        complain(judging, NULL, (Complaint){.reason = "compile"}, "it cannot be loaded: %s", why);
+    return false;
+}
+
+void note_printed(Trial *trial, const char *text)
+{
+    Judging *judging = trial->judging;
+    bool is_better =
+        !judging->verdict->printed || (trial->has_problem && !judging->printed_with_problem);
+    if (!*text || !is_better)
+        return;
+    g_autofree char *start = g_strndup(text, MOST_PRINTED_BYTES),
+                    *plain = without_build_folder(start);
+    g_free(judging->verdict->printed);
+    judging->verdict->printed = text_printable(plain);
+    judging->printed_with_problem = trial->has_problem;
+}
+
+/* ---- No verdict ---- */
+
+void judging_fault(Judging *judging, const char *format, ...)
+{
+    Verdict *verdict = judging->verdict;
+    judging->is_over = true;
+    if (verdict->state == VERDICT_ERROR)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_free(verdict->note);
+    verdict->note = g_strchomp(text_printable(note));
+    verdict->state = VERDICT_ERROR;
+}
+
+void judging_stop(Judging *judging, const GError *error)
+{
+    judging_fault(judging, "%s", error->message);
+    if (g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_CANCELLED))
+        judging->verdict->state = VERDICT_CANCELLED;
+}

@@ -1,0 +1,107 @@
+#include "judge/progress.h"
+
+#include "judge/places.h"
+
+enum { PROGRESS_FORMAT = 1 };
+
+#define GROUP "progress"
+
+static char *record_path(const Course *course, const Exercise *exercise, const char *kind)
+{
+    return g_strdup_printf("%s/" WORKSPACE_STATE "/%s/%s.ini", course->workspace, kind,
+                           exercise->name);
+}
+
+/* Empty if it is missing, damaged or of another format: all of it can be made again. */
+static GKeyFile *load_record(const Course *course, const Exercise *exercise, const char *kind)
+{
+    g_autoptr(GKeyFile) record = g_key_file_new();
+    g_autofree char *path = course->workspace ? record_path(course, exercise, kind) : NULL;
+    bool is_good = path && g_key_file_load_from_file(record, path, G_KEY_FILE_NONE, NULL) &&
+                   g_key_file_get_integer(record, GROUP, "format", NULL) == PROGRESS_FORMAT;
+    return is_good ? g_steal_pointer(&record) : g_key_file_new();
+}
+
+static bool save_record(const Course *course, const Exercise *exercise, const char *kind,
+                        GKeyFile *record, GError **error)
+{
+    if (!course->workspace)
+        return true;
+    g_key_file_set_integer(record, GROUP, "format", PROGRESS_FORMAT);
+    g_autofree char *path = record_path(course, exercise, kind);
+    g_autofree char *text = g_key_file_to_data(record, NULL, NULL);
+    return files_write(path, text, -1, error);
+}
+
+/* All that a verdict depends on, besides the learner's own file. */
+static char *digest_surroundings(const Exercise *exercise)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *own = judge_exercise_digest(exercise),
+                    *folder = g_path_get_dirname(exercise->file);
+    checksum_text(sum, own);
+    checksum_text(sum, places()->cuda_version);
+    checksum_folder(sum, folder, WORDS(".h", ".hpp", ".cuh", ".inc"));
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static bool holds(GKeyFile *record, const char *key, const char *value)
+{
+    g_autofree char *held = g_key_file_get_string(record, GROUP, key, NULL);
+    return g_strcmp0(held, value) == 0;
+}
+
+bool progress_recall(const Course *course, const Exercise *exercise, Standing *standing)
+{
+    *standing = (Standing){VERDICT_NOT_STARTED, 0};
+    char *bytes;
+    size_t length;
+    if (!g_file_test(exercise->file, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(exercise->file, &bytes, &length, NULL))
+        return !g_file_test(exercise->file, G_FILE_TEST_EXISTS);
+    g_autoptr(GBytes) source = g_bytes_new_take(bytes, length);
+    if (exercise_is_untouched(exercise, source))
+        return true;
+
+    g_autoptr(GKeyFile) record = load_record(course, exercise, "verdicts");
+    g_autofree char *content = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, source);
+    g_autofree char *surroundings = digest_surroundings(exercise);
+    if (!holds(record, "source", content) || !holds(record, "surroundings", surroundings))
+        return false;
+    standing->score = g_key_file_get_double(record, GROUP, "score", NULL);
+    for (standing->state = 0; standing->state < VERDICT_ERROR; standing->state++)
+        if (holds(record, "state", verdict_state_name(standing->state)))
+            return true;
+    return false;
+}
+
+Verdict *progress_judge(const Course *course, const Exercise *exercise, const JudgeOptions *options)
+{
+    g_autofree char *surroundings = digest_surroundings(exercise);
+    Verdict *verdict = judge_file(exercise, exercise->file, options);
+    if (verdict->state >= VERDICT_ERROR || !verdict->source_digest || options->only_case)
+        return verdict;
+
+    g_autoptr(GKeyFile) record = g_key_file_new();
+    g_key_file_set_string(record, GROUP, "source", verdict->source_digest);
+    g_key_file_set_string(record, GROUP, "surroundings", surroundings);
+    g_key_file_set_string(record, GROUP, "state", verdict_state_name(verdict->state));
+    g_key_file_set_double(record, GROUP, "score", verdict_score(verdict));
+    /* Without a record the file is only judged again. */
+    save_record(course, exercise, "verdicts", record, NULL);
+    return verdict;
+}
+
+int progress_hints_shown(const Course *course, const Exercise *exercise)
+{
+    g_autoptr(GKeyFile) record = load_record(course, exercise, "hints");
+    return MAX(0, g_key_file_get_integer(record, GROUP, "shown", NULL));
+}
+
+bool progress_set_hints_shown(const Course *course, const Exercise *exercise, int count,
+                              GError **error)
+{
+    g_autoptr(GKeyFile) record = g_key_file_new();
+    g_key_file_set_integer(record, GROUP, "shown", count);
+    return save_record(course, exercise, "hints", record, error);
+}

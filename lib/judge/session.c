@@ -1,0 +1,341 @@
+/* A harness on a simulated device. One session runs all of a build's cases, as one program would,
+ * so state that a call leaves behind is there for the next, just as it is on a GPU. */
+#include "judge/places.h"
+#include "judge/trial.h"
+#include "observers/races.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum {
+    DEVICE_MEMORY = 256 << 20,
+    OUTPUT_LIMIT = 1 << 20,
+    HOST_CPU_SECONDS = 3,
+    IDLE_SECONDS = 120,
+};
+
+GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gpu)
+{
+    const Places *at = places();
+    g_autofree char *runtime =
+        g_build_filename(is_for_gpu ? at->cuda_libdir : at->standin_dir, at->cudart, NULL);
+    return context_wrap(&judging->options->context, is_for_gpu ? PHASE_RUN_ON_GPU : PHASE_RUN,
+                        built->folder,
+                        WORDS(at->harness, runtime, is_for_gpu ? "libcuda.so.1" : runtime,
+                              "./learner.so", judging->exercise->entry));
+}
+
+static bool is_cancelled(void *session)
+{
+    return context_cancelled(&((Session *)session)->judging->options->context);
+}
+
+static bool is_dyed(const SimSite *site, void *session)
+{
+    return ((Session *)session)->kind.dye(site);
+}
+
+/* ---- What went wrong ---- */
+
+void session_report_findings(Session *session, Trial *trial)
+{
+    const GPtrArray *findings = sim_findings(device_sim(session->device))->items;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (!(trial->allowed_findings >> finding->kind & 1))
+            complain_of_finding(session->judging, trial, finding);
+    }
+}
+
+static void explain_ending(Session *session, Trial *trial)
+{
+    Judging *judging = session->judging;
+    DeviceEnd end = device_end(session->device);
+    g_autofree char *how = device_describe_end(session->device);
+    session_report_findings(session, trial);
+    /* A sandbox passes a signal on as a shell does. */
+    if (judging->options->context.wrap && end.how == DEVICE_EXITED && end.status > 128 &&
+        end.status < 128 + SIGRTMIN)
+        end = (DeviceEnd){DEVICE_SIGNALLED, end.status - 128, end.at};
+    switch (end.how) {
+    case DEVICE_CANCELLED:
+        judging->verdict->state = VERDICT_CANCELLED;
+        break;
+    case DEVICE_STALLED:
+        judging_fault(judging, "the host code %s", how);
+        break;
+    case DEVICE_FLOODED:
+        complain(judging, trial,
+                 (Complaint){"output-flood", .advice = "Print less: from one thread, say."},
+                 "the code printed more than %d bytes", OUTPUT_LIMIT);
+        break;
+    case DEVICE_EXITED:
+        complain(judging, trial,
+                 (Complaint){"exit", .advice = "The function must return to its caller."},
+                 "the host code ended the program, with status %d", end.status);
+        return;
+    case DEVICE_SIGNALLED:
+        if (!findings_has(sim_findings(device_sim(session->device)), FINDING_INVALID_POINTER))
+            complain(judging, trial, (Complaint){"crash", .at = end.at},
+                     "the host code crashed: %s", g_strsignal(end.status));
+        return;
+    case DEVICE_GARBLED:
+    case DEVICE_RUNNING:
+        complain(judging, trial, (Complaint){.reason = "crash"}, "the host code %s", how);
+        return;
+    case DEVICE_HUNG:
+    case DEVICE_UNSUPPORTED:
+        break;
+    }
+    judging->is_over = true;
+}
+
+/* A kernel died. If no finding says why, it trapped or failed an assertion. */
+static void explain_dead_kernel(Session *session, Trial *trial)
+{
+    session_report_findings(session, trial);
+    const GPtrArray *log = device_log(session->device);
+    for (guint i = session->first_call; i < log->len; i++) {
+        const DeviceCall *call = log->pdata[i];
+        if (call->kind != CALL_LAUNCH || call->outcome == SIM_COMPLETED)
+            continue;
+        if (call->outcome == SIM_ASSERTED || call->outcome == SIM_TRAPPED || !trial->has_problem)
+            complain(session->judging, trial, (Complaint){"crash", .at = call->at},
+                     "the kernel launched here %s",
+                     call->outcome == SIM_ASSERTED ? "failed an assertion" : "was stopped");
+        return;
+    }
+}
+
+/* The harness's next message, or NULL when it has been explained why there is none. */
+static GBytes *converse(Session *session, Trial *trial, const void *answer, size_t size)
+{
+    device_answer(session->device, answer, size);
+    GBytes *message = device_serve(session->device);
+    if (!message)
+        explain_ending(session, trial);
+    return message;
+}
+
+/* ---- Opening and closing ---- */
+
+static Device *new_device(Session *session)
+{
+    const Judging *judging = session->judging;
+    return device_new(&(DeviceOptions){
+        .sim = {.checks = session->kind.has_checks,
+                .memory_limit = DEVICE_MEMORY,
+                .instruction_budget = (uint64_t)judging->exercise->budget * 1000000,
+                .cancelled = is_cancelled,
+                .dye = session->kind.dye ? is_dyed : NULL,
+                .data = session},
+        .executable = judging->built->binary,
+        .ptxas_usage = judging->usages,
+        .library_dirs = places()->library_dirs,
+        .substitute_ptx = (const char *const *)session->ptx,
+        .link_substitutes =
+            g_strv_contains((const char *const *)judging->exercise->flags, "-rdc=true"),
+        .host_cpu_seconds = HOST_CPU_SECONDS,
+        .idle_seconds = IDLE_SECONDS,
+        .capture_limit = OUTPUT_LIMIT,
+        .keep_log = true,
+    });
+}
+
+static JudgedRun describe_run(const Session *session, const Trial *trial)
+{
+    return (JudgedRun){.case_name = trial->name,
+                       .is_debug = !session->kind.is_counted,
+                       .is_counted = trial->counted == session,
+                       .device = session->device,
+                       .built = session->judging->built};
+}
+
+static void add_observers(Session *session, const Trial *trial)
+{
+    Sim *sim = device_sim(session->device);
+    const SessionKind *kind = &session->kind;
+    const Inspector *inspector = &session->judging->options->inspector;
+    if (kind->observer) {
+        sim_observe(sim, kind->observer);
+        return;
+    }
+    if (kind->is_counted) {
+        session->counters = counters_new(true);
+        session->writers = writers_new();
+        sim_observe(sim, counters_observer(session->counters));
+        sim_observe(sim, writers_observer(session->writers));
+    } else {
+        session->races = races_new();
+        sim_observe(sim, session->races);
+    }
+    JudgedRun run = describe_run(session, trial);
+    if (inspector->began)
+        inspector->began(&run, inspector->data);
+}
+
+static bool start_harness(Session *session, Trial *trial)
+{
+    Judging *judging = session->judging;
+    g_auto(GStrv) command = harness_command(judging, judging->built, false);
+    g_autoptr(GError) error = NULL;
+    DeviceChild child = {.argv = (const char *const *)command, .directory = judging->built->folder};
+    if (!device_spawn(session->device, &child, &error)) {
+        judging_stop(judging, error);
+        return false;
+    }
+    g_autoptr(GBytes) greeting = device_serve(session->device);
+    if (!greeting && device_end(session->device).how == DEVICE_CANCELLED) {
+        explain_ending(session, trial);
+    } else if (!greeting) {
+        g_autofree char *how = device_describe_end(session->device);
+        judging_fault(judging, "the test harness %s: %s", how,
+                      device_host_output(session->device)->str);
+    }
+    g_autoptr(GBytes) failure = greeting ? converse(session, trial, "", 0) : NULL;
+    return failure && check_loading(judging, failure);
+}
+
+Session *session_open(Judging *judging, Trial *trial, SessionKind kind)
+{
+    Session *session = g_new0(Session, 1);
+    session->judging = judging;
+    session->kind = kind;
+    session->ptx = built_ptx(judging->built, kind.variant);
+    session->device = new_device(session);
+    add_observers(session, trial);
+    if (start_harness(session, trial))
+        return session;
+    judging->is_over = true;
+    session_close(session);
+    return NULL;
+}
+
+void session_close(Session *session)
+{
+    if (!session)
+        return;
+    device_free(session->device);
+    g_clear_pointer(&session->races, races_free);
+    g_clear_pointer(&session->counters, counters_free);
+    writers_free(session->writers);
+    g_strfreev(session->ptx);
+    g_free(session);
+}
+
+/* ---- Calling ---- */
+
+static SimObject *upload(Session *session, const Buffer *buffer)
+{
+    Sim *sim = device_sim(session->device);
+    g_autofree char *name = g_strdup_printf("'%s'", buffer->name);
+    size_t size = buffer_size(buffer);
+    SimObject *object = sim_allocate(sim, size, NULL, g_intern_string(name));
+    if (!object)
+        return NULL;
+    object->read_only = buffer->role == ROLE_INPUT;
+    object->allows_check_then_set = buffer->allows_check_then_set;
+    if (session->writers)
+        writers_watch(session->writers, object, buffer->element_size);
+    if (size == 0)
+        return object;
+
+    /* Poison and padding are there to be seen, but stay undefined. */
+    g_autofree uint8_t *image = buffer_first_image(buffer);
+    memcpy(object->bytes, image + GUARD_BYTES, size);
+    size_t run = buffer->pitch ? buffer->extents[buffer->rank - 1] : buffer->count;
+    for (size_t i = 0; i < buffer->count && (object->read_only || buffer->initial); i += run) {
+        size_t offset = buffer_offset(buffer, i);
+        sim_write(sim, object, offset, image + GUARD_BYTES + offset, run * buffer->element_size);
+    }
+    return object;
+}
+
+static bool upload_all(Session *session, Trial *trial)
+{
+    for (guint i = 0; i < MAX_BUFFERS; i++) {
+        if (session->objects[i] && !session->objects[i]->freed)
+            sim_release(device_sim(session->device), session->objects[i], (SourceLine){0});
+        session->objects[i] = NULL;
+    }
+    for (guint i = 0; i < trial->buffers->len; i++) {
+        const Buffer *buffer = trial->buffers->pdata[i];
+        if (buffer->place == PLACE_DEVICE && !(session->objects[i] = upload(session, buffer))) {
+            complain(session->judging, trial,
+                     (Complaint){"crash", .advice = "Call cudaFree for every cudaMalloc."},
+                     "earlier calls have used up the device's memory");
+            return false;
+        }
+    }
+    return true;
+}
+
+GBytes *session_call(Session *session, Trial *trial)
+{
+    Device *device = session->device;
+    if (!upload_all(session, trial))
+        return NULL;
+    g_autoptr(GByteArray) request = call_message(trial, session->objects);
+    g_autoptr(GBytes) ready = converse(session, trial, request->data, request->len);
+    if (!ready)
+        return NULL;
+
+    /* What follows is the learner's alone. */
+    session->first_call = session->end_call = device_log(device)->len;
+    g_ptr_array_set_size(sim_findings(device_sim(device))->items, 0);
+    g_string_truncate(device_host_output(device), 0);
+    g_string_truncate(device_kernel_output(device), 0);
+    if (session->counters)
+        counters_reset(session->counters);
+    g_autoptr(GBytes) reply = converse(session, trial, "", 0);
+    if (!reply)
+        return NULL;
+    session->end_call = device_log(device)->len;
+    session->unflushed = device_unflushed_output(device);
+
+    int sticky_error = device_synchronize(device);
+    if (device_end(device).how != DEVICE_RUNNING)
+        explain_ending(session, trial);
+    else if (sticky_error)
+        explain_dead_kernel(session, trial);
+    else
+        return g_steal_pointer(&reply);
+    return NULL;
+}
+
+static const double *as_doubles(const Buffer *buffer, const uint8_t *array)
+{
+    double *values = trial_keep(g_new(double, buffer->count + 1));
+    for (size_t i = 0; i < buffer->count; i++)
+        values[i] = buffer_value(buffer, array, i);
+    return values;
+}
+
+void session_inspect(Session *session, Trial *trial)
+{
+    const Inspector *inspector = &session->judging->options->inspector;
+    if (!inspector->ended)
+        return;
+    JudgedBuffer shown[MAX_BUFFERS];
+    for (guint i = 0; i < trial->buffers->len; i++) {
+        const Buffer *buffer = trial->buffers->pdata[i];
+        shown[i] = (JudgedBuffer){.name = buffer->name,
+                                  .object = session->objects[i],
+                                  .rank = buffer->rank,
+                                  .count = buffer->count,
+                                  .element_size = buffer->element_size,
+                                  .pitch = buffer->pitch,
+                                  .is_output = buffer_is_output(buffer),
+                                  .is_image = buffer->is_image,
+                                  .status = buffer->status};
+        memcpy(shown[i].extents, buffer->extents, sizeof buffer->extents);
+        if (buffer->status) {
+            shown[i].expected = as_doubles(buffer, buffer->data);
+            shown[i].got = as_doubles(buffer, buffer->got);
+        }
+    }
+    JudgedRun run = describe_run(session, trial);
+    run.buffers = shown;
+    run.buffer_count = trial->buffers->len;
+    inspector->ended(&run, inspector->data);
+}

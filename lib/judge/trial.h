@@ -1,0 +1,225 @@
+/* The judge's own state. A Judging is one file under one suite; a Trial is one case of it. */
+#ifndef WARPSCHOOL_JUDGE_TRIAL_H
+#define WARPSCHOOL_JUDGE_TRIAL_H
+
+#include "helper/warpschool.h"
+#include "judge/judge.h"
+#include "judge/protocol.h"
+#include "judge/suite.h"
+#include "observers/counters.h"
+#include "observers/writers.h"
+#include "ptx/ptxas.h"
+
+#include <setjmp.h>
+
+/* One of a suite's arrays. Its image is how it lies in the learner's memory: with its pitch, and
+ * between guards. */
+typedef struct {
+    char *name;
+    BufferRole role;
+    ElementKind kind;
+    size_t element_size, extents[3], rank, count;
+    uint8_t *data;    /* the suite's array */
+    uint8_t *initial; /* what an in-out buffer starts as */
+    Place place;      /* never PLACE_SIMULATOR */
+    size_t pitch;
+    bool is_image, is_string, allows_check_then_set;
+
+    WsTolerance tolerance;
+    double *tolerances;
+    size_t compared; /* how many elements */
+    bool any_order;
+    void (*check)(void *output, void *data);
+    void *check_data;
+
+    /* Of the last run that was kept. */
+    SimObject *object;
+    uint8_t *image, *got;
+    bool *unwritten; /* where the simulator can tell; otherwise NULL */
+    uint8_t *status; /* an ElementStatus each */
+    char *rejection; /* the first that check made */
+    size_t rejected_at;
+} Buffer;
+
+typedef struct Session Session;
+typedef struct GpuSession GpuSession;
+
+typedef struct {
+    const Exercise *exercise;
+    const JudgeOptions *options;
+    const char *shown_as; /* interned */
+    char *file_name;      /* NAME.cu */
+    GBytes *source;
+    Built *built;
+    GHashTable *usages; /* what ptxas said of each kernel */
+    Verdict *verdict;
+
+    Session *debug, *optimised;
+    GpuSession *gpu; /* while set, cases run there and not on the simulator */
+
+    bool is_over;     /* no further case can run */
+    bool is_partial;  /* some case did not reach its budgets */
+    bool has_cheated; /* the host did the work */
+    bool printed_with_problem;
+    unsigned empty_cases_right;
+    GHashTable *complaints; /* made so far */
+} Judging;
+
+typedef struct {
+    Judging *judging;
+    char *name; /* with its sizes drawn: "n=2048 budget" */
+    WsRandom random;
+    GPtrArray *buffers;
+    GPtrArray *lines; /* expected of device printf */
+    size_t may_read, may_send;
+    uint32_t allowed_findings; /* bits of FindingKind */
+    int arch;                  /* or 0 */
+
+    Request request;
+    bool has_called, is_right, has_problem;
+    Session *counted; /* whose counters and log describe this case */
+    Session *other;   /* for arch */
+    GArray *operations;
+    GPtrArray *garbage; /* freed when the case ends */
+    jmp_buf exit;
+} Trial;
+
+/* ---- cases.c ---- */
+
+/* The case whose suite is running. */
+Trial *current_trial(void);
+
+/* Loads the exercise's suite and runs its cases, on the simulator or on judging->gpu. */
+void run_suite(Judging *judging);
+
+_Noreturn void trial_leave(Trial *trial);
+/* The suite itself is wrong. */
+_Noreturn void trial_abuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void *trial_keep(void *allocation);
+
+/* ---- problems.c ---- */
+
+typedef struct {
+    const char *reason;
+    SourceLine at;
+    const char *detail, *advice; /* either may be NULL */
+} Complaint;
+
+/* The trial is NULL for what concerns no one case. Of several problems with the same reason and
+ * advice, the first is kept. */
+void complain(Judging *judging, Trial *trial, Complaint complaint, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding);
+void complain_of_compiler(Judging *judging, const char *output);
+
+/* Complains, and returns false, unless the harness says that it loaded the library. */
+bool check_loading(Judging *judging, GBytes *failure);
+
+/* Ends the judging without a verdict. */
+void judging_fault(Judging *judging, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void judging_stop(Judging *judging, const GError *error);
+
+SourceLine shown_line(const Judging *judging, SourceLine line);
+char *shown_compiler_output(const Judging *judging, const char *output);
+void note_printed(Trial *trial, const char *text);
+void sort_problems(Verdict *verdict);
+void problem_free(void *problem);
+
+/* ---- buffers.c ---- */
+
+Buffer *buffer_add(Trial *trial, BufferRole role, ElementKind kind, size_t element_size,
+                   const char *name, const int64_t *extents, size_t rank);
+void buffer_free(void *buffer);
+Buffer *buffer_of(const void *pointer); /* that a suite's pointer lies in */
+bool buffer_is_output(const Buffer *buffer);
+size_t buffer_size(const Buffer *buffer); /* with its pitch, without guards */
+size_t buffer_offset(const Buffer *buffer, size_t index);
+double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index);
+
+/* The image that the learner is given, of buffer_size + 2 * GUARD_BYTES. */
+uint8_t *buffer_first_image(const Buffer *buffer);
+
+/* ---- call.c ---- */
+
+/* The request, with the contents of each buffer that lacks a simulator's object. */
+GByteArray *call_message(Trial *trial, SimObject *const *objects);
+
+/* Keeps the reply's images and return value in the buffers. False if it is malformed. */
+bool call_take_reply(Trial *trial, SimObject *const *objects, GBytes *reply);
+
+/* ---- compare.c ---- */
+
+/* Judges the images that the last run left. Writers is NULL on a GPU. */
+bool compare_buffers(Trial *trial, const Writers *writers);
+bool compare_lines(Trial *trial, const char *printed, bool allows_others);
+
+/* ---- session.c ---- */
+
+typedef struct {
+    const char *variant; /* as for built_ptx */
+    bool has_checks;
+    bool is_counted; /* it gives the values and the counters; otherwise races are looked for */
+    /* For a run that only follows a dye. */
+    bool (*dye)(const SimSite *site);
+    SimObserver *observer;
+} SessionKind;
+
+/* A harness on a simulated device. */
+struct Session {
+    Judging *judging;
+    SessionKind kind;
+    Device *device;
+    GStrv ptx;
+    SimObserver *races;
+    Counters *counters;
+    Writers *writers;
+
+    /* Of the last case. */
+    SimObject *objects[MAX_BUFFERS];
+    guint first_call, end_call; /* the learner's part of the device's log */
+    size_t unflushed;           /* bytes that kernels printed and nobody waited for */
+};
+
+/* NULL, with a problem or a fault, if the harness does not get as far as waiting for a call. */
+Session *session_open(Judging *judging, Trial *trial, SessionKind kind);
+void session_close(Session *session);
+
+/* Makes the trial's call, and returns the harness's reply. If the call does not finish, or leaves
+ * the device unusable, this complains and returns NULL, and the session must be closed. */
+GBytes *session_call(Session *session, Trial *trial);
+void session_report_findings(Session *session, Trial *trial);
+void session_inspect(Session *session, Trial *trial);
+
+GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gpu);
+
+/* ---- host.c ---- */
+
+/* Complains if the host did the device's work. */
+bool host_kept_out(Trial *trial, Session *session);
+Measure host_measure(const Session *session, Metric metric);
+
+/* ---- technique.c ---- */
+
+/* The session whose run of the current case is being measured. */
+const Session *counted_session(void);
+bool counts_match(const SiteCounts *counts, const char *pattern);
+void budget_free(void *budget);
+
+/* ---- pattern.c ---- */
+
+/* The space is where the site's generic accesses landed, or PTX_GENERIC. */
+bool pattern_matches(const char *pattern, const SimSite *site, PtxSpace space);
+const char *pattern_in_words(const char *pattern);
+
+/* ---- gpu_session.c ---- */
+
+/* NULL, with a problem or a fault, on failure. */
+GpuSession *gpu_session_open(Judging *judging, const Built *built);
+void gpu_session_close(GpuSession *session);
+bool gpu_session_call(GpuSession *session, Trial *trial);
+
+/* ---- judge.c ---- */
+
+Built *build_given_module(const Judging *judging, GError **error);
+
+#endif

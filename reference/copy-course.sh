@@ -1,0 +1,19 @@
+#!/bin/sh
+# copy-course.sh FROM TO: copies the course's three trees, with a pristine stub in place of each
+# file that a learner may have edited.
+set -eu
+umask 022
+mkdir -p "$2"
+to=$(cd "$2" && pwd)
+cd "$1"
+
+find exercises reference tests/exercises -type f ! -name '.*' \
+    \( -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]' -o -name '*.md' -o -name '*.ini' \) |
+    tar -cf - --mode=644 -T - | tar -xf - --no-same-owner -C "$to"
+
+for stub in reference/*/*/stub.cu; do
+    folder=exercises/${stub#reference/}
+    folder=${folder%/stub.cu}
+    mkdir -p "$to/$folder"
+    cat "$stub" >"$to/$folder/${folder##*/}.cu"
+done
