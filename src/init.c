@@ -75,10 +75,10 @@ static bool provide_clangd(Workspace *workspace, GError **error)
     g_autofree char *root = g_canonicalize_filename(workspace->root, NULL);
     g_autofree char *folder = g_build_filename(root, EDITOR_FOLDER, NULL);
     g_autofree char *header = g_build_filename(places()->suite_include, "judge/editor.cuh", NULL);
-    json_t *flags =
-        json_pack("[sssss so so ss]", "-xcuda", "-Wno-unknown-cuda-version", "--cuda-host-only",
-                  "-nocudainc", "-nocudalib", "-isystem", json_text(places()->cuda_includedir),
-                  "-idirafter", json_text(folder), "-include", "editor.cuh");
+    json_t *flags = json_pack("[sssss so so ss]", "-xcuda", "-Wno-unknown-cuda-version",
+                              "--cuda-host-only", "-nocudainc", "-nocudalib", "-isystem",
+                              json_from_bytes(places()->cuda_includedir), "-idirafter",
+                              json_from_bytes(folder), "-include", "editor.cuh");
     g_autofree char *list = json_dumps(flags, 0); /* JSON is YAML too */
     g_autofree char *text = g_strdup_printf("CompileFlags:\n  Add: %s\n", list);
     json_decref(flags);

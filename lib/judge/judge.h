@@ -123,6 +123,6 @@ const char *verdict_state_name(VerdictState state); /* "passed", "not started", 
 /* From 0 to 1, with the default weights: value 60, safety 20 and technique 20. */
 double verdict_score(const Verdict *verdict);
 json_t *verdict_to_json(const Verdict *verdict);
-json_t *json_text(const char *text); /* from any bytes, or NULL */
+json_t *json_from_bytes(const char *text); /* null for NULL */
 
 #endif

@@ -30,7 +30,7 @@ double verdict_score(const Verdict *verdict)
            100;
 }
 
-json_t *json_text(const char *text)
+json_t *json_from_bytes(const char *text)
 {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
     return valid ? json_string(valid) : json_null();
@@ -41,17 +41,18 @@ static const char *const aspect_names[ASPECTS] = {"value", "safety", "technique"
 static json_t *problem_to_json(const Problem *problem)
 {
     return json_pack("{ss ss so si so so so}", "reason", problem->reason, "aspect",
-                     aspect_names[problem->aspect], "file", json_text(problem->at.file), "line",
-                     (int)problem->at.line, "message", json_text(problem->message), "text",
-                     json_text(problem->text), "case", json_text(problem->case_name));
+                     aspect_names[problem->aspect], "file", json_from_bytes(problem->at.file),
+                     "line", (int)problem->at.line, "message", json_from_bytes(problem->message),
+                     "text", json_from_bytes(problem->text), "case",
+                     json_from_bytes(problem->case_name));
 }
 
 static json_t *budget_to_json(const Budget *budget)
 {
-    return json_pack("{so sf sf sb si so}", "what", json_text(budget->what), "value", budget->value,
-                     budget->is_upper_limit ? "at_most" : "at_least", budget->limit, "met",
-                     budget->is_met, "line", (int)budget->at.line, "case",
-                     json_text(budget->case_name));
+    return json_pack("{so sf sf sb si so}", "what", json_from_bytes(budget->what), "value",
+                     budget->value, budget->is_upper_limit ? "at_most" : "at_least", budget->limit,
+                     "met", budget->is_met, "line", (int)budget->at.line, "case",
+                     json_from_bytes(budget->case_name));
 }
 
 json_t *verdict_to_json(const Verdict *verdict)
@@ -66,11 +67,11 @@ json_t *verdict_to_json(const Verdict *verdict)
 
     const Exercise *exercise = verdict->exercise;
     return json_pack("{ss so ss si sf so si si so so so so so so}", "name", exercise->name,
-                     "chapter", json_text(exercise->chapter), "state",
+                     "chapter", json_from_bytes(exercise->chapter), "state",
                      verdict_state_name(verdict->state), "points", exercise->points, "score",
                      exercise->points * verdict_score(verdict), "credit", credit, "cases",
                      (int)verdict->cases, "cases_right", (int)verdict->cases_right, "problems",
-                     problems, "budgets", budgets, "gpu", json_text(verdict->gpu), "note",
-                     json_text(verdict->note), "warnings", json_text(verdict->warnings), "printed",
-                     json_text(verdict->printed));
+                     problems, "budgets", budgets, "gpu", json_from_bytes(verdict->gpu), "note",
+                     json_from_bytes(verdict->note), "warnings", json_from_bytes(verdict->warnings),
+                     "printed", json_from_bytes(verdict->printed));
 }
