@@ -16,3 +16,5 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/paths.c %D%/exec/plumbing.c %D%/exec/progress.c %D%/exec/specials.c \
 	%D%/exec/step.c %D%/exec/undefined.c %D%/exec/undefined.h %D%/exec/warp.h \
 	%D%/exec/worker.c
+%C%_libsim_a_SOURCES += %D%/decode/lower_matrix.c %D%/decode/lower_texture.c \
+	%D%/exec/fragments.c %D%/exec/fragments.h %D%/exec/texture.c %D%/exec/texture.h

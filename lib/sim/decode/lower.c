@@ -87,7 +87,7 @@ static bool lower_stack_address(Lowering *lowering, const PtxInstruction *instru
     return true;
 }
 
-static bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction)
+bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction)
 {
     if (lower_stack_address(lowering, instruction))
         return true;
@@ -163,6 +163,14 @@ static const Lowerer lowerers[] = {
     {"brkpt", lower_exit, false},
     {"mma", lower_arithmetic, false},
     {"movmatrix", lower_arithmetic, false},
+    {"wmma", lower_wmma, false},
+    {"ldmatrix", lower_ldmatrix, false},
+    {"tex", lower_texture, true},
+    {"tld4", lower_texture, true},
+    {"txq", lower_texture_query, true},
+    {"suq", lower_texture_query, true},
+    {"suld", lower_surface, true},
+    {"sust", lower_surface, true},
     {NULL, lower_arithmetic, true},
 };
 

@@ -119,6 +119,7 @@ bool kernel_param_offset(const Lowering *lowering, const PtxVariable *variable, 
 
 void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function);
 void lower_body(Lowering *lowering);
+bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction);
 void frame_close(Lowering *lowering);
 
 /* ---- lower_call.c ---- */
@@ -139,6 +140,14 @@ bool lower_async_copy(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_hint(Lowering *lowering, const PtxInstruction *instruction);
 Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t element,
                   int64_t offset);
+
+/* ---- lower_matrix.c, lower_texture.c ---- */
+
+bool lower_wmma(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_ldmatrix(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_texture(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_texture_query(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_surface(Lowering *lowering, const PtxInstruction *instruction);
 
 /* ---- lower_sync.c ---- */
 

@@ -151,6 +151,13 @@ enum { LOAD_SIGNED = 1 };
 Handler load_handler(const Op *op, VectorLevel level);
 Handler store_handler(const Op *op, VectorLevel level);
 
+/* Between a payload and registers, op->element bytes to each. */
+void payload_to_results(Warp *warp, const Op *op, const Payload *payload, bool is_signed);
+void payload_from_sources(Warp *warp, const Op *op, uint32_t first, Payload *payload);
+
+/* Once the results are set: taints those of lanes whose load is a finding if it is used. */
+void access_finish_load(Warp *warp, const Op *op);
+
 /* faults.c */
 void fault_no_object(Warp *warp, const Request *request, uint32_t lane);
 void fault_in_object(Warp *warp, const Request *request, uint32_t lane, const Object *object,

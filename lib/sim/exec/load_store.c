@@ -90,10 +90,25 @@ ALWAYS_INLINE uint64_t element_at(const uint8_t *bytes, uint32_t element)
         }                                                                                    \
     }
 
-static void finish_load(Warp *warp, const Op *op)
+void access_finish_load(Warp *warp, const Op *op)
 {
     taint_results(warp, op, warp->suspect, warp->suspicion);
     warp->suspect = 0;
+}
+
+void payload_to_results(Warp *warp, const Op *op, const Payload *payload, bool is_signed)
+{
+    for (uint32_t i = 0; i < op->destinations; i++) {
+        FOR_LANES_IN (lane, warp->lanes.active) {
+            Taint taint;
+            uint64_t value = payload_get(payload, lane, i * op->element, op->element, &taint);
+            operand_set(warp, op, i, lane, extend_bits(value, 8U * op->element, is_signed));
+            taint.bits = extend_bits(taint.bits, 8U * op->element, is_signed);
+            if (taint.bits)
+                taint_set(warp, op->operands.at[i], lane, taint);
+        }
+    }
+    access_finish_load(warp, op);
 }
 
 static void load_generally(Lanes *lanes, const Operands *operands)
@@ -105,18 +120,7 @@ static void load_generally(Lanes *lanes, const Operands *operands)
     payload.size = (uint32_t)op->element * op->destinations;
     access_addresses(warp, op, op->destinations, addresses);
     access_load(warp, op, op->space, addresses, lanes->active, &payload);
-    bool is_signed = operands->mode & LOAD_SIGNED;
-    for (uint32_t i = 0; i < op->destinations; i++) {
-        FOR_LANES_IN (lane, lanes->active) {
-            Taint taint;
-            uint64_t value = payload_get(&payload, lane, i * op->element, op->element, &taint);
-            operand_set(warp, op, i, lane, extend_bits(value, 8U * op->element, is_signed));
-            taint.bits = extend_bits(taint.bits, 8U * op->element, is_signed);
-            if (taint.bits)
-                taint_set(warp, operands->at[i], lane, taint);
-        }
-    }
-    finish_load(warp, op);
+    payload_to_results(warp, op, &payload, operands->mode & LOAD_SIGNED);
     if (op->flags & OP_POLLS)
         progress_note_poll(warp, op, addresses);
 }
@@ -167,28 +171,33 @@ ALWAYS_INLINE void load(Lanes *lanes, const Operands *operands, Shape shape)
     if (from)
         UNPACK(from + (size_t)lane * size)
     if (warp->suspect)
-        finish_load(warp, op);
+        access_finish_load(warp, op);
+}
+
+void payload_from_sources(Warp *warp, const Op *op, uint32_t first, Payload *payload)
+{
+    uint32_t count = op_operand_count(op) - first;
+    payload->size = op->element * count;
+    payload->undefined = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        FOR_LANES_IN (lane, warp->lanes.active) {
+            Taint taint = taint_of_operand(warp, op, first + i, lane);
+            bool is_part = op->flags & OP_AGGREGATE || taint.bits != low_bits(8U * op->element);
+            if (taint.bits && is_part && !(taint.origin & ORIGIN_COMPUTED))
+                taint.origin |= ORIGIN_MAYBE_PADDING;
+            payload_set(payload, lane, i * op->element, op->element,
+                        operand_get(warp, op, first + i, lane), taint);
+        }
+    }
 }
 
 static void store_generally(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
-    uint32_t count = op_operand_count(op) - 1;
     uint64_t addresses[LANES];
     Payload payload;
-    payload.size = op->element * count;
-    payload.undefined = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        FOR_LANES_IN (lane, lanes->active) {
-            Taint taint = taint_of_operand(warp, op, 1 + i, lane);
-            bool is_part = op->flags & OP_AGGREGATE || taint.bits != low_bits(8U * op->element);
-            if (taint.bits && is_part && !(taint.origin & ORIGIN_COMPUTED))
-                taint.origin |= ORIGIN_MAYBE_PADDING;
-            payload_set(&payload, lane, i * op->element, op->element,
-                        operand_get(warp, op, 1 + i, lane), taint);
-        }
-    }
+    payload_from_sources(warp, op, 1, &payload);
     access_addresses(warp, op, 0, addresses);
     access_store(warp, op, op->space, addresses, lanes->active, &payload);
 }

@@ -1,0 +1,260 @@
+/* Texels are read and written like any other global memory, so the same checks apply to them. */
+#include "sim/exec/texture.h"
+
+#include "sim/exec/access.h"
+#include "sim/exec/undefined.h"
+#include "sim/isa/sampler.h"
+
+#include <string.h>
+
+static void report_handle(Warp *warp, const Op *op, uint32_t lane, const Object *object)
+{
+    Finding *finding;
+
+    if (object && object->base.freed) {
+        finding = finding_new(FINDING_USE_AFTER_FREE, op->site->line,
+                              "Destroy it only after the last kernel that uses it.",
+                              "uses a texture or surface object that has been destroyed");
+        finding->other = object->base.freed_at;
+        finding->note = g_strdup("it was destroyed here");
+    } else {
+        finding = finding_new(FINDING_INVALID_POINTER, op->site->line,
+                              "Pass the handle from cudaCreateTextureObject or "
+                              "cudaCreateSurfaceObject, and check that the call succeeded.",
+                              "uses a handle that is no texture or surface object");
+    }
+    warp_report(warp, 1U << lane, finding);
+    warp_halt(warp, SIM_ILLEGAL_ADDRESS);
+}
+
+/* Takes from the remaining lanes those that use one object. None if there is no more to do. */
+static LaneMask next_object(Warp *warp, const Op *op, LaneMask *remaining, Texture *texture)
+{
+    if (!*remaining || warp->worker->ended)
+        return 0;
+    uint64_t handle = operand_get(warp, op, op->destinations, first_lane(*remaining));
+    const Object *object = memory_object_near(&warp->worker->sim->memory, handle);
+    bool exists = object && !object->base.freed && object->base.address == handle &&
+                  object->base.size == sizeof *texture;
+    if (exists)
+        memcpy(texture, object->base.bytes, sizeof *texture);
+    if (!exists || !sampler_is_valid(texture)) {
+        report_handle(warp, op, first_lane(*remaining), object);
+        return 0;
+    }
+
+    LaneMask lanes = 0;
+    FOR_LANES_IN (lane, *remaining)
+        lanes |= (LaneMask)(operand_get(warp, op, op->destinations, lane) == handle) << lane;
+    *remaining &= ~lanes;
+    return lanes;
+}
+
+#define FOR_OBJECTS(users, texture)                      \
+    for (LaneMask remaining = warp->lanes.active, users; \
+         (users = next_object(warp, op, &remaining, texture));)
+
+static uint32_t coordinate_bits(Warp *warp, const Op *op, uint32_t axis, uint32_t lane)
+{
+    const TextureUse *use = op->data;
+    return (uint32_t)operand_get(warp, op, op->destinations + 1U + use->is_layered + axis, lane);
+}
+
+static uint32_t layer_of(Warp *warp, const Op *op, uint32_t lane)
+{
+    return (uint32_t)operand_get(warp, op, op->destinations + 1U, lane);
+}
+
+static uint32_t texel_bytes(const Texture *texture)
+{
+    return texture->channels * texture->channel_bytes;
+}
+
+static bool is_inside(const Texture *texture, const int64_t at[TEXTURE_AXES])
+{
+    return (uint64_t)at[0] < texture->size[0] && (uint64_t)at[1] < texture->size[1] &&
+           (uint64_t)at[2] < texture->size[2];
+}
+
+static uint64_t texel_address(const Texture *texture, const int64_t at[TEXTURE_AXES])
+{
+    uint64_t row = (uint64_t)at[2] * texture->size[1] + (uint64_t)at[1];
+    return texture->address + row * texture->pitch + (uint64_t)at[0] * texel_bytes(texture);
+}
+
+static uint32_t find_taps(Warp *warp, const Op *op, const Texture *texture, uint32_t lane,
+                          Tap *taps)
+{
+    const TextureUse *use = op->data;
+    float coordinates[TEXTURE_AXES] = {0};
+    uint32_t count = 1;
+
+    taps[0] = (Tap){.weight = SAMPLER_ONE};
+    for (uint32_t axis = 0; axis < use->axes; axis++) {
+        uint32_t bits = coordinate_bits(warp, op, axis, lane);
+        memcpy(&coordinates[axis], &bits, sizeof bits);
+        taps[0].at[axis] = (int32_t)bits;
+    }
+    if (use->gathers)
+        count = sampler_gather_taps(texture, coordinates, taps);
+    else if (!use->has_integer_coordinates) /* a lone row is sampled as a plane, at y = 0 */
+        count = sampler_taps(texture, coordinates, MAX(use->axes, use->is_layered ? 1 : 2), taps);
+    for (uint32_t i = 0; use->is_layered && i < count; i++)
+        taps[i].at[2] = MIN(layer_of(warp, op, lane), texture->size[2] - 1);
+    return count;
+}
+
+/* One warp's samples, as they are added up. */
+typedef struct {
+    Tap taps[LANES][SAMPLER_MAX_TAPS];
+    double sums[LANES][TEXTURE_CHANNELS];
+    Origin origins[LANES][TEXTURE_CHANNELS];
+} Samples;
+
+static void add_tap(Warp *warp, const Op *op, const Texture *texture, LaneMask lanes,
+                    uint32_t index, Samples *samples)
+{
+    const TextureUse *use = op->data;
+    uint64_t addresses[LANES] = {0};
+    LaneMask weighty = 0, inside = 0;
+    Payload payload;
+
+    FOR_LANES_IN (lane, lanes) {
+        const Tap *tap = &samples->taps[lane][index];
+        weighty |= (LaneMask)(tap->weight > 0) << lane;
+        inside |= (LaneMask)is_inside(texture, tap->at) << lane;
+        addresses[lane] = texel_address(texture, tap->at);
+    }
+    payload.size = texel_bytes(texture);
+    access_load(warp, op, PTX_GLOBAL, addresses, weighty & inside, &payload);
+
+    for (uint32_t channel = 0; channel < texture->channels; channel++) {
+        if (use->gathers && channel != use->channel)
+            continue;
+        uint32_t result = use->gathers ? index : channel, bytes = texture->channel_bytes;
+        FOR_LANES_IN (lane, weighty) {
+            Taint taint;
+            uint32_t bits = (uint32_t)payload_get(&payload, lane, channel * bytes, bytes, &taint);
+            double value = inside >> lane & 1 || use->has_integer_coordinates
+                               ? sampler_decode(texture, bits)
+                               : sampler_border(texture, channel);
+            double *sum = &samples->sums[lane][result],
+                   term = value * samples->taps[lane][index].weight;
+            *sum = *sum == 0 ? term : *sum + term; /* a lone -0 stays one */
+            if (taint.bits)
+                samples->origins[lane][result] = taint.origin;
+        }
+    }
+}
+
+void run_texture(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    Texture texture;
+    Samples samples;
+
+    memset(samples.sums, 0, sizeof samples.sums);
+    memset(samples.origins, 0, sizeof samples.origins);
+    FOR_OBJECTS (users, &texture) {
+        uint32_t count = 0;
+        FOR_LANES_IN (lane, users)
+            count = find_taps(warp, op, &texture, lane, samples.taps[lane]);
+        for (uint32_t i = 0; i < count; i++)
+            add_tap(warp, op, &texture, users, i, &samples);
+
+        bool blends = count > 1 && !((const TextureUse *)op->data)->gathers;
+        FOR_LANES_IN (lane, users) {
+            for (uint32_t i = 0; i < TEXTURE_CHANNELS; i++) {
+                double sum = samples.sums[lane][i];
+                operand_set(warp, op, i, lane,
+                            blends ? sampler_blended_result(&texture, sum)
+                                   : sampler_result(&texture, sum / SAMPLER_ONE));
+                if (samples.origins[lane][i])
+                    taint_set(warp, operands->at[i], lane,
+                              (Taint){UINT32_MAX,
+                                      samples.origins[lane][i] | (blends ? ORIGIN_COMPUTED : 0)});
+            }
+        }
+    }
+    access_finish_load(warp, op);
+}
+
+void run_texture_query(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    const TextureUse *use = op->data;
+    Texture texture;
+
+    FOR_OBJECTS (users, &texture)
+        FOR_LANES_IN (lane, users)
+            operand_set(warp, op, 0, lane, texture.size[use->channel]);
+}
+
+/* A surface's x counts bytes. False if the place is outside it and is not clamped. */
+static bool surface_address(Warp *warp, const Op *op, const Texture *surface, uint32_t lane,
+                            uint32_t size, uint64_t *address)
+{
+    const TextureUse *use = op->data;
+    int64_t at[TEXTURE_AXES] = {0, 0, use->is_layered ? layer_of(warp, op, lane) : 0};
+    const int64_t last[] = {(int64_t)surface->size[0] * texel_bytes(surface) - size,
+                            surface->size[1] - 1, surface->size[2] - 1};
+    bool inside = true;
+
+    for (uint32_t axis = 0; axis < TEXTURE_AXES; axis++) {
+        int64_t asked =
+            axis < use->axes ? (int32_t)coordinate_bits(warp, op, axis, lane) : at[axis];
+        at[axis] = CLAMP(asked, 0, last[axis]);
+        inside &= at[axis] == asked;
+    }
+    *address = texel_address(surface, (int64_t[]){0, at[1], at[2]}) + (uint64_t)at[0];
+    if (!inside && use->traps && !warp->worker->ended) {
+        warp_report(warp, 1U << lane,
+                    finding_new(FINDING_OUT_OF_BOUNDS, op->site->line,
+                                "Guard the access. x counts bytes, not elements.",
+                                "reaches outside a surface of %u x %u x %u elements",
+                                surface->size[0], surface->size[1], surface->size[2]));
+        warp_halt(warp, SIM_ILLEGAL_ADDRESS);
+    }
+    return inside || use->clamps;
+}
+
+/* The lanes that have an address. */
+static LaneMask surface_addresses(Warp *warp, const Op *op, uint32_t size, uint64_t *addresses)
+{
+    LaneMask placed = 0;
+    Texture surface;
+
+    FOR_OBJECTS (users, &surface)
+        FOR_LANES_IN (lane, users)
+            placed |= (LaneMask)surface_address(warp, op, &surface, lane, size, &addresses[lane])
+                      << lane;
+    return placed;
+}
+
+void run_surface_load(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    uint64_t addresses[LANES] = {0};
+    Payload payload;
+
+    payload.size = (uint32_t)op->element * op->destinations;
+    LaneMask placed = surface_addresses(warp, op, payload.size, addresses);
+    access_load(warp, op, PTX_GLOBAL, addresses, placed, &payload);
+    payload_to_results(warp, op, &payload, false);
+}
+
+void run_surface_store(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    const TextureUse *use = op->data;
+    uint64_t addresses[LANES] = {0};
+    Payload payload;
+
+    payload_from_sources(warp, op, 1U + use->is_layered + use->axes, &payload);
+    LaneMask placed = surface_addresses(warp, op, payload.size, addresses);
+    access_store(warp, op, PTX_GLOBAL, addresses, placed, &payload);
+}
