@@ -96,4 +96,5 @@ include tests/cli/Makefile.inc
 include tests/programs/Makefile.inc
 include tests/exercises/Makefile.inc
 include tests/bench/Makefile.inc
+include templates/Makefile.inc
 include docs/Makefile.inc

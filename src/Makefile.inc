@@ -20,3 +20,4 @@ dist_completion_DATA = %D%/completion/warpschool
 
 ## Teaching
 warpschool_SOURCES += %D%/prove.c
+warpschool_SOURCES += %D%/handout.c %D%/new.c

@@ -8,6 +8,7 @@ if HAVE_GRADING
 	%D%/roster.c %D%/roster.h %D%/sandbox.c %D%/sandbox.h %D%/sheet.c %D%/sheet.h \
 	%D%/slurm.c %D%/slurm.h %D%/store.c %D%/store.h %D%/upload.c %D%/upload.h \
 	%D%/workers.c %D%/workers.h
+%C%_libgrade_a_SOURCES += %D%/bundle.c %D%/bundle.h %D%/gradescope.c %D%/handout.c %D%/handout.h
 
 pkglibexec_PROGRAMS += %D%/jail
 %C%_jail_CFLAGS = $(BASE_CFLAGS)

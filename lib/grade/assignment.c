@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define ASPECT_KEYS WORDS("value", "safety", "technique")
-
 static char *read_text(GKeyFile *file, const char *key)
 {
     char *text = g_key_file_get_value(file, "course", key, NULL);

@@ -6,6 +6,8 @@
 
 enum { GRADE_FORMAT = 1 }; /* of course files and of everything that grading stores */
 
+#define ASPECT_KEYS WORDS("value", "safety", "technique")
+
 typedef struct {
     const Exercise *exercise;
     double points;

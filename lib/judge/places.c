@@ -50,6 +50,7 @@ static void find_parts(Places *found)
     g_autofree char *build = build_tree_of(program_dir);
     found->is_installed = !build;
     if (build) {
+        found->build_tree = g_strdup(build);
         found->course = g_canonicalize_filename(WS_SRCDIR, "/");
         found->suite_include = g_build_filename(found->course, "lib", NULL);
         found->harness = g_build_filename(build, "lib/judge/harness", NULL);

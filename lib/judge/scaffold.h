@@ -1,0 +1,17 @@
+/* Starts a new exercise as a copy of templates/exercise, which is small and complete. */
+#ifndef WARPSCHOOL_JUDGE_SCAFFOLD_H
+#define WARPSCHOOL_JUDGE_SCAFFOLD_H
+
+#include "judge/course.h"
+#include "judge/process.h"
+
+/* Puts it last in its chapter, in the three trees under root, and returns the paths of its files.
+ * No file is replaced, and a failure leaves none behind. */
+GPtrArray *scaffold_exercise(const char *root, const char *chapter, const char *name,
+                             const Context *context, GError **error);
+
+/* The text of a file under templates/, with each of the blanks (a word, then what replaces it)
+ * filled in. The blanks may be NULL. */
+char *template_text(const char *path, const char *const *blanks, GError **error);
+
+#endif

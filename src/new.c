@@ -1,0 +1,61 @@
+/* warpschool new: starts an instructor's own exercise. */
+#include "command.h"
+#include "judge/places.h"
+#include "judge/scaffold.h"
+
+#include <stdio.h>
+
+static void print_next_steps(const GPtrArray *paths, const char *name, const char *private_root)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *path = files_short_path(paths->pdata[i]);
+        printf("  %s\n", path);
+    }
+    puts("\nThese files are a working exercise. Make it yours, and test it as you go:\n");
+    if (private_root) {
+        g_autofree char *quoted = g_shell_quote(private_root);
+        printf("  export WARPSCHOOL_EXERCISES=%s\n", quoted);
+    }
+    printf("  warpschool prove %s\n", name);
+}
+
+/* The first private folder, else the source tree; NULL if there is neither. */
+static char *default_root(void)
+{
+    const char *listed = g_getenv("WARPSCHOOL_EXERCISES");
+    size_t length = listed ? strcspn(listed, ":") : 0;
+    if (length > 0)
+        return g_strndup(listed, length);
+    return places()->is_installed ? NULL : g_strdup(places()->course);
+}
+
+int command_new(int argc, char **argv)
+{
+    g_autofree char *folder = NULL;
+    const GOptionEntry entries[] = {
+        {"in", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Put it in a private folder", "DIR"}, {0}};
+    if (!command_parse(
+            &argc, &argv, entries,
+            "Without --in it goes to the first folder in $WARPSCHOOL_EXERCISES, or else\n"
+            "into the source tree. See writing-an-exercise.md.",
+            1, 1))
+        return STATUS_USAGE;
+
+    g_auto(GStrv) words = g_strsplit(argv[1], "/", -1);
+    if (g_strv_length(words) != 2)
+        return command_error("'%s' is not CHAPTER/NAME, such as 13-homework/saxpy", argv[1]);
+    g_autofree char *chosen = folder ? g_strdup(folder) : default_root();
+    if (!chosen)
+        return command_error("name a folder for your own exercises with --in DIR");
+    g_autofree char *root = g_canonicalize_filename(chosen, NULL);
+    if (strchr(root, ':'))
+        return command_error("%s has a colon, so $WARPSCHOOL_EXERCISES could not name it", root);
+
+    g_autoptr(GError) error = NULL;
+    Context context = command_context();
+    g_autoptr(GPtrArray) paths = scaffold_exercise(root, words[0], words[1], &context, &error);
+    if (!paths)
+        return command_fail(error);
+    print_next_steps(paths, words[1], folder ? root : NULL);
+    return STATUS_GOOD;
+}

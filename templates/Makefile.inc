@@ -1,0 +1,22 @@
+## What `warpschool new` and `warpschool handout` copy from.
+nobase_dist_pkgdata_DATA = \
+	%D%/exercise/README.md %D%/exercise/hints.md %D%/exercise/exercise.ini %D%/exercise/stub.cu \
+	%D%/exercise/oracle.c %D%/exercise/solution.cu %D%/exercise/no_guard.cu %D%/exercise/suite.c \
+	%D%/gradescope/setup.sh %D%/gradescope/run_autograder.sh %D%/gradescope/results.jq \
+	%D%/handout/README.md
+
+## A handout is cut from the distribution, so an installed copy keeps one. This is `make dist`
+## without writing to the build tree.
+install-data-local: install-source-archive
+uninstall-local: uninstall-source-archive
+.PHONY: source-archive install-source-archive uninstall-source-archive
+source-archive:
+	$(AM_V_at)work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	  $(MAKE) $(AM_MAKEFLAGS) -s distdir distdir="$$work/source" top_distdir="$$work/source" && \
+	  tar -C "$$work" -czf "$$SOURCE_ARCHIVE" source
+install-source-archive:
+	$(MKDIR_P) '$(DESTDIR)$(pkgdatadir)'
+	SOURCE_ARCHIVE='$(DESTDIR)$(pkgdatadir)/source.tar.gz' $(MAKE) $(AM_MAKEFLAGS) source-archive
+	chmod 644 '$(DESTDIR)$(pkgdatadir)/source.tar.gz'
+uninstall-source-archive:
+	rm -f '$(DESTDIR)$(pkgdatadir)/source.tar.gz'
