@@ -18,7 +18,10 @@ static cudaError_t check_place(Device *device, const Call *call, const DevicePla
 {
     uint64_t width = call->arguments->transfer.width, rows = call->arguments->transfer.rows, span;
     if (place->pitch < width)
-        return misuse(device, call, cudaErrorInvalidPitchValue,
+        return misuse(device, call,
+                      call->request.operation == OP_COPY && rows > 1 && !call->is_driver_call
+                          ? cudaErrorInvalidPitchValue
+                          : cudaErrorInvalidValue,
                       "pitches and widths are in bytes; use the pitch that cudaMallocPitch gave",
                       "the %s's pitch, %zu, is less than the width, %" PRIu64, role, place->pitch,
                       width);
@@ -74,6 +77,11 @@ static cudaError_t check_direction(Device *device, const Call *call, const Work 
     bool is_from_wrong = contradicts(&work->from, from_device);
     if (!is_to_wrong && !is_from_wrong)
         return cudaSuccess;
+    if (strstr(call->log.name, "ToSymbol") ? !to_device
+                                           : strstr(call->log.name, "FromSymbol") && !from_device)
+        return misuse(device, call, cudaErrorInvalidMemcpyDirection, "leave the direction out",
+                      "the copy is called %s, but a symbol is on the device",
+                      directions[direction]);
     /* A GPU takes device memory that is called host memory for what it is. */
     bool fails = (is_to_wrong && to_device) || (is_from_wrong && from_device);
     return misuse(device, call, fails ? cudaErrorInvalidValue : cudaSuccess, fix,

@@ -81,7 +81,9 @@ static cudaError_t serve_reset(Device *device, Call *call)
     streams_reset(device, call->log.at);
     memory_reset(device, call->log.at);
     modules_reset(device);
-    device->fault = device->sticky = cudaSuccess;
+    /* Only a new process recovers from a fault. */
+    if (device->fault)
+        device->fault = device->sticky = cudaErrorDevicesUnavailable;
     return cudaSuccess;
 }
 

@@ -50,7 +50,9 @@ cudaError_t cudaGetDevice(int *device)
 
 cudaError_t cudaSetDevice(int device)
 {
-    return device == 0 ? ACCEPT() : REFUSE(REFUSE_DEVICE);
+    Refusal why;
+    context_admits(__func__, &why);
+    return check_device(__func__, device);
 }
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags UNUSED, unsigned flags UNUSED)
@@ -68,9 +70,9 @@ cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevi
     return device || peerDevice ? REFUSE(REFUSE_DEVICE) : ANSWER(canAccessPeer, 0);
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peerDevice UNUSED, unsigned flags UNUSED)
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags UNUSED)
 {
-    return REFUSE(REFUSE_DEVICE);
+    return REFUSE(peerDevice ? REFUSE_DEVICE : REFUSE_PEER);
 }
 
 cudaError_t cudaDeviceReset(void)

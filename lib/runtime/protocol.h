@@ -86,6 +86,7 @@ typedef enum {
     REFUSE_NULL,
     REFUSE_VALUE,
     REFUSE_DEVICE,
+    REFUSE_PEER,
     REFUSE_SYMBOL,
     REFUSE_KERNEL,
     REFUSE_FILE,
