@@ -97,4 +97,5 @@ include tests/programs/Makefile.inc
 include tests/exercises/Makefile.inc
 include tests/bench/Makefile.inc
 include templates/Makefile.inc
+include tests/bench/gpu/Makefile.inc
 include docs/Makefile.inc

@@ -7,9 +7,9 @@ mkdir -p "$2"
 to=$(cd "$2" && pwd)
 cd "$1"
 
-find exercises reference tests/exercises -type f ! -name '.*' \
+find -L exercises reference tests/exercises tests/bench/gpu -type f ! -name '.*' \
     \( -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]' -o -name '*.md' -o -name '*.ini' \) |
-    tar -cf - --mode=644 -T - | tar -xf - --no-same-owner -C "$to"
+    tar -chf - --hard-dereference --mode=644 -T - | tar -xf - --no-same-owner -C "$to"
 
 for stub in reference/*/*/stub.cu; do
     folder=exercises/${stub#reference/}

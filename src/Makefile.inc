@@ -11,6 +11,7 @@ warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/screen.c %D%/screen.h %D%/
 
 ## Looking closer
 warpschool_SOURCES += %D%/run.c %D%/program.c %D%/program.h
+warpschool_SOURCES += %D%/bench.c
 
 ## Setting up
 warpschool_SOURCES += %D%/doctor.c %D%/init.c

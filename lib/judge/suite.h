@@ -178,6 +178,7 @@ typedef enum {
     BRANCHES,           /* by warps */
     DIVERGENT_BRANCHES, /* those on which a warp's lanes parted */
     BARRIERS,           /* __syncthreads, by warps */
+    OVERLAPPED_FMAS,    /* by threads, while a cp.async of their warp has not been waited for */
     /* Launches: how many, then the largest of any. */
     LAUNCHES,
     GRID_THREADS,

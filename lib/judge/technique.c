@@ -69,6 +69,7 @@ static const Meter meters[METRICS] = {
     [BRANCHES] = EXECUTIONS("branches", branches),
     [DIVERGENT_BRANCHES] = EXECUTIONS("divergent branches", divergent),
     [BARRIERS] = EXECUTIONS("barriers", barriers),
+    [OVERLAPPED_FMAS] = EXECUTIONS("fma instructions with a copy in flight", overlapped),
     [LAUNCHES] = {.what = "launches"},
     [GRID_THREADS] = {.what = "threads in the grid"},
     [GRID_BLOCKS] = {.what = "blocks in the grid"},

@@ -9,6 +9,7 @@ void executions_add(Executions *sum, const Executions *more)
     sum->branches += more->branches;
     sum->divergent += more->divergent;
     sum->barriers += more->barriers;
+    sum->overlapped += more->overlapped;
 }
 
 Traffic site_traffic(const SiteCounts *counts, PtxSpace space, AccessKinds kinds,

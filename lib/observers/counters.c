@@ -11,11 +11,16 @@ typedef struct {
     Cost charged;
 } OpenRequest;
 
+typedef struct {
+    uint64_t instructions;
+    uint64_t copies; /* started by its lanes with cp.async, and not yet waited for */
+} WarpProgress;
+
 struct Counters {
     SimObserver observer;
     GPtrArray *kernels;
     KernelCounts *running;
-    GArray *warp_instructions;   /* so far, for each warp of each resident block */
+    GArray *warps;               /* a WarpProgress for each warp of each resident block */
     OpenRequest open[PTX_PARAM]; /* by space */
 };
 
@@ -49,6 +54,8 @@ static void classify(SiteCounts *counts, const SimSite *site)
     static const char *const barriers[] = {"bar", "barrier", NULL};
     const PtxInstruction *instruction = site->instruction;
     counts->site = site;
+    counts->is_fma = g_str_equal(instruction->opcode, "fma");
+    counts->is_copy = g_str_equal(instruction->opcode, "cp");
     counts->is_branch = instruction->guard && g_strv_contains(jumps, instruction->opcode);
     counts->is_barrier =
         g_strv_contains(barriers, instruction->opcode) && !ptx_has_modifier(instruction, "warp");
@@ -94,19 +101,18 @@ static void launch_began(SimObserver *self, const SimLaunch *launch)
     kernel->shared_bytes = MAX(kernel->shared_bytes, shared);
 }
 
-static uint64_t *instructions_of_warp(Counters *counters, const SimBlock *block, uint32_t warp)
+static WarpProgress *progress_of(Counters *counters, const SimBlock *block, uint32_t warp)
 {
-    return &g_array_index(counters->warp_instructions, uint64_t,
-                          block->slot * WARPS_PER_BLOCK + warp);
+    return &g_array_index(counters->warps, WarpProgress, block->slot * WARPS_PER_BLOCK + warp);
 }
 
 static void block_began(SimObserver *self, const SimBlock *block)
 {
     Counters *counters = (Counters *)self;
     guint needed = (block->slot + 1) * WARPS_PER_BLOCK;
-    if (counters->warp_instructions->len < needed)
-        g_array_set_size(counters->warp_instructions, needed);
-    memset(instructions_of_warp(counters, block, 0), 0, WARPS_PER_BLOCK * sizeof(uint64_t));
+    if (counters->warps->len < needed)
+        g_array_set_size(counters->warps, needed);
+    memset(progress_of(counters, block, 0), 0, WARPS_PER_BLOCK * sizeof(WarpProgress));
 }
 
 static void step(SimObserver *self, const SimStep *step)
@@ -125,7 +131,10 @@ static void step(SimObserver *self, const SimStep *step)
     if (step->alive != step->lanes)
         executions->waiting += (uint32_t)__builtin_popcount(step->alive & ~step->lanes);
 
-    uint64_t so_far = ++*instructions_of_warp(counters, step->warp->block, step->warp->index);
+    WarpProgress *warp = progress_of(counters, step->warp->block, step->warp->index);
+    if (warp->copies && counts->is_fma)
+        executions->overlapped += (uint32_t)__builtin_popcount(working);
+    uint64_t so_far = ++warp->instructions;
     counters->running->busiest_warp = MAX(counters->running->busiest_warp, so_far);
 }
 
@@ -163,6 +172,14 @@ static void accessed(SimObserver *self, const SimAccess *access)
     traffic.bytes = traffic.lanes * access->size;
     SiteCounts *counts = counts_of_site(counters, access->site);
     traffic_add(traffic_of(counts, space, access->kind, access->object->id), &traffic);
+    if (counts->is_copy && access->kind == SIM_STORE)
+        progress_of(counters, access->warp->block, access->warp->index)->copies += traffic.lanes;
+}
+
+static void landed(SimObserver *self, const SimAccess *access)
+{
+    progress_of((Counters *)self, access->warp->block, access->warp->index)->copies -=
+        (uint32_t)__builtin_popcount(access->lanes);
 }
 
 /* ---- Host threads ---- */
@@ -207,12 +224,13 @@ Counters *counters_new(bool count_instructions)
         .launch_began = launch_began,
         .block_began = block_began,
         .access = accessed,
+        .landed = landed,
         .step = count_instructions ? step : NULL,
         .fork = fork_twin,
         .join = join_twin,
     };
     counters->kernels = g_ptr_array_new_with_free_func(free_kernel);
-    counters->warp_instructions = g_array_new(false, true, sizeof(uint64_t));
+    counters->warps = g_array_new(false, true, sizeof(WarpProgress));
     return counters;
 }
 
@@ -221,7 +239,7 @@ void counters_free(Counters *counters)
     if (!counters)
         return;
     g_ptr_array_unref(counters->kernels);
-    g_array_unref(counters->warp_instructions);
+    g_array_unref(counters->warps);
     g_free(counters);
 }
 

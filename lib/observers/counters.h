@@ -12,6 +12,8 @@ typedef struct {
     uint64_t branches;  /* conditional ones, by warps */
     uint64_t divergent; /* those on which a warp's lanes parted */
     uint64_t barriers;  /* __syncthreads and its kin, by warps */
+    uint64_t
+        overlapped; /* multiply-adds, by lanes, while a cp.async of their warp was on its way */
 } Executions;
 
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
     Executions executions;
     ObjectTraffic *objects;
     uint32_t object_count;
-    bool is_branch, is_barrier;
+    bool is_branch, is_barrier, is_fma, is_copy;
 } SiteCounts;
 
 typedef struct {

@@ -4,3 +4,4 @@ TESTS += $(CLI_TESTS)
 
 CLI_TESTS =
 CLI_TESTS += %D%/cuda-macro.sh
+CLI_TESTS += %D%/bench.sh
