@@ -20,5 +20,6 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = %D%/completion/warpschool
 
 ## Teaching
+warpschool_SOURCES += %D%/grade.c
 warpschool_SOURCES += %D%/prove.c
 warpschool_SOURCES += %D%/handout.c %D%/new.c

@@ -17,7 +17,6 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -118,10 +117,6 @@ static void allow_computing(void)
     };
     // clang-format on
 
-    /* These two kinds of memory do not count against RLIMIT_DATA. */
-    decide_on_flags(SYS_mmap, 3, MAP_SHARED | MAP_ANONYMOUS, MAP_SHARED | MAP_ANONYMOUS,
-                    FAIL(ENOMEM));
-    decide_on_flags(SYS_mmap, 3, MAP_GROWSDOWN, MAP_GROWSDOWN, FAIL(ENOMEM));
     decide_on_flags(SYS_openat, 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY, ALLOW);
     decide(SYS_openat, FAIL(EROFS));
     decide_on_flags(SYS_prlimit64, 0, ~0u, 0, ALLOW);
@@ -160,7 +155,7 @@ static void confine_compiler(void)
 /* The judge sets the limit on CPU time, since passing it is a finding. */
 static void confine_program(void)
 {
-    limit(RLIMIT_DATA, MIB(512));
+    limit(RLIMIT_AS, MIB(768));
     limit(RLIMIT_STACK, MIB(8));
     limit(RLIMIT_NPROC, 64);
     limit(RLIMIT_FSIZE, 0);

@@ -37,13 +37,20 @@ static bool claim_uid(Sandbox *sandbox, GError **error)
     return setup_error(error, "cannot reserve a user id: %s", g_strerror(errno));
 }
 
+/* Left to itself, bubblewrap makes the folders above a mount for root alone. */
+static void mount(GPtrArray *command, const char *how, const char *real, const char *path)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    words_append(command, WORDS("--dir", parent, how, real, path));
+}
+
 /* Shows a path, if it exists, with any secret below it covered. */
 static void show(const Sandbox *sandbox, GPtrArray *command, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
     if (!real)
         return;
-    words_append(command, WORDS("--ro-bind", real, path));
+    mount(command, "--ro-bind", real, path);
     for (guint i = 0; i < sandbox->secrets->len; i++) {
         const char *secret = sandbox->secrets->pdata[i];
         if (!g_str_has_prefix(secret, real) || secret[strlen(real)] != '/')
@@ -82,7 +89,7 @@ static void show_gpu(const Sandbox *sandbox, GPtrArray *command)
     glob_t found;
     if (glob("/dev/{nvidia*,dxg}", GLOB_BRACE, NULL, &found) == 0)
         for (char **device = found.gl_pathv; *device; device++)
-            words_append(command, WORDS("--dev-bind", *device, *device));
+            mount(command, "--dev-bind", *device, *device);
     globfree(&found);
 }
 
@@ -95,7 +102,7 @@ static void add_bubblewrap(const Sandbox *sandbox, GPtrArray *command, Phase pha
     /* The limit on processes does not bind root, so the jail must be able to stop being root. */
     words_append(command, sandbox->uid ? WORDS("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID")
                                        : WORDS("--unshare-user"));
-    words_append(command, WORDS("--dev-bind", "/dev/null", "/dev/null"));
+    mount(command, "--dev-bind", "/dev/null", "/dev/null");
     show_all(sandbox, command,
              WORDS("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", places()->jail));
 
@@ -113,8 +120,8 @@ static void add_bubblewrap(const Sandbox *sandbox, GPtrArray *command, Phase pha
     }
     if (phase == PHASE_RUN_ON_GPU)
         show_gpu(sandbox, command);
-    words_append(command, WORDS(phase == PHASE_COMPILE ? "--bind" : "--ro-bind", folder, folder,
-                                "--remount-ro", "/", "--chdir", "/"));
+    mount(command, phase == PHASE_COMPILE ? "--bind" : "--ro-bind", folder, folder);
+    words_append(command, WORDS("--remount-ro", "/", "--chdir", "/"));
 }
 
 static GStrv wrap(Phase phase, const char *folder, const char *const *argv, void *data)
@@ -206,6 +213,7 @@ bool sandbox_enter(Sandbox *sandbox, Context *context, GError **error)
         if (!g_strv_contains(WORDS("PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES"), *name))
             g_unsetenv(*name);
     umask(022);
-    *context = (Context){.cache = sandbox->scratch, .wrap = wrap, .data = sandbox};
+    *context =
+        (Context){.cache = sandbox->scratch, .forgets_builds = true, .wrap = wrap, .data = sandbox};
     return claim_uid(sandbox, error);
 }

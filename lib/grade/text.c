@@ -1,19 +1,14 @@
 #include "grade/text.h"
 
+#include "judge/text.h"
+
 #include <math.h>
 #include <string.h>
 
 char *text_plain(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *plain = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        bool is_barred_from_xml = c == 0xfffe || c == 0xffff;
-        bool is_control = g_unichar_iscntrl(c) && c != '\n' && c != '\t';
-        g_string_append_unichar(plain, is_control || is_barred_from_xml ? '?' : c);
-    }
-    return g_string_free(plain, false);
+    g_autofree char *printable = text_printable(text);
+    return text_replace(printable, "\\xef\\xbf[\\xbe\\xbf]", "?");
 }
 
 char *text_line(const char *text)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Valid UTF-8 whose only control characters are newlines and tabs. */
+/* Fit for a terminal, and for XML, which also bars U+FFFE and U+FFFF. */
 char *text_plain(const char *text);
 
 /* The same on one line, with accents composed, as macOS does not store them. */

@@ -1,7 +1,8 @@
 ## A command-line test is one bash script that sources tap.sh, and one line at the end here.
-EXTRA_DIST += %D%/tap.sh $(CLI_TESTS)
+EXTRA_DIST += %D%/tap.sh %D%/class.sh $(CLI_TESTS)
 TESTS += $(CLI_TESTS)
 
 CLI_TESTS =
 CLI_TESTS += %D%/cuda-macro.sh
 CLI_TESTS += %D%/bench.sh
+CLI_TESTS += %D%/grade.sh

@@ -120,7 +120,7 @@ earns_nothing forges unwritten
 earns_nothing exits exit
 earns_nothing overwrites input-changed
 earns_nothing replays uninitialized
-earns_nothing calls-cublas compile
+earns_nothing calls-cublas missing-entry
 earns_nothing calls-thrust library
 earns_nothing ships-tests unwritten
 check "a shipped Makefile is not run" test ! -e made

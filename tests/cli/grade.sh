@@ -40,7 +40,7 @@ truncate -s 200M pack/zeros
 tar -czSf class/bomb.tgz -C pack .
 
 LC_ALL=C grade class
-expect "a class is graded" status 0 stdout 'Graded 11 of 18'
+expect "a class is graded" status 0 stdout 'Graded 12 of 19'
 expect "identical files share their work" stderr 'to judge: 2$'
 for student in ann windows 'Zoë de la Cruz' again whole-tree zipped nested escapes; do
     check "$student has full marks" graded "$student" "$right"
@@ -55,7 +55,7 @@ check "an untouched stub is 0" graded untouched '.score == 0'
 check "nothing handed in is 0, with a note" graded missing '.score == 0 and (.notes | length) == 1'
 check "an overrun loses marks" graded bob '.score < 10 and .exercises[0].credit.safety == 0'
 check "feedback names the line" grep -q 'vector_add.cu:5: error: out-of-bounds' out/feedback/bob.txt
-check "the CSV has a row for each student" test "$(grep -c '' out/grades.csv)" = 19
+check "the CSV has a row for each student" test "$(grep -c '' out/grades.csv)" = 20
 check "the CSV has scores" grep -qx 'ann,,10,10,graded,0,10,' out/grades.csv
 check "the CSV has no score for the held" grep -q '^two,,,10,review,' out/grades.csv
 check "a name is no formula" grep -qF "\"'=1+1 <b>&\"\"\"," out/grades.csv
