@@ -1,5 +1,5 @@
 // gridDim counts blocks, not the threads in one.
-// expect: race
+// expect: unwritten
 
 enum { BLOCK = 16 };
 
