@@ -2,7 +2,8 @@
 bin_PROGRAMS += warpschool
 warpschool_LDADD = $(INTERNAL_LIBS) $(SYSTEM_LIBS)
 ## Suites are loaded at run time, and call back into the program.
-warpschool_LDFLAGS = -export-dynamic
+## Only they call feeding.c, which the linker would otherwise leave in its archive.
+warpschool_LDFLAGS = -export-dynamic -Wl,--undefined=must_feed
 warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 
 ## Learning
