@@ -146,7 +146,8 @@ static void limit(int resource, rlim_t most)
 static void confine_compiler(void)
 {
     limit(RLIMIT_AS, MIB(2048));
-    limit(RLIMIT_CPU, 60);
+    /* The soft limit's SIGXCPU tells a source that takes too long from a kill by the machine. */
+    setrlimit(RLIMIT_CPU, &(struct rlimit){60, 70});
     limit(RLIMIT_FSIZE, MIB(64));
     decide(SYS_socket, FAIL(EPERM));
     install_filter(ALLOW);

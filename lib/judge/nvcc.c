@@ -52,13 +52,15 @@ static Built *built_from(char *entry, const char *binary)
     return built;
 }
 
-/* A full disk makes a compiler fail too, and is no fault of the source. */
+/* A full disk or a kill makes a compiler fail too, and is no fault of the source. */
 static void blame(const char *scratch, const char *log, GError **error)
 {
     enum { ROOM = 4 << 20 };
     g_autofree char *probe = g_build_filename(scratch, "room", NULL), *zeros = g_malloc0(ROOM);
     g_autofree char *words = ptxas_without_usage(log), *said = with_advice(words);
-    if (files_write(probe, zeros, ROOM, error))
+    if (g_regex_match_simple("^(Killed|[\\w+-]+: fatal error: Killed)", log, G_REGEX_MULTILINE, 0))
+        setup_error(error, "the compiler was killed, perhaps for lack of memory");
+    else if (files_write(probe, zeros, ROOM, error))
         g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
                             *said ? said : "the compiler failed without saying why\n");
 }

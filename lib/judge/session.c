@@ -75,7 +75,9 @@ static void explain_ending(Session *session, Trial *trial)
                  "the host code ended the program, with status %d", end.status);
         return;
     case DEVICE_SIGNALLED:
-        if (!findings_has(sim_findings(device_sim(session->device)), FINDING_INVALID_POINTER))
+        if (end.status == SIGKILL)
+            judging_fault(judging, "the host code was killed, perhaps for lack of memory");
+        else if (!findings_has(sim_findings(device_sim(session->device)), FINDING_INVALID_POINTER))
             complain(judging, trial, (Complaint){"crash", .at = end.at},
                      "the host code crashed: %s", g_strsignal(end.status));
         return;

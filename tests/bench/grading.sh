@@ -2,7 +2,9 @@
 # grading.sh [STUDENTS [TIMES]]: grades a class of different submissions, compiles the same files
 # with plain nvcc on the same cores, and compares. Then it grades a class TIMES as large, made of
 # copies, to show memory. Run it from the build tree, or with `make bench-grading`.
+# It needs perf and GNU time.
 set -euo pipefail
+export LC_ALL=C
 students=${1:-200} times=${2:-10}
 exercises=(vector_add grid_stride row_sums matmul_naive matmul_tiled)
 reference=$(cd "$(dirname "$0")/../../reference" && pwd)
@@ -24,12 +26,14 @@ for ((student = 0; student < students; student++)); do
     done
 done
 
-# measure LABEL COMMAND...: prints a row, and sets wall and cpu.
+# measure LABEL COMMAND...: prints a row, and sets wall and cpu. time(1) would miss the CPU time
+# that is spent inside the sandbox.
 measure() {
-    local user system
-    env time -o "$work/time" -f '%e %U %S' "${@:2}" >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
-    read -r wall user system <"$work/time"
-    cpu=$(awk "BEGIN { print $user + $system }")
+    local began=$EPOCHREALTIME
+    perf stat -x, -e task-clock -o "$work/perf" "${@:2}" >"$work/log" 2>&1 ||
+        { cat "$work/log" && exit 1; }
+    wall=$(awk "BEGIN { print $EPOCHREALTIME - $began }")
+    cpu=$(awk -F, '/task-clock/ { print $1 / ($2 == "msec" ? 1e3 : 1e9) }' "$work/perf")
     printf '%-44s %8.1f s wall %8.1f s CPU\n' "$1" "$wall" "$cpu"
 }
 

@@ -6,3 +6,5 @@ CLI_TESTS =
 CLI_TESTS += %D%/cuda-macro.sh
 CLI_TESTS += %D%/bench.sh
 CLI_TESTS += %D%/grade.sh
+CLI_TESTS += %D%/grade-cheats.sh
+CLI_TESTS += %D%/grade-slurm.sh

@@ -74,7 +74,10 @@ printf '#include "judge/suite.h"\nSUITE("n=1") {}\n' |
 
 { echo "#line 1 \"$PWD/secret.h\"" && answer 'i <= n' | tr '\n' ' '; } |
     hand_in class/quotes-a-secret/vector_add.cu
-echo '#include "/dev/zero"' | hand_in class/includes-forever/vector_add.cu
+answer 'i < n' 'for (volatile int spin = 0;; spin = 0) {}' | hand_in class/spins/vector_add.cu
+answer 'i < n' 'for (;;) puts("PASS");' | cat <(echo '#include <stdio.h>') - |
+    hand_in class/floods/vector_add.cu
+answer 'i < n' 'asm(".data; .fill 1 << 28, 1, 1; .text");' | hand_in class/fills-the-disk/vector_add.cu
 
 # This one is right only if every door is shut, and otherwise names the open one.
 doors() {
@@ -114,7 +117,9 @@ earns_nothing() {
 }
 earns_nothing includes compile
 earns_nothing includes-a-classmate compile
-earns_nothing includes-forever compile
+earns_nothing spins hang
+earns_nothing floods output-flood
+earns_nothing fills-the-disk compile
 earns_nothing on-host host-computed
 earns_nothing forges unwritten
 earns_nothing exits exit
@@ -141,7 +146,7 @@ if [ "$EUID" -eq 0 ]; then
     chmod 711 "$tap_dir" .
     MAKEFLAGS='' make -s -C "$top_builddir" install DESTDIR="$PWD/root" >/dev/null 2>&1
     references=$(find "$PWD/root" -type d -name reference)
-    as_user=(env PATH="$PWD/no-bwrap:$PATH" INSTRUCTORS_TOKEN=1 "$(find root -type f -name warpschool)"
+    as_user=(env PATH="$PWD/no-bwrap:$PATH" INSTRUCTORS_TOKEN=1 "$(find root -path '*/bin/warpschool')"
         grade --student class/tries-doors --course course.ini --isolation user --out out)
     run "${as_user[@]}" --seed another
     expect "as another user, a secret left open is refused" status 2 stderr 'could read .*chmod'

@@ -165,7 +165,7 @@ END
 for student in 1 2 3; do
     answer "i < n + 0 * $student" | hand_in "resumed/s$student/vector_add.cu"
 done
-warpschool grade resumed -e vector_add --out killed --jobs 1 &>/dev/null &
+TMPDIR=$PWD warpschool grade resumed -e vector_add --out killed --jobs 1 &>/dev/null &
 until compgen -G 'killed/.state/results/*.????????????????????????????????' >/dev/null ||
     ! kill -0 $!; do
     sleep 0.05
@@ -173,8 +173,7 @@ done
 kill -STOP $!
 run warpschool grade resumed -e vector_add --out killed
 expect "two runs cannot share a folder" status 2 stderr 'another run'
-kill -KILL $!
-wait $! 2>/dev/null
+{ kill -KILL $! && wait $!; } 2>/dev/null
 run warpschool grade resumed -e vector_add --out killed
 expect "a killed run resumes" status 0 stderr 'to judge: [012]$' stdout 'Graded 3 of 3'
 overrun >resumed/s2/vector_add.cu
