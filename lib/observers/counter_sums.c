@@ -35,6 +35,21 @@ void summary_add(Summary *summary, const SiteCounts *counts)
     }
 }
 
+Traffic summary_traffic(const Summary *summary, PtxSpace space)
+{
+    Traffic sum = summary->loads_and_stores[space];
+    traffic_add(&sum, &summary->atomics[space]);
+    return sum;
+}
+
+Summary kernel_summary(const KernelCounts *kernel)
+{
+    Summary summary = {0};
+    for (uint32_t i = 0; i < kernel->site_count; i++)
+        summary_add(&summary, &kernel->sites[i]);
+    return summary;
+}
+
 static int compare_lines(SourceLine a, SourceLine b)
 {
     return a.file == b.file ? (a.line > b.line) - (a.line < b.line) : g_strcmp0(a.file, b.file);

@@ -107,6 +107,8 @@ typedef struct {
 } Summary;
 
 void summary_add(Summary *summary, const SiteCounts *counts);
+Traffic summary_traffic(const Summary *summary, PtxSpace space); /* atomics included */
+Summary kernel_summary(const KernelCounts *kernel);
 GArray *kernel_lines(const KernelCounts *kernel); /* a Summary for each line, by file and line */
 
 #endif

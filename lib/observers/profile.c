@@ -50,18 +50,11 @@ static Cell ratio_cell(uint64_t total, uint64_t count)
     return cell;
 }
 
-static Traffic all_traffic(const Summary *summary, PtxSpace space)
-{
-    Traffic sum = summary->loads_and_stores[space];
-    traffic_add(&sum, &summary->atomics[space]);
-    return sum;
-}
-
 static Cell cell_of(const Summary *summary, Column column)
 {
-    Traffic global = all_traffic(summary, PTX_GLOBAL);
-    Traffic shared = all_traffic(summary, PTX_SHARED);
-    Traffic constant = all_traffic(summary, PTX_CONST);
+    Traffic global = summary_traffic(summary, PTX_GLOBAL);
+    Traffic shared = summary_traffic(summary, PTX_SHARED);
+    Traffic constant = summary_traffic(summary, PTX_CONST);
     switch (column) {
     case INSTRUCTIONS:
         return count_cell(summary->executions.warps);
@@ -78,7 +71,7 @@ static Cell cell_of(const Summary *summary, Column column)
     case PASSES:
         return count_cell(constant.cost);
     case LOCAL:
-        return count_cell(all_traffic(summary, PTX_LOCAL).bytes);
+        return count_cell(summary_traffic(summary, PTX_LOCAL).bytes);
     default:
         return count_cell(summary->atomics[PTX_GLOBAL].lanes + summary->atomics[PTX_SHARED].lanes);
     }
@@ -104,10 +97,6 @@ static Traffic kernel_traffic(const KernelCounts *kernel, PtxSpace space, Access
 static void append_traffic(GString *text, const KernelCounts *kernel, PtxSpace space,
                            SimAccessKind kind)
 {
-    static const char *const spaces[] = {[PTX_GLOBAL] = "global",
-                                         [PTX_SHARED] = "shared",
-                                         [PTX_CONST] = "constant",
-                                         [PTX_LOCAL] = "local"};
     static const char *const units[] = {[PTX_GLOBAL] = "sector",
                                         [PTX_SHARED] = "wavefront",
                                         [PTX_CONST] = "pass",
@@ -117,7 +106,7 @@ static void append_traffic(GString *text, const KernelCounts *kernel, PtxSpace s
     Traffic traffic = kernel_traffic(kernel, space, 1U << kind);
     if (!traffic.requests)
         return;
-    g_autofree char *label = g_strdup_printf("%s %s", spaces[space], kinds[kind]);
+    g_autofree char *label = g_strdup_printf("%s %s", ptx_space_name(space), kinds[kind]);
     g_string_append_printf(text, "  %-15s %" PRIu64 " request%s, %" PRIu64 " %s%s%s", label,
                            traffic.requests, plural(traffic.requests), traffic.cost, units[space],
                            space == PTX_CONST && traffic.cost != 1 ? "e" : "",
@@ -245,11 +234,9 @@ char *profile_format(const Counters *counters, GHashTable *usages)
     for (guint i = 0; i < kernels->len; i++) {
         const KernelCounts *kernel = kernels->pdata[i];
         g_autoptr(GArray) lines = kernel_lines(kernel);
-        Executions executions = {0};
-        for (guint j = 0; j < lines->len; j++)
-            executions_add(&executions, &g_array_index(lines, Summary, j).executions);
+        Summary total = kernel_summary(kernel);
         g_string_append_c(text, '\n');
-        append_totals(text, kernel, &executions, usages);
+        append_totals(text, kernel, &total.executions, usages);
         append_lines(text, lines);
     }
     return g_string_free(text, false);

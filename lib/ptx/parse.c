@@ -183,7 +183,7 @@ static PtxFunction *function_named(Parser *p, const Token *name)
     function->source_name = ptx_function_source_name(p->arena, function->name);
     g_hash_table_insert(p->function_named, (char *)function->name, function);
     g_ptr_array_add(p->functions, function);
-    ptx_declare_function(p, name);
+    ptx_declare_function(p, name, function);
     return function;
 }
 

@@ -57,6 +57,7 @@ typedef struct PtxOperand {
     int64_t offset;
     const char *name; /* a register's holds its selector too, as in "a.b0" */
     const PtxVariable *variable;
+    const PtxFunction *function; /* of a PTX_FUNCTION, perhaps only its declaration */
     const struct PtxOperand *items;
     uint32_t item_count;
 } PtxOperand;
@@ -147,6 +148,7 @@ PtxModule *ptx_parse(const char *text, size_t length, const char *const *library
 void ptx_module_free(PtxModule *module);
 
 bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier);
+const char *ptx_space_name(PtxSpace space); /* "global", "constant" */
 uint32_t ptx_type_bits(PtxType type); /* 1 for a predicate */
 bool ptx_type_is_signed(PtxType type);
 bool ptx_type_is_float(PtxType type);

@@ -114,12 +114,12 @@ void ptx_declare(Parser *p, const Token *name, PtxOperand meaning)
         meaning.kind == PTX_LABEL || meaning.kind == PTX_LIST;
 }
 
-void ptx_declare_function(Parser *p, const Token *name)
+void ptx_declare_function(Parser *p, const Token *name, const PtxFunction *function)
 {
     Scope *module = p->scope;
     while (module->outer)
         module = module->outer;
-    add_symbol(p, module, name, (PtxOperand){.kind = PTX_FUNCTION});
+    add_symbol(p, module, name, (PtxOperand){.kind = PTX_FUNCTION, .function = function});
 }
 
 static Symbol *add_register(Parser *p, Scope *scope, const Token *name, RegisterShape shape)

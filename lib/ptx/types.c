@@ -1,4 +1,4 @@
-/* PTX's scalar types. */
+/* PTX's scalar types and state spaces. */
 #include "ptx/parser.h"
 
 typedef enum { OTHER, SIGNED, FLOAT } Family;
@@ -32,6 +32,12 @@ PtxType ptx_type_named(const char *name)
         if (g_str_equal(name, types[type].name))
             return (PtxType)type;
     return PTX_NO_TYPE;
+}
+
+const char *ptx_space_name(PtxSpace space)
+{
+    static const char *const names[] = {"generic", "global", "shared", "constant", "local", "parameter"};
+    return names[space];
 }
 
 uint32_t ptx_type_bits(PtxType type)
