@@ -6,14 +6,19 @@
 
 enum { DEFAULT_LIMIT = 2000, MAX_LIMIT = 1000000 };
 
+/* The first run of one build. */
+typedef struct {
+    Tracer *tracer;
+    const Device *device; /* until the run has ended */
+    char *text;
+    GError *error;
+} Build;
+
 typedef struct {
     const Subject *subject;
     TraceOptions options;
     bool wants_debug, shows_ptx;
-    GPtrArray *tracers;
-    const Device *traced; /* the last tracer's, until its run has ended */
-    char *text;
-    GError *error;
+    Build optimised, debug;
 } Tracing;
 
 static bool parse_index(const char *option, const char *text, TraceIndex *index, GError **error)
@@ -31,47 +36,56 @@ static bool parse_index(const char *option, const char *text, TraceIndex *index,
 static void began(const JudgedRun *run, void *data)
 {
     Tracing *tracing = data;
-    if (run->is_debug != tracing->wants_debug || tracing->text || tracing->error)
+    Build *build = run->is_debug ? &tracing->debug : &tracing->optimised;
+    if (build->tracer)
         return;
-    Tracer *tracer = tracer_new(&tracing->options);
-    g_ptr_array_add(tracing->tracers, tracer);
-    sim_observe(device_sim(run->device), tracer_observer(tracer));
-    tracing->traced = run->device;
+    build->tracer = tracer_new(&tracing->options);
+    build->device = run->device;
+    sim_observe(device_sim(run->device), tracer_observer(build->tracer));
 }
 
 static void ended(const JudgedRun *run, void *data)
 {
     Tracing *tracing = data;
-    if (run->device != tracing->traced)
+    Build *build = run->is_debug ? &tracing->debug : &tracing->optimised;
+    if (build->device != run->device)
         return;
-    tracing->traced = NULL;
+    build->device = NULL;
     Naming naming = {run, tracing->subject->exercise, tracing->subject->file};
-    const Tracer *tracer = tracing->tracers->pdata[tracing->tracers->len - 1];
-    g_autofree char *text = trace_format(tracer, &naming, tracing->shows_ptx, &tracing->error);
-    if (text && run->case_name)
-        tracing->text = g_strdup_printf("%s, case %s\n%s", naming.exercise->name, run->case_name, text);
-    else
-        tracing->text = g_steal_pointer(&text);
+    g_autofree char *text = trace_format(build->tracer, &naming, tracing->shows_ptx, &build->error);
+    if (text)
+        build->text = g_strdup_printf("%s%s%s, %s\n%s", tracing->subject->title,
+                                      run->case_name ? ", case " : "",
+                                      run->case_name ? run->case_name : "",
+                                      run->is_debug ? "unoptimised" : "optimised", text);
 }
 
+static void clear_build(Build *build)
+{
+    g_clear_pointer(&build->tracer, tracer_free);
+    g_clear_error(&build->error);
+    g_free(build->text);
+}
+
+/* An exercise whose -G build crashes has no optimised run, so either stands in for the other. */
 static int run_traced(Tracing *tracing, Subject *subject)
 {
     if (subject->exercise && !subject->only_case)
         subject->only_case = g_strdup("1");
-    g_autoptr(GPtrArray) tracers = g_ptr_array_new_with_free_func((GDestroyNotify)tracer_free);
     tracing->subject = subject;
-    tracing->tracers = tracers;
     int status = subject_run(subject, (Inspector){began, ended, tracing}, tracing->wants_debug);
 
-    g_autofree char *text = tracing->text;
-    g_autoptr(GError) error = tracing->error;
-    if (text)
-        fputs(text, stdout);
+    bool shows_debug = tracing->debug.tracer && (tracing->wants_debug || !tracing->optimised.tracer);
+    const Build *build = shows_debug ? &tracing->debug : &tracing->optimised;
+    if (build->text)
+        fputs(build->text, stdout);
     subject_print_problems(subject);
-    if (error && status == STATUS_GOOD)
-        return command_fail(error);
-    if (error)
-        command_fail(error);
+    if (build->error) {
+        int usage = command_fail(build->error);
+        status = status == STATUS_GOOD ? usage : status;
+    }
+    clear_build(&tracing->debug);
+    clear_build(&tracing->optimised);
     return status;
 }
 

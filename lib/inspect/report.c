@@ -106,6 +106,13 @@ static void add_findings(json_t *description, const Naming *naming)
         add_problem(description, naming, text, finding->at);
     }
     report_set_count(description, "problem_count", findings->len);
+    Device *device = naming->run->device;
+    DeviceEnd end = device_end(device);
+    if (end.how != DEVICE_EXITED || end.status != 0) {
+        g_autofree char *ending = device_describe_end(device);
+        json_object_set_new(description, "note",
+                            report_take_text(g_strconcat("the program ", ending, NULL)));
+    }
 }
 
 static json_t *empty_description(void)
@@ -159,7 +166,17 @@ Inspector report_inspector(Report *report)
     return (Inspector){began, ended, report};
 }
 
+bool report_has_run(const Report *report)
+{
+    return json_object_size(report->cases) > 0;
+}
+
 /* ---- The page ---- */
+
+bool report_is_page(const char *text)
+{
+    return strstr(text, "<meta name=\"generator\" content=\"warpschool report\">");
+}
 
 static json_t *description_of(const Report *report, const char *case_name)
 {
@@ -197,16 +214,15 @@ static char *write_page(const Report *report, json_t *description, const char *s
                        escaped, "</script>\n", NULL);
 }
 
-char *report_program_page(const Report *report, const char *ending)
+char *report_program_page(const Report *report)
 {
     json_t *description = description_of(report, "");
     compare_totals(description, NULL);
-    if (ending)
-        json_object_set_new(description, "note", excerpt(ending));
+    bool ended_badly = json_object_get(description, "note");
     json_int_t count = json_integer_value(json_object_get(description, "problem_count"));
     g_autofree char *state = count ? g_strdup_printf("%d finding%s", (int)count, count > 1 ? "s" : "")
                                    : g_strdup("no findings");
-    return write_page(report, description, state, count ? "bad" : ending ? "warn" : "good");
+    return write_page(report, description, state, count ? "bad" : ended_badly ? "warn" : "good");
 }
 
 /* The reference's figure for a budget: the same words on the same case. */

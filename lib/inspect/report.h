@@ -14,13 +14,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
 /* Gathers the report from the runs that it is shown. */
 Inspector report_inspector(Report *report);
+bool report_has_run(const Report *report);
 
 /* The case shown is the first with a problem, or else the first. reference is a report of the
  * solution, for its figures; it and its verdict may be NULL. */
 char *report_exercise_page(const Report *report, const Verdict *verdict, const Report *reference,
                            const Verdict *reference_verdict);
 
-/* ending says how the program ended, if not well; or is NULL. */
-char *report_program_page(const Report *report, const char *ending);
+char *report_program_page(const Report *report);
+
+bool report_is_page(const char *text); /* one of those */
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
 struct BarrierSpans {
     SimObserver observer;
     const Findings *findings;
-    guint findings_seen;
+    GArray *known; /* the SourceLine of each race that was there before the launch, or is noted */
     GArray *residents; /* by slot */
     GArray *spans;
     guint first_of_launch;
@@ -21,13 +21,25 @@ static bool is_within(const Finding *race, uint64_t block)
     return race->sides[0].block == block && race->sides[1].block == block;
 }
 
+/* Findings come and go, as one may explain another, so a race is known by its line. */
+static bool is_new_race(BarrierSpans *spans, const Finding *finding)
+{
+    if (finding->kind != FINDING_RACE)
+        return false;
+    for (guint i = 0; i < spans->known->len; i++)
+        if (source_line_equal(g_array_index(spans->known, SourceLine, i), finding->at))
+            return false;
+    g_array_append_val(spans->known, finding->at);
+    return true;
+}
+
 static void note_new_races(BarrierSpans *spans, const SimLaunch *launch)
 {
     const GPtrArray *findings = spans->findings->items;
-    for (; spans->findings_seen < findings->len; spans->findings_seen++) {
-        BarrierSpan span = {.race = findings->pdata[spans->findings_seen], .launch = *launch};
-        if (span.race->kind != FINDING_RACE)
+    for (guint i = 0; i < findings->len; i++) {
+        if (!is_new_race(spans, findings->pdata[i]))
             continue;
+        BarrierSpan span = {.race = finding_copy(findings->pdata[i]), .launch = *launch};
         span.launch.params = NULL;
         for (guint slot = 0; slot < spans->residents->len; slot++) {
             const Resident *resident = &g_array_index(spans->residents, Resident, slot);
@@ -41,7 +53,9 @@ static void note_new_races(BarrierSpans *spans, const SimLaunch *launch)
 static void launch_began(SimObserver *self, G_GNUC_UNUSED const SimLaunch *launch)
 {
     BarrierSpans *spans = (BarrierSpans *)self;
-    spans->findings_seen = spans->findings->items->len;
+    g_array_set_size(spans->known, 0);
+    for (guint i = 0; i < spans->findings->items->len; i++)
+        is_new_race(spans, spans->findings->items->pdata[i]);
     spans->first_of_launch = spans->spans->len;
     g_array_set_size(spans->residents, 0);
 }
@@ -75,6 +89,18 @@ static void synchronised(SimObserver *self, const SimSync *sync)
     g_array_index(spans->residents, Resident, block->slot).barrier = sync->site->line;
 }
 
+static void clear_span(gpointer data)
+{
+    finding_free(((BarrierSpan *)data)->race);
+}
+
+static GArray *new_span_array(void)
+{
+    GArray *array = g_array_new(false, false, sizeof(BarrierSpan));
+    g_array_set_clear_func(array, clear_span);
+    return array;
+}
+
 BarrierSpans *barrier_spans_new(const Findings *findings)
 {
     BarrierSpans *spans = g_new0(BarrierSpans, 1);
@@ -83,13 +109,15 @@ BarrierSpans *barrier_spans_new(const Findings *findings)
                                     .block_began = block_began,
                                     .sync = synchronised};
     spans->findings = findings;
+    spans->known = g_array_new(false, false, sizeof(SourceLine));
     spans->residents = g_array_new(false, true, sizeof(Resident));
-    spans->spans = g_array_new(false, false, sizeof(BarrierSpan));
+    spans->spans = new_span_array();
     return spans;
 }
 
 void barrier_spans_free(BarrierSpans *spans)
 {
+    g_array_unref(spans->known);
     g_array_unref(spans->residents);
     g_array_unref(spans->spans);
     g_free(spans);
@@ -103,6 +131,6 @@ SimObserver *barrier_spans_observer(BarrierSpans *spans)
 GArray *barrier_spans_take(BarrierSpans *spans)
 {
     GArray *taken = spans->spans;
-    spans->spans = g_array_new(false, false, sizeof(BarrierSpan));
+    spans->spans = new_span_array();
     return taken;
 }
