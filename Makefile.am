@@ -14,8 +14,9 @@ SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-trapping-ma
 	-fno-strict-aliasing
 
 ## In the order of their dependencies, which point one way.
-INTERNAL_LIBS = lib/grade/libgrade.a lib/judge/libjudge.a lib/device/libdevice.a \
-	lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a lib/helper/libhelper.la
+INTERNAL_LIBS = lib/grade/libgrade.a lib/inspect/libinspect.a lib/judge/libjudge.a \
+	lib/device/libdevice.a lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a \
+	lib/helper/libhelper.la
 SYSTEM_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(LIBDW_LIBS) $(LIBARCHIVE_LIBS) \
 	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(LIBFFI_LIBS) -lm
 
@@ -88,6 +89,7 @@ include lib/observers/Makefile.inc
 include lib/runtime/Makefile.inc
 include lib/device/Makefile.inc
 include lib/judge/Makefile.inc
+include lib/inspect/Makefile.inc
 include lib/grade/Makefile.inc
 include src/Makefile.inc
 include reference/Makefile.inc

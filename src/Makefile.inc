@@ -13,6 +13,7 @@ warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/screen.c %D%/screen.h %D%/
 ## Looking closer
 warpschool_SOURCES += %D%/run.c %D%/program.c %D%/program.h
 warpschool_SOURCES += %D%/bench.c
+warpschool_SOURCES += %D%/subject.c %D%/subject.h %D%/trace.c %D%/report.c
 
 ## Setting up
 warpschool_SOURCES += %D%/doctor.c %D%/init.c

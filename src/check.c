@@ -11,7 +11,7 @@ typedef struct {
     bool is_asked_for; /* the exercises were named */
 } Request;
 
-static Status status_of(VerdictState state, bool is_asked_for)
+Status verdict_status(VerdictState state, bool is_asked_for)
 {
     switch (state) {
     case VERDICT_PASSED:
@@ -42,7 +42,7 @@ static void print_budgets(const Verdict *verdict)
 
 static void print_tap(const Verdict *verdict, bool is_asked_for)
 {
-    bool is_ok = status_of(verdict->state, is_asked_for) == STATUS_GOOD;
+    bool is_ok = verdict_status(verdict->state, is_asked_for) == STATUS_GOOD;
     const char *skip = !is_ok                                  ? NULL
                        : verdict->state == VERDICT_NOT_STARTED ? "not started"
                        : verdict->state == VERDICT_SKIPPED     ? verdict->note
@@ -92,7 +92,7 @@ static Status check_all(const Learner *learner, const GPtrArray *chosen, const R
         }
         score_add(&score, exercise, (Standing){verdict->state, verdict_score(verdict)});
         not_started += verdict->state == VERDICT_NOT_STARTED && !request->is_asked_for;
-        Status own = status_of(verdict->state, request->is_asked_for);
+        Status own = verdict_status(verdict->state, request->is_asked_for);
         /* A set-up error outranks a failure, which outranks a missing feature. */
         if (status == STATUS_GOOD || status == STATUS_UNSUPPORTED || own == STATUS_USAGE)
             status = own == STATUS_GOOD ? status : own;

@@ -47,6 +47,9 @@ int print_next_hint(const Learner *learner, const Exercise *exercise);
 /* An exercise that starts from a broken program starts from its verdict: shows that. */
 void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream);
 
+/* Not having started is a failure only where the exercise was asked for. */
+Status verdict_status(VerdictState state, bool is_asked_for);
+
 /* Reads --backend, which may be NULL. Says what is wrong if it is no backend. */
 bool parse_backend(const char *name, Backend *backend);
 

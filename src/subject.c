@@ -51,7 +51,8 @@ bool subject_parse(Subject *subject, int argc, char **argv, const GOptionEntry *
         g_array_append_vals(all, entries, 1);
     g_array_append_vals(all, own, G_N_ELEMENTS(own));
     g_autofree char *help = g_strconcat(
-        details, "\nA program takes the options of `warpschool run`, and arguments after --.", NULL);
+        details, "\nA program takes the options of `warpschool run`, and arguments after --.",
+        NULL);
 
     subject->program = program_new();
     if (!program_parse(subject->program, argc, argv, (GOptionEntry *)all->data, help) ||

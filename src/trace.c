@@ -28,7 +28,8 @@ static bool parse_index(const char *option, const char *text, TraceIndex *index,
     guint64 at[3] = {0};
     bool is_valid = count >= 1 && count <= G_N_ELEMENTS(at);
     for (guint i = 0; i < count && is_valid; i++)
-        is_valid = g_ascii_string_to_unsigned(g_strstrip(parts[i]), 10, 0, UINT32_MAX, &at[i], NULL);
+        is_valid =
+            g_ascii_string_to_unsigned(g_strstrip(parts[i]), 10, 0, UINT32_MAX, &at[i], NULL);
     *index = (TraceIndex){{(uint32_t)at[0], (uint32_t)at[1], (uint32_t)at[2]}, count == 1};
     return is_valid || setup_error(error, "%s takes N, X,Y or X,Y,Z, not '%s'", option, text);
 }
@@ -54,10 +55,10 @@ static void ended(const JudgedRun *run, void *data)
     Naming naming = {run, tracing->subject->exercise, tracing->subject->file};
     g_autofree char *text = trace_format(build->tracer, &naming, tracing->shows_ptx, &build->error);
     if (text)
-        build->text = g_strdup_printf("%s%s%s, %s\n%s", tracing->subject->title,
-                                      run->case_name ? ", case " : "",
-                                      run->case_name ? run->case_name : "",
-                                      run->is_debug ? "unoptimised" : "optimised", text);
+        build->text =
+            g_strdup_printf("%s%s%s, %s\n%s", tracing->subject->title,
+                            run->case_name ? ", case " : "", run->case_name ? run->case_name : "",
+                            run->is_debug ? "unoptimised" : "optimised", text);
 }
 
 static void clear_build(Build *build)
@@ -75,7 +76,8 @@ static int run_traced(Tracing *tracing, Subject *subject)
     tracing->subject = subject;
     int status = subject_run(subject, (Inspector){began, ended, tracing}, tracing->wants_debug);
 
-    bool shows_debug = tracing->debug.tracer && (tracing->wants_debug || !tracing->optimised.tracer);
+    bool shows_debug =
+        tracing->debug.tracer && (tracing->wants_debug || !tracing->optimised.tracer);
     const Build *build = shows_debug ? &tracing->debug : &tracing->optimised;
     if (build->text)
         fputs(build->text, stdout);
@@ -102,7 +104,8 @@ int command_trace(int argc, char **argv)
         {"block", 'b', 0, G_OPTION_ARG_STRING, &block, "The block (default 0)", "B"},
         {"thread", 't', 0, G_OPTION_ARG_STRING, &thread, "The thread in it (default 0)", "T"},
         {"launch", 0, 0, G_OPTION_ARG_INT, &launch, "Only the Nth launch, from 1", "N"},
-        {"kernel", 0, 0, G_OPTION_ARG_STRING, &kernel, "Only kernels with TEXT in their name", "TEXT"},
+        {"kernel", 0, 0, G_OPTION_ARG_STRING, &kernel, "Only kernels with TEXT in their name",
+         "TEXT"},
         {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "Show N instructions (default 2000)", "N"},
         {"debug", 'G', 0, G_OPTION_ARG_NONE, &debug, "Trace unoptimised code, with names", NULL},
         {"no-ptx", 0, 0, G_OPTION_ARG_NONE, &no_ptx, "Show only lines, variables and memory", NULL},
@@ -118,9 +121,10 @@ int command_trace(int argc, char **argv)
     if (limit < 1 || limit > MAX_LIMIT)
         return command_error("--limit must be from 1 to %d", MAX_LIMIT);
 
-    Tracing tracing = {.options = {.launch = (uint32_t)launch, .kernel = kernel, .limit = (uint64_t)limit},
-                       .wants_debug = debug || no_ptx,
-                       .shows_ptx = !no_ptx};
+    Tracing tracing = {
+        .options = {.launch = (uint32_t)launch, .kernel = kernel, .limit = (uint64_t)limit},
+        .wants_debug = debug || no_ptx,
+        .shows_ptx = !no_ptx};
     g_autoptr(GError) error = NULL;
     if (!parse_index("--block", block, &tracing.options.block, &error) ||
         !parse_index("--thread", thread, &tracing.options.thread, &error))

@@ -46,7 +46,8 @@ static void shorten_names(GString *text, const PtxFunction *function, const PtxO
     if (operand->kind == PTX_VARIABLE && variable->space == PTX_PARAM &&
         g_str_has_prefix(variable->source_name, function->name) &&
         variable->source_name[strlen(function->name)] == '_')
-        g_string_replace(text, variable->name, variable->source_name + strlen(function->name) + 1, 1);
+        g_string_replace(text, variable->name, variable->source_name + strlen(function->name) + 1,
+                         1);
     else if (operand->kind == PTX_VARIABLE)
         g_string_replace(text, variable->name, variable->source_name, 1);
     else if (operand->kind == PTX_FUNCTION)

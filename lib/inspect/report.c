@@ -64,7 +64,8 @@ static json_t *race_side(const Naming *naming, const BarrierSpan *span, int side
 {
     const Finding *race = span->race;
     json_t *entry = report_line(naming, side ? race->other : race->at);
-    char *thread = sim_describe_thread(&span->launch, race->sides[side].block, race->sides[side].thread);
+    char *thread =
+        sim_describe_thread(&span->launch, race->sides[side].block, race->sides[side].thread);
     json_object_set_new(entry, "thread", report_take_text(thread));
     json_object_set_new(entry, "writes", json_boolean(race->sides[side].writes));
     return entry;
@@ -77,14 +78,13 @@ static void add_races(json_t *races, const Naming *naming, BarrierSpans *observe
         const BarrierSpan *span = &g_array_index(spans, BarrierSpan, i);
         const Finding *race = span->race;
         json_array_append_new(
-            races,
-            json_pack("{so so s[oo] sb so* so*}", "kernel",
-                      excerpt(sim_kernel_function(span->launch.kernel)->source_name), "message",
-                      excerpt(race->message), "sides", race_side(naming, span, 1),
-                      race_side(naming, span, 0), "across_blocks",
-                      race->sides[0].block != race->sides[1].block, "before",
-                      span->before.file ? report_line(naming, span->before) : NULL, "after",
-                      span->after.file ? report_line(naming, span->after) : NULL));
+            races, json_pack("{so so s[oo] sb so* so*}", "kernel",
+                             excerpt(sim_kernel_function(span->launch.kernel)->source_name),
+                             "message", excerpt(race->message), "sides", race_side(naming, span, 1),
+                             race_side(naming, span, 0), "across_blocks",
+                             race->sides[0].block != race->sides[1].block, "before",
+                             span->before.file ? report_line(naming, span->before) : NULL, "after",
+                             span->after.file ? report_line(naming, span->after) : NULL));
     }
 }
 
@@ -190,7 +190,8 @@ static void compare_totals(json_t *description, const json_t *reference_totals)
     json_t *rows = json_array();
     const char *what = NULL;
     json_t *value = NULL;
-    json_object_foreach (json_object_get(description, "totals"), what, value) {
+    json_object_foreach(json_object_get(description, "totals"), what, value)
+    {
         json_t *reference = json_object_get(reference_totals, what);
         if (json_integer_value(value) || json_integer_value(reference))
             json_array_append_new(rows, json_pack("{ss sO sO*}", "what", what, "value", value,
@@ -220,8 +221,9 @@ char *report_program_page(const Report *report)
     compare_totals(description, NULL);
     bool ended_badly = json_object_get(description, "note");
     json_int_t count = json_integer_value(json_object_get(description, "problem_count"));
-    g_autofree char *state = count ? g_strdup_printf("%d finding%s", (int)count, count > 1 ? "s" : "")
-                                   : g_strdup("no findings");
+    g_autofree char *state = count
+                                 ? g_strdup_printf("%d finding%s", (int)count, count > 1 ? "s" : "")
+                                 : g_strdup("no findings");
     return write_page(report, description, state, count ? "bad" : ended_badly ? "warn" : "good");
 }
 
@@ -274,9 +276,9 @@ char *report_exercise_page(const Report *report, const Verdict *verdict, const R
         add_problem(description, &naming, problem->text, problem->at);
     }
     report_set_count(description, "problem_count", verdict->problems->len);
-    json_object_update_new(description, json_pack("{so so so}", "case", excerpt(name), "note",
-                                                  excerpt(verdict->note), "printed",
-                                                  excerpt(verdict->printed)));
+    json_object_update_new(description,
+                           json_pack("{so so so}", "case", excerpt(name), "note",
+                                     excerpt(verdict->note), "printed", excerpt(verdict->printed)));
     const char *mood = verdict->state == VERDICT_PASSED   ? "good"
                        : verdict->state == VERDICT_FAILED ? "bad"
                                                           : "warn";

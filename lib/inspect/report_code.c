@@ -122,10 +122,10 @@ static json_t *ptx_listing(const Naming *naming, const KernelCounts *kernel, con
         uint64_t warps = kernel->sites[i].executions.warps;
         if (!warps && kernel->site_count > most)
             continue;
-        json_t *entry = json_pack("{so sI sI ss*}", "text", report_take_text(name_instruction(site)),
-                                  "line", report_line_index(naming, lines, site->line), "warps",
-                                  (json_int_t)warps, "label",
-                                  g_hash_table_lookup(labels, site->instruction));
+        json_t *entry =
+            json_pack("{so sI sI ss*}", "text", report_take_text(name_instruction(site)), "line",
+                      report_line_index(naming, lines, site->line), "warps", (json_int_t)warps,
+                      "label", g_hash_table_lookup(labels, site->instruction));
         if (site->flags & SITE_INLINE_PTX)
             json_object_set_new(entry, "is_asm", json_true());
         json_array_append_new(listing, entry);
@@ -178,7 +178,8 @@ json_t *report_kernels(const Naming *naming, const Counters *counters, const Sam
     json_t *entries = json_array();
     uint32_t count = MIN(kernels->len, MAX_KERNELS);
     for (uint32_t i = 0; i < count; i++)
-        json_array_append_new(entries, kernel_json(naming, kernels->pdata[i], sampler, usages, count));
+        json_array_append_new(entries,
+                              kernel_json(naming, kernels->pdata[i], sampler, usages, count));
     return entries;
 }
 

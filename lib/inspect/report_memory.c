@@ -42,9 +42,9 @@ static void set_offsets(json_t *entry, const Sample *sample)
 static json_t *sample_json(const Sample *sample)
 {
     size_t block_size[] = {sample->block_size.x, sample->block_size.y, sample->block_size.z};
-    json_t *entry = json_pack("{so so}", "block",
-                              report_take_text(name_index(sample->block, sample->grid)),
-                              "block_size", report_sizes(block_size, 3));
+    json_t *entry =
+        json_pack("{so so}", "block", report_take_text(name_index(sample->block, sample->grid)),
+                  "block_size", report_sizes(block_size, 3));
     report_set_count(entry, "launch", sample->launch);
     report_set_count(entry, "warp", sample->warp);
     report_set_count(entry, "lanes", sample->lanes);
@@ -66,11 +66,10 @@ static json_t *group_json(const Naming *naming, const SampleGroup *group, const 
     json_t *samples = json_array();
     for (guint i = 0; i < chosen->len; i++)
         json_array_append_new(samples, sample_json(&g_array_index(chosen, Sample, i)));
-    json_t *entry =
-        json_pack("{ss ss ss sI so so}", "name", array.name, "space", ptx_space_name(group->object.space),
-                  "verb", verbs[group->kind], "line",
-                  report_line_index(naming, lines, group->site->line), "extents",
-                  report_sizes(array.extents, array.rank), "samples", samples);
+    json_t *entry = json_pack(
+        "{ss ss ss sI so so}", "name", array.name, "space", ptx_space_name(group->object.space),
+        "verb", verbs[group->kind], "line", report_line_index(naming, lines, group->site->line),
+        "extents", report_sizes(array.extents, array.rank), "samples", samples);
     report_set_count(entry, "element_size", array.element_size);
     report_set_count(entry, "pitch", array.pitch);
     report_set_count(entry, "skew", group->object.address % (BANKS * BANK_BYTES));
@@ -86,8 +85,8 @@ json_t *report_accesses(const Naming *naming, const GPtrArray *groups, const jso
     json_t *entries = json_array();
     guint count = groups ? MIN(groups->len, sample_count / 4) : 0;
     for (guint i = 0; i < count; i++)
-        json_array_append_new(entries,
-                              group_json(naming, groups->pdata[i], lines, sample_count / count - 2));
+        json_array_append_new(
+            entries, group_json(naming, groups->pdata[i], lines, sample_count / count - 2));
     return entries;
 }
 
@@ -215,9 +214,9 @@ json_t *report_outputs(const JudgedRun *run)
         const JudgedBuffer *buffer = &run->buffers[i];
         if (!buffer->is_output || !buffer->status || !buffer->count)
             continue;
-        json_t *entry = json_pack("{ss so so}", "name", buffer->name, "extents",
-                                  report_sizes(buffer->extents, buffer->rank), "values",
-                                  values_json(buffer));
+        json_t *entry =
+            json_pack("{ss so so}", "name", buffer->name, "extents",
+                      report_sizes(buffer->extents, buffer->rank), "values", values_json(buffer));
         set_map(entry, buffer);
         if (buffer->is_image && buffer->rank > 1)
             json_object_set_new(entry, "image", image_json(buffer));

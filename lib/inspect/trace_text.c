@@ -147,7 +147,8 @@ static void append_access(const Writer *writer, GString *text, const TraceStep *
         append_value(writer, text, step->site->instruction->types[0],
                      ptx_type_bits(step->results[0].reg->type), step->results[0].bits);
     } else {
-        g_string_append_printf(text, "%s %s", name, step->result_count == 1 ? "is undefined" : "is read");
+        g_string_append_printf(text, "%s %s", name,
+                               step->result_count == 1 ? "is undefined" : "is read");
     }
 }
 
@@ -192,7 +193,8 @@ static void write_step(Writer *writer, const TraceStep *step)
 {
     GString *text = writer->text;
     if (step->waited)
-        g_string_append_printf(text, "    (waits while other lanes run %" PRIu64 " instruction%s)\n",
+        g_string_append_printf(text,
+                               "    (waits while other lanes run %" PRIu64 " instruction%s)\n",
                                step->waited, step->waited == 1 ? "" : "s");
     write_source_line(writer, step->site->line);
     g_autoptr(GString) effect = effect_of(writer, step);
@@ -273,6 +275,7 @@ char *trace_format(const Tracer *tracer, const Naming *naming, bool shows_ptx, G
     }
     if (dropped)
         g_string_append_printf(
-            text, "\n%" PRIu64 " more instructions ran; see --limit, --launch and --kernel.\n", dropped);
+            text, "\n%" PRIu64 " more instructions ran; see --limit, --launch and --kernel.\n",
+            dropped);
     return g_string_free(g_steal_pointer(&text), false);
 }

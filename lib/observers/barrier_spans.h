@@ -5,7 +5,7 @@
 #include "sim/observer.h"
 
 typedef struct {
-    Finding *race; /* a copy */
+    Finding *race;            /* a copy */
     SimLaunch launch;         /* without its params */
     SourceLine before, after; /* no file stands for the kernel's start and end */
 } BarrierSpan;

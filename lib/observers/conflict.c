@@ -104,6 +104,12 @@ static Finding *describe(const Check *check, const Party *first, const Party *se
     finding->other = second->site->line;
     finding->note =
         g_strdup_printf("%s %s it here, in no fixed order", second_thread, verb(second->kind));
+    for (int i = 0; i < 2; i++) {
+        const Party *party = i ? second : first;
+        finding->sides[i].block = party->block;
+        finding->sides[i].thread = party->thread;
+        finding->sides[i].writes = party->kind != SIM_LOAD;
+    }
     finding->subject = (uintptr_t)access->object * 31 + (uintptr_t)launch->kernel;
     return finding;
 }

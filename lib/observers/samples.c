@@ -85,7 +85,8 @@ static void accessed(SimObserver *self, const SimAccess *access)
     group->cost += sample->cost.actual;
     group->ideal += sample->cost.ideal;
     const Cost *worst = &group->worst.cost;
-    if (sample->order == 1 || sample->cost.actual - sample->cost.ideal > worst->actual - worst->ideal)
+    if (sample->order == 1 ||
+        sample->cost.actual - sample->cost.ideal > worst->actual - worst->ideal)
         group->worst = *sample;
     if (group->first->len < MAX_FIRST && !warp_has_had_its_share(group->first, sample))
         g_array_append_val(group->first, *sample);

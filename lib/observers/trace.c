@@ -72,7 +72,8 @@ static void accessed(SimObserver *self, const SimAccess *access)
         return;
     uint32_t lane = tracer->running->thread % LANES;
     TraceAccess *record = &tracer->next.access;
-    *record = (TraceAccess){*access->object, access->kind, access->offsets[lane], access->size, {0}};
+    *record =
+        (TraceAccess){*access->object, access->kind, access->offsets[lane], access->size, {0}};
     record->object.name = g_intern_string(access->object->name);
     if (access->kind == SIM_STORE && access->stored)
         memcpy(record->stored, access->stored + (size_t)lane * access->size,
@@ -117,10 +118,11 @@ static void step(SimObserver *self, const SimStep *step)
 Tracer *tracer_new(const TraceOptions *options)
 {
     Tracer *tracer = g_new0(Tracer, 1);
-    tracer->observer = (SimObserver){.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST | 1 << PTX_LOCAL,
-                                     .launch_began = launch_began,
-                                     .access = accessed,
-                                     .step = step};
+    tracer->observer =
+        (SimObserver){.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST | 1 << PTX_LOCAL,
+                      .launch_began = launch_began,
+                      .access = accessed,
+                      .step = step};
     tracer->options = *options;
     tracer->launches = g_array_new(false, false, sizeof(TraceLaunch));
     g_array_set_clear_func(tracer->launches, clear_launch);

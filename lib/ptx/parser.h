@@ -76,7 +76,8 @@ void ptx_open_scope(Parser *p);
 void ptx_close_scope(Parser *p);
 void ptx_free_scopes(Parser *p);
 void ptx_declare(Parser *p, const Token *name, PtxOperand meaning);
-void ptx_declare_function(Parser *p, const Token *name, const PtxFunction *function); /* at module scope */
+void ptx_declare_function(Parser *p, const Token *name,
+                          const PtxFunction *function); /* at module scope */
 void ptx_declare_register(Parser *p, const Token *name, RegisterShape shape);
 void ptx_declare_register_range(Parser *p, const Token *prefix, RegisterShape shape,
                                 uint64_t count);

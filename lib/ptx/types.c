@@ -36,7 +36,8 @@ PtxType ptx_type_named(const char *name)
 
 const char *ptx_space_name(PtxSpace space)
 {
-    static const char *const names[] = {"generic", "global", "shared", "constant", "local", "parameter"};
+    static const char *const names[] = {"generic",  "global", "shared",
+                                        "constant", "local",  "parameter"};
     return names[space];
 }
 

@@ -43,6 +43,11 @@ typedef struct {
     const char *fix;  /* what usually mends it; static text */
     /* Findings of one kind about the same non-zero subject, such as an array, are one mistake. */
     uint64_t subject;
+    struct {
+        uint64_t block;
+        uint32_t thread;
+        bool writes;
+    } sides[2]; /* of a race: who is at `at`, and who at `other` */
 } Finding;
 
 /* In the order found. */
