@@ -4,12 +4,12 @@ noinst_LIBRARIES += %D%/libinspect.a
 	%D%/report.h %D%/report.c %D%/report_parts.h %D%/report_code.c %D%/report_memory.c
 
 ## The page's files are compiled in, as a list of bytes.
-PAGE_SCRIPTS = %D%/page/dom.js %D%/page/results.js %D%/page/code.js %D%/page/warp.js \
+page_js = %D%/page/dom.js %D%/page/results.js %D%/page/code.js %D%/page/warp.js \
 	%D%/page/memory.js %D%/page/page.js
-EXTRA_DIST += %D%/page/head.html %D%/page/style.css $(PAGE_SCRIPTS)
+EXTRA_DIST += %D%/page/head.html %D%/page/style.css $(page_js)
 BUILT_SOURCES += report_page.h
 CLEANFILES += report_page.h
-report_page.h: %D%/page/head.html %D%/page/style.css $(PAGE_SCRIPTS)
+report_page.h: %D%/page/head.html %D%/page/style.css $(page_js)
 	$(AM_V_GEN){ cat $(filter %.html,$^); \
 	  echo '<style>'; cat $(filter %.css,$^); echo '</style>'; \
 	  echo '<script>'; cat $(filter %.js,$^); echo '</script>'; } \
