@@ -96,6 +96,7 @@ include reference/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/programs/Makefile.inc
+include tests/differential/Makefile.inc
 include tests/exercises/Makefile.inc
 include tests/bench/Makefile.inc
 include templates/Makefile.inc

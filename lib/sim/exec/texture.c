@@ -104,15 +104,15 @@ static uint32_t find_taps(Warp *warp, const Op *op, const Texture *texture, uint
     return count;
 }
 
-/* One warp's samples, as they are added up. */
+/* One warp's samples, as their texels arrive. */
 typedef struct {
     Tap taps[LANES][SAMPLER_MAX_TAPS];
-    double sums[LANES][TEXTURE_CHANNELS];
-    Origin origins[LANES][TEXTURE_CHANNELS];
+    double values[LANES][TEXTURE_CHANNELS][SAMPLER_MAX_TAPS];
+    Origin origins[LANES][TEXTURE_CHANNELS]; /* of each result */
 } Samples;
 
-static void add_tap(Warp *warp, const Op *op, const Texture *texture, LaneMask lanes,
-                    uint32_t index, Samples *samples)
+static void load_tap(Warp *warp, const Op *op, const Texture *texture, LaneMask lanes,
+                     uint32_t index, Samples *samples)
 {
     const TextureUse *use = op->data;
     uint64_t addresses[LANES] = {0};
@@ -129,21 +129,36 @@ static void add_tap(Warp *warp, const Op *op, const Texture *texture, LaneMask l
     access_load(warp, op, PTX_GLOBAL, addresses, weighty & inside, &payload);
 
     for (uint32_t channel = 0; channel < texture->channels; channel++) {
-        if (use->gathers && channel != use->channel)
-            continue;
-        uint32_t result = use->gathers ? index : channel, bytes = texture->channel_bytes;
-        FOR_LANES_IN (lane, weighty) {
+        uint32_t bytes = texture->channel_bytes;
+        FOR_LANES_IN (lane, lanes) {
             Taint taint;
             uint32_t bits = (uint32_t)payload_get(&payload, lane, channel * bytes, bytes, &taint);
-            double value = inside >> lane & 1 || use->has_integer_coordinates
-                               ? sampler_decode(texture, bits)
-                               : sampler_border(texture, channel);
-            double *sum = &samples->sums[lane][result],
-                   term = value * samples->taps[lane][index].weight;
-            *sum = *sum == 0 ? term : *sum + term; /* a lone -0 stays one */
-            if (taint.bits)
-                samples->origins[lane][result] = taint.origin;
+            samples->values[lane][channel][index] =
+                inside >> lane & 1 || use->has_integer_coordinates
+                    ? sampler_decode(texture, bits)
+                    : sampler_border(texture, channel);
+            if (taint.bits && (!use->gathers || channel == use->channel))
+                samples->origins[lane][use->gathers ? index : channel] = taint.origin;
         }
+    }
+}
+
+static void set_results(Warp *warp, const Op *op, const Texture *texture, uint32_t lane,
+                        uint32_t count, const Samples *samples)
+{
+    const TextureUse *use = op->data;
+    Origin computed = count > 1 && !use->gathers ? ORIGIN_COMPUTED : 0;
+
+    for (uint32_t i = 0; i < TEXTURE_CHANNELS; i++) {
+        uint32_t channel = use->gathers ? use->channel : i, result = 0;
+        const double *values = samples->values[lane][channel];
+        if (channel < texture->channels)
+            result = use->gathers ? sampler_gathered_result(texture, values[i])
+                                  : sampler_result(texture, samples->taps[lane], values, count);
+        operand_set(warp, op, i, lane, result);
+        if (samples->origins[lane][i])
+            taint_set(warp, op->operands.at[i], lane,
+                      (Taint){UINT32_MAX, samples->origins[lane][i] | computed});
     }
 }
 
@@ -154,28 +169,15 @@ void run_texture(Lanes *lanes, const Operands *operands)
     Texture texture;
     Samples samples;
 
-    memset(samples.sums, 0, sizeof samples.sums);
     memset(samples.origins, 0, sizeof samples.origins);
     FOR_OBJECTS (users, &texture) {
         uint32_t count = 0;
         FOR_LANES_IN (lane, users)
             count = find_taps(warp, op, &texture, lane, samples.taps[lane]);
         for (uint32_t i = 0; i < count; i++)
-            add_tap(warp, op, &texture, users, i, &samples);
-
-        bool blends = count > 1 && !((const TextureUse *)op->data)->gathers;
-        FOR_LANES_IN (lane, users) {
-            for (uint32_t i = 0; i < TEXTURE_CHANNELS; i++) {
-                double sum = samples.sums[lane][i];
-                operand_set(warp, op, i, lane,
-                            blends ? sampler_blended_result(&texture, sum)
-                                   : sampler_result(&texture, sum / SAMPLER_ONE));
-                if (samples.origins[lane][i])
-                    taint_set(warp, operands->at[i], lane,
-                              (Taint){UINT32_MAX,
-                                      samples.origins[lane][i] | (blends ? ORIGIN_COMPUTED : 0)});
-            }
-        }
+            load_tap(warp, op, &texture, users, i, &samples);
+        FOR_LANES_IN (lane, users)
+            set_results(warp, op, &texture, lane, count, &samples);
     }
     access_finish_load(warp, op);
 }

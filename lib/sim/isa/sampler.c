@@ -134,28 +134,66 @@ double sampler_border(const Texture *texture, uint32_t channel)
     return texture->kind == TEXEL_FLOAT ? colour : sampler_decode(texture, bits32(colour));
 }
 
-uint32_t sampler_result(const Texture *texture, double value)
+/* Blending takes normalised integers to 16 bits. */
+static u32 blend_normalized(const Texture *texture, s64 sum)
 {
-    if (is_normalized(texture))
-        return bits32((f32)fmax(value / full_scale(texture, texture->channel_bytes), -1));
-    return texture->kind == TEXEL_FLOAT ? bits32((f32)value) : (u32)(s64)value;
+    s64 wide = (sum + 128) >> 8;
+
+    if (texture->channel_bytes == 1 && texture->kind == TEXEL_SIGNED)
+        wide = sum + (((sum >> 4) + (sum >> 12) + 4) >> 3);
+    else if (texture->channel_bytes == 1)
+        wide += sum;
+    return bits32((f32)fmax((f64)wide / full_scale(texture, 2), -1));
 }
 
-/* Floats are rounded to their own format, and normalised integers to 16 bits. */
-uint32_t sampler_blended_result(const Texture *texture, double sum)
+/* The floats of one plane are aligned to the largest, and cut off a few bits below its last. */
+static f64 plane_sum(const Tap *taps, const f64 *values, u32 count, u32 step, f64 precision)
 {
-    if (texture->kind == TEXEL_FLOAT && texture->channel_bytes == 2)
-        return bits32(from_f16((u32)isa_encode_float(sum / SAMPLER_ONE, PTX_F16, RNA)));
-    if (texture->kind == TEXEL_FLOAT) /* the last bit breaks a tie away from zero */
-        return bits32(isfinite(sum) ? (f32)as_f64(bits64(sum / SAMPLER_ONE) | 1)
-                                    : canonical((f32)sum));
-    if (!is_normalized(texture))
-        return sampler_result(texture, sum / SAMPLER_ONE);
+    f64 largest = 0, sum = -0.0;
 
-    s64 whole = (s64)sum, wide = (whole + 128) >> 8;
-    if (texture->channel_bytes == 1 && texture->kind == TEXEL_SIGNED)
-        wide = whole + ((whole + (whole >> 8) + 64) >> 7);
-    else if (texture->channel_bytes == 1)
-        wide += whole;
-    return bits32((f32)fmax((f64)wide / full_scale(texture, 2), -1));
+    for (u32 i = 0; i < count; i += step)
+        largest = taps[i].weight ? MAX(largest, fabs(values[i])) : largest;
+    f64 unit = largest > 0 && isfinite(largest)
+                   ? as_f64(bits64(largest) & bits64(INFINITY)) * precision
+                   : 1;
+    for (u32 i = 0; i < count; i += step)
+        sum += taps[i].weight ? trunc(values[i] / unit) * taps[i].weight : -0.0;
+    return sum * unit;
+}
+
+static u32 blend_floats(const Texture *texture, const Tap *taps, const f64 *values, u32 count)
+{
+    bool is_half = texture->channel_bytes == 2;
+    u32 planes = count == SAMPLER_MAX_TAPS ? 2 : 1;
+    f64 sum = -0.0;
+
+    for (u32 z = 0; z < planes; z++)
+        sum += plane_sum(taps + z, values + z, count - z, planes, is_half ? 0x1p-14 : 0x1p-27) /
+               SAMPLER_ONE;
+    if (is_half)
+        return bits32(from_f16((u32)isa_encode_float(sum, PTX_F16, RNA)));
+    /* The last bit breaks a tie away from zero. */
+    return bits32(canonical((f32)as_f64(bits64(sum) | (u64)(isfinite(sum) != 0))));
+}
+
+uint32_t sampler_result(const Texture *texture, const Tap *taps, const double *values,
+                        uint32_t count)
+{
+    f64 sum = 0;
+
+    if (texture->kind == TEXEL_FLOAT)
+        return count == 1 ? bits32((f32)values[0]) : blend_floats(texture, taps, values, count);
+    if (!is_normalized(texture))
+        return (u32)(s64)values[0];
+    if (count == 1)
+        return bits32((f32)fmax(values[0] / full_scale(texture, texture->channel_bytes), -1));
+    for (u32 i = 0; i < count; i++)
+        sum += values[i] * taps[i].weight;
+    return blend_normalized(texture, (s64)sum);
+}
+
+uint32_t sampler_gathered_result(const Texture *texture, double value)
+{
+    return is_normalized(texture) ? blend_normalized(texture, (s64)value * SAMPLER_ONE)
+                                  : sampler_result(texture, NULL, &value, 1);
 }

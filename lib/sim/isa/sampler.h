@@ -23,8 +23,9 @@ uint32_t sampler_gather_taps(const Texture *texture, const float *coordinates, T
 double sampler_decode(const Texture *texture, uint32_t bits);
 double sampler_border(const Texture *texture, uint32_t channel);
 
-/* What a register receives, for one such number or for a weighted sum of them. */
-uint32_t sampler_result(const Texture *texture, double value);
-uint32_t sampler_blended_result(const Texture *texture, double sum);
+/* What a register receives, from one such number for each tap. */
+uint32_t sampler_result(const Texture *texture, const Tap *taps, const double *values,
+                        uint32_t count);
+uint32_t sampler_gathered_result(const Texture *texture, double value);
 
 #endif

@@ -1,0 +1,25 @@
+## The simulator against recordings of a real GPU. The .recorded files are written by
+## `make record-differential`, on compute capability 9.0, and replayed by `make check` anywhere.
+DIFFERENTIAL_CASES = %D%/cases.c %D%/cases.h %D%/kernels.c %D%/values.c
+
+check_PROGRAMS += %D%/replay %D%/record %D%/handlers
+%C%_replay_SOURCES = %D%/replay.c %D%/simulate.c $(DIFFERENTIAL_CASES)
+%C%_replay_LDADD = $(INTERNAL_LIBS) $(SYSTEM_LIBS)
+%C%_record_SOURCES = %D%/record.c $(DIFFERENTIAL_CASES)
+%C%_record_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+%C%_record_LDADD = $(GLIB_LIBS) -ldl -lm
+%C%_handlers_SOURCES = %D%/handlers.c $(DIFFERENTIAL_CASES)
+
+DIFFERENTIAL_TESTS = %D%/handlers %D%/replay.sh %D%/matrices_and_textures.sh
+TESTS += $(DIFFERENTIAL_TESTS)
+EXTRA_DIST += %D%/replay.sh %D%/forms.txt %D%/forms.recorded %D%/textures.cu %D%/textures.recorded \
+	%D%/matrices_and_textures.sh %D%/math_library.cu %D%/surfaces.cu %D%/wmma.cu
+CLEANFILES += %D%/textures
+
+record-differential: %D%/record$(EXEEXT)
+	$(NVCC) -ccbin '$(CUDA_HOST_COMPILER)' -arch=sm_90 -L'$(CUDA_LIBDIR)' -o %D%/textures \
+	  $(srcdir)/%D%/textures.cu
+	%D%/textures >%D%/textures.new && mv %D%/textures.new $(srcdir)/%D%/textures.recorded
+	%D%/record $(srcdir)/%D%/forms.txt >%D%/forms.new && \
+	  mv %D%/forms.new $(srcdir)/%D%/forms.recorded
+.PHONY: record-differential
