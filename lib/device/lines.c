@@ -1,6 +1,8 @@
 /* Host lines, from DWARF. Toolkit headers and the code that nvcc generates are passed over. */
 #include "device/lines.h"
 
+#include "ptx/ptx.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
@@ -53,13 +55,12 @@ static SourceLine if_own(const Lines *lines, Dwarf_Die *unit, const char *file, 
 {
     if (!file || line <= 0 || strstr(file, ".cudafe1.") || strstr(file, ".fatbin.c"))
         return (SourceLine){0};
-    for (const char *const *dir = lines->library_dirs; dir && *dir; dir++)
-        if (g_str_has_prefix(file, *dir) && file[strlen(*dir)] == '/')
-            return (SourceLine){0};
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
     g_autofree char *path =
         g_canonicalize_filename(file, folder && g_path_is_absolute(folder) ? folder : "/");
+    if (ptx_is_library_file(g_path_is_absolute(file) ? file : path, lines->library_dirs))
+        return (SourceLine){0};
     return (SourceLine){g_intern_string(path), (uint32_t)line};
 }
 

@@ -100,11 +100,11 @@ static char *resolve_path(const char *path)
     return resolved;
 }
 
-static bool lies_under(const char *path, const GPtrArray *directories)
+bool ptx_is_library_file(const char *path, const char *const *library_dirs)
 {
     g_autofree char *resolved = resolve_path(path);
-    for (guint i = 0; i < directories->len; i++) {
-        const char *directory = directories->pdata[i];
+    for (; library_dirs && *library_dirs; library_dirs++) {
+        g_autofree char *directory = resolve_path(*library_dirs);
         if (g_str_has_prefix(resolved, directory) && resolved[strlen(directory)] == '/')
             return true;
     }
@@ -113,10 +113,6 @@ static bool lies_under(const char *path, const GPtrArray *directories)
 
 void ptx_name_locations(Parser *p, const char *const *library_dirs)
 {
-    g_autoptr(GPtrArray) directories = g_ptr_array_new_with_free_func(g_free);
-    for (; library_dirs && *library_dirs; library_dirs++)
-        g_ptr_array_add(directories, resolve_path(*library_dirs));
-
     g_autoptr(GHashTable) first_in_file = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < p->locations->len; i++) {
         Location *location = p->locations->pdata[i];
@@ -129,7 +125,7 @@ void ptx_name_locations(Parser *p, const char *const *library_dirs)
         }
         const char *path = g_hash_table_lookup(p->files, number);
         location->public.file = g_intern_string(path ? path : "<unknown>");
-        location->public.in_library = !path || lies_under(path, directories);
+        location->public.in_library = !path || ptx_is_library_file(path, library_dirs);
         g_hash_table_insert(first_in_file, number, location);
     }
 }

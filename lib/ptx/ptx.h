@@ -147,6 +147,9 @@ PtxModule *ptx_parse(const char *text, size_t length, const char *const *library
                      GError **error);
 void ptx_module_free(PtxModule *module);
 
+/* Whether a source file lies under one of the folders, once links are followed. */
+bool ptx_is_library_file(const char *path, const char *const *library_dirs);
+
 bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier);
 const char *ptx_space_name(PtxSpace space); /* "global", "constant" */
 uint32_t ptx_type_bits(PtxType type); /* 1 for a predicate */
