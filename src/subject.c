@@ -133,7 +133,5 @@ void subject_print_problems(const Subject *subject)
     if (!verdict || verdict->state == VERDICT_CANCELLED)
         return;
     fflush(stdout);
-    if (verdict->note)
-        command_error("%s", verdict->note);
     print_problems(stderr, verdict, PROBLEMS_SHOWN);
 }

@@ -196,7 +196,9 @@ static void write_step(Writer *writer, const TraceStep *step)
         g_string_append_printf(text,
                                "    (waits while other lanes run %" PRIu64 " instruction%s)\n",
                                step->waited, step->waited == 1 ? "" : "s");
-    write_source_line(writer, step->site->line);
+    /* The optimiser gives a pointer's conversion the line of some unrelated statement. */
+    if (!g_str_equal(step->site->instruction->opcode, "cvta"))
+        write_source_line(writer, step->site->line);
     g_autoptr(GString) effect = effect_of(writer, step);
     if (!writer->shows_ptx) {
         if (effect->len)
