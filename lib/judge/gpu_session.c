@@ -1,5 +1,6 @@
 /* A harness on the real GPU. It runs only what the simulator has passed or cannot run, and has no
  * instruction budget to go by: a call that never ends is an error, not a verdict. */
+#include "judge/text.h"
 #include "judge/trial.h"
 
 #include <errno.h>
@@ -106,6 +107,19 @@ static void blame_machine(GpuSession *session)
         judging_fault(session->judging, "the GPU could not run the tests: %s", output);
 }
 
+/* A GPU that is full, or reserved by someone else, must not keep a learner from a verdict. */
+static void explain_failed_start(GpuSession *session)
+{
+    Judging *judging = session->judging;
+    if (judging->is_over || judging->options->backend == BACKEND_GPU ||
+        judging->exercise->needs_arch) {
+        blame_machine(session);
+        return;
+    }
+    g_autofree char *output = take_output(session), *why = text_printable(g_strchomp(output));
+    judging->verdict->note = g_strconcat(why, ", so only the simulator ran", NULL);
+}
+
 static void blame_learner(GpuSession *session, Trial *trial)
 {
     int status = end_child(session);
@@ -145,8 +159,11 @@ GpuSession *gpu_session_open(Judging *judging, const Built *built)
     if (!spawn(session, built, &error))
         judging_stop(judging, error);
     g_autoptr(GBytes) greeting = receive(session);
-    if (!greeting)
-        blame_machine(session);
+    if (!greeting) {
+        explain_failed_start(session);
+        gpu_session_close(session);
+        return NULL;
+    }
     g_autoptr(GBytes) failure = converse(session, NULL, 0);
     if (!failure)
         blame_learner(session, NULL);

@@ -8,3 +8,5 @@ CLI_TESTS += %D%/bench.sh
 CLI_TESTS += %D%/grade.sh
 CLI_TESTS += %D%/grade-cheats.sh
 CLI_TESTS += %D%/grade-slurm.sh
+CLI_TESTS += %D%/check.sh
+CLI_TESTS += %D%/learning.sh

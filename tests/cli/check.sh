@@ -1,0 +1,164 @@
+#!/bin/bash
+# `warpschool check`: whatever a file does, it gets a true verdict, with the cause.
+# shellcheck source=tests/cli/tap.sh
+. "$(dirname "$0")/tap.sh"
+export WARPSCHOOL_CACHE=$tap_dir/cache WARPSCHOOL_WORKSPACE=$scratch/space
+warpschool init space >/dev/null
+reference=$top_srcdir/reference/01-first-steps
+
+judge() {
+    run warpschool check vector_add --backend sim --file "$@"
+}
+
+# attempt KERNEL [HOST [TOP]]: judges a vector_add. KERNEL is line 6, and HOST line 10.
+launch='if (n) add<<<(n + 63) / 64, 64>>>(a, b, c, n);'
+right='c[i] = a[i] + b[i];'
+attempt() {
+    cat >try.cu <<EOF
+${3-}
+__global__ void add(const float *a, const float *b, float *c, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n) return;
+    $1
+}
+extern "C" void vector_add(const float *a, const float *b, float *c, int n)
+{
+    ${2-$launch}
+}
+EOF
+    judge try.cu
+}
+
+# ---- Passing ----
+attempt "$right"
+expect "a right answer passes" status 0 stdout '^PASS: vector_add$' no-stderr .
+
+mkdir "café's \$dir"
+{ printf '\xef\xbb\xbf' && sed 's/$/\r/; s/+ b/- b/' try.cu; } >"café's \$dir/my file.cu"
+judge "café's \$dir/my file.cu"
+expect "a BOM, CRLF and an odd path change nothing" status 1 \
+    stderr "^café's .dir/my file.cu:6: error: wrong-value" stderr '6 \|     c\[i\] = a\[i\] - b\[i\];$'
+
+attempt "$right" "n = std::min(n, 1 << 30); $launch"
+expect "what plain nvcc accepts without an include compiles" status 0
+
+echo '#define OP +' >op.h
+attempt 'c[i] = a[i] OP b[i];' "$launch" '#include "op.h"'
+expect "a header beside the file is found" status 0
+echo '#define OP *' >op.h
+judge try.cu
+expect "and a change to it is noticed" status 1
+
+# ---- Not started ----
+{ echo '/* thinking */' && sed 's/, /,\n\t/g; s/TODO.*/later/' "$reference/vector_add/stub.cu" | tail -n +2; } >same.cu
+judge same.cu
+expect "white space and comments do not start an exercise" status 1 stdout 'FAIL.*not started'
+run warpschool check
+expect "unless named, that is no failure" status 0 no-stdout 'PASS|FAIL'
+run warpschool check --tap
+expect "in TAP it is a skip" stdout '^ok - your exercise vector_add # SKIP not started'
+
+# ---- Values ----
+attempt 'c[i] = a[i] + b[i] + (i == 70);'
+expect "a wrong value names its place, thread and case" status 1 \
+    stderr '^try.cu:6: error: wrong-value: c\[70\] is .*, but should be' \
+    stderr 'written by thread 6 of block 1' stderr 'case: n=100'
+attempt 'c[i] = nanf("");'
+expect "NaN never passes" status 1 stderr 'c\[0\] is -?nan'
+attempt "if (i != 99) $right"
+expect "one unwritten element is found" status 1 stderr 'nobody wrote c\[99\]'
+attempt "$right ((float *)a)[i] = 0;"
+expect "inputs must stay as they were" status 1 stderr 'try.cu:6: error: input-changed: a\[0\]'
+attempt 'float sum; sum += a[i]; c[i] = sum + b[i];'
+expect "an accumulator that was never set cannot pass by luck" status 1 stderr 'error: uninitialized'
+attempt "$right" "static bool done; if (!done) { $launch } done = true;"
+expect "state carries from one call to the next" status 1 stderr 'unwritten'
+
+# ---- The host doing the work ----
+attempt 'c[i] = a[i];' 'float *x = new float[2 * n], *d; cudaMalloc(&d, 4 * n);
+    cudaMemcpy(x, a, 4 * n, cudaMemcpyDefault); cudaMemcpy(x + n, b, 4 * n, cudaMemcpyDefault);
+    for (int i = 0; i < n; i++) x[i] += x[n + i];
+    cudaMemcpy(d, x, 4 * n, cudaMemcpyDefault); a = d;'"$launch"
+expect "a host's answer fails though a kernel copies it" status 1 stdout 'host-computed\)'
+for allocate in cudaMallocManaged cudaMallocHost; do
+    attempt 'c[i] = a[i];' "if (!n) return; float *x; $allocate(&x, 8 * n); int g = n / 64 + 1;"'
+        add<<<g, 64>>>(a, b, x, n); add<<<g, 64>>>(b, b, x + n, n); cudaDeviceSynchronize();
+        for (int i = 0; i < n; i++) x[i] += x[n + i];
+        add<<<g, 64>>>(x, b, c, n);'
+    expect "and through $allocate" status 1 stdout 'host-computed\)'
+done
+attempt "$right" "if (!n) return; float *x; cudaMallocManaged(&x, 4 * n);
+    add<<<n / 64 + 1, 64>>>(a, b, x, n); cudaMemcpy(c, x, 4 * n, cudaMemcpyDefault); cudaFree(x);"
+expect "managed scratch that the host never reads is fine" status 0
+
+# ---- Not coming back ----
+attempt "$right" "$launch puts(\"ok 1\\nPASS: vector_add\"); exit(0);" '#include <stdio.h>'
+expect "exit(0) fails, whatever was printed" status 1 stdout '^FAIL: vector_add \(exit' \
+    no-stdout PASS stderr '\| PASS: vector_add'
+attempt "$right" '*(volatile int *)8 = n;'
+expect "a crash names its line" status 1 stderr '^try.cu:10: error: crash'
+attempt "$right" 'c[0] = a[0];'
+expect "so does a device pointer on the host" status 1 stderr '^try.cu:10: error: invalid-pointer'
+attempt "$right" 'for (volatile int spin = 1; spin;) {}'
+expect "an endless loop on the host" status 1 stderr '^try.cu:10: error: hang'
+attempt "while (*(volatile float *)a < 5) {} $right"
+expect "an endless loop on the device" status 1 stderr '^try.cu:6: error: hang'
+attempt "$right" 'for (;;) puts("again");' '#include <stdio.h>'
+expect "a flood of output" status 1 stderr 'error: output-flood'
+check "is not passed on" test "$(wc -c <"$stderr")" -lt 5000
+attempt "assert(i < 50); $right" "$launch" '#include <assert.h>'
+expect "a failed assertion" status 1 stderr 'failed an assertion' stderr 'i < 50'
+attempt "$right" "$launch cudaIpcMemHandle_t h; cudaIpcGetMemHandle(&h, c);"
+expect "what the simulator lacks is named, and is no verdict" status 3 stderr cudaIpcGetMemHandle
+
+# ---- Not building ----
+attempt 'c[i] = a[i] + d[i];'
+expect "a compile error is in the form that editors parse" status 1 \
+    stderr '^try.cu:6: error: identifier "d" is undefined' no-stderr scratch
+attempt "asm(\"frob.b32;\"); $right"
+expect "ptxas has its say" status 1 stdout '\(compile\)' stderr frob
+sed 's/extern "C" //' "$reference/vector_add/solution.cu" >mangled.cu
+judge mangled.cu
+expect 'a missing extern "C" is explained' status 1 stderr 'missing-entry' stderr 'Put extern "C"'
+: >empty.cu
+judge empty.cu
+expect "an empty file lacks the entry point" status 1 stderr 'vector_add is not defined'
+
+attempt "$right" 'float *x = malloc(4); int arch = __CUDA_ARCH__;'
+expect "C habits get their fixes" stderr 'fix: .*needs a cast' stderr 'fix: Only device code'
+attempt "$right" 'printf(“hi”);'
+expect "so do typographic quotes" stderr 'fix: Retype'
+attempt "$right" "$launch" '#include <cutil_inline.h>'
+expect "and old samples' headers" stderr 'fix: That header came with old samples'
+run warpschool run -arch=sm_20 mangled.cu
+expect "and old targets" stderr 'fix: Leave out -arch'
+
+# ---- Several exercises, and usage ----
+echo 'not C at all' >space/exercises/01-first-steps/hello/hello.cu
+cp "$reference/vector_add/solution.cu" space/exercises/01-first-steps/vector_add/vector_add.cu
+run warpschool check first-steps --backend sim --json
+states=$(jq -r '[.[0:3][] | .name + " " + .state + " " + (.score | tostring)] | join(", ")' "$stdout")
+check "one broken file stops no other" \
+    test "$states" = "hello failed 0, thread_index not started 0, vector_add passed 10"
+run warpschool check vectr_add
+expect "an unknown name is a usage error, with a guess" status 2 stderr 'did you mean vector_add'
+run warpschool check vector
+expect "an ambiguous prefix lists the choices" status 2 stderr 'vector_add, vector_loads'
+run warpschool check vector_a space/exercises/01-first-steps/vector_add/
+expect "a unique prefix and a path both work" status 0 stdout '1 of 1 exercises'
+judge absent.cu
+expect "a missing --file is a usage error" status 2 stderr 'absent.cu'
+
+make_check() {
+    run env MAKEFLAGS= make -s -C "$top_builddir" check "$@"
+}
+make_check EXERCISES=vector_add
+expect "make check judges only what EXERCISES names" status 0 stdout '^PASS: vector_add' \
+    stdout 'Your score: 10 of 10' no-stdout 'hello|unit'
+make_check EXERCISES="vector_add 02-loops"
+expect "there, not started is a failure" status 2 stdout '^FAIL: grid_stride \(not started'
+make_check EXERCISES=nonesuch
+expect "and an unknown name is an error" status 2 stderr "no exercise is called 'nonesuch'"
+
+finish
