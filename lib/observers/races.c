@@ -63,6 +63,13 @@ ALWAYS_INLINE bool all_harmless(const History *history, const Stamp *cells, Lane
     return !(suspect & 1);
 }
 
+ALWAYS_INLINE Role role_of(const Check *check)
+{
+    return check->access->kind == SIM_LOAD ? FIRST_READER
+           : check->stamp & STAMP_ATOMIC   ? FIRST_UPDATER
+                                           : WRITER;
+}
+
 /* For a dense access with a cell per lane. False, with nothing changed, if it needs a closer look.
  */
 ALWAYS_INLINE bool check_dense(const Check *check, Shadow *shadow)
@@ -71,12 +78,12 @@ ALWAYS_INLINE bool check_dense(const Check *check, Shadow *shadow)
     /* Lane 0 may be idle and lie before the object, where the spare cells are. */
     uint32_t first = (uint32_t)__builtin_ctz(access->lanes);
     ptrdiff_t start = (ptrdiff_t)(access->offsets[first] >> shadow->shift) - first;
-    bool reads = access->kind == SIM_LOAD;
-    for (Role role = WRITER; role <= (reads ? FIRST_READER : OTHER_READER); role++)
+    Role own = role_of(check);
+    for (Role role = WRITER; role <= (own == FIRST_READER ? FIRST_READER : OTHER_READER); role++)
         if (shadow->cells[role] &&
             !all_harmless(check->history, shadow->cells[role] + start, access->lanes))
             return false;
-    Stamp *cells = shadow_cells(shadow, reads ? FIRST_READER : WRITER) + start;
+    Stamp *cells = shadow_cells(shadow, own) + start;
     LaneMask lanes = access->lanes;
     Stamp stamp = check->stamp;
     for (uint32_t lane = 0; lane < LANES; lane++) {
@@ -86,31 +93,45 @@ ALWAYS_INLINE bool check_dense(const Check *check, Shadow *shadow)
     return true;
 }
 
-/* Two readers are enough: if the first is ordered before the newest, the newest stands for both. */
-ALWAYS_INLINE void note_reader(const Check *check, Shadow *shadow, size_t cell, uint32_t lane)
+/* Two of a kind are enough: if the first is ordered before the newest, the newest stands for both.
+ */
+ALWAYS_INLINE void note_one_of_many(const Check *check, Shadow *shadow, Role role, size_t cell,
+                                    uint32_t lane)
 {
     const History *history = check->history;
-    Stamp *first = &shadow_cells(shadow, FIRST_READER)[cell];
+    Stamp *first = &shadow_cells(shadow, role)[cell];
     bool superseded = is_harmless(history, *first, lane) ||
                       ordered_by_barriers(check->block, history_event(history, *first)->when,
                                           *first % LANES, check->access->warp->index, lane);
-    *(superseded ? first : &shadow_cells(shadow, OTHER_READER)[cell]) = check->stamp + lane;
+    *(superseded ? first : &shadow_cells(shadow, role + 1)[cell]) = check->stamp + lane;
 }
 
-ALWAYS_INLINE void check_cell(const Check *check, Shadow *shadow, uint32_t lane, uint32_t byte)
+/* A bit for each role that the shadow has and that can conflict with this access. */
+ALWAYS_INLINE uint32_t rival_roles(const Check *check, const Shadow *shadow)
 {
-    const SimAccess *access = check->access;
+    uint32_t roles = 0;
+    for (Role role = WRITER; role < (check->access->kind == SIM_LOAD ? FIRST_READER : ROLES);
+         role++)
+        roles |= (uint32_t)(shadow->cells[role] != NULL) << role;
+    return check->stamp & STAMP_ATOMIC ? roles & ~(1U << FIRST_UPDATER | 1U << OTHER_UPDATER)
+                                       : roles;
+}
+
+ALWAYS_INLINE void check_cell(const Check *check, Shadow *shadow, uint32_t rivals, uint32_t lane,
+                              uint32_t byte)
+{
     size_t cell = byte >> shadow->shift;
-    Stamp last_write = shadow->cells[WRITER] ? shadow->cells[WRITER][cell] : 0;
-    for (Role role = WRITER; role <= (access->kind == SIM_LOAD ? WRITER : OTHER_READER); role++) {
-        Stamp earlier = shadow->cells[role] ? shadow->cells[role][cell] : 0;
+    FOR_LANES_IN (role, rivals) {
+        Stamp earlier = shadow->cells[role][cell];
         if (!is_harmless(check->history, earlier, lane) && !(earlier & check->stamp & STAMP_ATOMIC))
-            conflict_examine(check, lane, byte, 1U << shadow->shift, earlier, last_write);
+            conflict_examine(check, lane, byte, 1U << shadow->shift, earlier,
+                             shadow->cells[WRITER] ? shadow->cells[WRITER][cell] : 0);
     }
-    if (access->kind != SIM_LOAD)
-        shadow_cells(shadow, WRITER)[cell] = check->stamp + lane;
-    else if (!(access->site->flags & SITE_SPECULATIVE))
-        note_reader(check, shadow, cell, lane);
+    Role own = role_of(check);
+    if (own == WRITER)
+        shadow->cells[WRITER][cell] = check->stamp + lane;
+    else if (!(check->access->site->flags & SITE_SPECULATIVE))
+        note_one_of_many(check, shadow, own, cell, lane);
 }
 
 ALWAYS_INLINE void widen_extent(Shadow *shadow, const SimAccess *access)
@@ -167,10 +188,12 @@ VECTORISED(check_access, (Races * races, Resident *resident, const SimAccess *ac
     if (access->is_dense && access->size == cell_size && !(site->flags & SITE_SPECULATIVE) &&
         check_dense(&check, shadow))
         return;
+    shadow_cells(shadow, role_of(&check));
+    uint32_t rivals = rival_roles(&check, shadow);
     FOR_LANES_IN (lane, access->lanes)
         for (uint32_t part = 0; part < access->size; part += cell_size)
             if (!(site->unused_bytes >> part & 1))
-                check_cell(&check, shadow, lane, access->offsets[lane] + part);
+                check_cell(&check, shadow, rivals, lane, access->offsets[lane] + part);
 }
 
 static inline uint64_t eager_bit(const SimObject *object)

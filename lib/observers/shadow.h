@@ -15,7 +15,8 @@ typedef struct {
     LaneMask lanes;
 } Event;
 
-typedef enum { WRITER, FIRST_READER, OTHER_READER, ROLES } Role;
+/* Atomic writes are kept apart, since many threads may make them at once, as they may read. */
+typedef enum { WRITER, FIRST_UPDATER, OTHER_UPDATER, FIRST_READER, OTHER_READER, ROLES } Role;
 
 typedef struct {
     Stamp *cells[ROLES];    /* made when first needed; LANES spare cells lie at each end */

@@ -37,7 +37,7 @@ typedef enum {
     OP_AGGREGATE = 1 << 6, /* stores a part of a struct */
     OP_DYES = 1 << 7,
     OP_LOOPS = 1 << 8,       /* a branch that closes a loop... */
-    OP_LOOPS_BLIND = 1 << 9, /* ...in which nothing from outside the warp is read */
+    OP_LOOPS_BLIND = 1 << 9, /* ...whose course depends on nothing from outside the warp */
     OP_WRITES = 1 << 10,     /* may write global memory at its first source */
 } OpFlags;
 
@@ -91,7 +91,8 @@ typedef struct {
     PtxType type; /* of a parameter */
     uint64_t bits;
     const PtxRegister *source;
-    uint32_t at; /* its offset in the register file, or 0 if it is unused */
+    bool controls; /* some branch depends on it */
+    uint32_t at;   /* its offset in the register file, or 0 if it is unused */
 } Value;
 
 /* A function that is really called. */
@@ -101,11 +102,16 @@ typedef struct {
     const Op *entry;
 } Routine;
 
+typedef struct {
+    uint32_t count;
+    ValueId ids[];
+} ValueList; /* the data of an OP_LOOPS_BLIND branch: the live values that control anything */
+
 /* The data of an OP_CALL. */
 typedef struct {
     const Routine *routine; /* NULL if the first source holds its address */
     uint32_t frame_size;    /* the caller's */
-    GArray *saved;          /* of ValueId: live across the call */
+    const ValueList *saved; /* live across the call */
 } Call;
 
 /* The data of an OP_SWITCH. */

@@ -10,3 +10,6 @@ CLI_TESTS += %D%/grade-cheats.sh
 CLI_TESTS += %D%/grade-slurm.sh
 CLI_TESTS += %D%/check.sh
 CLI_TESTS += %D%/learning.sh
+
+CLI_TESTS += %D%/simulator.sh
+EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu

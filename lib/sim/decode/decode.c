@@ -37,9 +37,6 @@ void program_destroy(Program *program)
     if (!program)
         return;
     block_destroy(program->spare_block);
-    for (uint32_t i = 0; i < program->op_count; i++)
-        if (program->ops[i].kind == OP_CALL)
-            g_array_unref(((const Call *)program->ops[i].data)->saved);
     g_free(program->ops);
     g_array_unref(program->prologue);
     g_array_unref(program->values);

@@ -31,15 +31,16 @@ static void place_presets(Program *program, const GArray *ops)
     }
 }
 
-static void note_saved(Op *call, GHashTable *live)
+static const ValueList *list_live(Program *program, GHashTable *live, bool only_controlling)
 {
-    GArray *saved = ((Call *)call->data)->saved = g_array_new(FALSE, FALSE, sizeof(ValueId));
+    ValueList *list =
+        program_allocate(program, sizeof *list + g_hash_table_size(live) * sizeof(ValueId));
     GHashTableIter each;
     void *key = NULL;
-    for (g_hash_table_iter_init(&each, live); g_hash_table_iter_next(&each, &key, NULL);) {
-        ValueId id = GPOINTER_TO_UINT(key);
-        g_array_append_val(saved, id);
-    }
+    for (g_hash_table_iter_init(&each, live); g_hash_table_iter_next(&each, &key, NULL);)
+        if (!only_controlling || program_value(program, GPOINTER_TO_UINT(key))->controls)
+            list->ids[list->count++] = GPOINTER_TO_UINT(key);
+    return list;
 }
 
 /* A linear scan. Lanes keep to their own columns, so divergence does not disturb it. */
@@ -68,13 +69,16 @@ static void place_registers(Draft *draft)
                 value->at = grow_file(program, value->wide);
             g_hash_table_add(live, GUINT_TO_POINTER(id));
         }
+        Op *op = draft_op(draft, i);
+        if (op->flags & OP_LOOPS_BLIND)
+            op->data = list_live(program, live, true);
         for (ValueId id = ending[i]; id; id = next_ending[id]) {
             const Value *value = program_value(program, id);
             g_queue_push_head(&spare[value->wide], GUINT_TO_POINTER(value->at));
             g_hash_table_remove(live, GUINT_TO_POINTER(id));
         }
-        if (draft_op(draft, i)->kind == OP_CALL)
-            note_saved(draft_op(draft, i), live);
+        if (op->kind == OP_CALL)
+            ((Call *)op->data)->saved = list_live(program, live, false);
     }
     g_queue_clear(&spare[0]);
     g_queue_clear(&spare[1]);

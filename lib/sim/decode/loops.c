@@ -55,13 +55,39 @@ static bool gather(Loops *loops, uint32_t head)
     }
 }
 
+static void mark_controlling(const Draft *draft, GArray *pending, ValueId id)
+{
+    Value *value = program_value(draft->program, id);
+    if (!value->controls)
+        g_array_append_val(pending, id);
+    value->controls = true;
+}
+
+static void find_controlling_values(const Draft *draft)
+{
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(ValueId));
+    for (uint32_t i = 0; i < draft->ops->len; i++) {
+        const Op *op = draft_op(draft, i);
+        if (op->kind == OP_BRANCH || op->kind == OP_SWITCH)
+            mark_controlling(draft, pending, op->values[0]);
+    }
+    for (guint done = 0; done < pending->len; done++) {
+        ValueId id = g_array_index(pending, ValueId, done);
+        FOR_OCCURRENCES(at, draft->writes, id)
+        {
+            const Op *op = draft_op(draft, *at);
+            for (uint32_t k = op->destinations; k < op->count; k++)
+                mark_controlling(draft, pending, op->values[k]);
+        }
+    }
+}
+
 static bool looks_outside(const Draft *draft, const Op *op)
 {
-    bool has_used_result = false;
+    bool controls = false;
     for (uint32_t d = 0; d < op->destinations; d++)
-        has_used_result |= occurrence_count(draft->reads, op->values[d]) > 0;
-    return op->kind == OP_CALL || op->kind == OP_BARRIER ||
-           (op->kind > OP_WARP_WIDE && has_used_result);
+        controls |= program_value(draft->program, op->values[d])->controls;
+    return op->kind == OP_CALL || (op->kind > OP_WARP_WIDE && controls);
 }
 
 static void examine(Loops *loops, uint32_t head)
@@ -84,9 +110,12 @@ static void examine(Loops *loops, uint32_t head)
             }
         }
     }
-    for (uint32_t m = 0; blind && m < loops->members->len; m++)
-        draft_op(draft, draft_block(draft, block_at(loops->members, m))->end - 1)->flags |=
-            OP_LOOPS_BLIND;
+    for (uint32_t m = 0; blind && m < loops->members->len; m++) {
+        Op *last = draft_op(draft, draft_block(draft, block_at(loops->members, m))->end - 1);
+        if (last->flags & OP_LOOPS && last->label &&
+            loops->marks[draft->block_of[draft_label(draft, last->label)]] == head + 1)
+            last->flags |= OP_LOOPS_BLIND;
+    }
     draft->program->has_loops = true;
 }
 
@@ -104,12 +133,15 @@ void find_loops(Draft *draft)
             search(&loops, b, &clock);
     for (uint32_t b = 0; b < count; b++) {
         const BasicBlock *block = draft_block(draft, b);
-        if (entered[b] && gather(&loops, b))
-            examine(&loops, b);
+
         /* Every cycle has a jump backwards in it. */
         Op *last = draft_op(draft, block->end - 1);
         if (last->kind == OP_SWITCH ||
             (last->label && draft_label(draft, last->label) < block->end))
             last->flags |= OP_LOOPS;
     }
+    find_controlling_values(draft);
+    for (uint32_t b = 0; b < count; b++)
+        if (entered[b] && gather(&loops, b))
+            examine(&loops, b);
 }

@@ -106,6 +106,9 @@ Object *local_object_new(Lowering *lowering, const void *key, uint32_t start, si
 void frame_place_locals(Lowering *lowering);
 ValueId local_address(Lowering *lowering, const Object *object);
 
+/* The shared memory that the driver keeps, in which cooperative groups work. */
+ValueId reserved_shared_address(Lowering *lowering, const char *special);
+
 /* In the variable's own space. */
 ValueId variable_address(Lowering *lowering, const PtxVariable *variable, int64_t offset,
                          bool wide);

@@ -77,8 +77,10 @@ bool lower_param_access(Lowering *lowering, const PtxInstruction *instruction, b
         const PtxOperand *item = data->kind == PTX_VECTOR ? &data->items[i] : data;
         if (of_kernel)
             emit_move(lowering, destination_value(lowering, item, type),
-                      value_preset(lowering,
-                                   (Value){VALUE_PARAM, size == 8, type, start + offset, NULL, 0}));
+                      value_preset(lowering, (Value){.kind = VALUE_PARAM,
+                                                     .wide = size == 8,
+                                                     .type = type,
+                                                     .bits = start + offset}));
         else if (is_load)
             emit_extract(lowering, destination_value(lowering, item, type),
                          param->first + (uint32_t)(offset / param->chunk_bytes),

@@ -35,6 +35,8 @@ static ValueId register_value(Lowering *lowering, const PtxOperand *operand)
 
 static ValueId special_value(Lowering *lowering, const char *name)
 {
+    if (g_str_has_prefix(name, "%reserved_smem_offset_"))
+        return reserved_shared_address(lowering, name);
     Special special = 0;
     if (!special_find(name, &special))
         return fail(lowering, false);

@@ -76,7 +76,7 @@ void frame_place_locals(Lowering *lowering)
         if (variable->space != PTX_LOCAL)
             continue;
         char *name = g_str_has_prefix(variable->name, "__local_depot")
-                         ? g_strdup_printf("the local arrays of %s", function->source_name)
+                         ? g_strdup_printf("a local array of %s", function->source_name)
                          : variable_name(variable);
         local_object_new(lowering, variable, (uint32_t)align_up(frame->end, variable->align),
                          variable->size, name);
@@ -98,6 +98,21 @@ void frame_place_locals(Lowering *lowering)
 static ValueId address_value(Lowering *lowering, uint64_t address, bool wide)
 {
     return value_preset(lowering, (Value){.kind = VALUE_ADDRESS, .wide = wide, .bits = address});
+}
+
+ValueId reserved_shared_address(Lowering *lowering, const char *special)
+{
+    enum { RESERVED_BYTES = 1024 };
+    const Object *object = g_hash_table_lookup(lowering->shared, NULL);
+    if (!object) {
+        object = shared_object_new(lowering->program, RESERVED_BYTES,
+                                   g_strdup("the driver's shared memory"));
+        g_hash_table_insert(lowering->shared, NULL, (void *)object);
+    }
+    if (g_str_has_suffix(special, "cap"))
+        return value_literal(lowering, RESERVED_BYTES, false);
+    uint32_t offset = g_str_has_suffix(special, "end") ? RESERVED_BYTES : 0;
+    return address_value(lowering, object->base.address - SHARED_WINDOW + offset, false);
 }
 
 static ValueId frame_address(Lowering *lowering, uint64_t address)

@@ -144,7 +144,8 @@ void place_define(const Warp *warp, const Place *place, uint32_t size)
         region_extend_prefix(region);
 }
 
-static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32_t lane)
+static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32_t lane,
+                            uint32_t size)
 {
     static const char *const fixes[] = {
         [PTX_GLOBAL] = "cudaMalloc does not clear memory. Copy the data in with cudaMemcpy, or "
@@ -158,8 +159,8 @@ static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32
     if (origin)
         return origin;
     Finding *finding = finding_new(FINDING_UNINITIALIZED, op->site->line, fixes[object->base.space],
-                                   "reads %s at byte %u, which nothing has written",
-                                   object->base.name, place->offsets[lane]);
+                                   "reads element %u of %s, which nothing has written",
+                                   place->offsets[lane] / size, object->base.name);
     finding->subject = object->base.space == PTX_LOCAL ? 0 : (uintptr_t)object;
     return origin_add(warp->worker, op->site, (uintptr_t)object,
                       warp_blame(warp, 1U << lane, finding));
@@ -181,7 +182,7 @@ void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Pay
         if (region_is_defined(region, offset + i, 1))
             origin = ORIGIN_NONE;
         else if (!origin)
-            origin = fresh = fresh ? fresh : never_written(warp, op, place, lane);
+            origin = fresh = fresh ? fresh : never_written(warp, op, place, lane, size);
         else if (place->object->base.space == PTX_SHARED)
             origin = async_copy_blame_read(warp, op, lane, origin);
         else if (place->object->base.space == PTX_GLOBAL && warp->worker->concurrent) {

@@ -71,14 +71,22 @@ static bool reaches(const Program *program, const Op *from, const Op *to)
     return seen[to - program->ops];
 }
 
-/* The optimiser may merge an early return's store with a later one, which then has no line. */
+/* The optimiser may merge an early return's store with a later one, and leave no trace of it. But a
+ * thread that returns early has no use for what the others have put in shared memory. */
+static bool cannot_be_merged(const Program *program, const Op *store)
+{
+    for (const Op *op = store; op >= program->ops && op->kind < OP_BARRIER; op--)
+        if (op->kind == OP_LOAD && op->space == PTX_SHARED)
+            return true;
+    return program->kernel->ptx->is_debug;
+}
+
 static bool is_beyond(Worker *worker, const Op *store, const Op *sync)
 {
     if (store == worker->harmless_store && sync == worker->harmless_barrier)
         return false;
-    const PtxLocation *location = store->site->instruction->location;
-    if (location && location->line && store->site->line.line > sync->site->line.line &&
-        reaches(worker->program, sync, store) && !reaches(worker->program, store, sync))
+    if (cannot_be_merged(worker->program, store) && reaches(worker->program, sync, store) &&
+        !reaches(worker->program, store, sync))
         return true;
     worker->harmless_store = store;
     worker->harmless_barrier = sync;

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { ITERATIONS_PER_TURN = 4096 };
-
 static uint32_t thread_count(SimDim shape)
 {
     return shape.x * shape.y * shape.z;
@@ -111,6 +109,7 @@ static void warp_start(Warp *warp)
     warp->join_at = warp->last_store = warp->widest_loop = NULL;
     warp->at_barrier = 0;
     warp->idle_state = 0;
+    warp->fuel = ITERATIONS_PER_TURN;
     warp->saw_no_change = false;
     warp_activate(warp, warp->alive);
     if (warp->tainted)
@@ -196,10 +195,11 @@ static void run_quickly(Warp *warp)
 
 static void warp_take_turn(Warp *warp)
 {
-    warp->fuel = ITERATIONS_PER_TURN;
     /* A loop with a barrier in it takes several turns to go round. */
-    if (warp->state != WARP_BLOCKED || warp->block->base.phase % ITERATIONS_PER_TURN == 0)
+    if (warp->state != WARP_BLOCKED) {
+        warp->fuel = ITERATIONS_PER_TURN;
         warp->widest_loop = NULL;
+    }
     do {
         warp->state = WARP_RUNNING;
         if (warp->tainted || warp->worker->careful)

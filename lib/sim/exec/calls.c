@@ -130,7 +130,7 @@ void run_call(Lanes *lanes, const Operands *operands)
         }
         CallStack *stack = stack_of(warp, lane);
         g_array_append_val(stack->returns, back);
-        save(warp, lane, (const ValueId *)call->saved->data, call->saved->len, stack->saved);
+        save(warp, lane, call->saved->ids, call->saved->count, stack->saved);
         g_array_set_size(stack->passing, 0);
         save(warp, lane, op->values + first_argument, op->count - first_argument, stack->passing);
     }
@@ -149,7 +149,7 @@ void run_return(Lanes *lanes, const Operands *operands)
         const Call *call = caller->data;
         g_array_set_size(stack->returns, stack->returns->len - 1);
         save(warp, lane, op->values, op->count, stack->passing);
-        restore(warp, lane, (const ValueId *)call->saved->data, call->saved->len, stack->saved);
+        restore(warp, lane, call->saved->ids, call->saved->count, stack->saved);
         targets[lane] = caller + 1;
     }
     path_scatter(warp, targets, NULL);

@@ -9,6 +9,7 @@
 
 enum { MAX_JOINS = 64, BARRIERS = 16, MAX_WARPS = SIM_MAX_THREADS_PER_BLOCK / LANES };
 enum { REGISTER_BYTES = LANES * sizeof(uint32_t), REMEMBERED_POLLS = 8 };
+enum { ITERATIONS_PER_TURN = 4096 };
 
 typedef enum { PATH_READY, PATH_AT_BARRIER, PATH_AT_EXCHANGE, PATH_AT_ALL_LANES } PathState;
 
@@ -50,12 +51,13 @@ typedef struct {
     Worker *worker;
     WarpState state;
     uint32_t tainted; /* how many registers hold something undefined */
-    uint32_t fuel;    /* loop iterations until its turn ends */
+    int32_t fuel;     /* loop iterations until its turn ends */
     LaneMask alive;
     LaneMask dyed; /* lanes whose current operation is dyed */
     uint8_t join, path_count, join_count;
     bool saw_no_change;
-    LaneMask suspect; /* lanes whose current load is a finding if it is used */
+    const Op *yielded_in; /* the branch that ended its last turn */
+    LaneMask suspect;     /* lanes whose current load is a finding if it is used */
     Origin suspicion;
     const Op *widest_loop; /* in this turn */
 

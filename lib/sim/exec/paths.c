@@ -212,8 +212,9 @@ void run_exit(Lanes *lanes, const Operands *operands)
 }
 
 /* Gives every other path, and then every other warp, a turn. */
-static void yield(Warp *warp)
+static void yield(Warp *warp, const Op *op)
 {
+    warp->yielded_in = op;
     bool stalled = warp->saw_no_change;
     warp->saw_no_change = false;
     if (stalled || warp->worker->program->polls) {
@@ -239,14 +240,16 @@ ALWAYS_INLINE void count_iteration(Warp *warp, const Op *op)
     if (op != warp->widest_loop &&
         (!warp->widest_loop || loop_span(op) > loop_span(warp->widest_loop)))
         warp->widest_loop = op;
-    if (--warp->fuel == 0 || warp->saw_no_change)
-        yield(warp);
+    /* Turns end at the same point of the outer loop if they can, so that they can be compared. */
+    if ((--warp->fuel <= 0 && (op == warp->widest_loop || warp->fuel < -ITERATIONS_PER_TURN)) ||
+        warp->saw_no_change)
+        yield(warp, op);
 }
 
 void path_count_call(Warp *warp)
 {
-    if (--warp->fuel == 0)
-        yield(warp);
+    if (--warp->fuel <= 0)
+        yield(warp, NULL);
 }
 
 void run_jump(Lanes *lanes, const Operands *operands)

@@ -1,6 +1,6 @@
-/* Tells waiting from working, and an endless loop from a long one. A warp whose whole state
- * repeats while no memory changes will never end, and is reported at once; any other hang runs
- * into the instruction budget. */
+/* Tells waiting from working, and an endless loop from a long one. A warp never ends if all that
+ * steers it repeats: its loop variables, or its whole state while no memory changes. That is
+ * reported at once; any other hang runs into the instruction budget. */
 #include "sim/exec/warp.h"
 
 #include <time.h>
@@ -34,6 +34,18 @@ static uint64_t warp_state(const Warp *warp)
     return hash;
 }
 
+static uint64_t control_state(Warp *warp, const Op *loop)
+{
+    const ValueList *list = loop->data;
+    uint64_t hash = mix((uintptr_t)warp->pc, warp->lanes.active);
+    for (uint32_t i = 0; i < list->count; i++) {
+        const Value *value = program_value(warp->block->program, list->ids[i]);
+        FOR_LANES_IN (lane, warp->lanes.active)
+            hash = mix(hash, register_get(warp, value->at, value->wide, lane));
+    }
+    return hash;
+}
+
 static void report_hang(Warp *warp, const char *message, const char *fix)
 {
     const Op *at = warp->widest_loop ? warp->widest_loop : warp->pc;
@@ -58,9 +70,13 @@ void progress_report_endless(Warp *warp)
 void progress_check_turn(Warp *warp)
 {
     const Op *loop = warp->widest_loop;
-    bool blind = loop && loop->flags & OP_LOOPS_BLIND && !warp->path_count;
+    bool blind =
+        loop && loop->flags & OP_LOOPS_BLIND && loop == warp->yielded_in && !warp->path_count;
     bool quiet = warp->idle_changes == warp->worker->changes;
-    uint64_t state = (blind || quiet) && !warp->calls ? warp_state(warp) : 0;
+    uint64_t state = warp->calls ? 0
+                     : blind     ? control_state(warp, loop)
+                     : quiet     ? warp_state(warp)
+                                 : 0;
     bool repeats = state && state == warp->idle_state;
     warp->idle_state = state;
     warp->idle_changes = warp->worker->changes;

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# True verdicts: kernels that only look wrong are never accused, and each real mistake is one
+# finding at its line, with and without the optimiser, on one thread and on several.
+# shellcheck source=tests/cli/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+cases=$top_srcdir/tests/simulator
+
+kernels() {
+    sed -n 's/^KERNEL(\(.*\))$/\1/p' "$1"
+}
+
+# "LINE: error: KIND" for each marked line of a kernel, as alternatives of one pattern.
+marks() {
+    awk -v head="KERNEL($1)" -v debug="$2" '
+        /^KERNEL/ { inside = $0 == head }
+        /^$/ && inside { exit }
+        /^}/ && !inside && !helper { marks = "" }
+        /^__device__/ { helper = 1; marks = "" }
+        /[;{)] +\/\/ (-G )?[a-z-]+$/ && (debug || !/\/\/ -G/) {
+            marks = marks (marks ? "|" : "") ":" NR ": error: " $NF ":"
+        }
+        END { print marks }' "$cases/guilty.cu"
+}
+
+for build in -lineinfo -G; do
+    for kernel in $(kernels "$cases/innocent.cu"); do
+        run warpschool run --threads 3 "$build" "$cases/innocent.cu" -- "$kernel"
+        expect "$kernel is not accused ($build)" status 0 no-stderr 'error:'
+    done
+    for kernel in $(kernels "$cases/guilty.cu"); do
+        pattern=$(marks "$kernel" "${build#-lineinfo}")
+        [ -n "$pattern" ] || continue
+        run warpschool run --threads 1 "$build" "$cases/guilty.cu" -- "$kernel"
+        expect "$kernel is found ($build)" status 1 stderr "$pattern"
+        check "$kernel is one finding ($build)" test "$(grep -c ': error: ' "$stderr")" -eq 1
+    done
+done
+
+same_on_three_threads() {
+    warpschool run --profile --threads 1 "$1" -- "$2" >one 2>&1
+    warpschool run --profile --threads 3 "$1" -- "$2" >three 2>&1
+    grep -q "$2" one && diff one three
+}
+check "threads do not change counters" same_on_three_threads "$cases/innocent.cu" many_blocks_in_place
+check "threads do not change findings" same_on_three_threads "$cases/guilty.cu" first_and_last_block_collide
+
+for vectors in baseline avx2; do
+    for kernel in padding_is_copied warp_reduction_with_syncwarp many_blocks_in_place; do
+        WARPSCHOOL_VECTORS=$vectors run warpschool run -lineinfo "$cases/innocent.cu" -- "$kernel"
+        expect "$kernel gives its sum with $vectors vectors" status 0
+    done
+done
+finish

@@ -1,0 +1,275 @@
+// One mistake each. "// KIND" marks the lines that may be named; "-G KIND" one that the optimiser
+// hides.
+#include "harness.cuh"
+
+KERNEL(accumulator_never_cleared)
+{
+    int sum;
+    for (int i = 0; i < a.in[3]; i++)
+        sum += a.in[i]; // -G uninitialized
+    a.zeros[T] = sum;
+}
+
+KERNEL(local_array_overrun)
+{
+    int first[4] = {0}, second[4] = {0};
+    first[a.in[4]] = 1; // -G out-of-bounds
+    a.zeros[T] = first[T % 4] + second[T % 4];
+}
+
+KERNEL(local_array_never_cleared)
+{
+    int counts[8];
+    for (int i = 0; i < a.in[20]; i++)
+        counts[a.in[i] % 8]++; // uninitialized
+    a.zeros[T] = counts[T % 8];
+}
+
+KERNEL(garbage_copied_out)
+{
+    __shared__ int tile[32];
+    if (T < 31)
+        tile[T] = T;
+    __syncthreads();
+    a.fresh[T] = tile[T]; // uninitialized
+}
+
+KERNEL(histogram_never_cleared)
+{
+    atomicAdd(&a.fresh[T % 4], 1); // uninitialized
+}
+
+KERNEL(garbage_decides_a_branch)
+{
+    int v = a.fresh[T]; // uninitialized
+    for (int i = 0; i < v % 4; i++)
+        atomicAdd(a.zeros, 1);
+}
+
+KERNEL(overrun_into_the_next_tile)
+{
+    __shared__ int one[32], two[32];
+    two[T] = one[T] = T;
+    __syncthreads();
+    a.zeros[T] = one[T + 1] + two[31 - T]; // out-of-bounds
+}
+
+KERNEL(index_below_zero)
+{
+    a.zeros[T] = a.in[T - 1]; // out-of-bounds
+}
+
+KERNEL(second_barrier_missing)
+{
+    __shared__ int tile[64];
+    for (int round = 0; round < a.in[3]; round++) {
+        tile[T] = round + T; // race
+        __syncthreads();
+        a.zeros[T] += tile[63 - T]; // race
+    }
+}
+
+KERNEL(shared_counter)
+{
+    __shared__ int count;
+    if (T == 0)
+        count = 0;
+    __syncthreads();
+    count++; // race
+    __syncthreads();
+    a.zeros[T] = count;
+}
+
+KERNEL(scalar_read_before_the_barrier)
+{
+    __shared__ int scale;
+    if (T == 0)
+        scale = a.in[3]; // -G race
+    a.zeros[T] = scale;  // -G race
+}
+
+KERNEL(cleared_while_others_add)
+{
+    __shared__ int total;
+    if (T == 0)
+        total = 0;        // race
+    atomicAdd(&total, T); // race
+    __syncthreads();
+    a.zeros[T] = total;
+}
+
+KERNEL(blocks_share_an_output)
+{
+    a.zeros[T] = I; // race
+}
+
+KERNEL(first_and_last_block_collide)
+{
+    int v = 0;
+    for (int i = 0; i < a.in[20]; i++)
+        v += a.in[i] * I;
+    a.zeros[I % (WORDS - 1)] = v; // race
+}
+
+KERNEL(stencil_in_place)
+{
+    int v = a.in[I + 1]; // race
+    __syncthreads();
+    a.in[I] = v; // race
+}
+
+KERNEL(maximum_without_an_atomic)
+{
+    if (a.in[I] > a.zeros[0]) // race
+        a.zeros[0] = a.in[I]; // race
+}
+
+KERNEL(flag_without_a_fence)
+{
+    a.fresh[blockIdx.x] = 1; // race
+    if (atomicAdd(a.zeros, 1) == gridDim.x - 1)
+        a.zeros[1] = a.fresh[0]; // race
+}
+
+KERNEL(fence_for_the_block_alone)
+{
+    a.fresh[blockIdx.x] = 1; // race
+    __threadfence_block();
+    if (atomicAdd(a.zeros, 1) == gridDim.x - 1)
+        a.zeros[1] = a.fresh[0]; // race
+}
+
+KERNEL(different_locks)
+{
+    int *lock = &a.zeros[8 + blockIdx.x];
+    while (atomicCAS(lock, 0, 1)) {
+    }
+    __threadfence();
+    a.zeros[0]++; // race
+    __threadfence();
+    atomicExch(lock, 0);
+}
+
+KERNEL(barrier_skipped)
+{
+    __shared__ int s[64];
+    int v = 0;
+    if (T < 40) {
+        s[T] = T;
+        __syncthreads(); // -G barrier
+        v = s[39 - T];
+    }
+    a.zeros[T] = v;
+}
+
+KERNEL(barrier_only_for_the_writers)
+{
+    __shared__ int s[32];
+    if (T < 32) {
+        s[T] = T;
+        __syncthreads(); // barrier
+    }
+    a.zeros[T] = s[T % 32];
+}
+
+KERNEL(total_read_by_the_last_to_add)
+{
+    atomicAdd(a.zeros, 1); // race
+    if (T == 63)
+        a.zeros[1] = a.zeros[0]; // race
+}
+
+KERNEL(barrier_in_an_uneven_loop)
+{
+    for (int i = T; i < a.in[100]; i += 64) {
+        a.zeros[i] = i;
+        __syncthreads(); // barrier
+    }
+    __syncthreads();
+    a.fresh[T] = 1;
+}
+
+KERNEL(shuffle_from_an_exited_lane)
+{
+    if (T >= 20)
+        return;
+    int v = a.in[T];
+    for (int gap = 16; gap; gap /= 2)
+        v += __shfl_down_sync(FULL, v, gap); // warp-mask
+    if (T == 0)
+        a.zeros[0] = v;
+}
+
+KERNEL(mask_names_lanes_at_a_barrier)
+{
+    int v = 0;
+    if (T < 16)
+        v = __ballot_sync(FULL, T % 2); // warp-mask
+    __syncthreads();
+    a.zeros[T] = v;
+}
+
+KERNEL(copy_read_before_its_wait)
+{
+    __shared__ int tile[32];
+    unsigned to = __cvta_generic_to_shared(&tile[T]);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(a.in + T) : "memory");
+    asm volatile("cp.async.commit_group;" ::: "memory");
+    asm volatile("cp.async.wait_group 1;" ::: "memory");
+    __syncthreads();
+    a.zeros[T] = tile[31 - T]; // race
+}
+
+KERNEL(pointer_as_a_shared_address)
+{
+    __shared__ int tile[32];
+    asm volatile("st.shared.u32 [%0], 1;" ::"l"(&tile[T]) : "memory"); // invalid-pointer
+}
+
+KERNEL(step_of_zero)
+{
+    for (int i = T; i < 100; i += blockIdx.x) // hang
+        for (int k = 0; k < blockDim.x / 10; k++)
+            atomicAdd(&a.zeros[i], k);
+}
+
+KERNEL(tile_loop_never_advances)
+{
+    for (int i = 0; i < 100; i += blockIdx.x) { // hang
+        a.zeros[T] += a.in[i];
+        __syncthreads();
+    }
+}
+
+KERNEL(waits_for_nobody)
+{
+    while (!*(volatile int *)a.zeros) { // hang
+    }
+}
+
+__device__ int bottomless(int n)
+{
+    return n == -1 ? 0 : bottomless(n + 1) ^ bottomless(n + 2); // -G out-of-bounds
+}
+
+KERNEL(endless_recursion)
+{
+    a.zeros[T] = bottomless(a.in[T]);
+}
+
+MAIN(CASE(barrier_only_for_the_writers, 1, 64, 0), CASE(total_read_by_the_last_to_add, 1, 64, 0),
+     CASE(accumulator_never_cleared, 1, 32, 0), CASE(local_array_overrun, 1, 32, 0),
+     CASE(local_array_never_cleared, 1, 32, 0), CASE(garbage_copied_out, 1, 32, 0),
+     CASE(histogram_never_cleared, 1, 32, 0), CASE(garbage_decides_a_branch, 1, 32, 0),
+     CASE(overrun_into_the_next_tile, 1, 32, 0), CASE(index_below_zero, 1, 32, 0),
+     CASE(second_barrier_missing, 1, 64, 0), CASE(shared_counter, 1, 32, 0),
+     CASE(scalar_read_before_the_barrier, 1, 64, 0), CASE(cleared_while_others_add, 1, 64, 0),
+     CASE(blocks_share_an_output, 2, 32, 0), CASE(first_and_last_block_collide, 256, 256, 0),
+     CASE(stencil_in_place, 2, 32, 0), CASE(maximum_without_an_atomic, 2, 32, 0),
+     CASE(flag_without_a_fence, 3, 1, 0), CASE(fence_for_the_block_alone, 3, 1, 0),
+     CASE(different_locks, 2, 1, 0), CASE(barrier_skipped, 1, 64, 0),
+     CASE(barrier_in_an_uneven_loop, 1, 64, 0), CASE(shuffle_from_an_exited_lane, 1, 32, 0),
+     CASE(mask_names_lanes_at_a_barrier, 1, 32, 0), CASE(copy_read_before_its_wait, 1, 32, 0),
+     CASE(pointer_as_a_shared_address, 1, 32, 0), CASE(step_of_zero, 1, 32, 0),
+     CASE(tile_loop_never_advances, 1, 64, 0), CASE(waits_for_nobody, 2, 64, 0),
+     CASE(endless_recursion, 1, 32, 0))
