@@ -72,7 +72,7 @@ CLEANFILES += configured.h configured.stamp
 configured.h: configured.stamp ; @:
 configured.stamp: Makefile
 	$(AM_V_GEN)printf '#define WS_%s "%s"\n' \
-	  CC '$(CC)' NVCC '$(NVCC)' NVCCFLAGS '$(NVCCFLAGS)' CUDA_VERSION '$(CUDA_VERSION)' \
+	  NVCC '$(NVCC)' NVCCFLAGS '$(NVCCFLAGS)' CUDA_VERSION '$(CUDA_VERSION)' \
 	  CUDA_ROOT '$(CUDA_ROOT)' CUDA_INCLUDEDIR '$(CUDA_INCLUDEDIR)' CUDA_LIBDIR '$(CUDA_LIBDIR)' \
 	  CUDA_HOST_COMPILER '$(CUDA_HOST_COMPILER)' CUDA_ARCH_FLAGS '$(CUDA_ARCH_FLAGS)' \
 	  CUDA_SUPPORTED_ARCHS '$(CUDA_SUPPORTED_ARCHS)' \

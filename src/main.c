@@ -51,6 +51,14 @@ bool command_parse(int *argc, char ***argv, const GOptionEntry *entries, const c
     if (entries)
         g_option_context_add_main_entries(parser, entries, NULL);
 
+    /* GLib would take the next word as the value of -j8, as make's users write it. */
+    for (int i = 1; i < *argc; i++) {
+        if (g_regex_match_simple("^-j\\d+$", (*argv)[i], G_REGEX_RAW, 0)) {
+            g_autofree char *spelled_out = g_strconcat("--jobs=", (*argv)[i] + 2, NULL);
+            (*argv)[i] = (char *)g_intern_string(spelled_out);
+        }
+    }
+
     g_autoptr(GError) error = NULL;
     if (g_option_context_parse(parser, argc, argv, &error)) {
         if (*argc - 1 < least)

@@ -226,19 +226,17 @@ static GPtrArray *choose_cases(Judging *judging, const char *const *all)
 
 static GPtrArray *suite_command(const Exercise *exercise)
 {
-    g_auto(GStrv) compiler = NULL;
-    g_shell_parse_argv(places()->cc, NULL, &compiler, NULL);
     g_autofree char *chapter = g_path_get_dirname(exercise->reference);
     g_autofree char *own = g_build_filename(exercise->root, "tests", "exercises", NULL);
     g_autofree char *stock = g_build_filename(places()->course, "tests", "exercises", NULL);
-    GPtrArray *command = words_new(NULL, NULL);
-    words_append(command, (const char *const *)compiler);
+    /* The one compiler that an installed copy can count on is nvcc's. */
+    GPtrArray *command = words_new(places()->host_compiler, "-x", "c", "-nodefaultlibs", NULL);
     words_append(command, WORDS("-std=gnu11", "-O1", "-ffp-contract=off", "-shared", "-fPIC"));
     words_append(command, WORDS("-Werror=implicit-function-declaration", "-Wl,-Bsymbolic"));
     words_append(command, WORDS("-I", exercise->reference, "-I", chapter, "-I", exercise->folder));
     words_append(command, WORDS("-I", own, "-I", stock, "-I", places()->suite_include));
-    words_append(command,
-                 WORDS("-MMD", "-MF", "suite.d", "-o", "suite.so", exercise->suite, "-lm"));
+    words_append(command, WORDS("-MMD", "-MF", "suite.d", "-o", "suite.so", exercise->suite));
+    words_append(command, WORDS("-lm", "-lc", "-lgcc"));
     return command;
 }
 

@@ -142,6 +142,7 @@ static void run_on_simulator(Judging *judging)
     run_suite(judging);
     g_clear_pointer(&judging->debug, session_close);
     g_clear_pointer(&judging->optimised, session_close);
+    complain_of_unset_variable(judging);
 }
 
 /* Why the GPU will not run this exercise; "" if there is simply none; NULL if it will. */

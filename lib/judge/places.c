@@ -92,7 +92,6 @@ static const char *const *find_library_dirs(void)
 const Places *places(void)
 {
     static Places found = {
-        .cc = WS_CC,
         .nvcc = WS_NVCC,
         .nvcc_flags = WS_NVCCFLAGS,
         .host_compiler = WS_CUDA_HOST_COMPILER,

@@ -14,7 +14,7 @@ typedef struct {
     const char *standin_dir;   /* holds the simulator's libcudart and libcuda */
     const char *cache;         /* $WARPSCHOOL_CACHE, or the user's cache folder */
 
-    const char *cc, *nvcc, *nvcc_flags, *host_compiler;
+    const char *nvcc, *nvcc_flags, *host_compiler;
     const char *cuda_version, *cuda_root, *cuda_includedir, *cuda_libdir;
     const char *cuda_archs;          /* that this nvcc supports, separated by spaces */
     const char *cudart;              /* "libcudart.so.13" */

@@ -106,6 +106,19 @@ static char *without_build_folder(const char *text)
     return text_replace(text, "(/[^\\n:\"']*)?/warpschool-scratch-\\w{6}/", "");
 }
 
+/* nvcc reads a file twice, and may say the same of it both times. */
+static char *without_repeats(const char *output)
+{
+    g_auto(GStrv) messages =
+        g_regex_split_simple("^(?=\\S)", output, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *text = g_string_new(NULL);
+    for (char **message = messages; *message; message++)
+        if (g_hash_table_add(seen, *message))
+            g_string_append(text, *message);
+    return g_string_free(text, false);
+}
+
 char *shown_compiler_output(const Judging *judging, const char *output)
 {
     g_autofree char *plain = without_build_folder(output);
@@ -115,7 +128,8 @@ char *shown_compiler_output(const Judging *judging, const char *output)
     g_autofree char *pattern = g_strdup_printf("^%s(?=:)", judging->file_name);
     g_autofree char *name = text_replace(judging->shown_as, "\\\\", "\\\\\\\\");
     g_autofree char *renamed = text_replace(quiet, pattern, name);
-    return text_printable(renamed);
+    g_autofree char *once = without_repeats(renamed);
+    return text_printable(once);
 }
 
 /* ---- Adding ---- */
@@ -206,6 +220,28 @@ void complain_of_compiler(Judging *judging, const char *output)
         at = (SourceLine){judging->shown_as, (uint32_t)strtoul(first + length + 1, NULL, 10)};
     g_autofree char *message = text_replace(first, "^.*?error\\s*( #\\S+)?: ", "");
     add_problem(judging, NULL, "compile", at, "", message, g_string_new(text));
+}
+
+void complain_of_unset_variable(Judging *judging)
+{
+    const GPtrArray *problems = judging->verdict->problems;
+    bool is_wrong = false;
+    for (guint i = 0; i < problems->len; i++) {
+        const char *reason = ((const Problem *)problems->pdata[i])->reason;
+        if (g_str_equal(reason, finding_kind_name(FINDING_UNINITIALIZED)))
+            return;
+        is_wrong |= g_str_equal(reason, "wrong-value");
+    }
+    g_auto(GStrv) parts =
+        g_regex_split_simple("([^\\s(]+)\\((\\d+)\\): warning #549-D: variable \"(\\w+)\"",
+                             judging->built->warnings, G_REGEX_RAW, 0);
+    if (!is_wrong || g_strv_length(parts) < 4)
+        return;
+    SourceLine at = {g_intern_string(parts[1]), (uint32_t)strtoul(parts[2], NULL, 10)};
+    complain(judging, NULL,
+             (Complaint){finding_kind_name(FINDING_UNINITIALIZED), at,
+                         .advice = "Give it a value where it is declared."},
+             "'%s' is used before it is set", parts[3]);
 }
 
 static void complain_of_symbol(Judging *judging, const char *symbol)

@@ -112,6 +112,10 @@ void complain(Judging *judging, Trial *trial, Complaint complaint, const char *f
 void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding);
 void complain_of_compiler(Judging *judging, const char *output);
 
+/* Even -G turns a sum with a variable that is certainly unset into a constant, which leaves the
+ * simulator nothing to find. Where values are wrong, nvcc's warning then names the cause. */
+void complain_of_unset_variable(Judging *judging);
+
 /* Complains, and returns false, unless the harness says that it loaded the library. */
 bool check_loading(Judging *judging, GBytes *failure);
 

@@ -51,7 +51,7 @@ judge try.cu
 expect "and a change to it is noticed" status 1
 
 # ---- Not started ----
-{ echo '/* thinking */' && sed 's/, /,\n\t/g; s/TODO.*/later/' "$reference/vector_add/stub.cu" | tail -n +2; } >same.cu
+{ echo '/* thinking */' && sed 's|//.*||; s/, /,\n\t/g' "$reference/vector_add/stub.cu"; } >same.cu
 judge same.cu
 expect "white space and comments do not start an exercise" status 1 stdout 'FAIL.*not started'
 run warpschool check
@@ -72,6 +72,8 @@ attempt "$right ((float *)a)[i] = 0;"
 expect "inputs must stay as they were" status 1 stderr 'try.cu:6: error: input-changed: a\[0\]'
 attempt 'float sum; sum += a[i]; c[i] = sum + b[i];'
 expect "an accumulator that was never set cannot pass by luck" status 1 stderr 'error: uninitialized'
+attempt 'float sum; for (int k = 0; k < 2; k++) sum += k ? a[i] : b[i]; c[i] = sum;'
+expect "in a loop either" status 1 stderr '^try.cu:6: error: uninitialized'
 attempt "$right" "static bool done; if (!done) { $launch } done = true;"
 expect "state carries from one call to the next" status 1 stderr 'unwritten'
 
