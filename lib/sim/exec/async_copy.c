@@ -98,7 +98,8 @@ void run_async_copy(Lanes *lanes, const Operands *operands)
     read_source(warp, op, &payload);
     uint64_t to[LANES];
     access_addresses(warp, op, TO, to);
-    if (!warp->worker->sim->tracks_undefined) {
+    bool tracks_undefined = warp->worker->sim->tracks_undefined;
+    if (!tracks_undefined && warp->worker->observers.count == 0) {
         access_store(warp, op, PTX_SHARED, to, lanes->active, &payload);
         return;
     }
@@ -106,7 +107,7 @@ void run_async_copy(Lanes *lanes, const Operands *operands)
         warp->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
         g_array_set_clear_func(warp->copies, copy_clear);
     }
-    Origin origin = in_flight(warp, op);
+    Origin origin = tracks_undefined ? in_flight(warp, op) : 0;
     size_t size = op->element;
     Request request = {op, SIM_STORE, PTX_SHARED, to, op->element, lanes->active, false};
     Copy copy = {.op = op};
@@ -138,7 +139,8 @@ static void land(Warp *warp, const Copy *copy, LaneMask lanes)
     SimAccess access =
         place_access(warp, copy->op, &place, SIM_STORE, copy->op->element, copy->bytes);
     NOTIFY(&warp->worker->observers, landed, &access);
-    place_define(warp, &place, copy->op->element);
+    if (warp->worker->sim->tracks_undefined)
+        place_define(warp, &place, copy->op->element);
     FOR_LANES_IN (lane, copy->undefined ? lanes : 0)
         place_write(warp, copy->op, &place, lane, copy->undefined);
 }

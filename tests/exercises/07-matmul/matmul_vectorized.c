@@ -1,9 +1,9 @@
 #include "ladder.h"
 
-static void loads_vectors(const float *matrix, const char *unit)
+static void loads_vectors(const float *matrix)
 {
     double loads = counted_in(GLOBAL_LOADS, matrix).value;
-    at_least(per(counted_in(GLOBAL_LOAD_BYTES, matrix), loads, unit), 12,
+    at_least(per(counted_in(GLOBAL_LOAD_BYTES, matrix), loads, "load"), 12,
              "When a matrix's width is a multiple of 4, load its tile as float4s.");
 }
 
@@ -13,8 +13,8 @@ SUITE(MATMUL_CASES, TILE_BUDGET_CASE)
 
     if (case_has("budget")) {
         reuses_registers(product);
-        loads_vectors(product.a, "load from a");
-        loads_vectors(product.b, "load from b");
+        loads_vectors(product.a);
+        loads_vectors(product.b);
         must_feed(product.c, "ld.global.v4|ld.global.v2.u64|ld.global.v2.b64|cp.async", 0.9,
                   "Fill the tiles from the float4s that you load.");
     }

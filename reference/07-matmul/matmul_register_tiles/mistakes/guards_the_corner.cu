@@ -1,5 +1,5 @@
-// Only the patch's first element is tested against the edges.
-// expect: out-of-bounds
+// Only the patch's first element is tested, so the others spill into the next row's.
+// expect: race
 
 enum {
     SIDE = 16,

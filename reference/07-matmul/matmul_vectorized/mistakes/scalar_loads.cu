@@ -1,5 +1,5 @@
 // Right, but the tiles are filled a float at a time.
-// expect: technique: load from a
+// expect: technique: in a per load
 
 enum { ROWS = 32, COLS = 64, DEPTH = 8, STRIP = 8, THREADS = ROWS / STRIP * COLS };
 
