@@ -125,7 +125,7 @@ cudaError_t cudaFreeArray(cudaArray_t array)
         return REFUSE(REFUSE_ARRAY);
     uint64_t address = array->address;
     free(array);
-    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, address}));
+    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, .address = address}));
 }
 
 cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *desc, cudaArray_const_t array)

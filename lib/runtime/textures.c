@@ -108,10 +108,10 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *pSurfObject,
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject)
 {
-    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, texObject}));
+    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, .address = texObject}));
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject)
 {
-    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, surfObject}));
+    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, .address = surfObject}));
 }

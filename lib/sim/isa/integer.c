@@ -54,8 +54,9 @@ ALWAYS_INLINE u32 dot(u32 a, u32 b, u32 width, Mode mode)
     u32 b_sign = (u32)(mode_source_type(mode) == PTX_S32) << 7;
     u32 sum = 0;
 
+    const u32 count = 32 / width;
 #pragma GCC unroll 4
-    for (u32 i = 0; i < 32 / width; i++)
+    for (u32 i = 0; i < count; i++)
         sum += (((a >> i * width & (u32)low_bits(width)) ^ a_sign) - a_sign) *
                (((b >> i * 8 & 0xff) ^ b_sign) - b_sign);
     return sum;
