@@ -59,7 +59,7 @@ check-all: all
 	  $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
 	done; exit $$status
 check-sanitized:
-	$(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(UNIT_TESTS) $(PROGRAM_TESTS)' \
+	$(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(UNIT_TESTS) $(PROGRAM_TESTS) $(QUICK_DIFFERENTIAL_TESTS)' \
 	  DISTCHECK_CONFIGURE_FLAGS="--enable-sanitizers CC='$(CC)' CFLAGS='-O1 -g1'"
 
 .PHONY: print-lint-flags

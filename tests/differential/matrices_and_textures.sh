@@ -17,6 +17,8 @@ blames() {
 program=$top_srcdir/tests/differential/wmma.cu
 attempt none
 expect "wmma multiplies" status 0 stdout '^0 wrong$' no-stderr .
+run warpschool run -G "$program" -- none
+expect "wmma multiplies under -G" status 0 stdout '^0 wrong$' no-stderr .
 blames odd_stride misaligned
 blames past_the_end out-of-bounds
 blames unfilled uninitialized

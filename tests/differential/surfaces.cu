@@ -13,8 +13,13 @@ __global__ void mirror(cudaTextureObject_t from, cudaSurfaceObject_t to, int shi
     surf2Dwrite(-1.0f, to, x * sizeof(float), HEIGHT, cudaBoundaryModeZero);
 }
 
-__global__ void read_edges(cudaSurfaceObject_t surface, float *out)
+__global__ void read_edges(cudaTextureObject_t texture, cudaSurfaceObject_t surface, float *out)
 {
+    int width, height;
+
+    asm("txq.width.b32 %0, [%1];" : "=r"(width) : "l"(texture));
+    asm("suq.height.b32 %0, [%1];" : "=r"(height) : "l"(surface));
+    out[2] = width == WIDTH && height == HEIGHT;
     out[0] = surf2Dread<float>(surface, 2 * ROW, -5, cudaBoundaryModeClamp);
     out[1] = surf2Dread<float>(surface, 2 * ROW, 0, cudaBoundaryModeZero);
 }
@@ -48,18 +53,18 @@ int main(int, char **argv)
     cudaCreateSurfaceObject(&surface, &target);
     if (MAKES("destroyed"))
         cudaDestroyTextureObject(texture);
-    cudaMallocManaged(&edges, 2 * sizeof(float));
+    cudaMallocManaged(&edges, 3 * sizeof(float));
 
     mirror<<<1, dim3(WIDTH, HEIGHT)>>>(MAKES("no_handle") ? 0 : texture, surface, MAKES("outside"));
     if (cudaDeviceSynchronize())
         return 0;
     cudaMemcpy2DArrayToArray(*in, 0, 0, *out, 0, 0, ROW, HEIGHT);
-    read_edges<<<1, 1>>>(surface, edges);
+    read_edges<<<1, 1>>>(texture, surface, edges);
     cudaMemcpy2DFromArray(image, ROW, *in, 0, 0, ROW, HEIGHT, cudaMemcpyDeviceToHost);
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
             wrong += image[y][x] != (x ? y * WIDTH + WIDTH - x : BORDER);
-    printf("%d wrong\n", wrong + (edges[0] != 1) + (edges[1] != 0));
+    printf("%d wrong\n", wrong + (edges[0] != 1) + (edges[1] != 0) + !edges[2]);
     return cudaDestroyTextureObject(texture) || cudaDestroySurfaceObject(surface) ||
            cudaFreeArray(*in) || cudaFreeArray(*out);
 }

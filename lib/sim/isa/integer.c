@@ -47,19 +47,18 @@ static u32 sum32(u32 a, u32 b, Mode mode)
     return mode & SAT ? saturate_s32((s64)(s32)a + (s32)b) : a + b;
 }
 
-/* a's fields, of the given width, times b's bytes. */
-ALWAYS_INLINE u32 dot(u32 a, u32 b, u32 width, Mode mode)
+/* Field i of a, of the given width, times byte i of b. */
+ALWAYS_INLINE u32 term(u32 a, u32 b, u32 i, u32 width, Mode mode)
 {
     u32 a_sign = (u32)(mode_type(mode) == PTX_S32) << (width - 1);
     u32 b_sign = (u32)(mode_source_type(mode) == PTX_S32) << 7;
-    u32 sum = 0;
+    return (((a >> i * width & (u32)low_bits(width)) ^ a_sign) - a_sign) *
+           (((b >> i * 8 & 0xff) ^ b_sign) - b_sign);
+}
 
-    const u32 count = 32 / width;
-#pragma GCC unroll 4
-    for (u32 i = 0; i < count; i++)
-        sum += (((a >> i * width & (u32)low_bits(width)) ^ a_sign) - a_sign) *
-               (((b >> i * 8 & 0xff) ^ b_sign) - b_sign);
-    return sum;
+ALWAYS_INLINE u32 dot2(u32 a, u32 b, u32 width, Mode mode)
+{
+    return term(a, b, 0, width, mode) + term(a, b, 1, width, mode);
 }
 
 typedef enum { CHAIN_ADD, CHAIN_SUB, CHAIN_MAD } Chain;
@@ -121,8 +120,8 @@ BINARY (RARE, sub_sat,    s32, saturate_s32((s64)a - b))
 TERNARY(RARE, mad_hi_sat, s32, saturate_s32(((s64)a * b >> 32) + c))
 BINARY (RARE, mul24,      u32, product24(a, b, mode))
 TERNARY(RARE, mad24,      u32, sum32(product24(a, b, mode), c, mode))
-TERNARY(FAST, dp4a,       u32, dot(a, b, 8, mode) + c)
-TERNARY(FAST, dp2a,       u32, dot(a, b >> (mode / HI & 1) * 16, 16, mode) + c)
+TERNARY(FAST, dp4a,       u32, dot2(a, b, 8, mode) + dot2(a >> 16, b >> 16, 8, mode) + c)
+TERNARY(FAST, dp2a,       u32, dot2(a, b >> (mode / HI & 1) * 16, 16, mode) + c)
 
 BINARY(FAST, div_u16, u16, quotient_u32(a, b))
 BINARY(FAST, div_s16, s16, quotient_s32(a, b))

@@ -51,7 +51,9 @@ ALWAYS_INLINE void decode(const Fragment *fragment, const void *reg, u32 shift, 
         DECODE(read_f64(reg, lane));
     case PTX_E4M3:
     case PTX_E5M2:
-        DECODE((f64)isa_decode_float(bits, fragment->type));
+        for (int lane = 0; lane < LANES; lane++)
+            values[lane] = (f64)isa_decode_float(read_u32(reg, lane) >> shift, fragment->type);
+        break;
     default:
         DECODE((s32)(((bits & mask) ^ sign) - sign));
     }
