@@ -52,7 +52,7 @@ static void ended(const JudgedRun *run, void *data)
     if (build->device != run->device)
         return;
     build->device = NULL;
-    Naming naming = {run, tracing->subject->exercise, tracing->subject->file};
+    Naming naming = {run, tracing->subject->exercise, tracing->subject->file, NULL};
     g_autofree char *text = trace_format(build->tracer, &naming, tracing->shows_ptx, &build->error);
     if (text)
         build->text =

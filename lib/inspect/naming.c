@@ -1,8 +1,10 @@
+/* The simulator knows files, objects and instructions; a learner knows them by other names. */
 #include "inspect/naming.h"
 
+#include "judge/text.h"
 #include "sim/observer.h"
 
-enum { MAX_LINE_LENGTH = 200 };
+enum { MAX_LINE_LENGTH = 200, MAX_SIGNATURE_LINES = 8 };
 
 /* An exercise is compiled from copies, so its files are found again by their names. */
 static char *find_file(const Naming *naming, const char *file)
@@ -13,9 +15,8 @@ static char *find_file(const Naming *naming, const char *file)
     g_autofree char *stub_name = g_path_get_basename(naming->exercise->file);
     if (g_str_equal(name, stub_name))
         return g_strdup(naming->judged_file);
-    const char *folders[] = {naming->exercise->folder, NULL};
     g_autofree char *beside = g_path_get_dirname(naming->judged_file);
-    folders[1] = beside;
+    const char *folders[] = {naming->exercise->folder, beside};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(folders[i], name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -84,13 +85,59 @@ static const JudgedBuffer *buffer_of(const JudgedRun *run, const SimObject *obje
     return NULL;
 }
 
-/* "'tile'" becomes "tile", and "the allocation of x.cu:12" becomes "(allocation of x.cu:12)". */
-static char *array_name(const char *phrase)
+/* Optimised PTX does not name parameters, so this reads the kernel's declaration. */
+static char *declared_name(const Naming *naming, uint32_t index)
 {
+    SourceLine line = sim_kernel_site(naming->launch->kernel, 0)->line;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < MAX_SIGNATURE_LINES && !strchr(text->str, '{'); i++, line.line++) {
+        g_autofree char *source = name_source_line(naming, line);
+        g_string_append_printf(text, "%s\n", source ? source : "");
+    }
+    g_autofree char *code = text_replace(text->str, "//.*|/\\*.*?\\*/|\\[.*?\\]", "");
+    g_auto(GStrv) pieces = g_regex_split_simple("\\(([^()]*)\\)\\s*\\{", code, 0, 0);
+    if (g_strv_length(pieces) < 3)
+        return NULL;
+    g_auto(GStrv) declarations = g_strsplit(pieces[1], ",", -1);
+    if (g_strv_length(declarations) != sim_kernel_function(naming->launch->kernel)->param_count)
+        return NULL;
+    char *name = text_replace(declarations[index], "(?s)^.*[\\s*](\\w+)\\s*$", "\\1");
+    if (g_regex_match_simple("^\\w+$", name, 0, 0))
+        return name;
+    g_free(name);
+    return NULL;
+}
+
+/* The name of the first parameter that points to the object's start, or NULL. */
+static char *parameter_name(const Naming *naming, const SimObject *object)
+{
+    const SimLaunch *launch = naming->launch;
+    const PtxFunction *function = launch ? sim_kernel_function(launch->kernel) : NULL;
+    for (uint32_t i = 0; function && i < function->param_count; i++) {
+        const PtxVariable *param = function->params[i];
+        const char *value =
+            (const char *)launch->params + sim_kernel_param_offset(launch->kernel, i);
+        if (param->is_array || param->size != sizeof object->address ||
+            memcmp(value, &object->address, param->size) != 0)
+            continue;
+        char *name = param->source_name == param->name ? declared_name(naming, i)
+                                                       : g_strdup(param->source_name);
+        return name ? name : g_strdup_printf("param_%u", i);
+    }
+    return NULL;
+}
+
+/* "'tile'" becomes "tile". "the allocation of x.cu:12" goes by the parameter that it was passed in,
+ * or else becomes "(allocation of x.cu:12)". */
+static char *array_name(const Naming *naming, const SimObject *object)
+{
+    const char *phrase = object->name;
     const char *quote = strchr(phrase, '\'');
     if (quote && quote != strrchr(phrase, '\''))
         return g_strndup(quote + 1, strcspn(quote + 1, "'"));
-    return g_strdup_printf("(%s)", phrase + (g_str_has_prefix(phrase, "the ") ? 4 : 0));
+    char *name = parameter_name(naming, object);
+    return name ? name
+                : g_strdup_printf("(%s)", phrase + (g_str_has_prefix(phrase, "the ") ? 4 : 0));
 }
 
 ArrayShape name_array(const Naming *naming, const SimObject *object, const SimSite *site)
@@ -107,7 +154,7 @@ ArrayShape name_array(const Naming *naming, const SimObject *object, const SimSi
         array.element_size = bits ? (bits + 7) / 8 : sizeof(float);
         array.extents[0] = (object->size + array.element_size - 1) / array.element_size;
     }
-    g_autofree char *name = buffer ? g_strdup(buffer->name) : array_name(object->name);
+    g_autofree char *name = buffer ? g_strdup(buffer->name) : array_name(naming, object);
     g_autofree char *valid = g_utf8_make_valid(name, (gssize)strnlen(name, sizeof array.name - 4));
     g_strlcpy(array.name, valid, sizeof array.name);
     return array;

@@ -8,6 +8,7 @@ typedef struct {
     const JudgedRun *run;     /* a program's has no case and no buffers */
     const Exercise *exercise; /* NULL for a program */
     const char *judged_file;
+    const SimLaunch *launch; /* whose parameters give allocations their names; may be NULL */
 } Naming;
 
 /* These return new UTF-8 strings. A line that cannot be read is NULL. */

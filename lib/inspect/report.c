@@ -92,7 +92,11 @@ static void add_problem(json_t *description, const Naming *naming, const char *t
 {
     json_t *problems = json_object_get(description, "problems");
     if (json_array_size(problems) < MAX_PROBLEMS) {
-        json_array_append_new(problems, excerpt(text));
+        g_autoptr(GString) shorter = g_string_new(text);
+        g_autofree char *file = name_file(naming, at.file);
+        if (at.file)
+            g_string_replace(shorter, at.file, file, 0);
+        json_array_append_new(problems, excerpt(shorter->str));
         json_array_append_new(json_object_get(description, "faults"), report_line(naming, at));
     }
 }
@@ -145,7 +149,7 @@ static void ended(const JudgedRun *run, void *data)
         json_object_set_new(report->cases, name, empty_description());
     json_t *description = json_object_get(report->cases, name);
 
-    Naming naming = {run, report->exercise, report->judged_file};
+    Naming naming = {run, report->exercise, report->judged_file, NULL};
     add_races(json_object_get(description, "races"), &naming, watchers->spans);
     if (!report->exercise)
         add_findings(description, &naming);
@@ -270,7 +274,7 @@ char *report_exercise_page(const Report *report, const Verdict *verdict, const R
     compare_totals(description, json_object_get(same_case, "totals"));
     add_budgets(json_object_get(description, "budgets"), verdict, reference_verdict);
 
-    Naming naming = {NULL, report->exercise, report->judged_file};
+    Naming naming = {NULL, report->exercise, report->judged_file, NULL};
     for (guint i = 0; i < verdict->problems->len; i++) {
         const Problem *problem = verdict->problems->pdata[i];
         add_problem(description, &naming, problem->text, problem->at);

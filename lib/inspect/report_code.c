@@ -120,7 +120,9 @@ static json_t *ptx_listing(const Naming *naming, const KernelCounts *kernel, con
     for (uint32_t i = 0; i < kernel->site_count && json_array_size(listing) < most; i++) {
         const SimSite *site = sim_kernel_site(kernel->kernel, i);
         uint64_t warps = kernel->sites[i].executions.warps;
-        if (!warps && kernel->site_count > most)
+        bool is_entry = i == 0 && kernel->site_count > 1 && /* stands for the kernel's start */
+                        sim_kernel_site(kernel->kernel, 1)->instruction == site->instruction;
+        if (!warps && (is_entry || kernel->site_count > most))
             continue;
         json_t *entry =
             json_pack("{so sI sI ss*}", "text", report_take_text(name_instruction(site)), "line",
@@ -146,7 +148,8 @@ static json_t *kernel_json(const Naming *naming, const KernelCounts *kernel, con
         lines, "ptx", ptx_listing(naming, kernel, lines, MAX_INSTRUCTIONS / sharers), "accesses",
         report_accesses(naming, sampler_groups(sampler, kernel->kernel), lines,
                         MAX_SAMPLES / sharers));
-    report_set_count(entry, "instruction_count", kernel->site_count);
+    if (kernel->site_count > MAX_INSTRUCTIONS / sharers)
+        report_set_count(entry, "instruction_count", kernel->site_count);
     report_set_count(entry, "launches", kernel->launches);
     report_set_count(entry, "blocks", kernel->grid_blocks);
     report_set_count(entry, "block_threads", kernel->block_threads);

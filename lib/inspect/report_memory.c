@@ -61,7 +61,9 @@ static json_t *group_json(const Naming *naming, const SampleGroup *group, const 
 {
     static const char *const verbs[] = {
         [SIM_LOAD] = "reads", [SIM_STORE] = "writes", [SIM_UPDATE] = "updates"};
-    ArrayShape array = name_array(naming, &group->object, group->site);
+    Naming in_launch = *naming;
+    in_launch.launch = &group->launch;
+    ArrayShape array = name_array(&in_launch, &group->object, group->site);
     g_autoptr(GArray) chosen = sample_group_choose(group, most);
     json_t *samples = json_array();
     for (guint i = 0; i < chosen->len; i++)

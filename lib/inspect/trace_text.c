@@ -12,7 +12,7 @@ enum { EFFECT_COLUMN = 46, MAX_LAUNCHES_NAMED = 5 };
 
 typedef struct {
     GString *text;
-    const Naming *naming;
+    Naming naming;
     bool shows_ptx;
     LaneMask own;
     SourceLine line; /* the last that was shown */
@@ -53,10 +53,10 @@ static bool append_if_real(GString *text, PtxType type, uint64_t bits)
 
 static bool append_if_pointer(const Writer *writer, GString *text, uint64_t address)
 {
-    const SimObject *object = sim_object_near(device_sim(writer->naming->run->device), address);
+    const SimObject *object = sim_object_near(device_sim(writer->naming.run->device), address);
     if (!object)
         return false;
-    ArrayShape array = name_array(writer->naming, object, NULL);
+    ArrayShape array = name_array(&writer->naming, object, NULL);
     int64_t offset = (int64_t)(address - object->address);
     if (offset > 0 && array.element_size > 1) {
         g_autofree char *element = name_element(&array, (size_t)offset);
@@ -129,7 +129,7 @@ static void append_stored(const Writer *writer, GString *text, const TraceStep *
 static void append_access(const Writer *writer, GString *text, const TraceStep *step)
 {
     const TraceAccess *access = &step->access;
-    ArrayShape array = name_array(writer->naming, &access->object, step->site);
+    ArrayShape array = name_array(&writer->naming, &access->object, step->site);
     g_autofree char *element = name_element(&array, access->offset);
     bool is_scalar = array.rank == 1 && array.extents[0] == 1;
     const char *name = is_scalar ? array.name : element;
@@ -183,8 +183,8 @@ static void write_source_line(Writer *writer, SourceLine line)
     if (!line.line || (line.line == writer->line.line && line.file == writer->line.file))
         return;
     writer->line = line;
-    g_autofree char *file = name_file(writer->naming, line.file);
-    g_autofree char *source = name_source_line(writer->naming, line);
+    g_autofree char *file = name_file(&writer->naming, line.file);
+    g_autofree char *source = name_source_line(&writer->naming, line);
     g_string_append_printf(writer->text, "%s:%u  %s\n", file, line.line,
                            source ? g_strstrip(source) : "");
 }
@@ -233,6 +233,7 @@ static void write_launch(Writer *writer, const TraceLaunch *record)
     append_launch(writer->text, record);
     g_string_append_printf(writer->text, "\n%s: lane %u of warp %u\n\n", thread,
                            record->thread % LANES, record->thread / LANES);
+    writer->naming.launch = &record->launch;
     writer->own = 1U << record->thread % LANES;
     writer->line = (SourceLine){0};
     for (guint i = 0; i < record->steps->len; i++)
@@ -262,7 +263,7 @@ static void explain_absence(const Tracer *tracer, GError **error)
 char *trace_format(const Tracer *tracer, const Naming *naming, bool shows_ptx, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    Writer writer = {.text = text, .naming = naming, .shows_ptx = shows_ptx};
+    Writer writer = {.text = text, .naming = *naming, .shows_ptx = shows_ptx};
     const GArray *launches = tracer_launches(tracer);
     uint64_t dropped = 0;
     for (guint i = 0; i < launches->len; i++) {

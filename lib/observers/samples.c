@@ -1,6 +1,8 @@
 /* The observer behind the report's pictures of memory. */
 #include "observers/samples.h"
 
+#include "observers/kept_launch.h"
+
 enum { MAX_GROUPS = 64, MAX_FIRST = 48, MAX_PER_WARP = 8 };
 
 struct Sampler {
@@ -12,8 +14,10 @@ struct Sampler {
 
 static void free_group(gpointer data)
 {
-    g_array_unref(((SampleGroup *)data)->first);
-    g_free(data);
+    SampleGroup *group = data;
+    launch_clear(&group->launch);
+    g_array_unref(group->first);
+    g_free(group);
 }
 
 static void launch_began(SimObserver *self, const SimLaunch *launch)
@@ -40,6 +44,7 @@ static SampleGroup *group_of(GPtrArray *groups, const SimAccess *access)
         return NULL;
     SampleGroup *group = g_new(SampleGroup, 1);
     *group = (SampleGroup){.site = access->site,
+                           .launch = launch_keep(access->warp->block->launch),
                            .object = *access->object,
                            .kind = access->kind,
                            .first = g_array_new(false, false, sizeof(Sample))};

@@ -19,6 +19,7 @@ typedef struct {
 /* One line's accesses of one kind to one object. */
 typedef struct {
     const SimSite *site; /* the first that made one */
+    SimLaunch launch;    /* in which it did */
     SimObject object;    /* a copy */
     SimAccessKind kind;
     uint64_t requests, cost, ideal;

@@ -1,6 +1,8 @@
 /* The observer behind `warpschool trace`. It only records; lib/inspect puts that into words. */
 #include "observers/trace.h"
 
+#include "observers/kept_launch.h"
+
 enum { MAX_LAUNCHES = 10000, MAX_OPERANDS = 64 };
 
 struct Tracer {
@@ -15,7 +17,9 @@ struct Tracer {
 
 static void clear_launch(gpointer data)
 {
-    g_array_unref(((TraceLaunch *)data)->steps);
+    TraceLaunch *record = data;
+    launch_clear(&record->launch);
+    g_array_unref(record->steps);
 }
 
 static bool locate(TraceIndex index, SimDim extent, uint64_t *number)
@@ -43,11 +47,10 @@ static void launch_began(SimObserver *self, const SimLaunch *launch)
     tracer->next = (TraceStep){0};
     if (!is_chosen(tracer, launch) || tracer->launches->len == MAX_LAUNCHES)
         return;
-    TraceLaunch record = {.launch = *launch,
+    TraceLaunch record = {.launch = launch_keep(launch),
                           .number = tracer->launch_count,
                           .steps = g_array_new(false, false, sizeof(TraceStep))};
     uint64_t thread = 0;
-    record.launch.params = NULL;
     record.has_thread = locate(tracer->options.block, launch->grid, &record.block) &&
                         locate(tracer->options.thread, launch->block, &thread);
     record.thread = (uint32_t)thread;

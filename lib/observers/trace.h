@@ -37,8 +37,8 @@ typedef struct {
 } TraceStep;
 
 typedef struct {
-    SimLaunch launch; /* without its params */
-    uint32_t number;  /* from 1, among all launches */
+    SimLaunch launch;
+    uint32_t number; /* from 1, among all launches */
     bool has_thread;
     uint64_t block;
     uint32_t thread;

@@ -13,3 +13,5 @@ CLI_TESTS += %D%/learning.sh
 
 CLI_TESTS += %D%/simulator.sh
 EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu
+CLI_TESTS += %D%/trace.sh %D%/report.sh
+EXTRA_DIST += %D%/inspect/access_patterns.cu %D%/inspect/reader.js %D%/inspect/sample.cu

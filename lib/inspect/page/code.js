@@ -3,19 +3,23 @@
 const ratio = (total, count) => count ? (total / count).toFixed(1) : "";
 const tally = count => count ? number(count) : "";
 
+// In global memory, a sector lost to alignment here and there is not worth a learner's time.
+const isWasteful = (space, {cost, ideal, requests = 1}) =>
+    cost > (space === "global" ? 1.5 * ideal + requests : ideal);
+
 // Heading, explanation, a line's figure, and whether that figure is wasteful.
 const COST_COLUMNS = [
     ["active lanes", "Of a warp's 32, on average", line => ratio(line.threads, line.warps)],
     ["diverged", "Branches on which a warp's lanes parted", line => tally(line.divergent)],
     ["sectors/ request", "32-byte pieces of global memory moved for one warp's access",
      line => ratio(line.global.cost, line.global.requests),
-     line => line.global.cost > 1.5 * line.global.ideal],
+     line => isWasteful("global", line.global)],
     ["bank conflicts", "Passes through shared memory beyond the fewest possible",
      line => line.shared.requests ? number(line.shared.cost - line.shared.ideal) : "",
-     line => line.shared.cost > line.shared.ideal],
+     line => isWasteful("shared", line.shared)],
     ["constant passes", "Different addresses in one warp's read of constant memory",
      line => ratio(line.constant.cost, line.constant.requests),
-     line => line.constant.cost > line.constant.ideal],
+     line => isWasteful("constant", line.constant)],
     ["local bytes", "Bytes moved to and from the threads' stacks", line => tally(line.local.bytes)],
     ["atomics", "By threads", line => tally(line.atomics)],
 ];
@@ -37,8 +41,8 @@ function sourcePane(kernel, faults, choose) {
         const cells = [
             html("td", {class: "number heat", style: `--share: ${100 * (line.warps ?? 0) / most}%`},
                  tally(line.warps)),
-            columns.map(([, , figure, isWasteful]) => line.warps
-                ? html("td", {class: isWasteful?.(line) ? "number bad" : "number"}, figure(line))
+            columns.map(([, , figure, isBad]) => line.warps
+                ? html("td", {class: isBad?.(line) ? "number bad" : "number"}, figure(line))
                 : html("td", {})),
             html("td", {class: "number soft"}, line.line || ""),
             html("td", {class: line.warps ? null : "soft"}, line.source),
@@ -53,7 +57,7 @@ function sourcePane(kernel, faults, choose) {
         html("tr", {}, html("th", {class: "number", style: "white-space: normal"},
                             "warp instructions"),
              columns.map(([heading, title]) => html("th", {style: "text-align: right", title}, heading)),
-             html("th", {class: "number"}, "line"), html("th", {}, kernel.file)),
+             html("th", {class: "number"}, "line"), html("th", {}, severalFiles ? "" : kernel.lines[0]?.file)),
         rows));
 }
 

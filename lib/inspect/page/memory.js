@@ -2,8 +2,6 @@
 
 const UNITS = {global: ["sector"], shared: ["wavefront"], constant: ["pass", "passes"]};
 
-const isWasteful = ({space}, {cost, ideal}) => cost > (space === "global" ? 1.5 : 1) * ideal;
-
 // The array as a grid. A large one is seen through a window that holds this warp's first element.
 function arrayView(group, sample) {
     const {element_size, extents, pitch} = group;
@@ -63,8 +61,9 @@ function sampleView(kernel, group, sample) {
     return [
         html("p", {class: "verdict"},
             `${launch} ${sample.block}, warp ${sample.warp}: ${counted(lanes.length, "lane")} ` +
-                `\u00d7 ${counted(sample.size, "byte")} cost `,
-            html("b", {class: isWasteful(group, sample) ? "bad" : "good"},
+                `\u00d7 ${counted(sample.size, "byte")} took `,
+            html("b", {class: isWasteful(group.space, sample) ? "bad"
+                              : sample.cost === sample.ideal ? "good" : null},
                  counted(sample.cost, ...UNITS[group.space])),
             advice + "."),
         html("div", {class: "scrolls"}, warpDrawing(group, sample)),
@@ -90,9 +89,9 @@ function stepper(kernel, group) {
         refill(view, sampleView(kernel, group, samples[index]));
     }
     const step = (label, by) => html("button", {click: () => show(slider.valueAsNumber + by)}, label);
-    show(isWasteful(group, group) ? worst : 0);
+    show(isWasteful(group.space, group) ? worst : 0);
     return [
-        html("pre", {}, kernel.lines[group.line]?.source.trim()),
+        html("pre", {class: "quoted"}, kernel.lines[group.line]?.source.trim()),
         html("div", {class: "row stepper"}, step("Previous", -1), step("Next", 1),
              worst > 0 && html("button", {click: () => show(worst)}, "Costliest"), slider, position),
         view,
@@ -108,7 +107,7 @@ function memoryView(kernel, onChoice) {
     const buttons = groups.map(group => html("button", {click: () => (show(group), onChoice(group.line))},
         html("span", {class: "soft"}, `line ${kernel.lines[group.line]?.line || "?"} `),
         `${group.verb} `, html("b", {}, group.name),
-        html("small", {class: isWasteful(group, group) ? "bad" : "soft"},
+        html("small", {class: isWasteful(group.space, group) ? "bad" : "soft"},
              `${group.space} \u00b7 ` +
                  `${counted(Math.round(10 * group.cost / group.requests) / 10, ...UNITS[group.space])} each`)));
     function show(group) {

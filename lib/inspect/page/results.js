@@ -5,14 +5,15 @@ function problemsSection(report) {
         return null;
     const more = report.problem_count - report.problems.length;
     return section("problems", "What to fix", null,
-        report.problems.map(text => html("div", {class: "problem"}, html("pre", {}, text))),
+        report.problems.map(text => text.split(/(?<=^.*)\n/)).map(([first, rest]) =>
+            html("pre", {class: "problem"}, html("b", {}, first), "\n", rest)),
         more > 0 && html("p", {class: "soft"}, `And ${number(more)} more.`));
 }
 
 function raceSide(side) {
     return html("div", {class: "side"}, html("div", {},
         html("b", {}, `${side.thread} ${side.writes ? "writes" : "reads"}`),
-        html("div", {class: "soft"}, place(side)), html("pre", {}, side.source)));
+        html("div", {class: "soft"}, place(side)), html("pre", {}, side.source.trim())));
 }
 
 function raceBarrier(barrier, otherwise) {
@@ -27,7 +28,7 @@ function racesSection(report) {
     return section("races", "Races",
         "Time runs down the page. Between two barriers, threads may run in any order.",
         report.races.map(race => html("figure", {class: "race"},
-            html("h3", {}, race.message),
+            html("h3", {}, `One thread ${race.message}`),
             raceBarrier(race.before, `${race.kernel} starts`),
             html("div", {class: "sides"}, raceSide(race.sides[0]),
                  html("div", {class: "clash"}, "\u2190 either may be first \u2192"),
@@ -40,6 +41,8 @@ function racesSection(report) {
 // In the order of the digits in an output's cells.
 const STATUSES = [["right", "right"], ["wrong", "wrong"], ["unwritten", "never written"],
                   ["ignored", "not compared"]];
+
+const hasFaults = output => output.counts[1] + output.counts[2] > 0;
 
 function outputMap(output) {
     const {columns, rows, cells, step, width, values} = output;
@@ -88,7 +91,8 @@ function outputsSection(report) {
         html("div", {class: "gallery"},
             output.image && [picture(output.image, output.image.got, "Yours"),
                              picture(output.image, output.image.expected, "Expected")],
-            html("figure", {class: "map"}, outputMap(output))),
+            (hasFaults(output) || output.counts[0] <= 1024) &&
+                html("figure", {class: "map"}, outputMap(output))),
     ]));
 }
 
@@ -108,9 +112,11 @@ function figuresTable(title, figures) {
     const hasLimits = figures.some(figure => "limit" in figure);
     const hasReference = figures.some(figure => "reference" in figure);
     const cell = (tag, text, mood = "") => html(tag, {class: "number " + mood}, text);
-    const rows = figures.map(({what, value, reference, limit, is_upper_limit, is_met}) => {
+    const severalCases = figures.some(figure => figure.case !== figures[0].case);
+    const rows = figures.map(figure => {
+        const {what, value, reference, limit, is_upper_limit, is_met} = figure;
         const mood = !hasLimits ? "" : is_met ? "good" : "bad";
-        return html("tr", {}, html("td", {}, what),
+        return html("tr", {}, html("td", {}, what, severalCases && html("div", {class: "soft"}, figure.case)),
             cell("td", number(value) + (!hasLimits ? "" : is_met ? " \u2713" : " \u2717"), mood),
             hasLimits && cell("td", `${is_upper_limit ? "\u2264" : "\u2265"} ${number(limit)}`),
             hasReference && cell("td", reference === undefined ? "" : number(reference), "soft"),
@@ -124,7 +130,7 @@ function figuresTable(title, figures) {
 
 function countersSection(report) {
     const tables = [figuresTable("what the exercise asks", report.budgets),
-                    figuresTable("this run", report.totals)];
+                    figuresTable(report.case ? `case ${report.case}` : "all kernels", report.totals)];
     return tables.some(Boolean) && section("counters", "Counters",
         "Exact counts of what the PTX did, the same on every machine. They are not times.",
         html("div", {class: "gallery"}, tables));

@@ -72,8 +72,11 @@ function drawPieces(group, sample, lanes) {
                 svg("text", {x: box(piece).x, y: MEMORY_TOP + 42, class: "start"},
                     elementName(group, Math.max(0, piece * unit - group.skew))),
         ]),
+        svg("text", {x: 0, y: MEMORY_TOP + 60, class: "start"}, group.space === "global"
+            ? "each box is a 32-byte sector; its grey part is moved although no lane wants it"
+            : "each box is one address, and takes a pass of its own"),
     ];
-    return [shapes, MEMORY_TOP + 54];
+    return [shapes, MEMORY_TOP + 70];
 }
 
 // Shared memory: a column for each bank and a row for each wavefront, since a bank yields one word
