@@ -15,6 +15,9 @@
 
 enum { DAY = 24 * 60 * 60, KEEP_DAYS = 14, KEY_LENGTH = 64 };
 
+/* Change it with the way in which anything is built. */
+#define RECIPE "2"
+
 static void checksum_program(GChecksum *sum, const char *path)
 {
     struct stat status = {0};
@@ -27,7 +30,7 @@ static void checksum_program(GChecksum *sum, const char *path)
 GChecksum *cache_key_new(const char *purpose)
 {
     GChecksum *key = g_checksum_new(G_CHECKSUM_SHA256);
-    checksum_text(key, PACKAGE_VERSION);
+    checksum_text(key, PACKAGE_VERSION " " RECIPE);
     checksum_text(key, purpose);
     checksum_program(key, places()->nvcc);
     checksum_program(key, places()->host_compiler);

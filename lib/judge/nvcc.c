@@ -196,12 +196,14 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
                              const Context *context, bool *succeeded, GError **error)
 {
     const Library *library = what;
-    /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. */
+    /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. But
+     * nvcc links device code only when it is given a CUDA runtime. */
     g_autoptr(GPtrArray) arguments =
-        words_new("-shared", "-cudart", "none", "-Xcompiler", "-fPIC,-g1,-MMD,-nodefaultlibs",
-                  "-Xlinker", "-Bsymbolic", "-Xptxas", "-v", "-o", "learner.so", NULL);
+        words_new("-shared", "-Xcompiler", "-fPIC,-g1,-MMD,-nodefaultlibs", "-Xlinker",
+                  "-Bsymbolic", "-Xptxas", "-v", "-o", "learner.so", NULL);
     bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
-    words_append(arguments, is_relocatable ? NULL : WORDS("--no-device-link"));
+    words_append(arguments, is_relocatable ? WORDS("-cudart", "shared", "-L", places()->cuda_libdir)
+                                           : WORDS("-cudart", "none", "--no-device-link"));
     words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : NULL);
     words_append(arguments, library->flags);
     words_append(arguments, WORDS(library->name));
