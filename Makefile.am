@@ -7,11 +7,11 @@ ARFLAGS = cr
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CHECK_CFLAGS) \
 	$(LIBDW_CFLAGS) $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS) $(LIBFFI_CFLAGS)
 ## What is loaded into a learner's program takes BASE_CFLAGS: it cannot carry a sanitizer.
-BASE_CFLAGS = -std=c11 $(WARN_CFLAGS)
+BASE_CFLAGS = -std=c11 $(OPTIMIZE) $(WARN_CFLAGS)
 AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS)
 ## Lane loops must vectorise, and must round as the GPU does: no fused operation unless asked.
-SIM_CFLAGS = $(AM_CFLAGS) -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math \
-	-fno-strict-aliasing
+SIM_CFLAGS = $(AM_CFLAGS) $(OPTIMIZE_SIM) -ftree-vectorize -ffp-contract=off -fno-math-errno \
+	-fno-trapping-math -fno-strict-aliasing
 
 ## In the order of their dependencies, which point one way.
 INTERNAL_LIBS = lib/grade/libgrade.a lib/inspect/libinspect.a lib/judge/libjudge.a \

@@ -8,6 +8,10 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# CFLAGS comes last on a command line, so Autoconf's default "-g -O2" would undo the simulator's -O3.
+AS_IF([test -z "${CFLAGS+set}"], [CFLAGS=-g OPTIMIZE=-O2 OPTIMIZE_SIM=-O3])
+AC_SUBST([OPTIMIZE])
+AC_SUBST([OPTIMIZE_SIM])
 AC_PROG_CC
 
 # bootstrap answers status 77 by installing a toolkit in .cuda.
@@ -67,7 +71,7 @@ $PACKAGE_STRING is configured."]) >&AS_MESSAGE_FD
 AX_CUDA_SUMMARY
 cat >&AS_MESSAGE_FD <<END
   cuBLAS:         $have_cublas
-  C compiler:     $CC $CFLAGS $SANITIZER_CFLAGS
+  C compiler:     $CC $OPTIMIZE $CFLAGS $SANITIZER_CFLAGS
   class grading:  $grading
   prefix:         $prefix
 END

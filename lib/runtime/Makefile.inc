@@ -17,7 +17,7 @@ nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c
 	-fasynchronous-unwind-tables -fno-sanitize=all
 %C%_standin_libstandin_so_LDADD = %D%/aliases.ld -ldl
 %C%_standin_libstandin_so_DEPENDENCIES = $(STANDIN_LINK_FILES)
-%C%_standin_libstandin_so_LINK = $(AM_V_CCLD)$(call link_standin_names,$(@D)) && \
+%C%_standin_libstandin_so_LINK = $(call link_standin_names,$(@D)) && \
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now -Wl,-soname,$(STANDIN_SONAME) \
 	-Wl,--version-script=%D%/versions.map -o $@
 
