@@ -93,8 +93,8 @@ Op *finish_op(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode)
 Op *emit_op(Lowering *lowering, OpKind kind, Handler handler, ValueId destination, ValueId source)
 {
     Op op = {.run = handler, .kind = kind, .destinations = destination != 0};
-    ValueId values[2];
-    uint8_t bits[2];
+    ValueId values[2] = {0};
+    uint8_t bits[2] = {0};
     const ValueId given[] = {destination, source};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
         if (given[i]) {
