@@ -32,7 +32,9 @@ dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy LICENSE bootstrap
+## TESTS is what a learner's `make check` runs: quick, and with the course's packages alone.
 TESTS =
+SLOW_TESTS =
 
 aclocaldir = $(datadir)/aclocal
 dist_aclocal_DATA = m4/ax_cuda.m4
@@ -53,11 +55,13 @@ AM_DISTCHECK_CONFIGURE_FLAGS = NVCC='$(NVCC)' --with-cuda-host-compiler='$(CUDA_
 
 ## `make check` is the quick part; this is everything. One build from the tarball serves both to
 ## prove the distribution and to run the unit and program tests under the sanitizers.
-.PHONY: check-all check-proofs check-sanitized
+.PHONY: check-all check-project check-sanitized
 check-all: all
-	@status=0; for target in check check-proofs check-sanitized; do \
+	@status=0; for target in check-project check-sanitized; do \
 	  $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
 	done; exit $$status
+check-project: all
+	$(MAKE) $(AM_MAKEFLAGS) check-am TESTS='$(SLOW_TESTS) $(filter-out $(EXERCISE_TESTS),$(TESTS))'
 check-sanitized:
 	$(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(UNIT_TESTS) $(PROGRAM_TESTS) $(QUICK_DIFFERENTIAL_TESTS)' \
 	  DISTCHECK_CONFIGURE_FLAGS="--enable-sanitizers CC='$(CC)' CFLAGS='-O1 -g1'"
@@ -93,12 +97,15 @@ include lib/inspect/Makefile.inc
 include lib/grade/Makefile.inc
 include src/Makefile.inc
 include reference/Makefile.inc
+include templates/Makefile.inc
+include docs/Makefile.inc
+include tests/exercises/Makefile.inc
+
+if HAVE_PROJECT_TESTS
 include tests/unit/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/programs/Makefile.inc
 include tests/differential/Makefile.inc
-include tests/exercises/Makefile.inc
 include tests/bench/Makefile.inc
-include templates/Makefile.inc
 include tests/bench/gpu/Makefile.inc
-include docs/Makefile.inc
+endif

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([warpschool], [0.1.0])
+AC_INIT([warpschool], [1.0.0])
 AC_CONFIG_SRCDIR([lib/sim/sim.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -60,6 +60,9 @@ AX_CUDA_CHECK_LIB([cublas], [cublas_v2.h], [cublasCreate], [have_cublas=yes], [h
 AS_IF([test "$have_cublas" = yes],
   [AC_DEFINE([HAVE_CUBLAS], [1], [Define if the toolkit has cuBLAS.])])
 AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_cublas" = yes])
+
+# A handout comes without them.
+AM_CONDITIONAL([HAVE_PROJECT_TESTS], [test -f "$srcdir/tests/unit/main.c"])
 
 AC_CONFIG_FILES([Makefile lib/helper/warpschool.pc])
 AC_OUTPUT

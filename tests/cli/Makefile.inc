@@ -1,6 +1,6 @@
 ## A command-line test is one bash script that sources tap.sh, and one line at the end here.
 EXTRA_DIST += %D%/tap.sh %D%/class.sh $(CLI_TESTS)
-TESTS += $(CLI_TESTS)
+SLOW_TESTS += $(CLI_TESTS)
 
 CLI_TESTS =
 CLI_TESTS += %D%/cuda-macro.sh
@@ -8,6 +8,8 @@ CLI_TESTS += %D%/bench.sh
 CLI_TESTS += %D%/grade.sh
 CLI_TESTS += %D%/grade-cheats.sh
 CLI_TESTS += %D%/grade-slurm.sh
+CLI_TESTS += %D%/handout.sh
+CLI_TESTS += %D%/new.sh
 CLI_TESTS += %D%/check.sh
 CLI_TESTS += %D%/learning.sh
 

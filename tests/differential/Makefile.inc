@@ -11,7 +11,8 @@ check_PROGRAMS += %D%/replay %D%/record %D%/handlers
 %C%_handlers_SOURCES = %D%/handlers.c $(DIFFERENTIAL_CASES)
 
 QUICK_DIFFERENTIAL_TESTS = %D%/handlers %D%/matrices_and_textures.sh
-TESTS += $(QUICK_DIFFERENTIAL_TESTS) %D%/replay.sh
+TESTS += $(QUICK_DIFFERENTIAL_TESTS)
+SLOW_TESTS += %D%/replay.sh
 EXTRA_DIST += %D%/replay.sh %D%/forms.txt %D%/forms.recorded %D%/textures.cu %D%/textures.recorded \
 	%D%/matrices_and_textures.sh %D%/math_library.cu %D%/surfaces.cu %D%/wmma.cu
 CLEANFILES += %D%/textures

@@ -1,7 +1,13 @@
 ## The exercises' suites are compiled by the judge, so a learner's file is no prerequisite of
 ## anything: one that does not compile fails its own test and no other.
-EXTRA_DIST += %D%/reference.sh %D%/learner.sh %D%/on-gpu.sh
-TESTS += %D%/reference.sh %D%/learner.sh
+EXERCISE_TESTS = %D%/learner.sh
+EXTRA_DIST += %D%/learner.sh
+if HAVE_PROJECT_TESTS
+EXERCISE_TESTS += %D%/reference.sh
+SLOW_TESTS += %D%/proofs.sh
+EXTRA_DIST += %D%/reference.sh %D%/proofs.sh %D%/on-gpu.sh
+endif
+TESTS += $(EXERCISE_TESTS)
 
 ## `make check` ends with the score, whether or not a test failed. EXERCISES and SUBMISSION reach
 ## the recipe through the environment, so that no character in them is special.
@@ -18,6 +24,3 @@ check-course: all
 	  $(MAKE) $(AM_MAKEFLAGS) --no-print-directory check-am; status=$$?; \
 	  ./warpschool list --score; exit $$status; \
 	fi
-
-check-proofs: all
-	./warpschool prove

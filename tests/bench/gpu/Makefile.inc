@@ -1,4 +1,5 @@
 ## This folder is installed with the course: `warpschool bench` compiles it for the GPU it finds.
+EXTRA_DIST += %D%/chart.sh
 CLEANFILES += bench-gpu.txt matmul-ladder.svg
 
 .PHONY: bench-gpu
