@@ -145,7 +145,7 @@ static bool is_close(const Buffer *buffer, size_t got_at, size_t expected_at)
                     (WsTolerance){allowed, 0});
 }
 
-/* Off the simulator only the poison can tell, and a small element may hold that by right. */
+/* Off the simulator only the poison can tell, and a small integer may hold that by right. */
 static bool is_unwritten(const Buffer *buffer, const uint8_t *first_image, size_t index)
 {
     if (buffer->role != ROLE_OUTPUT)
@@ -155,7 +155,8 @@ static bool is_unwritten(const Buffer *buffer, const uint8_t *first_image, size_
     size_t offset = GUARD_BYTES + buffer_offset(buffer, index);
     bool is_poison =
         memcmp(buffer->image + offset, first_image + offset, buffer->element_size) == 0;
-    return is_poison && !buffer->unwritten && buffer->element_size >= 4;
+    return is_poison && !buffer->unwritten &&
+           (buffer->kind == ELEMENT_REAL || buffer->element_size >= 4);
 }
 
 typedef struct {
