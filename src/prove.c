@@ -20,7 +20,7 @@ typedef struct {
 } Proof;
 
 static struct {
-    gboolean only_solutions, as_tap;
+    gboolean solutions, tuned, as_tap;
     int jobs;
     gint64 seed;
     char *backend;
@@ -136,12 +136,15 @@ static void add_folder(GArray *proofs, const Exercise *exercise, const char *nam
 static GArray *list_proofs(const GPtrArray *chosen)
 {
     GArray *proofs = g_array_new(false, false, sizeof(Proof));
+    bool wants_all = !settings.solutions && !settings.tuned;
     for (guint i = 0; i < chosen->len; i++) {
         const Exercise *exercise = chosen->pdata[i];
-        add_proof(proofs, exercise, "solution.cu", CLAIM_PASSES);
-        if (settings.only_solutions)
+        if (wants_all || settings.solutions)
+            add_proof(proofs, exercise, "solution.cu", CLAIM_PASSES);
+        if (wants_all || settings.tuned)
+            add_proof(proofs, exercise, "tuned.cu", CLAIM_PASSES);
+        if (!wants_all)
             continue;
-        add_proof(proofs, exercise, "tuned.cu", CLAIM_PASSES);
         add_folder(proofs, exercise, "honest", CLAIM_PASSES);
         add_proof(proofs, exercise, "stub.cu", CLAIM_STUB_FAILS);
         add_folder(proofs, exercise, "mistakes", CLAIM_MISTAKE);
@@ -189,8 +192,9 @@ static int prove_all(GArray *proofs, const JudgeOptions *options)
 int command_prove(int argc, char **argv)
 {
     const GOptionEntry entries[] = {
-        {"solutions", 0, 0, G_OPTION_ARG_NONE, &settings.only_solutions,
-         "Judge only each solution.cu", NULL},
+        {"solutions", 0, 0, G_OPTION_ARG_NONE, &settings.solutions, "Judge only each solution.cu",
+         NULL},
+        {"tuned", 0, 0, G_OPTION_ARG_NONE, &settings.tuned, "Judge only each tuned.cu", NULL},
         BACKEND_OPTION(&settings.backend),
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &settings.jobs, "Judge N files at once (one a core)",
          "N"},

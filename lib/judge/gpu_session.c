@@ -63,7 +63,10 @@ static bool transfer(GpuSession *session, short direction, void *bytes, size_t s
             judging->verdict->state = VERDICT_CANCELLED;
             judging->is_over = true;
         } else if (g_get_monotonic_time() > deadline) {
-            judging_fault(judging, "the GPU did not answer in %d seconds", PATIENCE_SECONDS);
+            judging_fault(judging,
+                          "the GPU did not answer in %d seconds: either it is busy, or the code "
+                          "waits for something that never comes, such as a barrier's last bytes",
+                          PATIENCE_SECONDS);
         } else if (lseek(session->output, 0, SEEK_END) > OUTPUT_LIMIT) {
             complain(judging, current_trial(), (Complaint){.reason = "output-flood"},
                      "the code printed more than %d bytes", OUTPUT_LIMIT);
@@ -198,9 +201,11 @@ bool gpu_session_call(GpuSession *session, Trial *trial)
 
     const Reply *head = g_bytes_get_data(reply, NULL);
     if (head->gpu_error[0]) {
-        complain(session->judging, trial,
-                 (Complaint){"crash", .advice = "compute-sanitizer can name the line."},
-                 "a kernel failed: %.*s", (int)sizeof head->gpu_error, head->gpu_error);
+        complain(
+            session->judging, trial,
+            (Complaint){"crash", .advice = "To see the line, put `compute-sanitizer "
+                                           "--target-processes all` before `warpschool check`."},
+            "a kernel failed: %.*s", (int)sizeof head->gpu_error, head->gpu_error);
         session->judging->is_over = true;
     } else {
         /* Here the host's lines cannot be told from the kernel's. */

@@ -5,7 +5,7 @@ EXTRA_DIST += %D%/learner.sh
 if HAVE_PROJECT_TESTS
 EXERCISE_TESTS += %D%/reference.sh
 SLOW_TESTS += %D%/proofs.sh
-EXTRA_DIST += %D%/reference.sh %D%/proofs.sh %D%/on-gpu.sh
+EXTRA_DIST += %D%/reference.sh %D%/proofs.sh
 endif
 TESTS += $(EXERCISE_TESTS)
 

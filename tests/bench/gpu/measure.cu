@@ -34,6 +34,7 @@ typedef struct {
 static void *allocations[MAX_ALLOCATIONS];
 static int allocation_count;
 static cudaEvent_t start, stop;
+static const Contender *running;
 
 void require_success(cudaError_t status, const char *call)
 {
@@ -108,12 +109,24 @@ static void empty_the_cache(void)
     REQUIRE(cudaDeviceSynchronize());
 }
 
+/* Whatever status a contender gives to exit, the measurement has failed. */
+static void blame_early_exit(void)
+{
+    if (!running || running->entry == workload.vendor)
+        return;
+    fflush(stdout);
+    fprintf(stderr, "warpschool: %s ended the program\n", running->label);
+    _Exit(EXIT_WRONG);
+}
+
 /* The GPU is idle when the clock starts, so the time includes the entry point's host code. */
 static float run_once(const Contender *contender, const Problem *problem)
 {
     empty_the_cache();
     REQUIRE(cudaEventRecord(start));
+    running = contender;
     workload.call(contender->entry, problem);
+    running = NULL;
     cudaError_t status = cudaGetLastError();
     if (status == cudaSuccess)
         status = cudaEventRecord(stop);
@@ -260,6 +273,7 @@ int main(int argc, char **argv)
         return EXIT_SET_UP;
     }
     bool all_cases = strcmp(argv[1], "all") == 0;
+    atexit(blame_early_exit);
     REQUIRE(cudaEventCreate(&start));
     REQUIRE(cudaEventCreate(&stop));
 
