@@ -31,7 +31,7 @@ noinst_LTLIBRARIES =
 dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy LICENSE bootstrap
+EXTRA_DIST = .clang-format .clang-tidy LICENSE bootstrap tests/matrix.sh
 ## TESTS is what a learner's `make check` runs: quick, and with the course's packages alone.
 TESTS =
 SLOW_TESTS =
@@ -60,8 +60,9 @@ check-all: all
 	@status=0; for target in check-project check-sanitized; do \
 	  $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
 	done; exit $$status
+PROJECT_TESTS ?= $(SLOW_TESTS) $(filter-out $(EXERCISE_TESTS),$(TESTS))
 check-project: all
-	$(MAKE) $(AM_MAKEFLAGS) check-am TESTS='$(SLOW_TESTS) $(filter-out $(EXERCISE_TESTS),$(TESTS))'
+	$(MAKE) $(AM_MAKEFLAGS) check-am TESTS='$(PROJECT_TESTS)'
 check-sanitized:
 	$(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(UNIT_TESTS) $(PROGRAM_TESTS) $(QUICK_DIFFERENTIAL_TESTS)' \
 	  DISTCHECK_CONFIGURE_FLAGS="--enable-sanitizers CC='$(CC)' CFLAGS='-O1 -g1'"

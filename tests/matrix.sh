@@ -1,0 +1,195 @@
+#!/bin/bash
+# What a release must pass besides .ci/run: other toolkits, compilers and systems. It tests the
+# last commit, and takes about two hours on two cores.
+set -euo pipefail
+
+all_legs=(cuda-oldest cuda-newest clang scalar from-tarball from-git debian-conda debian-wheels gpu)
+
+usage() {
+    cat <<END
+usage: tests/matrix.sh [LEG...]     legs: ${all_legs[*]}
+
+ONLY='tests/cli/check.sh ...' runs those tests in place of the whole suite, JOBS limits make, and
+MATRIX_DIR (default: build-matrix) keeps the logs, toolkits and builds.
+END
+}
+
+repository=$(cd "$(dirname "$0")/.." && pwd)
+work=${MATRIX_DIR:-$repository/build-matrix}
+jobs=${JOBS:-$(nproc)}
+only=(${ONLY:+"PROJECT_TESTS=$ONLY"})
+tarball=$work/warpschool.tar.gz
+readonly CANNOT_RUN=77
+
+needs() {
+    "${@:2}" >/dev/null 2>&1 || { echo "it needs $1" && exit $CANNOT_RUN; }
+}
+
+make_tarball() {
+    rm -rf clone
+    git clone --quiet "$repository" clone
+    (cd clone && autoreconf --install && ./configure && make dist)
+    mv clone/warpschool-*.tar.gz "$tarball"
+}
+
+unpack() {
+    mkdir "$1" && tar -xzf "$tarball" -C "$1" --strip-components=1
+}
+
+# build FOLDER [CONFIGURE-OPTION...]: enters FOLDER/build.
+build() {
+    [ -d "$1" ] || unpack "$1"
+    mkdir "$1/build" && cd "$1/build"
+    ../configure --enable-werror "${@:2}"
+    make -j"$jobs"
+}
+
+whole_suite() {
+    build source "$@"
+    make -j"$jobs" check-project "${only[@]}"
+}
+
+# ---- Toolkits and compilers ----
+
+with_conda_cuda() {
+    needs micromamba command -v micromamba
+    [ -d "$work/cuda-$1" ] || micromamba create --yes --prefix "$work/cuda-$1" --override-channels \
+        --channel conda-forge cuda-nvcc-impl "cuda-version=$1"
+    whole_suite --with-cuda="$work/cuda-$1"
+}
+
+leg_cuda_oldest() { with_conda_cuda 12.0; }
+leg_cuda_newest() { with_conda_cuda 13; }
+
+leg_clang() {
+    needs clang command -v clang
+    whole_suite CC=clang
+}
+
+# Every solution's verdict, with its counters, and the first mistake's, with its findings.
+verdicts() {
+    local folder mistakes file
+    for folder in "$repository"/reference/*/*/; do
+        mistakes=("$folder"mistakes/*.cu)
+        for file in "${folder}solution.cu" "${mistakes[0]}"; do
+            "$1" check "$(basename "$folder")" --file "$file" --backend sim --json || [ $? -eq 1 ]
+        done
+    done
+}
+
+leg_scalar() {
+    (build vector)
+    (build scalar CFLAGS='-O2 -fno-tree-vectorize -fno-tree-slp-vectorize')
+    WARPSCHOOL_VECTORS=baseline verdicts scalar/build/warpschool >scalar.json
+    for vectors in avx2 widest; do
+        WARPSCHOOL_VECTORS=$vectors verdicts vector/build/warpschool | diff scalar.json -
+    done
+    WARPSCHOOL_VECTORS=baseline make -C scalar/build -j"$jobs" check-project "${only[@]}"
+}
+
+leg_gpu() {
+    needs "an NVIDIA GPU" nvidia-smi
+    build source
+    make -j"$jobs" check
+    ./warpschool prove --backend gpu
+}
+
+# ---- Installed, with nothing else left ----
+
+install_and_delete() {
+    local prefix=$PWD/prefix
+    (build source --prefix="$prefix" && make install)
+    rm -rf source
+    INSTALLED=$prefix bash "$repository/tests/cli/installed.sh"
+}
+
+leg_from_tarball() { install_and_delete; }
+
+leg_from_git() {
+    git clone "file://$repository" source
+    autoreconf --install source
+    install_and_delete
+}
+
+# ---- A minimal Debian with no toolkit, as an ordinary user ----
+
+# Not chroot, within which Linux refuses the user namespaces that grading needs.
+enter_root() {
+    mount --bind root root
+    mount --rbind /dev root/dev
+    mount -t proc proc root/proc
+    cd root
+    pivot_root . mnt
+    umount --lazy /mnt
+    exec runuser -l "$1" -c "$2"
+}
+export -f enter_root
+
+# as USER COMMAND
+as() {
+    unshare --mount --pid --fork --kill-child bash -ec 'enter_root "$@"' bash "$@" </dev/null
+}
+
+make_root() {
+    needs root test "$EUID" -eq 0
+    needs debootstrap command -v debootstrap
+    debootstrap --variant=minbase --include=sudo,git,ca-certificates "$1" root
+    # It reaches the registries as this machine does, and starts no service.
+    cp /etc/hosts root/etc
+    cp -R /usr/local/share/ca-certificates root/usr/local/share
+    echo 'export PIP_CERT=/etc/ssl/certs/ca-certificates.crt' >root/etc/profile.d/pip.sh
+    printf '#!/bin/sh\nexit 101\n' | install /dev/stdin root/usr/sbin/policy-rc.d
+    echo 'ann ALL=(ALL) NOPASSWD: ALL' >root/etc/sudoers.d/ann
+    git clone --quiet --bare --no-hardlinks "$repository" root/srv/warpschool.git
+    cp "$tarball" root/srv
+    as root 'update-ca-certificates && useradd -m -s /bin/bash ann && useradd -m -s /bin/bash bob &&
+        chown -R ann /srv/warpschool.git && chmod 755 /home/ann'
+}
+
+# Ann, who has sudo, runs the README's commands. Bob, who has not, builds the tarball before her
+# `./bootstrap test` adds its packages.
+follow_readme() {
+    local clone="'/home/ann/mes études/warpschool'"
+    as ann "git clone /srv/warpschool.git $clone && cd $clone && ./bootstrap"
+    as ann "cd $clone && ./bootstrap >again.log && ! grep -E 'Installing|Configuring| CC ' again.log"
+    as bob "tar -xzf /srv/warpschool.tar.gz && cd warpschool-* &&
+        ./configure --with-cuda=$clone/.cuda && make -j$jobs check"
+    as ann "cd $clone && ${ONLY:+PROJECT_TESTS='$ONLY'} ./bootstrap test"
+}
+
+leg_debian_conda() {
+    needs micromamba command -v micromamba
+    make_root bookworm
+    cp "$(command -v micromamba)" root/usr/local/bin
+    follow_readme
+}
+
+leg_debian_wheels() {
+    make_root trixie
+    follow_readme
+}
+
+# ---- Running the legs ----
+
+for leg; do
+    [[ " ${all_legs[*]} " = *" $leg "* ]] || { usage >&2 && exit 2; }
+done
+[ $# -gt 0 ] || set -- "${all_legs[@]}"
+mkdir -p "$work" && cd "$work"
+export WARPSCHOOL_CACHE=$work/cache
+echo "Logs are in $work"
+make_tarball &>tarball.log
+
+failed=0
+for leg; do
+    rm -rf "${work:?}/$leg" && mkdir "$leg"
+    # Under `if` or `||`, bash would ignore -e within the leg.
+    set +e
+    (set -e && cd "$leg" && "leg_${leg//-/_}") &>"$leg.log"
+    case $? in
+    0) echo "PASS: $leg" ;;
+    "$CANNOT_RUN") echo "SKIP: $leg: $(tail -n 1 "$leg.log")" ;;
+    *) echo "FAIL: $leg" && failed=1 ;;
+    esac
+done
+exit $failed
