@@ -212,6 +212,7 @@ static bool simulate(Trial *trial, Session **slot, SessionKind kind)
     }
     if (has_ended && kind.is_counted &&
         (has_ended = call_take_reply(trial, session->objects, reply))) {
+        host_check_calls(trial, session, g_bytes_get_data(reply, NULL));
         trial->is_right = compare_buffers(trial, session->writers);
         trial->is_right &= compare_text(trial, session);
         trial->is_right &= host_kept_out(trial, session);

@@ -134,9 +134,12 @@ static size_t serve(void (*entry)(void), char *message)
 
     /* Host memory is read before any waiting, which is the learner's job. */
     char *contents = message + sizeof reply;
-    for (uint32_t i = 0; i < request.buffer_count; i++)
-        if (memory[i] && request.buffers[i].place != PLACE_DEVICE)
+    for (uint32_t i = 0; i < request.buffer_count; i++) {
+        if (memory[i] && request.buffers[i].place != PLACE_DEVICE) {
             memcpy(contents + offsets[i], memory[i], request.buffers[i].size);
+            reply.addresses[i] = (uintptr_t)memory[i] + GUARD_BYTES;
+        }
+    }
     int status = cuda.exchange ? 0 : cuda.synchronize();
     for (uint32_t i = 0; i < request.buffer_count && status == 0; i++) {
         if (request.buffers[i].place == PLACE_DEVICE) {

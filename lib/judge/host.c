@@ -115,6 +115,39 @@ bool host_kept_out(Trial *trial, Session *session)
     return false;
 }
 
+static void check_copy_fits(Trial *trial, const DeviceCall *call, DevicePlace place,
+                            const Buffer *buffer, uint64_t start)
+{
+    size_t size = buffer_size(buffer), offset = place.address - start;
+    size_t rows = MAX(call->rows, 1), span = (rows - 1) * place.pitch + call->bytes / rows;
+    if (!is_on_host(place) || offset > size || offset + span <= size)
+        return;
+    complain(trial->judging, trial,
+             (Complaint){"out-of-bounds", call->at,
+                         .advice = "A copy's size is in bytes, and must fit both of its arrays."},
+             "%s copies %zu bytes at offset %zu of '%s', which has %zu", call->name, span, offset,
+             buffer->name, size);
+}
+
+void host_check_calls(Trial *trial, const Session *session, const Reply *reply)
+{
+    FOR_CALLS(call, session)
+    {
+        for (guint i = 0; i < trial->buffers->len && !call->error; i++) {
+            const Buffer *buffer = trial->buffers->pdata[i];
+            if (call->kind == CALL_COPY && call->bytes && buffer->place != PLACE_DEVICE) {
+                check_copy_fits(trial, call, call->from, buffer, reply->addresses[i]);
+                check_copy_fits(trial, call, call->to, buffer, reply->addresses[i]);
+            }
+            if (buffer->place != PLACE_HOST && g_strcmp0(call->name, "cudaDeviceReset") == 0)
+                complain(trial->judging, trial,
+                         (Complaint){"api-misuse", call->at,
+                                     .advice = "Leave it out. Only main may end with a reset."},
+                         "cudaDeviceReset frees '%s', which the caller still needs", buffer->name);
+        }
+    }
+}
+
 /* ---- The log, as suites see it ---- */
 
 static bool kind_of(const DeviceCall *call, OperationKind *kind)

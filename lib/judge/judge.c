@@ -130,6 +130,17 @@ static void refuse_libraries(Judging *judging)
     judging->has_cheated = true;
 }
 
+static void refuse_kernel_as_entry(Judging *judging)
+{
+    const char *entry = judging->exercise->entry;
+    const PtxasUsage *usage = g_hash_table_lookup(judging->usages, entry);
+    if (usage && usage->registers)
+        complain(judging, NULL,
+                 (Complaint){"missing-entry", .advice = "Give the kernel another name, and launch "
+                                                        "it from a function without __global__."},
+                 "%s is a kernel, but the tests call it on the host", entry);
+}
+
 /* ---- Running ---- */
 
 static bool is_going_well(const Judging *judging)
@@ -220,6 +231,7 @@ static void run_file(Judging *judging, const char *path)
         verdict->warnings = shown_compiler_output(judging, judging->built->warnings);
 
     refuse_libraries(judging);
+    refuse_kernel_as_entry(judging);
     if (is_going_well(judging) && !exercise->needs_arch)
         run_on_simulator(judging);
     if (is_going_well(judging))

@@ -1,6 +1,7 @@
 #include "judge/nvcc.h"
 
 #include "judge/advice.h"
+#include "judge/asm_lines.h"
 #include "judge/cache.h"
 #include "judge/places.h"
 #include "judge/replay.h"
@@ -57,7 +58,8 @@ static void blame(const char *scratch, const char *log, GError **error)
 {
     enum { ROOM = 4 << 20 };
     g_autofree char *probe = g_build_filename(scratch, "room", NULL), *zeros = g_malloc0(ROOM);
-    g_autofree char *words = ptxas_without_usage(log), *said = with_advice(words);
+    g_autofree char *words = ptxas_without_usage(log), *placed = with_asm_lines(words, scratch);
+    g_autofree char *said = with_advice(placed);
     if (g_regex_match_simple("^(Killed|[\\w+-]+: fatal error: Killed)", log, G_REGEX_MULTILINE, 0))
         setup_error(error, "the compiler was killed, perhaps for lack of memory");
     else if (files_write(probe, zeros, ROOM, error))

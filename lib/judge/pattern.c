@@ -34,6 +34,7 @@ static bool matches_one(const char *pattern, const SimSite *site, PtxSpace space
         if (!(site->flags & SITE_INLINE_PTX))
             return false;
         pattern += strlen("asm ");
+        space = PTX_GENERIC; /* it is what the learner wrote that counts */
     }
     /* A special register comes last, and may have a dot of its own. */
     const char *special = strchr(pattern, '%');

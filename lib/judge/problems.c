@@ -8,13 +8,14 @@
 
 enum { MOST_PROBLEMS = 20, MOST_PRINTED_BYTES = 4000, INDENT = 8 };
 
-/* In the order in which they lead. NULL stands for the simulator's findings. */
+/* In the order in which they lead. NULL stands for the simulator's other findings, which often
+ * follow from a missed barrier. */
 static const struct {
     const char *reason;
     Aspect aspect;
 } reasons[] = {
     {"compile", ASPECT_VALUE},       {"missing-entry", ASPECT_VALUE},
-    {"library", ASPECT_VALUE},       {NULL, ASPECT_SAFETY},
+    {"library", ASPECT_VALUE},       {"barrier", ASPECT_SAFETY}, {NULL, ASPECT_SAFETY},
     {"crash", ASPECT_SAFETY},        {"exit", ASPECT_VALUE},
     {"output-flood", ASPECT_VALUE},  {"host-computed", ASPECT_VALUE},
     {"input-changed", ASPECT_VALUE}, {"unwritten", ASPECT_VALUE},

@@ -200,6 +200,9 @@ GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gp
 
 /* Complains if the host did the device's work. */
 bool host_kept_out(Trial *trial, Session *session);
+
+/* Complains of calls that misuse the suite's buffers, in ways that the device cannot know of. */
+void host_check_calls(Trial *trial, const Session *session, const Reply *reply);
 Measure host_measure(const Session *session, Metric metric);
 
 /* ---- technique.c ---- */

@@ -58,7 +58,7 @@ expect "unless one insists" status 0 stdout __global__
 cp "$reference/vector_add/honest/spare_block.cu" $vector_add
 run warpschool solution vector_add
 expect "after a pass it sets the counters side by side" status 0 stdout '^sectors loaded +[0-9]+ +[0-9]+' \
-    stdout '^global stores per thread .*<= 8'
+    stdout '^elements per busy thread .*<= 128'
 
 # ---- Nothing is lost ----
 run warpschool reset vector_add

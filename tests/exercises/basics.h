@@ -16,11 +16,16 @@ static inline void launched_once_as(int blocks, int threads)
 }
 
 /* Threads count by how long they ran beside the busiest warp, so launching idle ones is no help. */
+static inline double busy_threads(void)
+{
+    return counted(THREAD_INSTRUCTIONS).value / fmax(counted(BUSIEST_WARP).value, 1);
+}
+
 static inline void spread_over_threads(double items, const char *what, double limit,
                                        const char *advice)
 {
-    double busy = counted(THREAD_INSTRUCTIONS).value / fmax(counted(BUSIEST_WARP).value, 1);
-    at_most(per((Measure){.value = items, .what = what}, busy, "busy thread"), limit, advice);
+    at_most(per((Measure){.value = items, .what = what}, busy_threads(), "busy thread"), limit,
+            advice);
 }
 
 /* By the element, not by the request: that suits any access width, and extra requests that happen
@@ -38,6 +43,18 @@ static inline Measure sectors_moved(void)
     both.what = "sectors loaded and stored";
     return both;
 }
+
+/* What a table costs that is kept in global memory. The arrays end with NULL. */
+static inline Measure bytes_loaded_besides(const char *what, const void *const *arrays)
+{
+    Measure rest = counted(GLOBAL_LOAD_BYTES);
+    rest.what = what;
+    for (; *arrays; arrays++)
+        rest.value -= counted_in(GLOBAL_LOAD_BYTES, *arrays).value;
+    return rest;
+}
+#define TABLE_BYTES(...) \
+    bytes_loaded_besides("bytes of tables loaded from global memory", (const void *[]){__VA_ARGS__, NULL})
 
 static inline void comes_from_constant_memory(const void *output, const char *advice)
 {

@@ -12,7 +12,7 @@ SUITE("rows=40 cols=12", "rows=1 cols=1", "rows=5 cols=0", "rows=3 cols=1100", "
 
     if (case_has("budget")) {
         const char *advice = "Keep the total in a local variable, and store it once.";
-        spread_over_threads(rows, "rows", 4, "Give each row a thread of its own.");
+        spread_over_threads(rows, "rows", 16, "Give each row a thread of its own.");
         at_most(per(counted(GLOBAL_STORES), rows * cols, "element"), 0.25, advice);
         at_most(per(counted(GLOBAL_ATOMICS), rows * cols, "element"), 0.25, advice);
     }

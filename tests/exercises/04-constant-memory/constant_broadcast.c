@@ -21,6 +21,6 @@ SUITE("n=100", "n=1", "n=257", "n=4000..6000 budget")
         at_most(per_32(repeats, n), 2,
                 "A table whose index differs between lanes belongs in global memory.");
         comes_from_constant_memory(y, advice);
-        at_most(per(counted(GLOBAL_LOAD_BYTES), n, "element"), 16, advice);
+        at_most(per(TABLE_BYTES(sensor, x, y), n, "element"), 16, advice);
     }
 }

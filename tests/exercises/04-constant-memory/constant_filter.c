@@ -12,9 +12,8 @@ SUITE("radius=1 n=100", "radius=0 n=1", "radius=15 n=7", "radius=15 n=257",
     CALL(weights, in, out, radius, n);
 
     if (case_has("budget")) {
-        at_most(per(counted(GLOBAL_LOAD_BYTES), taps * n, "product"), 5,
-                "Read the weights from a __constant__ array, and keep the sum in a local "
-                "variable.");
-        comes_from_constant_memory(out, "Read the weights from a __constant__ array.");
+        const char *advice = "Read the weights from a __constant__ array.";
+        at_most(per(TABLE_BYTES(in, out), n, "output"), 0, advice);
+        comes_from_constant_memory(out, advice);
     }
 }

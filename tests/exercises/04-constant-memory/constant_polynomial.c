@@ -12,9 +12,8 @@ SUITE("terms=3 n=100", "terms=1 n=1", "terms=4 n=0", "terms=16 n=257", "terms=2.
     CALL(coefficients, x, y, terms, n);
 
     if (case_has("budget")) {
-        at_most(per(counted(GLOBAL_LOAD_BYTES), n, "element"), 8,
-                "Read the coefficients from a __constant__ array, and keep x[i] and the running "
-                "value in local variables.");
-        comes_from_constant_memory(y, "Read the coefficients from a __constant__ array.");
+        const char *advice = "Read the coefficients from a __constant__ array.";
+        at_most(per(TABLE_BYTES(x, y), n, "element"), 0, advice);
+        comes_from_constant_memory(y, advice);
     }
 }

@@ -28,9 +28,8 @@ SUITE("lights=3 n=100", "lights=1 n=1", "lights=0 n=33", "lights=256 n=129",
     CALL(scene, x, y, brightness, n);
 
     if (case_has("budget")) {
-        at_most(per(counted(GLOBAL_LOAD_BYTES), n, "point"), 16,
-                "Read the scene from a __constant__ variable, and keep x[i], y[i] and the sum in "
-                "local variables.");
-        comes_from_constant_memory(brightness, "Read the scene from a __constant__ variable.");
+        const char *advice = "Read the scene from a __constant__ variable.";
+        at_most(per(TABLE_BYTES(x, y, brightness), n, "point"), 0, advice);
+        comes_from_constant_memory(brightness, advice);
     }
 }

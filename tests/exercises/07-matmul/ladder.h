@@ -10,6 +10,9 @@
     "m=37 n=45 k=35", "m=1 n=1 k=1", "m=3 n=261 k=8", "m=259 n=4 k=5", "m=5 n=6 k=99", \
         "m=129..140 n=132..140/4 k=12"
 
+/* Each size in turn is too long for one block. With large tiles these would be slow to simulate. */
+#define LONG_CASES "m=1030 n=2 k=3", "m=2 n=1030 k=3", "m=2 n=3 k=1030"
+
 /* Whole tiles of every usual size, and enough of k to fill a pipeline. */
 #define TILE_BUDGET_CASE "m=128 n=128 k=64 budget"
 
@@ -38,9 +41,13 @@ static inline Measure per_multiply_add(Measure measure, Product product)
 
 static inline void stages_tiles(Product product)
 {
+    const char *from_tiles = "Multiply the values in the __shared__ tiles.";
     at_most(per_multiply_add(counted(GLOBAL_LOAD_BYTES), product), 2.5,
             "Load each element of a tile once for the whole block, into shared memory.");
-    must_feed(product.c, "ld.shared", 0.9, "Multiply the values in the __shared__ tiles.");
+    must_feed(product.c, "ld.shared", 0.9, from_tiles);
+    at_least(per_multiply_add(counted(SHARED_LOAD_BYTES), product), 0.25, from_tiles);
+    spread_over_threads(product.outputs, "elements of c", 1024,
+                        "Give each tile of c a block, whose threads share the work.");
 }
 
 static inline void reuses_registers(Product product)

@@ -1,6 +1,6 @@
 #include "ladder.h"
 
-SUITE(MATMUL_CASES, "m=128 n=128 k=32 budget")
+SUITE(MATMUL_CASES, LONG_CASES, "m=128 n=128 k=32 budget")
 {
     Product product = judge_matmul();
 

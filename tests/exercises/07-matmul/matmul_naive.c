@@ -1,6 +1,6 @@
 #include "ladder.h"
 
-SUITE(MATMUL_CASES, "m=256 n=256 k=4 budget")
+SUITE(MATMUL_CASES, LONG_CASES, "m=256 n=256 k=4 budget")
 {
     Product product = judge_matmul();
 

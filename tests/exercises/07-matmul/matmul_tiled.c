@@ -1,6 +1,7 @@
 #include "ladder.h"
 
-SUITE(MATMUL_CASES, TILE_BUDGET_CASE)
+/* The edges are part of this lesson, so the budget holds for ragged sizes. */
+SUITE(MATMUL_CASES, LONG_CASES, "m=121..127 n=121..127 k=61..63 budget")
 {
     Product product = judge_matmul();
 

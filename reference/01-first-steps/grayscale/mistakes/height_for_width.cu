@@ -1,5 +1,5 @@
 // A row is width pixels long.
-// expect: race
+// expect: out-of-bounds
 
 __global__ void to_gray(const unsigned char *rgb, unsigned char *gray, int width, int height)
 {

@@ -1,11 +1,11 @@
-// Guarding only the pixel number lets spare threads spill into the next row.
-// expect: race
+// Spare threads spill into the next row, and after the last row there is none.
+// expect: out-of-bounds
 
 __global__ void to_gray(const unsigned char *rgb, unsigned char *gray, int width, int height)
 {
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;
-    if (y * width + x >= width * height)
+    if (y >= height)
         return;
 
     int pixel = y * width + x;

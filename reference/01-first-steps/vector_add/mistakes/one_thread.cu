@@ -1,5 +1,5 @@
 // Right, but one thread does everything.
-// expect: technique: per thread
+// expect: technique: per busy thread
 
 __global__ void add_kernel(const float *a, const float *b, float *c, int n)
 {

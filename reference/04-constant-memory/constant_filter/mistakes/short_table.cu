@@ -1,5 +1,5 @@
 // The table has no room for the middle weight of the widest filter.
-// expect: api-misuse
+// expect: out-of-bounds
 
 #define MAX_RADIUS 15
 

@@ -1,5 +1,5 @@
 // The time is asked for before the GPU has reached the second event.
-// expect: wrong-value: not a rate
+// expect: api-misuse: has not waited
 
 #include <string.h>
 
