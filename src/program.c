@@ -203,12 +203,13 @@ static int print_findings(const Program *program)
 {
     const Findings *findings = sim_findings(device_sim(program->device));
     for (guint i = 0; i < findings->items->len; i++) {
-        g_autofree char *text = finding_format(findings->items->pdata[i], finding_read_line, NULL);
+        const Finding *finding = findings->items->pdata[i];
+        g_autofree char *text = finding_format(finding, finding_read_line, NULL);
         fputs(text, stderr);
+        if (finding->is_timeout)
+            fprintf(stderr, "warpschool: if it is only slow, give it more than --timeout %g\n",
+                    program->timeout);
     }
-    if (findings_has(findings, FINDING_HANG))
-        fprintf(stderr, "warpschool: if it is only slow, give it more than --timeout %g\n",
-                program->timeout);
     if (findings_has(findings, FINDING_UNSUPPORTED))
         return STATUS_UNSUPPORTED;
     return findings->items->len > 0 ? STATUS_FAILED : STATUS_GOOD;

@@ -87,11 +87,14 @@ void stop_hung(Device *device, SourceLine at)
 {
     if (device->end.how != DEVICE_RUNNING)
         return;
-    report(device, finding_new(FINDING_HANG, at,
-                               "check that the loop's condition changes; a result reaches the host "
-                               "only through a copy",
-                               "the host code is still running after %g s of processor time",
-                               device->options.host_cpu_seconds));
+    Finding *finding =
+        finding_new(FINDING_HANG, at,
+                    "check that the loop's condition changes; a result reaches the host "
+                    "only through a copy",
+                    "the host code is still running after %g s of processor time",
+                    device->options.host_cpu_seconds);
+    finding->is_timeout = true;
+    report(device, finding);
     device_stop(device, DEVICE_HUNG);
 }
 

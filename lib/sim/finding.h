@@ -41,6 +41,7 @@ typedef struct {
     SourceLine other; /* the other access of a race, the free, the use of an undefined value */
     char *note;       /* what happened at other, or NULL */
     const char *fix;  /* what usually mends it; static text */
+    bool is_timeout;  /* a hang that ran into a limit, and so may only be slow */
     /* Findings of one kind about the same non-zero subject, such as an array, are one mistake. */
     uint64_t subject;
     struct {

@@ -91,9 +91,10 @@ bool lower_store(Lowering *lowering, const PtxInstruction *instruction)
 bool lower_atomic(Lowering *lowering, const PtxInstruction *instruction)
 {
     Atomic *atomic = program_allocate(lowering->program, sizeof *atomic);
-    *atomic = (Atomic){isa_select_atomic(instruction, PTX_GLOBAL),
-                       isa_select_atomic(instruction, PTX_SHARED),
-                       ptx_has_modifier(instruction, "exch"), ptx_has_modifier(instruction, "cas")};
+    *atomic = (Atomic){
+        isa_select_atomic(instruction, PTX_GLOBAL), isa_select_atomic(instruction, PTX_SHARED),
+        ptx_has_modifier(instruction, "exch") || ptx_has_modifier(instruction, "and"),
+        ptx_has_modifier(instruction, "cas")};
     uint32_t address = strcmp(instruction->opcode, "atom") == 0;
     if (!atomic->in_global || instruction->operand_count < address + 2 + atomic->compares ||
         !modifiers_within(instruction,

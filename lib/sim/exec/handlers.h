@@ -85,7 +85,8 @@ void run_active_mask(Lanes *lanes, const Operands *operands);   /* d */
 typedef struct {
     uint64_t (*in_global)(uint64_t old, uint64_t b, uint64_t c);
     uint64_t (*in_shared)(uint64_t old, uint64_t b, uint64_t c);
-    bool replaces, compares; /* exch, cas */
+    bool replaces; /* exch; or and, with which cooperative groups clear a word, a bit a warp */
+    bool compares; /* cas */
 } Atomic;
 void run_atomic(Lanes *lanes, const Operands *operands); /* d, a, b, c */
 

@@ -46,11 +46,12 @@ static uint64_t control_state(Warp *warp, const Op *loop)
     return hash;
 }
 
-static void report_hang(Warp *warp, const char *message, const char *fix)
+static void report_hang(Warp *warp, bool is_timeout, const char *message, const char *fix)
 {
     const Op *at = warp->widest_loop ? warp->widest_loop : warp->pc;
-    warp_report(warp, warp->lanes.active,
-                finding_new(FINDING_HANG, at->site->line, fix, "%s", message));
+    Finding *finding = finding_new(FINDING_HANG, at->site->line, fix, "%s", message);
+    finding->is_timeout = is_timeout;
+    warp_report(warp, warp->lanes.active, finding);
     warp_halt(warp, SIM_HUNG);
 }
 
@@ -61,7 +62,7 @@ static const char loop_fix[] =
 void progress_report_endless(Warp *warp)
 {
     bool waits = warp->widest_loop && !(warp->widest_loop->flags & OP_LOOPS_BLIND);
-    report_hang(warp, "this loop never ends",
+    report_hang(warp, false, "this loop never ends",
                 waits ? "It makes no progress, and no running thread changes what it reads. Check "
                         "its step, or who should set the value that it waits for."
                       : loop_fix);
@@ -119,7 +120,7 @@ void progress_check_limits(Warp *warp)
         return;
     g_autofree char *message = g_strdup_printf(
         "%s is still running after %s", warp->widest_loop ? "this loop" : "the kernel", limit);
-    report_hang(warp, message,
+    report_hang(warp, true, message,
                 warp->widest_loop ? loop_fix
                                   : "Check the size of the grid, and the number of launches.");
 }

@@ -15,8 +15,8 @@
 __global__ void countDigits(unsigned *counts, int n)
 {
     int first = blockIdx.x * blockDim.x + threadIdx.x;
-    for (int i = first; i < n; i += blockIdx.x * blockDim.x)
-        atomicAdd(&counts[i % 10], 1u); // <- here
+    for (int i = first; i < n; i += blockIdx.x * blockDim.x) // <- here
+        atomicAdd(&counts[i % 10], 1u);
 }
 
 int main()
