@@ -178,6 +178,7 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
                 .cancelled = command_interrupted},
         .executable = program->built->binary,
         .ptxas_usage = program->usages,
+        .read_line = finding_read_line,
         .library_dirs = places()->library_dirs,
         .substitute_ptx = substitute_ptx,
         .link_substitutes = g_strv_contains(flags, "-rdc") || g_strv_contains(flags, "-rdc=true"),

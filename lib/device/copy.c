@@ -14,7 +14,7 @@ static const double PAGEABLE_RATE = 10e6, PINNED_RATE = 25e6, DEVICE_RATE = 700e
 /* ---- Checking ---- */
 
 static cudaError_t check_place(Device *device, const Call *call, const DevicePlace *place,
-                               const char *role)
+                               const char *role, uint64_t host_room)
 {
     uint64_t width = call->arguments->transfer.width, rows = call->arguments->transfer.rows, span;
     if (place->pitch < width)
@@ -37,6 +37,13 @@ static cudaError_t check_place(Device *device, const Call *call, const DevicePla
     if (!object && span > MAX_HOST_SPAN)
         return misuse(device, call, cudaErrorInvalidValue, "compute sizes in size_t",
                       "the size, %" PRId64 " bytes, is impossible", (int64_t)span);
+    /* A GPU cannot tell, and makes the copy. */
+    if (!object && host_room && span > host_room)
+        return refuse(
+            device, call, FINDING_OUT_OF_BOUNDS, cudaSuccess,
+            "allocate n * sizeof(T) bytes on the host too; pass the pointer, not its address",
+            "its %s is %" PRIu64 " bytes, but the host has at most %" PRIu64 " there", role, span,
+            host_room);
     if (object && object->freed) {
         refuse(device, call, FINDING_USE_AFTER_FREE, cudaErrorInvalidValue,
                "free it only after its last use", "its %s, %s, has been freed", role, object->name);
@@ -123,9 +130,9 @@ cudaError_t serve_copy(Device *device, Call *call)
     Work work = transfer_of(device, call, WORK_COPY);
     cudaError_t error = check_direction(device, call, &work);
     if (!error)
-        error = check_place(device, call, &work.to, "destination");
+        error = check_place(device, call, &work.to, "destination", work.arguments.transfer.to_room);
     if (!error)
-        error = check_place(device, call, &work.from, "source");
+        error = check_place(device, call, &work.from, "source", work.arguments.transfer.from_room);
     work.host_waits = host_waits_for(&work);
     return error ? error : submit(device, call, work.arguments.transfer.stream, &work);
 }
@@ -143,7 +150,7 @@ cudaError_t serve_fill(Device *device, Call *call)
         (work.to.address | work.arguments.transfer.width) % size)
         return misuse(device, call, cudaErrorInvalidValue, "align the pointer to the value's size",
                       "the range is not made of whole, aligned values");
-    cudaError_t error = check_place(device, call, &work.to, "destination");
+    cudaError_t error = check_place(device, call, &work.to, "destination", 0);
     work.host_waits = host_waits_for(&work);
     return error ? error : submit(device, call, work.arguments.transfer.stream, &work);
 }
@@ -268,7 +275,9 @@ void perform_transfer(Device *device, Turn *turn)
     add_hazard(device, turn, to, TOUCH_WRITE);
     for (size_t row = 0; from->object && to->kind != MEMORY_DEVICE && row < rows; row++)
         sim_check_result(device->sim, from->object, from->offset + row * from->pitch, width);
+    device->moving = work;
     move(device, work, width, rows);
+    device->moving = NULL;
 
     DeviceCall *log = turn->log;
     log->to = *to;

@@ -111,6 +111,8 @@ static const struct {
     [OP_SIGNAL] = {serve_signal, CALL_OTHER, ANY_TIME},
     [OP_EXCHANGE] = {serve_exchange, CALL_OTHER, PAST_FAULTS},
     [OP_UNSUPPORTED] = {serve_unsupported, CALL_OTHER, ANY_TIME},
+    [OP_HOST_FREE] = {serve_host_free, CALL_OTHER, ANY_TIME},
+    [OP_ERROR_READ] = {serve_error_read, CALL_OTHER, ANY_TIME},
     [OP_REFUSE] = {serve_refuse, CALL_OTHER, ORDINARY},
     [OP_NOTHING] = {serve_nothing, CALL_OTHER, ORDINARY},
     [OP_RESET] = {serve_reset, CALL_SYNCHRONIZE, PAST_FAULTS},
@@ -302,6 +304,10 @@ GBytes *device_serve(Device *device)
         charge(device, &call, thread_seconds() - began);
         g_free(call.payload);
     }
+    if (!device->message) {
+        stall_end(device);
+        memory_check_ends(device);
+    }
     if (device->excused && device->end.how == DEVICE_EXITED && device->end.status != 0)
         findings_add(sim_findings(device->sim), g_steal_pointer(&device->excused));
     return g_steal_pointer(&device->message);
@@ -341,6 +347,7 @@ Device *device_new(const DeviceOptions *options)
     device->lines = lines_open(options->executable, options->library_dirs);
     device->child = (Child){.socket = -1, .output = -1};
     device->names = g_string_chunk_new(1024);
+    device->allocation_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     device->handles = g_ptr_array_new_with_free_func(handle_free);
     device->log = g_ptr_array_new_with_free_func(entry_free);
     device->host_output = g_string_new(NULL);
@@ -350,6 +357,7 @@ Device *device_new(const DeviceOptions *options)
     device->registered = g_ptr_array_new();
     device->watched = g_ptr_array_new();
     device->on_host = g_ptr_array_new();
+    device->unset = g_ptr_array_new();
     device->thread_streams = g_hash_table_new(NULL, NULL);
     device->spare_lanes = g_array_new(false, false, sizeof(uint32_t));
     device->captures = g_ptr_array_new();
@@ -380,6 +388,9 @@ void device_free(Device *device)
     g_ptr_array_unref(device->registered);
     g_ptr_array_unref(device->watched);
     g_ptr_array_unref(device->on_host);
+    g_ptr_array_unref(device->unset);
+    g_clear_pointer(&device->stall.polled, g_ptr_array_unref);
+    g_hash_table_unref(device->allocation_names);
     g_clear_pointer(&device->substitutes, g_ptr_array_unref);
     g_hash_table_unref(device->thread_streams);
     g_array_unref(device->spare_lanes);

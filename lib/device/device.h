@@ -17,6 +17,7 @@ typedef struct {
      * holds its device code. */
     const char *executable;
     GHashTable *ptxas_usage;         /* from ptxas_read_usage, for register counts; may be NULL */
+    SourceReader read_line;          /* called with sim.data, to name allocations; may be NULL */
     const char *const *library_dirs; /* lines under these are not the programmer's; may be NULL */
 
     /* PTX texts, NULL-terminated, that stand in for all the device code compiled into the program,

@@ -47,8 +47,9 @@ cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_
     va_start(arguments, format);
     Finding *finding = failure(call, FINDING_API_MISUSE, error, fix, format, arguments);
     va_end(arguments);
-    if (lines_result_is_ignored(device->lines, call->request.frames, MAX_FRAMES)) {
+    if (statement_ignores_result(device, call->log.at)) {
         report(device, finding);
+        device->ignored = device->last_refusal;
     } else if (kind == PROBE_LOOKUP) {
         g_clear_pointer(&device->excused, finding_free);
         device->excused = finding;
@@ -56,6 +57,18 @@ cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_
         finding_free(finding);
     }
     return error;
+}
+
+/* Then the result of the last probe was not ignored after all. */
+cudaError_t serve_error_read(Device *device, G_GNUC_UNUSED Call *call)
+{
+    GPtrArray *findings = sim_findings(device->sim)->items;
+    guint index;
+    if (g_ptr_array_find(findings, g_steal_pointer(&device->ignored), &index)) {
+        finding_free(device->excused);
+        device->excused = g_ptr_array_steal_index(findings, index);
+    }
+    return cudaSuccess;
 }
 
 void add_note(Device *device, uint64_t subject, SourceLine at, const char *note)
@@ -85,6 +98,7 @@ cudaError_t stop_unsupported(Device *device, SourceLine at, const char *format, 
 
 void stop_hung(Device *device, SourceLine at)
 {
+    stall_end(device);
     if (device->end.how != DEVICE_RUNNING)
         return;
     Finding *finding =

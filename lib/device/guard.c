@@ -46,9 +46,12 @@ void guard_settle(Device *device)
 {
     for (guint i = device->watched->len; i-- > 0;) {
         Block *block = device->watched->pdata[i];
+        bool was_used = block->uses->len > 0 || block->guard != GUARD_OPEN;
         hazards_prune(device, block);
         bool is_free = (block->uses->len == 0 || block->is_accused) && !is_withheld(block);
         Guard wanted = is_free ? GUARD_OPEN : block->needs_closing ? GUARD_CLOSED : block->guard;
+        if (is_free && was_used)
+            unset_end(device, block);
         if (wanted != block->guard)
             protect(device, block, 0, block->shared_size, is_free ? OPEN : PROT_NONE);
         block->guard = wanted;
@@ -142,6 +145,7 @@ static void serve_guard_fault(Device *device, Call *call, Block *block)
 {
     size_t offset = call->arguments->signal.address - block->object->address;
     bool is_write = call->arguments->signal.is_write;
+    unset_end(device, block);
     if (is_withheld(block))
         give_to_host(device, call, block);
 
@@ -180,7 +184,7 @@ static void explain_fault(Device *device, const Call *call, const Block *block)
     if (block->allocator == ALLOCATOR_DEVICE || block->allocator == ALLOCATOR_REGISTERED) {
         finding = finding_new(FINDING_INVALID_POINTER, call->log.at,
                               "only kernels and CUDA calls can use a device pointer: copy the data "
-                              "with cudaMemcpy, and free it with cudaFree",
+                              "with cudaMemcpy",
                               "the host %s %s, which is device memory", verb, object->name);
     } else if (object->freed) {
         finding =
@@ -190,11 +194,44 @@ static void explain_fault(Device *device, const Call *call, const Block *block)
         finding->note = g_strdup("it was freed here");
     } else {
         finding = finding_new(FINDING_OUT_OF_BOUNDS, call->log.at,
-                              "check the index; and only cudaFree or cudaFreeHost can free it",
+                              "check the index, and that the allocation's size is in bytes",
                               "the host %s byte %" PRId64 " of %s, which has %zu", verb, offset,
                               object->name, object->size);
     }
     findings_add(sim_findings(device->sim), finding);
+}
+
+static void explain_failed_copy(Device *device, const Call *call, const Work *work)
+{
+    bool is_write = call->arguments->signal.is_write;
+    uint64_t start = (is_write ? &work->to : &work->from)->address;
+    bool is_wild = call->arguments->signal.address - start < page_round_up(1);
+    findings_add(sim_findings(device->sim),
+                 finding_new(is_wild ? FINDING_INVALID_POINTER : FINDING_OUT_OF_BOUNDS, work->at,
+                             "check that the host's buffer is allocated, and as large as the copy",
+                             "%s: its %s %s", work->name, is_write ? "destination" : "source",
+                             is_wild ? "is not memory that the program can use"
+                                     : "runs past the end of the host's memory"));
+}
+
+static void stop_crashed(Device *device, const Call *call, int signal)
+{
+    device->end.status = signal;
+    device->end.at = call->log.at;
+    device_stop(device, DEVICE_SIGNALLED);
+}
+
+cudaError_t serve_host_free(Device *device, Call *call)
+{
+    const SimObject *object = sim_object_near(device->sim, call->arguments->memory.address);
+    findings_add(sim_findings(device->sim),
+                 finding_new(FINDING_INVALID_POINTER, call->log.at,
+                             "pair cudaMalloc and cudaMallocManaged with cudaFree, and "
+                             "cudaMallocHost with cudaFreeHost",
+                             "free or delete is given %s",
+                             object ? object->name : "CUDA's memory"));
+    stop_crashed(device, call, SIGSEGV);
+    return cudaSuccess;
 }
 
 cudaError_t serve_signal(Device *device, Call *call)
@@ -212,8 +249,8 @@ cudaError_t serve_signal(Device *device, Call *call)
     }
     if (block)
         explain_fault(device, call, block);
-    device->end.status = (int)(number % NSIG);
-    device->end.at = call->log.at;
-    device_stop(device, DEVICE_SIGNALLED);
+    else if (device->moving)
+        explain_failed_copy(device, call, device->moving);
+    stop_crashed(device, call, (int)(number % NSIG));
     return cudaSuccess;
 }

@@ -218,25 +218,24 @@ static bool may_overlap(const Device *device, const Turn *turn)
             (turn->stream != device->default_stream || turn->graph || device->may_bypass_default));
 }
 
-/* Returns whether the kernel polled memory that the host can write. */
-static bool note_footprint(Device *device, Turn *turn)
+static void note_footprint(Device *device, Turn *turn, bool has_hung)
 {
-    bool has_fenced, polls_host = false;
+    bool has_fenced;
     g_autoptr(GArray) touches = footprint_take(device->footprint, &has_fenced);
     for (guint i = 0; i < touches->len; i++) {
         Touch touch = g_array_index(touches, Touch, i);
         const Block *block = block_of(device, touch.object);
-        polls_host |= touch.kind == TOUCH_POLL && block->allocator != ALLOCATOR_DEVICE;
+        if (has_hung && (touch.kind == TOUCH_POLL || touch.kind == TOUCH_ATOMIC))
+            stall_note_poll(device, block, touch.bytes);
         if (touch_writes(touch.kind) && block->allocator != ALLOCATOR_DEVICE)
             guard_note_write(device, touch.object, byteset_count(&touch.bytes), turn->log);
         if (touch_writes(touch.kind) && block->allocator == ALLOCATOR_REGISTERED)
             mirror_move(device, block, true, touch.bytes.begin, touch.bytes.end);
         hazards_add(device, turn, touch, has_fenced);
     }
-    return polls_host;
 }
 
-static void act_on(Device *device, SimOutcome outcome)
+static void act_on(Device *device, const Turn *turn, SimOutcome outcome)
 {
     static const cudaError_t faults[] = {
         [SIM_COMPLETED] = cudaSuccess,
@@ -247,6 +246,8 @@ static void act_on(Device *device, SimOutcome outcome)
     };
     if (outcome == SIM_HUNG || outcome == SIM_UNSUPPORTED)
         device_flush_output(device);
+    if (outcome == SIM_HUNG && stall_begin(device, turn->moment))
+        return;
     if (outcome == SIM_HUNG)
         device_stop(device, DEVICE_HUNG);
     else if (outcome == SIM_UNSUPPORTED)
@@ -257,20 +258,6 @@ static void act_on(Device *device, SimOutcome outcome)
         device_stop(device, DEVICE_CANCELLED);
     else
         device->fault = faults[outcome];
-}
-
-/* The host stands still during a launch, so such a wait is no proof of a mistake. */
-static SimOutcome withdraw_hang(Device *device)
-{
-    GPtrArray *findings = sim_findings(device->sim)->items;
-    Finding *hang = findings->len ? findings->pdata[findings->len - 1] : NULL;
-    if (!hang || hang->kind != FINDING_HANG)
-        return SIM_HUNG;
-    hang->kind = FINDING_UNSUPPORTED;
-    hang->fix = "run this program on a GPU";
-    g_free(hang->message);
-    hang->message = g_strdup("the simulator lacks a way for a running kernel to wait for the host");
-    return SIM_UNSUPPORTED;
 }
 
 void perform_launch(Device *device, Turn *turn)
@@ -300,12 +287,11 @@ void perform_launch(Device *device, Turn *turn)
     turn->clock->milliseconds +=
         LAUNCH_LATENCY + (double)(sim_budget_used(device->sim) - used_before) / INSTRUCTION_RATE;
 
-    if (note_footprint(device, turn) && outcome == SIM_HUNG && !device->options.keep_log)
-        outcome = withdraw_hang(device);
+    note_footprint(device, turn, outcome == SIM_HUNG && !device->options.keep_log);
     turn->log->kernel = launch.kernel;
     turn->log->grid = launch.grid;
     turn->log->block = launch.block;
     turn->log->dynamic_shared = launch.dynamic_shared;
     turn->log->outcome = outcome;
-    act_on(device, outcome);
+    act_on(device, turn, outcome);
 }

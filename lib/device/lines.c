@@ -7,7 +7,6 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -121,35 +120,12 @@ static SourceLine line_of(Lines *lines, uint32_t address)
     return *line;
 }
 
-static uint32_t own_frame(Lines *lines, const uint32_t *frames, size_t count)
-{
-    for (size_t i = 0; i < count && frames[i]; i++)
-        if (line_of(lines, frames[i]).file)
-            return frames[i];
-    return 0;
-}
-
 SourceLine lines_find(Lines *lines, const uint32_t *frames, size_t count)
 {
-    uint32_t frame = own_frame(lines, frames, count);
-    return frame ? line_of(lines, frame) : (SourceLine){0};
-}
-
-/* Then the call returns straight to a later line. So does `return f();`, to the closing brace. */
-bool lines_result_is_ignored(Lines *lines, const uint32_t *frames, size_t count)
-{
-    uint32_t frame = own_frame(lines, frames, count);
-    Dwarf_Die unit, *scopes = NULL;
-    if (!frame || !find_unit(lines, frame, &unit))
-        return false;
-    Dwarf_Addr end = 0;
-    int depth = dwarf_getscopes(&unit, frame, &scopes);
-    for (int i = 0; i < depth && !end; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram)
-            dwarf_highpc(&scopes[i], &end);
-    free(scopes);
-    int next = line_number(&unit, frame + 1);
-    return end && next > line_number(&unit, frame) && next != line_number(&unit, end - 1);
+    SourceLine line = {0};
+    for (size_t i = 0; i < count && frames[i] && !line.file; i++)
+        line = line_of(lines, frames[i]);
+    return line;
 }
 
 bool lines_imports(const Lines *lines, const char *pattern)

@@ -13,9 +13,6 @@ void lines_close(Lines *lines);
 /* The innermost line of a stack that is the programmer's own. Frames end at a 0, or the count. */
 SourceLine lines_find(Lines *lines, const uint32_t *frames, size_t count);
 
-/* True if the call on that line is surely a statement by itself, whose result nobody sees. */
-bool lines_result_is_ignored(Lines *lines, const uint32_t *frames, size_t count);
-
 /* Whether it imports a function whose name matches the pattern, in which * is a wildcard. */
 bool lines_imports(const Lines *lines, const char *pattern);
 

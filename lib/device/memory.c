@@ -104,6 +104,8 @@ SimObject *device_allocate_pinned(Device *device, size_t size, const char *name)
 
 static void release(Device *device, Block *block, SourceLine at)
 {
+    unset_end(device, block);
+    unwatched_check_end(device, block);
     sim_release(device->sim, block->object, at);
     g_ptr_array_set_size(block->uses, 0);
     if (block->allocator == ALLOCATOR_DEVICE)
@@ -126,6 +128,14 @@ void memory_reset(Device *device, SourceLine at)
     for (Block *block; g_hash_table_iter_next(&blocks, NULL, (void **)&block);)
         if (block->is_programs && !block->object->freed)
             release(device, block, at);
+}
+
+void memory_check_ends(Device *device)
+{
+    GHashTableIter blocks;
+    g_hash_table_iter_init(&blocks, device->blocks);
+    for (Block *block; g_hash_table_iter_next(&blocks, NULL, (void **)&block);)
+        unwatched_check_end(device, block);
 }
 
 Block *registered_block(const Device *device, uint64_t address)
@@ -185,6 +195,22 @@ static cudaError_t check_registration(Device *device, const Call *call)
     return cudaSuccess;
 }
 
+/* To allocate or free in a stream waits for nothing outside it, and so is like a write of the
+ * whole. A graph's allocation is made at once and kept, for each of its launches to use. */
+static bool claim_in_stream(Device *device, const Call *call, Stream *stream, const Block *block)
+{
+    if (stream->capture.graph)
+        return false;
+    Work work = {.name = call->log.name, .at = call->log.at};
+    Turn turn = {&work, stream, .clock = &stream->clock};
+    Touch touch = {block->object, TOUCH_WRITE, .bytes = {0, block->object->size, NULL}};
+    stream_enter(device, stream);
+    perform(device, &turn, stream->lane);
+    hazards_add(device, &turn, touch, false);
+    stream_leave(device, stream);
+    return true;
+}
+
 cudaError_t serve_allocate(Device *device, Call *call)
 {
     static const char *const nouns[ALLOCATORS] = {[ALLOCATOR_DEVICE] = "allocation",
@@ -199,7 +225,8 @@ cudaError_t serve_allocate(Device *device, Call *call)
          flags != cudaMemAttachHost))
         return misuse(device, call, cudaErrorInvalidValue, "leave the flags at their default",
                       "the flags are not valid");
-    if (arguments->memory.is_async && !stream_find(device, call, arguments->memory.stream))
+    Stream *stream = stream_find(device, call, arguments->memory.stream);
+    if (!stream)
         return BAD_HANDLE;
     cudaError_t error = arguments->memory.is_async ? 0 : capture_forbids(device, call, NULL);
     if (!error && allocator == ALLOCATOR_REGISTERED)
@@ -207,18 +234,20 @@ cudaError_t serve_allocate(Device *device, Call *call)
     if (error || size == 0)
         return error;
 
-    g_autofree char *line = line_name(call->log.at);
-    g_autofree char *name = g_strdup_printf("the %s of %s", nouns[allocator], line);
-    Block *block =
-        allocate(device, allocator, size, g_string_chunk_insert_const(device->names, name));
+    Block *block = allocate(device, allocator, size,
+                            statement_allocation(device, call->log.at, nouns[allocator]));
     if (!block)
         return out_of_memory(device, call, size);
     block->is_programs = true;
+    block->made_at = call->log.at;
     block->flags = (uint32_t)flags;
     if (allocator == ALLOCATOR_REGISTERED) {
         block->host_address = arguments->memory.address;
         g_ptr_array_add(device->registered, block);
     }
+    if (arguments->memory.is_async)
+        claim_in_stream(device, call, stream, block);
+    unset_begin(device, block);
     block_send(device, block);
     call->results[0] = block->object->address;
     call->log.to = place_of(device, block->object->address);
@@ -257,22 +286,12 @@ static cudaError_t check_freeable(Device *device, const Call *call, const Block 
     return cudaSuccess;
 }
 
-/* A free in a stream waits for nothing outside it, and so is like a write of the whole. */
 static cudaError_t free_in_stream(Device *device, Call *call, Block *block)
 {
     Stream *stream = stream_find(device, call, call->arguments->memory.stream);
-    if (!stream)
-        return BAD_HANDLE;
-    /* A graph's allocation is kept, for each of the graph's launches to use. */
-    if (stream->capture.graph)
-        return cudaSuccess;
-    stream_enter(device, stream);
-    Work work = {.name = call->log.name, .at = call->log.at};
-    Turn turn = {&work, stream, .clock = &stream->clock};
-    Touch touch = {block->object, TOUCH_WRITE, .bytes = {0, block->object->size, NULL}};
-    hazards_add(device, &turn, touch, false);
-    release(device, block, call->log.at);
-    return cudaSuccess;
+    if (stream && claim_in_stream(device, call, stream, block))
+        release(device, block, call->log.at);
+    return stream ? cudaSuccess : BAD_HANDLE;
 }
 
 cudaError_t serve_free(Device *device, Call *call)

@@ -71,6 +71,7 @@ typedef struct {
     SimObject *object;
     Allocator allocator;
     bool is_programs; /* the program allocated it, and may free it */
+    SourceLine made_at;
     uint32_t flags;
     GPtrArray *uses; /* by work that the host has not waited for */
     bool is_accused; /* of a stream-order mistake; once is enough */
@@ -85,6 +86,8 @@ typedef struct {
     uint8_t *backing;
     bool is_on_host;
     size_t unseen; /* bytes that the device has written since it last was */
+
+    uint32_t unset_for; /* not 0 while managed memory is known to hold nothing of the host's */
 
     uint64_t host_address; /* of registered memory */
     bool is_mapped;        /* a kernel may have its address */
@@ -119,6 +122,13 @@ typedef struct {
     int socket, output; /* -1 once closed */
 } Child;
 
+typedef struct {
+    GPtrArray *polled; /* what a kernel that hung was reading, or NULL */
+    Finding *hang;     /* until it is known whether it is one */
+    Moment moment;
+    bool is_excused;
+} Stall;
+
 struct Device {
     DeviceOptions options;
     Sim *sim;
@@ -127,10 +137,12 @@ struct Device {
     DeviceEnd end;
     uint8_t *window;
     GStringChunk *names;
+    GHashTable *allocation_names;
     GPtrArray *handles, *log;
     GBytes *message; /* from the harness, for device_serve to return */
     double serving_seconds;
     Finding *last_refusal;
+    Finding *ignored; /* the last reported probe whose result was dropped */
     Finding *excused; /* a failed lookup, which is a mistake if the program gives up at once */
 
     GString *host_output, *kernel_output, *kernel_errors;
@@ -139,11 +151,13 @@ struct Device {
 
     /* A kernel's fault reaches the program, and sticks, when the host next waits. */
     cudaError_t fault, sticky;
+    Stall stall;
 
     GHashTable *blocks;    /* SimObject -> Block */
     GPtrArray *registered; /* of Block */
     GPtrArray *watched;    /* Blocks with a view whose guard may have to change */
     GPtrArray *on_host;    /* Blocks whose view is newer than their backing */
+    GPtrArray *unset;      /* Blocks with an unset_for */
     size_t shared_bytes, shared_count;
     uint32_t steps;
 
@@ -157,6 +171,7 @@ struct Device {
     uint32_t lane_count;
     GPtrArray *captures;  /* of Graph */
     const Turn *callback; /* the host function that is running, or NULL */
+    const Work *moving;   /* the copy whose bytes the child is moving, or NULL */
     Footprint *footprint;
 };
 
@@ -200,7 +215,13 @@ cudaError_t stop_unsupported(Device *device, SourceLine at, const char *format, 
     G_GNUC_PRINTF(3, 4);
 void stop_hung(Device *device, SourceLine at);
 char *line_name(SourceLine line); /* "x.cu:12" */
-Service serve_refuse, serve_unsupported;
+Service serve_refuse, serve_unsupported, serve_error_read;
+
+/* ---- statement.c ---- */
+
+/* "'d_a' (the allocation of x.cu:12)", or less. It lives as long as the device. */
+const char *statement_allocation(Device *device, SourceLine line, const char *noun);
+bool statement_ignores_result(const Device *device, SourceLine line);
 
 /* ---- handles.c ---- */
 
@@ -224,6 +245,7 @@ void block_send(Device *device, Block *block);
 Block *registered_block(const Device *device, uint64_t address);
 DevicePlace place_of(Device *device, uint64_t address);
 void memory_reset(Device *device, SourceLine at);
+void memory_check_ends(Device *device);
 size_t page_round_up(size_t size);
 Service serve_allocate, serve_free, serve_memory_info, serve_locate;
 
@@ -248,6 +270,14 @@ Service serve_load, serve_unload, serve_find_kernel, serve_find_variable;
 const char *kernel_name(const Kernel *kernel);
 void perform_launch(Device *device, Turn *turn);
 Service serve_kernel_info, serve_set_shared_size, serve_launch;
+
+/* ---- stall.c ---- */
+
+/* After a launch has hung. stall_begin returns false if it polled nothing. */
+void stall_note_poll(Device *device, const Block *block, ByteSet range);
+bool stall_begin(Device *device, Moment moment);
+void stall_meet_work(Device *device, const Clock *clock);
+void stall_end(Device *device); /* stops the program, if a kernel is stalled */
 
 /* ---- streams.c, events.c ---- */
 
@@ -336,6 +366,15 @@ void guard_take_from_host(Device *device);
 /* Before the host runs on: closes the pages that it must not touch yet, and opens the rest. */
 void guard_settle(Device *device);
 void guard_restart(Device *device); /* when a host function, with its own clock, begins or ends */
-Service serve_signal;
+Service serve_signal, serve_host_free;
+
+/* ---- unwatched.c ---- */
+
+void unwatched_check_end(Device *device, const Block *block);
+
+/* New managed memory counts as undefined until the host touches it, or is free to. */
+void unset_begin(Device *device, Block *block);
+void unset_review(Device *device); /* before each piece of work */
+void unset_end(Device *device, Block *block);
 
 #endif

@@ -110,6 +110,8 @@ void stream_leave(Device *device, Stream *stream)
 cudaError_t host_wait(Device *device, const Clock *clock)
 {
     clock_join(&device->host, clock);
+    if (clock_has_seen(clock, device->stall.moment))
+        stall_end(device);
     device_flush_output(device);
     return device->sticky = device->fault;
 }
@@ -135,8 +137,11 @@ void perform(Device *device, Turn *turn, uint32_t lane)
     turn->moment = (Moment){lane, clock_tick(&device->all, lane) + 1};
     clock_advance(&device->all, turn->moment);
     clock_advance(turn->clock, turn->moment);
-    if (device->fault || device->end.how != DEVICE_RUNNING)
+    if (device->stall.hang)
+        stall_meet_work(device, turn->clock);
+    if (device->fault || device->stall.hang || device->end.how != DEVICE_RUNNING)
         return;
+    unset_review(device);
     guard_take_from_host(device);
     if (turn->work->kind == WORK_LAUNCH)
         perform_launch(device, turn);

@@ -127,15 +127,15 @@ static char *parameter_name(const Naming *naming, const SimObject *object)
     return NULL;
 }
 
-/* "'tile'" becomes "tile". "the allocation of x.cu:12" goes by the parameter that it was passed in,
- * or else becomes "(allocation of x.cu:12)". */
+/* An allocation goes by the parameter that it was passed in. Otherwise "'tile'" becomes "tile", and
+ * "the allocation of x.cu:12" becomes "(allocation of x.cu:12)". */
 static char *array_name(const Naming *naming, const SimObject *object)
 {
     const char *phrase = object->name;
     const char *quote = strchr(phrase, '\'');
-    if (quote && quote != strrchr(phrase, '\''))
-        return g_strndup(quote + 1, strcspn(quote + 1, "'"));
     char *name = parameter_name(naming, object);
+    if (!name && quote && quote != strrchr(phrase, '\''))
+        return g_strndup(quote + 1, strcspn(quote + 1, "'"));
     return name ? name
                 : g_strdup_printf("(%s)", phrase + (g_str_has_prefix(phrase, "the ") ? 4 : 0));
 }

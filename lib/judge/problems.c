@@ -84,7 +84,7 @@ SourceLine shown_line(const Judging *judging, SourceLine line)
 
 /* A #line directive can name any file, so a sandboxed one quotes only itself and what it is given.
  */
-static char *read_shown_line(SourceLine line, void *data)
+char *read_shown_line(SourceLine line, void *data)
 {
     const Judging *judging = data;
     if (line.file != judging->shown_as) {

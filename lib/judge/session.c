@@ -121,6 +121,12 @@ static GBytes *converse(Session *session, Trial *trial, const void *answer, size
 
 /* ---- Opening and closing ---- */
 
+static char *read_line(SourceLine line, void *data)
+{
+    Judging *judging = ((Session *)data)->judging;
+    return read_shown_line(shown_line(judging, line), judging);
+}
+
 static Device *new_device(Session *session)
 {
     const Judging *judging = session->judging;
@@ -133,6 +139,7 @@ static Device *new_device(Session *session)
                 .data = session},
         .executable = judging->built->binary,
         .ptxas_usage = judging->usages,
+        .read_line = read_line,
         .library_dirs = places()->library_dirs,
         .substitute_ptx = (const char *const *)session->ptx,
         .link_substitutes =

@@ -124,6 +124,7 @@ void judging_fault(Judging *judging, const char *format, ...) G_GNUC_PRINTF(2, 3
 void judging_stop(Judging *judging, const GError *error);
 
 SourceLine shown_line(const Judging *judging, SourceLine line);
+char *read_shown_line(SourceLine shown, void *judging);
 char *shown_compiler_output(const Judging *judging, const char *output);
 void note_printed(Trial *trial, const char *text);
 void sort_problems(Verdict *verdict);

@@ -198,6 +198,10 @@ int forward(Call *call)
                        .payload_size = (uint32_t)call->payload_size,
                        .thread = thread_number(),
                        .arguments = call->arguments};
+    if (call->operation == OP_COPY) {
+        request.arguments.transfer.to_room = host_room(call->arguments.transfer.to);
+        request.arguments.transfer.from_room = host_room(call->arguments.transfer.from);
+    }
     Refusal why;
     if (call->operation > OP_REFUSE && !context_admits(call->name, &why))
         request = (Request){.operation = OP_REFUSE, .arguments.refuse = {why}};

@@ -7,12 +7,14 @@ static const char unknown[] = "unrecognized error code";
 
 cudaError_t cudaPeekAtLastError(void)
 {
+    if (last_error)
+        forward(CALL(OP_ERROR_READ, NO_ARGUMENTS));
     return last_error;
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    cudaError_t error = last_error;
+    cudaError_t error = cudaPeekAtLastError();
     last_error = cudaSuccess;
     return error;
 }

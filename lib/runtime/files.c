@@ -3,7 +3,6 @@
 #undef _FORTIFY_SOURCE
 
 #include "runtime/standin.h"
-#include "sim/sim.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -18,14 +17,9 @@
     if (!next)                     \
     *(void **)&next = dlsym(RTLD_NEXT, #name)
 
-static bool may_be_guarded(const void *data)
-{
-    return WORD(data) - SIM_ADDRESS_BASE < SIM_ADDRESS_SPAN;
-}
-
 static void *buffer_for(const void *data, size_t size)
 {
-    void *buffer = may_be_guarded(data) ? malloc(size) : NULL;
+    void *buffer = is_cuda_address(data) ? malloc(size) : NULL;
     return buffer ? buffer : (void *)data;
 }
 
@@ -88,7 +82,7 @@ EXPORT ssize_t writev(int fd, const struct iovec *parts, int count)
     while (first < count && parts[first].iov_len == 0)
         first++;
     for (int i = first; i < count; i++)
-        if (may_be_guarded(parts[i].iov_base))
+        if (is_cuda_address(parts[i].iov_base))
             return write(fd, parts[first].iov_base, parts[first].iov_len);
     return next(fd, parts, count);
 }

@@ -1,6 +1,5 @@
 /* Launches, and questions about kernels. */
 #include "runtime/standin.h"
-#include "sim/sim.h"
 
 #include <string.h>
 

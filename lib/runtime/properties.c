@@ -1,6 +1,5 @@
 /* What the simulated device says of itself: an A100's limits, with the memory that it was given. */
 #include "runtime/standin.h"
-#include "sim/sim.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -26,6 +26,8 @@ typedef enum {
     OP_SIGNAL,      /* signal -> whether to step over the instruction; or the program is stopped */
     OP_EXCHANGE,    /* <message> -> <answer> */
     OP_UNSUPPORTED, /* the program is stopped */
+    OP_HOST_FREE,   /* memory: the C library was asked to free CUDA's; the program is stopped */
+    OP_ERROR_READ,  /* the program has asked for the last error, and there was one */
     OP_REFUSE,      /* refuse: the stand-in has found the call wrong */
     OP_NOTHING,     /* fails only after a fault */
     OP_RESET,
@@ -121,8 +123,9 @@ typedef union {
     } memory;
     struct {
         uint64_t to, to_pitch, from, from_pitch, width, rows, stream, is_async;
-        uint64_t direction;         /* a copy's cudaMemcpyKind */
-        uint64_t value, value_size; /* a fill's */
+        uint64_t direction;          /* a copy's cudaMemcpyKind */
+        uint64_t to_room, from_room; /* at most this much host memory is there; 0 if unknown */
+        uint64_t value, value_size;  /* a fill's */
     } transfer;
     struct {
         uint64_t is_built_in;

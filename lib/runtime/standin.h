@@ -4,6 +4,7 @@
 #define WARPSCHOOL_RUNTIME_STANDIN_H
 
 #include "runtime/protocol.h"
+#include "sim/sim.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -72,6 +73,16 @@ extern _Thread_local cudaError_t last_error;
 
 void signals_install(void);
 void signals_deliver_postponed(void);
+
+/* ---- host_memory.c ---- */
+
+/* The bytes from an address to the end of its heap block or stack frame; 0 if unknown. */
+size_t host_room(uint64_t address);
+
+static inline bool is_cuda_address(const void *address)
+{
+    return WORD(address) - SIM_ADDRESS_BASE < SIM_ADDRESS_SPAN;
+}
 
 /* ---- context.c ---- */
 

@@ -110,9 +110,16 @@ void sim_release(Sim *sim, SimObject *object, SourceLine at)
     object->freed_at = at;
 }
 
+void sim_track(Sim *sim, SimObject *object)
+{
+    region_init(&((Object *)object)->region, object->size, object->bytes, true);
+    g_hash_table_add(sim->memory.incomplete, object);
+}
+
 void sim_rebind(Sim *sim, SimObject *object, void *backing)
 {
-    memcpy(backing, object->bytes, object->size);
+    if (backing != object->bytes)
+        memcpy(backing, object->bytes, object->size);
     drop_storage(sim, (Object *)object);
     region_init(&((Object *)object)->region, object->size, backing, false);
     object->bytes = backing;

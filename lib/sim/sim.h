@@ -81,6 +81,9 @@ SimObject *sim_allocate(Sim *sim, size_t size, void *backing, const char *name);
 void sim_release(Sim *sim, SimObject *object, SourceLine at);
 size_t sim_memory_in_use(const Sim *sim);
 
+/* Makes the bytes of an object with a backing undefined. sim_rebind defines them for good. */
+void sim_track(Sim *sim, SimObject *object);
+
 /* The object, freed or not, that an address lies in or near; NULL if there is none. */
 SimObject *sim_object_near(Sim *sim, uint64_t address);
 

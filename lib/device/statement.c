@@ -1,0 +1,61 @@
+/* What the text of a host statement tells: the variable that it allocates, and whether it looks at
+ * its call's result. Where the text is not plain enough to be sure, it tells nothing. */
+#include "device/state.h"
+
+#include <string.h>
+
+enum { MOST_BLANK_LINES = 8 };
+
+static char *code_at(const Device *device, SourceLine line)
+{
+    const DeviceOptions *options = &device->options;
+    char *text =
+        line.file && options->read_line ? options->read_line(line, options->sim.data) : NULL;
+    char *comment = text ? strstr(text, "//") : NULL;
+    if (comment)
+        *comment = '\0';
+    return text ? g_strstrip(text) : g_strdup("");
+}
+
+static char *allocated_variable(const Device *device, SourceLine line)
+{
+    static const char pattern[] =
+        "(?|Alloc\\w*\\s*\\(\\s*(?:\\([^()]*\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
+        "((?:\\w|\\.|->)+(?:\\[\\w+\\])?)[\\s)]*,"
+        "|(?:device|universal)_vector<[^;]*?>\\s+(\\w+)\\s*[({=][^,]*(?:,[^(]*)?$)";
+    g_autofree char *code = code_at(device, line);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *name =
+        g_regex_match(regex, code, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return name && !g_match_info_next(match, NULL) ? g_steal_pointer(&name) : NULL;
+}
+
+const char *statement_allocation(Device *device, SourceLine line, const char *noun)
+{
+    g_autofree char *key = g_strdup_printf("%s %p %u", noun, (const void *)line.file, line.line);
+    char *name = g_hash_table_lookup(device->allocation_names, key);
+    if (name)
+        return name;
+    g_autofree char *place = line_name(line), *variable = allocated_variable(device, line);
+    name = variable ? g_strdup_printf("'%s' (the %s of %s)", variable, noun, place)
+                    : g_strdup_printf("the %s of %s", noun, place);
+    g_hash_table_insert(device->allocation_names, g_steal_pointer(&key), name);
+    return name;
+}
+
+#define CUDA_CALL "\\bcu(da)?[A-Z]\\w*\\s*\\("
+
+bool statement_ignores_result(const Device *device, SourceLine line)
+{
+    g_autofree char *code = code_at(device, line);
+    if (!g_regex_match_simple("^" CUDA_CALL "(?!.*" CUDA_CALL ")[^;]*\\)\\s*;[\\s}]*$", code,
+                              G_REGEX_RAW, 0))
+        return false;
+    for (int blank = 0; blank < MOST_BLANK_LINES && --line.line > 0; blank++) {
+        g_autofree char *before = code_at(device, line);
+        if (*before)
+            return !g_regex_match_simple("([=(,?&|!]|\\breturn)$", before, G_REGEX_RAW, 0);
+    }
+    return true;
+}
