@@ -20,9 +20,11 @@ static char *code_at(const Device *device, SourceLine line)
 static char *allocated_variable(const Device *device, SourceLine line)
 {
     static const char pattern[] =
-        "(?|Alloc\\w*\\s*\\(\\s*(?:\\([^()]*\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
+        /* cudaMalloc((void **)&p, ... */
+        "(?|alloc\\w*\\s*\\(\\s*(?:\\([^()]*\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
         "((?:\\w|\\.|->)+(?:\\[\\w+\\])?)[\\s)]*,"
-        "|(?:device|universal)_vector<[^;]*?>\\s+(\\w+)\\s*[({=][^,]*(?:,[^(]*)?$)";
+        /* thrust::device_vector<int> v(n); */
+        "|^(?:thrust::)?device_vector<[^;(]*>\\s+(\\w+)\\s*[=(](?!.*\\)\\s*,\\s*\\w+\\()[^;{]*;$)";
     g_autofree char *code = code_at(device, line);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

@@ -127,9 +127,8 @@ void conflict_examine(const Check *check, uint32_t lane, uint32_t byte, uint32_t
     void *pair = GSIZE_TO_POINTER((size_t)before.site->index << 32 | now.site->index);
     if (g_hash_table_contains(check->reported, pair) || is_atomic_pair(&before, &now) ||
         is_atomic_pair(&now, &before) || is_check_then_set(access->object, &before, &now) ||
-        is_check_then_set(access->object, &now, &before) ||
-        before.site->flags & now.site->flags & SITE_LIBRARY ||
-        is_one_value(check, lane, byte, size, earlier, last_write) ||
+        is_check_then_set(access->object, &now, &before) || site_is_toolkits(before.site) ||
+        site_is_toolkits(now.site) || is_one_value(check, lane, byte, size, earlier, last_write) ||
         ordered_by_flags(check->ordering, check->block, then, earlier % LANES, warp, lane))
         return;
 

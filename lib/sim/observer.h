@@ -27,6 +27,13 @@ struct SimSite {
     uint32_t unused_bytes; /* of an optimised load: a bit for each byte whose value is discarded */
 };
 
+/* CUB's and Thrust's kernels order themselves, and compute on garbage, in ways of their own. PTX
+ * that has no lines at all is the programmer's. */
+static inline bool site_is_toolkits(const SimSite *site)
+{
+    return site->flags & SITE_LIBRARY && site->instruction->location;
+}
+
 uint32_t sim_kernel_site_count(const SimKernel *kernel);
 const SimSite *sim_kernel_site(const SimKernel *kernel, uint32_t index);
 

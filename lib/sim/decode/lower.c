@@ -180,14 +180,16 @@ static SimSite *site_new(Lowering *lowering, const PtxInstruction *instruction)
     const PtxLocation *own = instruction->location;
     while (own && own->in_library)
         own = own->inlined_at;
-    if (own && own->line)
-        frame->line = (SourceLine){own->file, own->line};
+    SourceLine line = own && own->line ? (SourceLine){own->file, own->line} : frame->line;
+    /* What follows a functor that is inlined into a library's kernel is the library's again. */
+    if (frame->line.file || (own && !own->inlined_at))
+        frame->line = line;
     SimSite *site = g_new(SimSite, 1);
     *site = (SimSite){.index = lowering->program->sites->len,
                       .instruction = instruction,
                       .function = frame->function->function,
-                      .line = frame->line,
-                      .flags = frame->line.file ? 0 : SITE_LIBRARY};
+                      .line = line,
+                      .flags = line.file ? 0 : SITE_LIBRARY};
     if (instruction->inline_asm && own && own == instruction->location)
         site->flags |= SITE_INLINE_PTX;
     g_ptr_array_add(lowering->program->sites, site);

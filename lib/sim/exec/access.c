@@ -158,6 +158,8 @@ static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32
     Origin origin = origin_find(warp->worker, op->site, (uintptr_t)object);
     if (origin)
         return origin;
+    if (site_is_toolkits(op->site) && object->base.space != PTX_GLOBAL)
+        return origin_add(warp->worker, op->site, (uintptr_t)object, NULL);
     Finding *finding = finding_new(FINDING_UNINITIALIZED, op->site->line, fixes[object->base.space],
                                    "reads element %u of %s, which nothing has written",
                                    place->offsets[lane] / size, object->base.name);

@@ -61,6 +61,8 @@ static Origin unset_register(Warp *warp, const Op *op, uint32_t operand, uint32_
     Origin origin = origin_find(warp->worker, op->site, operand + 1);
     if (origin)
         return origin;
+    if (site_is_toolkits(op->site))
+        return origin_add(warp->worker, op->site, operand + 1, NULL);
     const PtxRegister *reg = program_value(warp->block->program, op->values[operand])->source;
     g_autofree char *name = reg && reg->source_name ? g_strdup_printf("'%s'", reg->source_name)
                                                     : g_strdup("a variable");
