@@ -13,6 +13,7 @@ enum { MOST_NOTED_READS = 2048 };
 typedef struct {
     uint32_t offsets[LANES];
     const SimSite *site;
+    SimEchoes echoes; /* if it stands for several */
     const SimObject *object;
     const SimWarp *warp;
     Moment when;
@@ -216,8 +217,44 @@ static void enter_noted_reads(Races *races, Resident *resident, uint64_t objects
                             .size = read->size,
                             .offsets = read->offsets,
                             .is_dense = read->is_dense};
-        check_access[races->level](races, resident, &access, read->when);
+        if (!read->echoes.count)
+            check_access[races->level](races, resident, &access, read->when);
+        for (uint32_t i = 0; i < read->echoes.count; i++) {
+            SimEcho echo = read->echoes.loads[i];
+            uint32_t offsets[LANES];
+            FOR_LANES (lane)
+                offsets[lane] = read->offsets[lane] + (uint32_t)(echo.offset - read->echoes.offset);
+            access.site = echo.site;
+            access.offsets = offsets;
+            check_access[races->level](races, resident, &access, read->when);
+        }
     }
+}
+
+/* True if the load needs no check, at least for now. */
+ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load, SimEchoes echoes)
+{
+    if (load->object->space == PTX_GLOBAL)
+        return !sim_may_write(load->warp, load->object);
+    if (resident->eager & eager_bit(load->object) || resident->read_count == MOST_NOTED_READS)
+        return false;
+    NotedRead *read = &resident->reads[resident->read_count++];
+    FOR_LANES (lane)
+        read->offsets[lane] = load->offsets[lane];
+    read->site = load->site;
+    read->echoes = echoes;
+    read->object = load->object;
+    read->warp = load->warp;
+    read->when = moment_now(&resident->order, load->warp->index);
+    read->lanes = load->lanes;
+    read->size = (uint8_t)load->size;
+    read->is_dense = load->is_dense;
+    return true;
+}
+
+static bool on_skim(SimObserver *self, const SimAccess *lowest, SimEchoes echoes)
+{
+    return put_off(resident_of((Races *)self, lowest->warp), lowest, echoes);
 }
 
 VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, access))
@@ -225,27 +262,14 @@ VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, acce
     Races *races = (Races *)self;
     Resident *resident = resident_of(races, access->warp);
     const SimObject *object = access->object;
-    Moment now = moment_now(&resident->order, access->warp->index);
-    if (object->space == PTX_GLOBAL) {
-        if (access->kind == SIM_LOAD && !sim_may_write(access->warp, object))
-            return;
-    } else if (!(resident->eager & eager_bit(object))) {
-        bool full = resident->read_count == MOST_NOTED_READS;
-        if (access->kind == SIM_LOAD && !full) {
-            NotedRead *read = &resident->reads[resident->read_count++];
-            memcpy(read->offsets, access->offsets, sizeof read->offsets);
-            read->site = access->site;
-            read->object = object;
-            read->warp = access->warp;
-            read->when = now;
-            read->lanes = access->lanes;
-            read->size = (uint8_t)access->size;
-            read->is_dense = access->is_dense;
-            return;
-        }
-        enter_noted_reads(races, resident, full ? ~resident->eager : eager_bit(object));
-    }
-    check_access[races->level](races, resident, access, now);
+    if (access->kind == SIM_LOAD && put_off(resident, access, (SimEchoes){0}))
+        return;
+    if (object->space == PTX_SHARED && !(resident->eager & eager_bit(object)))
+        enter_noted_reads(races, resident,
+                          resident->read_count == MOST_NOTED_READS ? ~resident->eager
+                                                                   : eager_bit(object));
+    check_access[races->level](races, resident, access,
+                               moment_now(&resident->order, access->warp->index));
     if (access->site->flags & SITE_ACQUIRES)
         ordering_use_flag(&races->ordering, &resident->order, access);
 }
@@ -342,6 +366,7 @@ SimObserver *races_new(void)
                               .launch_began = on_launch,
                               .block_began = on_block,
                               .access = on_access[level],
+                              .skim = on_skim,
                               .landed = on_access[level],
                               .sync = on_sync,
                               .released = on_release,

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LANES = 32 };
+enum { LANES = 32, HALF = LANES / 2 };
 typedef uint32_t LaneMask;
 #define ALL_LANES UINT32_MAX
 
@@ -28,6 +28,11 @@ typedef struct {
 typedef void (*Handler)(Lanes *lanes, const Operands *operands);
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE uint64_t low_bits(uint32_t count)
+{
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
 
 ALWAYS_INLINE uint32_t *lanes32(Lanes *lanes, uint32_t offset)
 {
@@ -59,6 +64,9 @@ ALWAYS_INLINE void lane_set64(const Lanes *lanes, uint64_t *reg, int lane, uint6
 #endif
 #define FOR_LANES(lane) INDEPENDENT_LANES for (int lane = 0; lane < LANES; lane++)
 
+/* Half as many. GCC would unroll so short a loop before it thought of vectorising it. */
+#define FOR_HALF(k) _Pragma("GCC unroll 1") INDEPENDENT_LANES for (int k = 0; k < HALF; k++)
+
 /* The lanes of a mask, lowest first. */
 #define FOR_LANES_IN(lane, mask)                                             \
     for (uint32_t lane##_rest = (mask), lane = 0;                            \
@@ -80,18 +88,21 @@ VectorLevel vector_level(void);
 #define FOR_AVX512
 #endif
 
+/* Without this, GCC does not vectorise a loop that it guesses to be behind too many conditions. */
+#define HOT __attribute__((hot))
+
 /* Defines name[VECTOR_LEVELS], an array of void functions that share the body which follows. */
 #define VECTORISED(name, parameters, arguments)                     \
     ALWAYS_INLINE void name##_body parameters;                      \
-    static void name##_baseline parameters                          \
+    HOT static void name##_baseline parameters                      \
     {                                                               \
         name##_body arguments;                                      \
     }                                                               \
-    FOR_AVX2 static void name##_avx2 parameters                     \
+    HOT FOR_AVX2 static void name##_avx2 parameters                 \
     {                                                               \
         name##_body arguments;                                      \
     }                                                               \
-    FOR_AVX512 static void name##_avx512 parameters                 \
+    HOT FOR_AVX512 static void name##_avx512 parameters             \
     {                                                               \
         name##_body arguments;                                      \
     }                                                               \

@@ -67,6 +67,18 @@ typedef struct {
     const uint8_t *stored;   /* for SIM_STORE: size bytes for each of the LANES */
 } SimAccess;
 
+/* Loads that differ only in the constant that they add to one register. */
+typedef struct {
+    const SimSite *site;
+    int32_t offset;
+} SimEcho;
+
+typedef struct {
+    const SimEcho *loads; /* these live as long as the sites do */
+    uint32_t count;
+    int32_t offset; /* of the one that stands for them all */
+} SimEchoes;
+
 /* An instruction that a warp has just executed. */
 typedef struct {
     const SimSite *site;
@@ -111,6 +123,8 @@ struct SimObserver {
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
     void (*block_began)(SimObserver *self, const SimBlock *block);
     void (*access)(SimObserver *self, const SimAccess *access);
+    /* Offers several loads in place of an access for each, which may follow all the same. */
+    bool (*skim)(SimObserver *self, const SimAccess *lowest, SimEchoes echoes);
     /* The store of a cp.async, which access saw when it was issued, has now been waited for. */
     void (*landed)(SimObserver *self, const SimAccess *access);
     void (*sync)(SimObserver *self, const SimSync *sync);

@@ -39,6 +39,8 @@ typedef enum {
     OP_LOOPS = 1 << 8,       /* a branch that closes a loop... */
     OP_LOOPS_BLIND = 1 << 9, /* ...whose course depends on nothing from outside the warp */
     OP_WRITES = 1 << 10,     /* may write global memory at its first source */
+    OP_SURVEYS = 1 << 11,    /* takes its survey afresh */
+    OP_TO_JOIN = 1 << 12,    /* its target is an OP_JOIN, which most lanes have no need of */
 } OpFlags;
 
 typedef uint32_t ValueId;
@@ -49,11 +51,12 @@ struct Op {
     Handler run;
     Operands operands;
     int64_t offset;
+    uint32_t survey; /* of a load or store: where its Survey is in the register file */
+    OpFlags flags;
     const Op *target; /* of a branch */
     const Op *join;   /* where its lanes meet again, or NULL */
     SimSite *site;
     OpKind kind;
-    OpFlags flags;
     PtxSpace space;
     uint8_t element;      /* bytes of memory per register */
     uint8_t destinations; /* the operands are destinations, then sources */
@@ -132,17 +135,19 @@ struct Program {
     SimKernel *kernel;
     Op *ops;
     uint32_t op_count;
-    GArray *prologue;    /* of Op */
-    GArray *values;      /* of Value */
-    GArray *per_launch;  /* of ValueId: what a launch sets */
-    GArray *per_block;   /* of ValueId: what each block sets */
-    GPtrArray *sites;    /* of SimSite */
-    GPtrArray *routines; /* of Routine */
-    GPtrArray *shared;   /* of Object, by slot; slot 0 is empty */
-    GPtrArray *locals;   /* of Object */
-    GPtrArray *owned;    /* blocks of memory that go with the program */
+    GArray *prologue;           /* of Op */
+    GArray *values;             /* of Value */
+    GArray *per_launch;         /* of ValueId: what a launch sets */
+    GArray *per_block;          /* of ValueId: what each block sets */
+    GPtrArray *sites;           /* of SimSite */
+    GPtrArray *routines;        /* of Routine */
+    GPtrArray *shared;          /* of Object, by slot; slot 0 is empty */
+    GPtrArray *locals;          /* of Object */
+    GPtrArray *owned;           /* blocks of memory that go with the program */
+    GPtrArray *lasting_surveys; /* of Op: the first to use each survey that a launch takes once */
     size_t static_shared;
     uint32_t register_bytes, frame_size;
+    uint32_t spare_survey;   /* for an access that its usual one does not admit */
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
     bool has_loops, polls, needs_order; /* needs_order: blocks may affect one another */
     SourceLine library_line;            /* what sites with no line of their own now show */
@@ -162,11 +167,6 @@ static inline bool value_is_preset(const Value *value)
 static inline size_t align_up(size_t offset, size_t alignment)
 {
     return alignment ? (offset + alignment - 1) / alignment * alignment : offset;
-}
-
-static inline uint64_t low_bits(uint32_t count)
-{
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
 static inline uint64_t extend_bits(uint64_t value, uint32_t count, bool is_signed)

@@ -28,6 +28,7 @@ static Program *program_new(SimKernel *kernel)
                          .routines = g_ptr_array_new_with_free_func(g_free),
                          .shared = g_ptr_array_new_with_free_func(free_object),
                          .locals = g_ptr_array_new_with_free_func(free_object),
+                         .lasting_surveys = g_ptr_array_new(),
                          .owned = g_ptr_array_new_with_free_func(g_free)};
     return program;
 }
@@ -46,6 +47,7 @@ void program_destroy(Program *program)
     g_ptr_array_unref(program->routines);
     g_ptr_array_unref(program->shared);
     g_ptr_array_unref(program->locals);
+    g_ptr_array_unref(program->lasting_surveys);
     g_ptr_array_unref(program->owned);
     g_free(program);
 }

@@ -17,9 +17,9 @@ static void place_preset(Program *program, ValueId id)
     if (value->at || !value_is_preset(value))
         return;
     value->at = grow_file(program, value->wide);
-    bool per_block = value->kind == VALUE_SPECIAL && special_is_per_block((Special)value->bits);
     if (value->kind != VALUE_HOISTED)
-        g_array_append_val(per_block ? program->per_block : program->per_launch, id);
+        g_array_append_val(value_lasts_a_launch(value) ? program->per_launch : program->per_block,
+                           id);
 }
 
 static void place_presets(Program *program, const GArray *ops)
@@ -168,6 +168,10 @@ void lay_out(Draft *draft)
     GArray *out = write_out(draft, starts, ends);
     program->op_count = out->len;
     program->ops = (Op *)g_array_free(out, FALSE);
+    g_autofree bool *starts_block = g_new0(bool, program->op_count + 1);
+    for (uint32_t b = 0; b < draft->blocks->len; b++)
+        starts_block[starts[b]] = true;
+    share_surveys(program, starts_block, draft->sim->level);
     bind_operands(draft, program->ops, program->op_count);
     bind_operands(draft, (Op *)program->prologue->data, program->prologue->len);
 
@@ -177,6 +181,8 @@ void lay_out(Draft *draft)
             op->target = resolve(draft, starts, op->label);
         else if (op->kind == OP_CALL)
             op->join = op + 1;
+        if (op->target && op->target->kind == OP_JOIN)
+            op->flags |= OP_TO_JOIN;
         for (uint32_t k = 0; op->kind == OP_SWITCH && k < table->count; k++)
             table->targets[k] = resolve(draft, starts, table->labels[k]);
     }
@@ -187,4 +193,6 @@ void lay_out(Draft *draft)
         Routine *routine = program->routines->pdata[i];
         routine->entry = resolve(draft, starts, routine->label);
     }
+    if (!draft->watched)
+        find_shortcuts(draft, starts, ends);
 }

@@ -1,6 +1,5 @@
 /* Finds the loops, and in them the reads that are waited on. */
 #include "sim/decode/decode.h"
-#include "sim/exec/access.h"
 #include "sim/exec/handlers.h"
 
 typedef struct {
@@ -104,8 +103,6 @@ static void examine(Loops *loops, uint32_t head)
                 decides_exit(draft, i, loops->marks, head + 1)) {
                 op->flags |= OP_POLLS;
                 op->site->flags |= SITE_ATOMIC;
-                if (op->kind == OP_LOAD)
-                    op->run = load_handler(op, draft->sim->level);
                 draft->program->polls = true;
             }
         }

@@ -21,9 +21,8 @@ Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t elem
     uint32_t size = element * (op_operand_count(op) - 1);
     if (kind != OP_ATOMIC)
         lowering->failed |= !size || size > MAX_ACCESS_BYTES || size & (size - 1);
-    op->run = kind == OP_LOAD    ? load_handler(op, lowering->level)
-              : kind == OP_STORE ? store_handler(op, lowering->level)
-                                 : run_atomic;
+    if (kind == OP_ATOMIC)
+        op->run = run_atomic;
     return op;
 }
 

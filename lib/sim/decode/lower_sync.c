@@ -81,7 +81,8 @@ bool lower_barrier(Lowering *lowering, const PtxInstruction *instruction)
     /* This is what __syncthreads() and block.sync() become; numbered barriers pair up freely. */
     bool aligned = !counted && id->kind == PTX_INTEGER && id->bits == 0 &&
                    !(lowering->site->flags & SITE_INLINE_PTX);
-    finish_op(lowering, OP_BARRIER, run_barrier,
+    finish_op(lowering, OP_BARRIER,
+              aligned && action == BARRIER_SYNC ? run_syncthreads : run_barrier,
               (uint64_t)action | (aligned ? BARRIER_ALIGNED : 0));
     return true;
 }

@@ -28,12 +28,9 @@ static bool alone_sets_results(const Draft *draft, const Op *op)
 
 static bool is_same_in_every_block(const Program *program, const Op *op)
 {
-    for (uint32_t i = op->destinations; i < op->count; i++) {
-        const Value *value = program_value(program, op->values[i]);
-        if (!value_is_preset(value) ||
-            (value->kind == VALUE_SPECIAL && special_is_per_block((Special)value->bits)))
+    for (uint32_t i = op->destinations; i < op->count; i++)
+        if (!value_lasts_a_launch(program_value(program, op->values[i])))
             return false;
-    }
     return true;
 }
 
@@ -67,6 +64,28 @@ static void hoist(Draft *draft)
     }
 }
 
+static void settle_branches(Draft *draft)
+{
+    Program *program = draft->program;
+    for (uint32_t i = 0, settled = 0; i < draft->ops->len && settled < MOST_HOISTED; i++) {
+        Op *op = draft_op(draft, i);
+        if (op->kind != OP_BRANCH || !value_lasts_a_launch(program_value(program, op->values[0])))
+            continue;
+        Op settle = {.run = run_settle,
+                     .operands.mode = op->operands.mode,
+                     .destinations = 1,
+                     .count = 2,
+                     .values = program_allocate(program, 2 * sizeof(ValueId))};
+        settle.values[0] = program->values->len;
+        settle.values[1] = op->values[0];
+        g_array_append_val(program->values, ((Value){.kind = VALUE_HOISTED}));
+        g_array_append_val(program->prologue, settle);
+        op->values[0] = settle.values[0];
+        op->run = run_settled_branch;
+        settled++;
+    }
+}
+
 static void erase_unused(Draft *draft)
 {
     g_autofree uint32_t *readers = g_new0(uint32_t, draft->program->values->len);
@@ -90,5 +109,6 @@ static void erase_unused(Draft *draft)
 void simplify_ops(Draft *draft)
 {
     hoist(draft);
+    settle_branches(draft);
     erase_unused(draft);
 }

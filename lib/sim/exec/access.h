@@ -79,6 +79,25 @@ ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64
     return true;
 }
 
+ALWAYS_INLINE void place_from_survey(const Lanes *lanes, const Survey *survey, const Op *op,
+                                     uint32_t size, Place *place)
+{
+    uint32_t lowest = survey_offset(survey, op);
+    FOR_LANES (lane)
+        place->offsets[lane] = lowest + survey->distances[lane];
+    place->object = survey->object;
+    place->region = survey->region;
+    place->start = survey->start;
+    place->lane_stride = survey->lane_stride;
+    place->lanes = lanes->active;
+    place->continues = false;
+    place->is_dense = survey->dense_step == size;
+    if (place->is_dense && !(lanes->active & 1)) {
+        uint32_t first = first_lane(lanes->active);
+        place->offsets[0] = lowest + survey->distances[first] - first * size;
+    }
+}
+
 /* A request being split into places. */
 typedef struct {
     const Op *op;
@@ -148,8 +167,8 @@ void payload_set(Payload *payload, uint32_t lane, uint32_t position, uint32_t si
 enum { LOAD_SIGNED = 1 };
 
 /* load_store.c: the best handler for the operation's shape. */
-Handler load_handler(const Op *op, VectorLevel level);
-Handler store_handler(const Op *op, VectorLevel level);
+Handler access_handler(const Op *op, VectorLevel level);
+bool uses_survey(const Op *op);
 
 /* Between a payload and registers, op->element bytes to each. */
 void payload_to_results(Warp *warp, const Op *op, const Payload *payload, bool is_signed);

@@ -126,6 +126,31 @@ static void deliver_votes(Warp *warp, const Barrier *barrier)
     taint_clear(warp, op->operands.at[0], warp->alive);
 }
 
+/* Warps that would only branch to the next barrier can wait there without having a turn. */
+static void send_ahead(Block *block, const Op *from)
+{
+    const Op *next = from->data;
+    uint32_t branching_at = from[1].operands.at[0];
+    uint32_t ahead = 0;
+    uint32_t count = 0;
+    /* The lowest is left out, so that there is always a last warp to arrive. */
+    FOR_LANES_IN (index, block->live & (block->live - 1)) {
+        Warp *warp = block->warps[index];
+        if (warp->pc != from + 1 || warp->join | warp->path_count ||
+            warp->alive & ~*lanes32(&warp->lanes, branching_at))
+            continue;
+        warp->barrier = next;
+        warp->pc = next + 1;
+        ahead |= 1U << index;
+        count++;
+    }
+    if (ahead)
+        block->barriers[0] = (Barrier){
+            .waiting = ahead, .arrivals = count, .first = next, .first_warp = first_lane(ahead)};
+    block->runnable &= ~ahead;
+    block->worker->executed += 2 * (uint64_t)count;
+}
+
 static void release_if_complete(Warp *last, uint32_t id)
 {
     Block *block = last->block;
@@ -150,7 +175,17 @@ static void release_if_complete(Warp *last, uint32_t id)
         }
     }
     block->runnable |= barrier->waiting;
+    const Op *passed = barrier->first;
     *barrier = (Barrier){0};
+    if (whole_block && passed->data)
+        send_ahead(block, passed);
+}
+
+static inline void wait_at(Warp *warp, Barrier *barrier)
+{
+    barrier->waiting |= 1U << warp->base.index;
+    warp->block->runnable &= ~(1U << warp->base.index);
+    warp->state = WARP_BLOCKED;
 }
 
 void barrier_warp_arrived(Warp *warp)
@@ -180,11 +215,8 @@ void barrier_warp_arrived(Warp *warp)
     }
     if (barrier->expected)
         warp_sync(warp, op, SIM_SYNC_ARRIVE, warp->alive, id);
-    if (action_of(op) != BARRIER_ARRIVE) {
-        barrier->waiting |= 1U << warp->base.index;
-        block->runnable &= ~(1U << warp->base.index);
-        warp->state = WARP_BLOCKED;
-    }
+    if (action_of(op) != BARRIER_ARRIVE)
+        wait_at(warp, barrier);
     release_if_complete(warp, id);
 }
 
@@ -202,6 +234,26 @@ void run_barrier(Lanes *lanes, const Operands *operands)
         barrier_warp_arrived(warp);
     else
         path_wait(warp, PATH_AT_BARRIER);
+}
+
+void run_syncthreads(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    Barrier *barrier = warp->block->barriers;
+    if (lanes->active != warp->alive || (barrier->arrivals && barrier->first != op)) {
+        run_barrier(lanes, operands);
+        return;
+    }
+    warp->barrier = op;
+    warp->last_store = NULL;
+    if (!barrier->arrivals++) {
+        barrier->first = op;
+        barrier->first_warp = warp->base.index;
+    }
+    wait_at(warp, barrier);
+    if (barrier->waiting == warp->block->live)
+        release_if_complete(warp, 0);
 }
 
 void barrier_lanes_exited(Warp *warp, LaneMask lanes)

@@ -96,6 +96,14 @@ static void warp_prepare(Warp *warp)
         const Op *op = &g_array_index(program->prologue, Op, i);
         op->run(&warp->lanes, &op->operands);
     }
+    for (guint i = 0; i < program->lasting_surveys->len; i++) {
+        const Op *op = program->lasting_surveys->pdata[i];
+        Survey *survey = survey_at(&warp->lanes, op->survey);
+        warp->worker->take_survey(&warp->lanes, op, survey);
+        /* The kernel itself may free it. */
+        if (survey->room && survey->object->on_heap)
+            survey->room = 0;
+    }
 }
 
 static void warp_start(Warp *warp)

@@ -29,6 +29,13 @@ typedef uint32_t Special;
 bool special_find(const char *name, Special *special);
 bool special_is_wide(Special special);
 bool special_is_per_block(Special special);
+
+static inline bool value_lasts_a_launch(const Value *value)
+{
+    return value_is_preset(value) &&
+           !(value->kind == VALUE_SPECIAL && special_is_per_block((Special)value->bits));
+}
+
 bool special_is_clock(Special special);
 void run_clock(Lanes *lanes, const Operands *operands); /* d */
 void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
@@ -37,6 +44,9 @@ void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
 
 Handler branch_handler(VectorLevel level);  /* p */
 Handler guarded_handler(VectorLevel level); /* runs op->inner */
+/* For a predicate that lasts a launch: run_settle leaves the lanes that branch in lane 0 of d. */
+void run_settle(Lanes *lanes, const Operands *operands);         /* d, p */
+void run_settled_branch(Lanes *lanes, const Operands *operands); /* d */
 void run_jump(Lanes *lanes, const Operands *operands);
 void run_switch(Lanes *lanes, const Operands *operands); /* index */
 void run_join(Lanes *lanes, const Operands *operands);
@@ -64,7 +74,9 @@ typedef enum {
     BARRIER_ALIGNED = 8, /* the whole block must reach this very one */
 } BarrierMode;
 void run_barrier(Lanes *lanes, const Operands *operands); /* [d,] id, count or 0[, p] */
-void run_fence(Lanes *lanes, const Operands *operands);   /* mode: true for the block alone */
+/* data: the next one, if a settled branch leads straight there */
+void run_syncthreads(Lanes *lanes, const Operands *operands);
+void run_fence(Lanes *lanes, const Operands *operands); /* mode: true for the block alone */
 
 /* ---- exchange.c ---- */
 

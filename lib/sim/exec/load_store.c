@@ -6,66 +6,29 @@
 
 #include <string.h>
 
-enum { HALF = LANES / 2 };
-
-/* What the active lanes' addresses are not. */
-enum { NOT_VALID = 1, NOT_DENSE = 2, NOT_UNIFORM_HALVES = 4, NOT_DENSE_HALVES = 8 };
-
 /* The parts of an access that the decoder knows, so that each shape gets its own code. */
 typedef struct {
-    bool narrow;      /* 32-bit shared addresses */
     uint32_t element; /* bytes */
     uint32_t count;
 } Shape;
 
-/* Fills in the place, in which inactive lanes get an offset that is safe to read. */
-ALWAYS_INLINE uint32_t locate(Warp *warp, const Op *op, uint32_t at, Shape shape, Place *place)
+/* NULL unless every active lane's access is valid, and in one object. */
+ALWAYS_INLINE const Survey *admit(Lanes *lanes, const Op *op, uint32_t size)
 {
-    const Lanes *lanes = &warp->lanes;
-    const uint32_t *narrow = lanes32(&warp->lanes, at);
-    const uint64_t *wide = lanes64(&warp->lanes, at);
-    uint32_t size = shape.element * shape.count;
-    uint32_t first = first_lane(lanes->active);
-    uint64_t bias = (uint64_t)op->offset + (op->space == PTX_SHARED ? SHARED_WINDOW : 0);
-    uint64_t address = shape.narrow
-                           ? SHARED_WINDOW + (uint32_t)(narrow[first] + (uint32_t)op->offset)
-                           : wide[first] + bias;
-    uint64_t base = 0;
-    if (!place_near(warp, address, place, &base) || place->object->base.size < size ||
-        !place->region->bytes || !space_admits(op->space, place->object->base.space))
-        return NOT_VALID;
-    bias -= base;
-
-    uint32_t last = (uint32_t)place->object->base.size - size;
-    uint32_t leader = (uint32_t)(address - base);
-    uint32_t origin = leader - first * size;
-    uint32_t upper = (shape.narrow ? narrow[HALF] : (uint32_t)wide[HALF]) + (uint32_t)bias;
-    uint32_t flaws = lanes->active == ALL_LANES ? 0 : NOT_UNIFORM_HALVES | NOT_DENSE_HALVES;
-    FOR_LANES (lane) {
-        uint32_t far = shape.narrow ? 0 : (uint32_t)((wide[lane] + bias) >> 32);
-        uint32_t offset = (shape.narrow ? narrow[lane] : (uint32_t)wide[lane]) + (uint32_t)bias;
-        uint32_t in_half = offset - (lane < HALF ? leader : upper);
-        uint32_t found = ((far | (offset & (size - 1))) != 0 ? NOT_VALID : 0) |
-                         (offset > last ? NOT_VALID : 0) |
-                         (offset != origin + (uint32_t)lane * size ? NOT_DENSE : 0) |
-                         (in_half != 0 ? NOT_UNIFORM_HALVES : 0) |
-                         (in_half != (uint32_t)lane % HALF * size ? NOT_DENSE_HALVES : 0);
-        flaws |= found & lanes->on32[lane];
-        place->offsets[lane] = (offset & lanes->on32[lane]) | (leader & ~lanes->on32[lane]);
+    Survey *survey = survey_at(lanes, op->survey);
+    if (!(op->flags & OP_SURVEYS)) {
+        if (G_LIKELY(survey_admits(survey, op, size)))
+            return survey;
+        /* The lanes that spoil a shared survey may be idle now. */
+        survey = survey_at(lanes, WARP_OF(lanes)->block->program->spare_survey);
     }
-    if (place->lane_stride)
-        flaws |= NOT_DENSE | NOT_UNIFORM_HALVES | NOT_DENSE_HALVES;
-    place->lanes = lanes->active;
-    place->continues = false;
-    place->is_dense = !(flaws & NOT_DENSE);
-    if (!(flaws & NOT_DENSE) && first)
-        place->offsets[0] = origin;
-    return flaws;
+    WARP_OF(lanes)->worker->take_survey(lanes, op, survey);
+    return survey_admits(survey, op, size) ? survey : NULL;
 }
 
-ALWAYS_INLINE bool has_room_for_all_lanes(const Place *place, uint32_t size)
+ALWAYS_INLINE size_t lane_distance(const Survey *survey, uint32_t lane)
 {
-    return (uint64_t)place->offsets[0] + (uint64_t)LANES * size <= place->region->size;
+    return survey->distances[lane] + (size_t)lane * survey->lane_stride;
 }
 
 ALWAYS_INLINE uint64_t element_at(const uint8_t *bytes, uint32_t element)
@@ -76,19 +39,44 @@ ALWAYS_INLINE uint64_t element_at(const uint8_t *bytes, uint32_t element)
                           : *(const uint64_t *)bytes;
 }
 
-/* Sets every destination from the bytes that each lane finds at `where`. */
-#define UNPACK(where)                                                                        \
-    for (uint32_t i = 0; i < shape.count; i++) {                                             \
-        uint32_t *narrow = lanes32(lanes, operands->at[i]);                                  \
-        uint64_t *wide = lanes64(lanes, operands->at[i]);                                    \
-        FOR_LANES (lane) {                                                                   \
-            uint64_t value = element_at((where) + (size_t)i * shape.element, shape.element); \
-            if (shape.element == 8)                                                          \
-                lane_set64(lanes, wide, lane, value);                                        \
-            else                                                                             \
-                lane_set32(lanes, narrow, lane, ((uint32_t)value ^ sign) - sign);            \
-        }                                                                                    \
+/* Sets every destination from each half of the warp's bytes, of which a lane has `step`. */
+ALWAYS_INLINE void unpack(Lanes *lanes, const Operands *operands, Shape shape, const uint8_t *lower,
+                          const uint8_t *upper, size_t step)
+{
+    uint32_t sign =
+        shape.element < 4 && operands->mode & LOAD_SIGNED ? 1U << (8 * shape.element - 1) % 32 : 0;
+    for (uint32_t i = 0; i < shape.count; i++) {
+        uint32_t *narrow = lanes32(lanes, operands->at[i]);
+        uint64_t *wide = lanes64(lanes, operands->at[i]);
+        for (int half = 0; half < LANES; half += HALF) {
+            const uint8_t *start = (half ? upper : lower) + (size_t)i * shape.element;
+            uint64_t first = element_at(start, shape.element);
+            FOR_HALF (k) {
+                uint64_t value = step ? element_at(start + (size_t)k * step, shape.element) : first;
+                if (shape.element == 8)
+                    lane_set64(lanes, wide, half + k, value);
+                else
+                    lane_set32(lanes, narrow, half + k, ((uint32_t)value ^ sign) - sign);
+            }
+        }
     }
+}
+
+/* False unless the survey's lanes read one address, or neighbouring ones, in each half. */
+ALWAYS_INLINE bool load_in_halves(Lanes *lanes, const Operands *operands, Shape shape,
+                                  const Survey *survey)
+{
+    uint32_t size = shape.element * shape.count;
+    const uint8_t *lower = survey->bytes + survey_offset(survey, OP_OF(operands));
+    const uint8_t *upper = lower + survey->distances[HALF];
+    if (survey->step == 0)
+        unpack(lanes, operands, shape, lower, upper, 0);
+    else if (survey->step == size)
+        unpack(lanes, operands, shape, lower, upper, size);
+    else
+        return false;
+    return true;
+}
 
 void access_finish_load(Warp *warp, const Op *op)
 {
@@ -125,53 +113,51 @@ static void load_generally(Lanes *lanes, const Operands *operands)
         progress_note_poll(warp, op, addresses);
 }
 
+/* False if some of the bytes are undefined; otherwise tells the observers. */
+ALWAYS_INLINE bool examine_load(Warp *warp, const Survey *survey, const Op *op, uint32_t size)
+{
+    Place place;
+    place_from_survey(&warp->lanes, survey, op, size, &place);
+    if (!survey_is_defined(survey, op, size) && !place_is_defined(&place, size))
+        return false;
+    place_announce(warp, op, &place, SIM_LOAD, size, NULL);
+    if (warp->suspect)
+        access_finish_load(warp, op);
+    return true;
+}
+
 ALWAYS_INLINE void load(Lanes *lanes, const Operands *operands, Shape shape)
 {
-    Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
     uint32_t size = shape.element * shape.count;
-    Place place;
-    uint32_t flaws = locate(warp, op, operands->at[shape.count], shape, &place);
-    if (flaws & NOT_VALID ||
-        (place.region->defined_prefix != place.region->size && !place_is_defined(&place, size))) {
+    const Survey *survey = admit(lanes, op, size);
+    if (!survey || ((survey->is_watched || !survey_is_defined(survey, op, size)) &&
+                    !examine_load(WARP_OF(lanes), survey, op, size))) {
         load_generally(lanes, operands);
         return;
     }
-    place_announce(warp, op, &place, SIM_LOAD, size, NULL);
-
-    const uint8_t *bytes = place.region->bytes;
-    uint32_t sign =
-        shape.element < 4 && operands->mode & LOAD_SIGNED ? 1U << (8 * shape.element - 1) % 32 : 0;
+    if (load_in_halves(lanes, operands, shape, survey))
+        return;
+    const uint8_t *lowest = survey->bytes + survey_offset(survey, op);
     _Alignas(64) uint8_t gathered[LANES * 16];
-    const uint8_t *from = gathered;
-    if (!(flaws & NOT_DENSE) && has_room_for_all_lanes(&place, size)) {
-        from = bytes + place.offsets[0];
-    } else if (!(flaws & NOT_UNIFORM_HALVES)) {
-        for (uint32_t i = 0; i < shape.count; i++) {
-            uint64_t low = element_at(bytes + place.offsets[0] + i * shape.element, shape.element);
-            uint64_t high =
-                element_at(bytes + place.offsets[HALF] + i * shape.element, shape.element);
-            uint32_t *narrow = lanes32(lanes, operands->at[i]);
-            uint64_t *wide = lanes64(lanes, operands->at[i]);
-            FOR_LANES (lane) {
-                if (shape.element == 8)
-                    wide[lane] = lane < HALF ? low : high;
-                else
-                    narrow[lane] = ((lane < HALF ? (uint32_t)low : (uint32_t)high) ^ sign) - sign;
-            }
-        }
-        from = NULL;
-    } else if (!(flaws & NOT_DENSE_HALVES)) {
-        memcpy(gathered, bytes + place.offsets[0], (size_t)HALF * size);
-        memcpy(gathered + (size_t)HALF * size, bytes + place.offsets[HALF], (size_t)HALF * size);
-    } else {
+    if (lanes->active == ALL_LANES && !survey->lane_stride)
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            memcpy(gathered + (size_t)lane * size, lowest + survey->distances[lane], size);
+    else
         FOR_LANES_IN (lane, lanes->active)
-            memcpy(gathered + (size_t)lane * size, bytes + place_offset(&place, lane), size);
-    }
-    if (from)
-        UNPACK(from + (size_t)lane * size)
-    if (warp->suspect)
-        access_finish_load(warp, op);
+            memcpy(gathered + (size_t)lane * size, lowest + lane_distance(survey, lane), size);
+    unpack(lanes, operands, shape, gathered, gathered + (size_t)HALF * size, size);
+}
+
+/* For a load that shares its survey. This calls nothing unless it has to hand over. */
+ALWAYS_INLINE void reload(Lanes *lanes, const Operands *operands, Shape shape, const Handler *full)
+{
+    const Op *op = OP_OF(operands);
+    uint32_t size = shape.element * shape.count;
+    const Survey *survey = survey_at(lanes, op->survey);
+    if (survey->is_watched || !survey_admits(survey, op, size) ||
+        !survey_is_defined(survey, op, size) || !load_in_halves(lanes, operands, shape, survey))
+        full[WARP_OF(lanes)->worker->sim->level](lanes, operands);
 }
 
 void payload_from_sources(Warp *warp, const Op *op, uint32_t first, Payload *payload)
@@ -215,15 +201,12 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
     uint32_t size = shape.element * shape.count;
-    Place place;
-    if (locate(warp, op, operands->at[0], shape, &place) & NOT_VALID ||
-        place.object->base.space == PTX_CONST || stores_undefined(warp, operands, shape.count)) {
+    const Survey *survey = admit(lanes, op, size);
+    if (!survey || survey->object->base.space == PTX_CONST ||
+        stores_undefined(warp, operands, shape.count)) {
         store_generally(lanes, operands);
         return;
     }
-    bool is_global = place.object->base.space == PTX_GLOBAL;
-    if (is_global && !place_prepare_write(warp, op, &place))
-        return;
     warp->worker->changes++;
 
     _Alignas(64) uint8_t packed[LANES * 16];
@@ -245,62 +228,77 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
         }
         from = packed;
     }
-    place_announce(warp, op, &place, SIM_STORE, size, from);
+    bool defines = !survey_is_defined(survey, op, size);
+    if (defines || survey->is_watched || survey->object->base.space == PTX_GLOBAL) {
+        Place place;
+        place_from_survey(lanes, survey, op, size, &place);
+        if (!place_prepare_write(warp, op, &place))
+            return;
+        place_announce(warp, op, &place, SIM_STORE, size, from);
+        if (defines)
+            place_define(warp, &place, size);
+    }
 
-    uint8_t *bytes = place.region->bytes;
-    if (place.is_dense && lanes->active == ALL_LANES) {
-        memcpy(bytes + place.offsets[0], from, (size_t)LANES * size);
+    uint8_t *lower = survey->bytes + survey_offset(survey, op);
+    if (survey->step == size && lanes->active == ALL_LANES) {
+        memcpy(lower, from, (size_t)HALF * size);
+        memcpy(lower + survey->distances[HALF], from + (size_t)HALF * size, (size_t)HALF * size);
     } else {
         FOR_LANES_IN (lane, lanes->active)
-            memcpy(bytes + place_offset(&place, lane), from + (size_t)lane * size, size);
+            memcpy(lower + lane_distance(survey, lane), from + (size_t)lane * size, size);
     }
-    if (place.region->defined_prefix != place.region->size)
-        place_define(warp, &place, size);
 }
 
 /* Each shape that has its own code: bytes per element, and elements. */
-#define SHAPES(X) X(1, 1) X(2, 1) X(4, 1) X(8, 1) X(4, 2) X(4, 4) X(8, 2)
+#define SHAPES(X) X(1, 1) X(2, 1) X(4, 1) X(8, 1) X(1, 4) X(2, 2) X(4, 2) X(4, 4) X(8, 2)
 
-#define DEFINE_HANDLER(name, action, narrow, element, count)      \
-    VECTOR_HANDLER(name)                                          \
-    {                                                             \
-        action(lanes, operands, (Shape){narrow, element, count}); \
+#define DEFINE_HANDLER(action, element, count)            \
+    VECTOR_HANDLER(action##_##element##x##count)          \
+    {                                                     \
+        action(lanes, operands, (Shape){element, count}); \
     }
-#define DEFINE_SHAPE(element, count)                                            \
-    DEFINE_HANDLER(load_##element##x##count, load, false, element, count)       \
-    DEFINE_HANDLER(load_shared_##element##x##count, load, true, element, count) \
-    DEFINE_HANDLER(store_##element##x##count, store, false, element, count)     \
-    DEFINE_HANDLER(store_shared_##element##x##count, store, true, element, count)
+#define DEFINE_SHAPE(element, count)                                                \
+    DEFINE_HANDLER(load, element, count)                                            \
+    DEFINE_HANDLER(store, element, count)                                           \
+    VECTOR_HANDLER(reload_##element##x##count)                                      \
+    {                                                                               \
+        reload(lanes, operands, (Shape){element, count}, load_##element##x##count); \
+    }
 SHAPES(DEFINE_SHAPE)
 
-#define LIST_SHAPE(element, count)                                \
-    {element,                                                     \
-     count,                                                       \
-     {load_##element##x##count, load_shared_##element##x##count}, \
-     {store_##element##x##count, store_shared_##element##x##count}},
+#define LIST_SHAPE(element, count) \
+    {{element, count},             \
+     load_##element##x##count,     \
+     reload_##element##x##count,   \
+     store_##element##x##count},
 
 static const struct {
-    uint32_t element, count;
-    const Handler *loads[2], *stores[2]; /* by narrowness */
+    Shape shape;
+    const Handler *load, *reload, *store;
 } shapes[] = {SHAPES(LIST_SHAPE)};
 
-static Handler choose(const Op *op, VectorLevel level, Handler general)
+static const Handler *quick_handlers(const Op *op)
 {
-    bool narrow = op->bits[op->destinations] <= 32;
-    if (op->flags & OP_POLLS || (narrow && op->space != PTX_SHARED))
-        return general;
+    if ((op->kind != OP_LOAD && op->kind != OP_STORE) || op->flags & OP_POLLS ||
+        (op->bits[op->destinations] <= 32 && op->space != PTX_SHARED))
+        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
-        if (shapes[i].element == op->element && shapes[i].count == op_operand_count(op) - 1)
-            return (op->kind == OP_LOAD ? shapes[i].loads : shapes[i].stores)[narrow][level];
-    return general;
+        if (shapes[i].shape.element == op->element &&
+            shapes[i].shape.count == op_operand_count(op) - 1)
+            return op->kind == OP_STORE     ? shapes[i].store
+                   : op->flags & OP_SURVEYS ? shapes[i].load
+                                            : shapes[i].reload;
+    return NULL;
 }
 
-Handler load_handler(const Op *op, VectorLevel level)
+bool uses_survey(const Op *op)
 {
-    return choose(op, level, load_generally);
+    return quick_handlers(op) != NULL;
 }
 
-Handler store_handler(const Op *op, VectorLevel level)
+Handler access_handler(const Op *op, VectorLevel level)
 {
-    return choose(op, level, store_generally);
+    if (uses_survey(op))
+        return quick_handlers(op)[level];
+    return op->kind == OP_LOAD ? load_generally : store_generally;
 }

@@ -3,7 +3,7 @@
 #ifndef WARPSCHOOL_SIM_EXEC_MACHINE_H
 #define WARPSCHOOL_SIM_EXEC_MACHINE_H
 
-#include "sim/program.h"
+#include "sim/exec/survey.h"
 
 #include <inttypes.h>
 
@@ -112,6 +112,7 @@ struct Worker {
     const SimLaunch *launch;
     const Program *program;
     ActivateLanes activate;
+    TakeSurvey take_survey;
     Observers observers;
     Observers watching[PTX_PARAM + 1]; /* accesses, by space */
     Observers syncing;

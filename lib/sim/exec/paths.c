@@ -278,20 +278,47 @@ static void diverge(Warp *warp, const Op *op, LaneMask taken)
     }
 }
 
-VECTOR_HANDLER(branch)
+G_GNUC_NO_INLINE static void branch_in_general(Warp *warp, const Op *op, LaneMask taken)
 {
-    const Op *op = OP_OF(operands);
-    Warp *warp = WARP_OF(lanes);
-    LaneMask holds = predicate_mask(lanes32(lanes, operands->at[0]));
-    LaneMask taken = (operands->mode ? ~holds : holds) & lanes->active;
-    if (!taken)
-        return;
-    if (taken == lanes->active)
+    if (taken == warp->lanes.active)
         warp->pc = op->target;
     else
         diverge(warp, op, taken);
     if (op->flags & OP_LOOPS)
         count_iteration(warp, op);
+}
+
+ALWAYS_INLINE void take_branch(Lanes *lanes, const Op *op, LaneMask taken)
+{
+    Warp *warp = WARP_OF(lanes);
+    taken &= lanes->active;
+    if (!taken)
+        return;
+    if (taken == lanes->active && !(op->flags & OP_LOOPS))
+        warp->pc = op->target + (op->flags & OP_TO_JOIN && warp->join_at != op->target);
+    else
+        branch_in_general(warp, op, taken);
+}
+
+ALWAYS_INLINE LaneMask branching_lanes(Lanes *lanes, const Operands *operands, uint32_t operand)
+{
+    LaneMask holds = predicate_mask(lanes32(lanes, operands->at[operand]));
+    return operands->mode ? ~holds : holds;
+}
+
+VECTOR_HANDLER(branch)
+{
+    take_branch(lanes, OP_OF(operands), branching_lanes(lanes, operands, 0));
+}
+
+void run_settle(Lanes *lanes, const Operands *operands)
+{
+    *lanes32(lanes, operands->at[0]) = branching_lanes(lanes, operands, 1);
+}
+
+void run_settled_branch(Lanes *lanes, const Operands *operands)
+{
+    take_branch(lanes, OP_OF(operands), *lanes32(lanes, operands->at[0]));
 }
 
 Handler branch_handler(VectorLevel level)

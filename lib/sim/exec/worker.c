@@ -22,6 +22,7 @@ Worker *worker_new(Sim *sim)
     Worker *worker = g_aligned_alloc0(1, align_up(sizeof *worker, 128), 128);
     worker->sim = sim;
     worker->activate = activate[sim->level];
+    worker->take_survey = survey_taker(sim->level);
     worker->origins = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     worker->origin_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     worker->reported = g_hash_table_new(NULL, NULL);

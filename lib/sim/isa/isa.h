@@ -35,6 +35,9 @@ typedef struct {
 /* False unless the opcode, every modifier and the operands' shape are all understood. */
 bool isa_select(const PtxInstruction *instruction, VectorLevel level, IsaForm *form);
 
+/* Whether this is the handler of fma.rn.f32, which the executor may run several at a time. */
+bool isa_is_plain_fma(Handler handler, VectorLevel level);
+
 /* What atom and red leave in memory, given what was there; c is the third operand of cas. */
 typedef uint64_t (*IsaAtomic)(uint64_t old, uint64_t b, uint64_t c);
 

@@ -42,11 +42,6 @@ REINTERPRET(as_f64, f64, u64)
 REINTERPRET(bits32, u32, f32)
 REINTERPRET(bits64, u64, f64)
 
-ALWAYS_INLINE u64 low_bits(u32 count)
-{
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
 /* The low bits of a value, extended to 64. */
 ALWAYS_INLINE s64 extend(u64 value, u32 bits, bool is_signed)
 {
