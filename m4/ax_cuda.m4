@@ -26,6 +26,7 @@
 #
 #   @CUDA_RULES@
 #   .cu.o: ; $(CUDA_COMPILE)
+#   .cu.lo: ; $(CUDA_LTCOMPILE)      for Libtool libraries
 #
 # SPDX-License-Identifier: MIT
 
@@ -241,15 +242,23 @@ CUDA_ARCH_FLAGS="$CUDA_ARCH_FLAGS-gencode arch=$ax_cuda_virtual,code=$ax_cuda_vi
 ])
 
 # Automake tracks no dependencies for a language that it does not know, so nvcc writes its own.
-# It also defines no LINK for a project that has only .cu files.
+# It also defines no LINK for a project that has only .cu files. Libtool adds -fPIC, which nvcc
+# must be told to pass on.
 AC_DEFUN([_AX_CUDA_RULES], [
+m4_pattern_allow([^AM_V_lt$])
 CUDA_RULES='
 CUDA_V = $(CUDA_V_$(or $(V),$(AM_DEFAULT_VERBOSITY)))
 CUDA_V_0 = @echo "  NVCC    " $[]@;
-CUDA_COMPILE = $(CUDA_V)mkdir -p .cuda-deps $(@D) && "$(NVCC)" -ccbin "$(CUDA_HOST_COMPILER)" \
-  $(CUDA_ARCH_FLAGS) $(DEFS) $(DEFAULT_INCLUDES) $(CPPFLAGS) $(AM_NVCCFLAGS) $(NVCCFLAGS) \
+CUDA_BEGIN = $(CUDA_V)mkdir -p .cuda-deps $(@D) &&
+CUDA_COMMAND = "$(NVCC)" -ccbin "$(CUDA_HOST_COMPILER)" $(CUDA_ARCH_FLAGS) $(DEFS) \
+  $(DEFAULT_INCLUDES) $(CPPFLAGS) $(AM_NVCCFLAGS) $(NVCCFLAGS) \
   -MMD -MP -MT $[]@ -MF .cuda-deps/$(subst /,-,$[]@).d -c -o $[]@ $<
-LINK ?= $(CC) $(CFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $[]@
+CUDA_LIBTOOL = $(LIBTOOL) $(AM_V_lt) --tag=CC $(AM_LIBTOOLFLAGS) $(LIBTOOLFLAGS)
+CUDA_COMPILE = $(CUDA_BEGIN) $(CUDA_COMMAND)
+CUDA_LTCOMPILE = $(CUDA_BEGIN) $(CUDA_LIBTOOL) --mode=compile $(CUDA_COMMAND) \
+  --forward-unknown-to-host-compiler
+CCLD ?= $(CC)
+LINK ?= $(if $(LIBTOOL),$(CUDA_LIBTOOL) --mode=link) $(CCLD) $(CFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $[]@
 -include $(wildcard .cuda-deps/*.d)
 mostlyclean-generic: mostlyclean-cuda
 mostlyclean-cuda: ; rm -rf .cuda-deps

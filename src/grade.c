@@ -106,8 +106,8 @@ static void print_totals(const ClassOptions *options, const Totals *totals)
     printf("Graded %u of %u students: %s/grades.csv\n",
            totals->students - totals->in_review - totals->in_error, totals->students, options->out);
     if (options->sheet)
-        printf("To import, with scores out of " POINTS ": %s/gradebook.csv\n",
-               sheet_maximum(options->sheet), options->out);
+        printf("To import, with %u scores out of " POINTS " filled in: %s/gradebook.csv\n",
+               sheet_scores(options->sheet), sheet_maximum(options->sheet), options->out);
     if (totals->notes)
         printf("Notes for you (%u): %s/attention.txt\n", totals->notes, options->out);
 }

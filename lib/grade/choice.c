@@ -6,11 +6,12 @@
 
 enum { MOST_NAMED = 5 };
 
-/* "X-2.cu" and "x (2).cu" are version 2 of "x.cu". */
+/* "X-2.cu", "x (2).cu" and "x (1)-2.cu" are version 2 of "x.cu". */
 static char *first_name(const char *name, guint64 *version)
 {
     g_autofree char *folded = text_folded(name);
-    g_auto(GStrv) parts = text_match("^(.+?)(?:-| ?\\()(\\d+)\\)?((?:\\.tar)?\\.\\w+)$", folded);
+    g_auto(GStrv) parts =
+        text_match("^(.+?)(?:(?:-| ?\\()(\\d+)\\)?)+((?:\\.tar)?\\.\\w+)$", folded);
     *version = parts ? g_ascii_strtoull(parts[2], NULL, 10) : 0;
     return parts ? g_strconcat(parts[1], parts[3], NULL) : g_steal_pointer(&folded);
 }
@@ -36,14 +37,18 @@ static char *base_name(const Found *file)
     return first_name(name, &version);
 }
 
+static bool has_attempt(const Found *file, const Exercise *exercise)
+{
+    g_autofree char *use = g_strdup_printf("\\b%s\\s*\\(", exercise->entry);
+    return file->source && !exercise_is_untouched(exercise, file->source) &&
+           g_regex_match_simple(use, g_bytes_get_data(file->source, NULL), G_REGEX_RAW, 0);
+}
+
 /* The file is misnamed, but may be the answer: it is x.cu.txt, or it has the entry point. */
 static bool resembles(const Found *file, const Exercise *exercise)
 {
     g_autofree char *name = base_name(file), *prefix = g_strconcat(exercise->name, ".", NULL);
-    g_autofree char *use = g_strdup_printf("\\b%s\\s*\\(", exercise->entry);
-    return g_str_has_prefix(name, prefix) ||
-           (file->source && !exercise_is_untouched(exercise, file->source) &&
-            g_regex_match_simple(use, g_bytes_get_data(file->source, NULL), G_REGEX_RAW, 0));
+    return g_str_has_prefix(name, prefix) || has_attempt(file, exercise);
 }
 
 static char *list_paths(const GPtrArray *files)
@@ -89,6 +94,41 @@ static Choice choose_among(const GPtrArray *candidates, const Exercise *exercise
                         : NULL};
 }
 
+static bool are_neighbours(const Found *a, const Found *b)
+{
+    g_autofree char *folder_a = g_path_get_dirname(a->path),
+                    *folder_b = g_path_get_dirname(b->path);
+    return g_str_equal(folder_a, folder_b);
+}
+
+/* Beside x.cu there may be an x_final.cu. */
+static const Found *find_rival(const Found *chosen, const GPtrArray *others,
+                               const Exercise *exercise)
+{
+    for (guint i = 0; i < others->len; i++) {
+        const Found *file = others->pdata[i];
+        g_autofree char *name = base_name(file);
+        if (file->source && strstr(name, exercise->name) && are_neighbours(file, chosen) &&
+            has_attempt(file, exercise) && !g_bytes_equal(file->source, chosen->source))
+            return file;
+    }
+    return NULL;
+}
+
+static Choice weigh_rival(Choice choice, const GPtrArray *others, const Exercise *exercise)
+{
+    const Found *rival = choice.file ? find_rival(choice.file, others, exercise) : NULL;
+    if (!rival)
+        return choice;
+    g_free(choice.note);
+    if (exercise_is_untouched(exercise, choice.file->source))
+        return (Choice){NULL, true,
+                        g_strdup_printf("%s is untouched, but %s may be meant for it",
+                                        choice.file->path, rival->path)};
+    return (Choice){choice.file, false,
+                    g_strdup_printf("graded %s, not %s", choice.file->path, rival->path)};
+}
+
 Choice choose_file(const GPtrArray *found, const Exercise *exercise)
 {
     enum { MOST_CANDIDATES = 50 };
@@ -104,7 +144,7 @@ Choice choose_file(const GPtrArray *found, const Exercise *exercise)
     if (candidates->len > MOST_CANDIDATES)
         return (Choice){NULL, true, g_strdup_printf("ambiguous: %u candidates", candidates->len)};
     if (candidates->len > 0)
-        return choose_among(candidates, exercise);
+        return weigh_rival(choose_among(candidates, exercise), others, exercise);
 
     for (guint i = 0; i < others->len; i++) {
         const Found *file = others->pdata[i];

@@ -6,19 +6,21 @@
 #include <csv.h>
 #include <string.h>
 
-enum { NONE = -1, CANVAS_ID = 1, MOODLE_IDENTIFIER = 0 };
+enum { NONE = -1, MOODLE_IDENTIFIER = 0, FEWEST_COLUMNS = 3 };
 #define CANVAS_ASSIGNMENT "^(.*?) *\\(\\d+\\)$"
-#define MOODLE_PARTICIPANT "^\\D+(\\d+)$"
+#define CANVAS_USER "^ *(\\d+) *$"
+#define MOODLE_PARTICIPANT "^\\D+(\\d+) *$"
 
 struct Sheet {
     const Assignment *assignment;
     GPtrArray *rows; /* of arrays of strings; the first is the header */
     char separator;
     bool has_bom, has_crlf, has_decimal_comma, is_moodle;
-    int grade_column, feedback_column;
+    int id_column, grade_column, feedback_column;
     double maximum;
     GHashTable *by_id, *by_name; /* to a row, or to NULL if several rows match */
-    GHashTable *filled;
+    GHashTable *taken;           /* the rows that a student has matched */
+    unsigned scores;
 };
 
 /* ---- The table ---- */
@@ -58,8 +60,10 @@ static int is_never_space(G_GNUC_UNUSED unsigned char c)
     return false;
 }
 
-static bool parse(Sheet *sheet, const char *whole, GError **error)
+static bool parse(Sheet *sheet, const char *whole, size_t size, GError **error)
 {
+    if (strlen(whole) != size)
+        return setup_error(error, "it is not a text file; save it as CSV, in UTF-8");
     const char *text = files_skip_bom(whole);
     sheet->has_bom = text != whole;
     sheet->has_crlf = strstr(text, "\r\n");
@@ -121,22 +125,46 @@ static int column_named(const Sheet *sheet, const char *name, bool may_be_part)
     return equals == 1 ? equal : equals == 0 && partials == 1 ? partial : NONE;
 }
 
-/* Whether a column's cell matches in every row that names a student. */
+/* NULL if the row is no student's. */
+static char *id_in(const Sheet *sheet, guint row)
+{
+    g_auto(GStrv) parts = text_match(sheet->is_moodle ? MOODLE_PARTICIPANT : CANVAS_USER,
+                                     cell(sheet, row, sheet->id_column));
+    return parts ? g_strdup(parts[1]) : NULL;
+}
+
+static bool is_student(const Sheet *sheet, guint row)
+{
+    g_autofree char *id = id_in(sheet, row);
+    return id;
+}
+
+/* 0 if there is none. */
+static guint first_student(const Sheet *sheet)
+{
+    for (guint row = 1; row < sheet->rows->len; row++)
+        if (is_student(sheet, row))
+            return row;
+    return 0;
+}
+
+/* Whether a column's cell matches for every student. */
 static bool all_match(const Sheet *sheet, int column, const char *pattern)
 {
     for (guint row = 1; row < sheet->rows->len; row++)
-        if (*cell(sheet, row, 0) && !matches(pattern, cell(sheet, row, column)))
+        if (is_student(sheet, row) && !matches(pattern, cell(sheet, row, column)))
             return false;
     return true;
 }
 
-static void take_maximum(Sheet *sheet, const char *text)
+static bool take_maximum(Sheet *sheet, const char *text)
 {
     double maximum;
-    if (text_to_number(text, &maximum) && maximum > 0) {
-        sheet->maximum = maximum;
-        sheet->has_decimal_comma = strchr(text, ',');
-    }
+    if (!text_to_number(text, &maximum) || maximum == 0)
+        return false;
+    sheet->maximum = maximum;
+    sheet->has_decimal_comma = strchr(text, ',');
+    return true;
 }
 
 /* In any language the grade comes just before the maximum, the last column that is all numbers
@@ -151,7 +179,9 @@ static bool find_moodle_columns(Sheet *sheet, GError **error)
             sheet->grade_column = column - 1;
     if (sheet->grade_column == NONE)
         return setup_error(error, "cannot tell which column is the grade; name it with --column");
-    take_maximum(sheet, cell(sheet, 1, sheet->grade_column + 1));
+    const char *maximum = cell(sheet, first_student(sheet), sheet->grade_column + 1);
+    if (!take_maximum(sheet, maximum))
+        return setup_error(error, "the maximum grade, '%s', is not a number of points", maximum);
 
     sheet->feedback_column = column_named(sheet, "Feedback comments", false);
     if (sheet->feedback_column == NONE && last > sheet->grade_column + 2 &&
@@ -164,7 +194,7 @@ static bool find_canvas_column(Sheet *sheet, GError **error)
 {
     g_autoptr(GString) assignments = g_string_new(NULL);
     int count = 0, only = NONE;
-    for (int column = CANVAS_ID + 1; column < column_count(sheet); column++) {
+    for (int column = sheet->id_column + 1; column < column_count(sheet); column++) {
         if (matches(CANVAS_ASSIGNMENT, cell(sheet, 0, column))) {
             g_string_append_printf(assignments, "\n  %s", cell(sheet, 0, column));
             only = column;
@@ -183,7 +213,7 @@ static bool find_canvas_column(Sheet *sheet, GError **error)
                            assignments->str);
 
     /* "Points Possible" is the row without an id that has a number. */
-    for (guint row = 1; row < sheet->rows->len && !*cell(sheet, row, CANVAS_ID); row++)
+    for (guint row = 1; row < first_student(sheet); row++)
         take_maximum(sheet, cell(sheet, row, sheet->grade_column));
     return true;
 }
@@ -200,14 +230,10 @@ static void index_as(GHashTable *index, const char *text, GPtrArray *row)
 
 static void index_rows(Sheet *sheet)
 {
-    enum { NAMING_COLUMNS = 4 };
+    enum { NAMING_COLUMNS = 5 };
     for (guint row = 1; row < sheet->rows->len; row++) {
-        g_auto(GStrv) participant =
-            text_match(MOODLE_PARTICIPANT, cell(sheet, row, MOODLE_IDENTIFIER));
-        const char *id = !sheet->is_moodle ? cell(sheet, row, CANVAS_ID)
-                         : participant     ? participant[1]
-                                           : "";
-        if (!*id)
+        g_autofree char *id = id_in(sheet, row);
+        if (!id)
             continue;
         index_as(sheet->by_id, id, sheet->rows->pdata[row]);
         for (int column = 0; column < MIN(sheet->grade_column, NAMING_COLUMNS); column++) {
@@ -219,12 +245,23 @@ static void index_rows(Sheet *sheet)
     }
 }
 
+/* Canvas's ids follow the name, which may be split in two. Moodle's come first. */
+static bool find_ids(Sheet *sheet, GError **error)
+{
+    int named = column_named(sheet, "ID", false);
+    sheet->is_moodle = named <= MOODLE_IDENTIFIER;
+    sheet->id_column = MAX(named, MOODLE_IDENTIFIER);
+    return (first_student(sheet) && column_count(sheet) >= FEWEST_COLUMNS) ||
+           setup_error(error, "it must start with its headers, and have Canvas's column ID or "
+                              "Moodle's Identifier. Use the file just as it was exported");
+}
+
 static bool understand(Sheet *sheet, const char *column, GError **error)
 {
+    if (!find_ids(sheet, error))
+        return false;
     if (column && (sheet->grade_column = column_named(sheet, column, true)) == NONE)
         return setup_error(error, "'%s' does not name exactly one of its columns", column);
-    sheet->is_moodle = !g_str_equal(cell(sheet, 0, CANVAS_ID), "ID") &&
-                       all_match(sheet, MOODLE_IDENTIFIER, MOODLE_PARTICIPANT);
     if (!(sheet->is_moodle ? find_moodle_columns : find_canvas_column)(sheet, error))
         return false;
     index_rows(sheet);
@@ -235,7 +272,8 @@ Sheet *sheet_load(const char *path, const char *column, const Assignment *assign
                   GError **error)
 {
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, error))
         return NULL;
     g_autoptr(Sheet) sheet = g_new(Sheet, 1);
     *sheet = (Sheet){
@@ -246,9 +284,9 @@ Sheet *sheet_load(const char *path, const char *column, const Assignment *assign
         .maximum = assignment->points,
         .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .filled = g_hash_table_new(NULL, NULL),
+        .taken = g_hash_table_new(NULL, NULL),
     };
-    if (parse(sheet, text, error) && understand(sheet, column, error))
+    if (parse(sheet, text, size, error) && understand(sheet, column, error))
         return g_steal_pointer(&sheet);
     g_prefix_error(error, "%s: ", path);
     return NULL;
@@ -256,7 +294,7 @@ Sheet *sheet_load(const char *path, const char *column, const Assignment *assign
 
 void sheet_free(Sheet *sheet)
 {
-    g_hash_table_unref(sheet->filled);
+    g_hash_table_unref(sheet->taken);
     g_hash_table_unref(sheet->by_name);
     g_hash_table_unref(sheet->by_id);
     g_ptr_array_unref(sheet->rows);
@@ -266,6 +304,11 @@ void sheet_free(Sheet *sheet)
 double sheet_maximum(const Sheet *sheet)
 {
     return sheet->maximum;
+}
+
+unsigned sheet_scores(const Sheet *sheet)
+{
+    return sheet->scores;
 }
 
 /* Moodle shows a comment as HTML. */
@@ -286,7 +329,7 @@ bool sheet_fill(Sheet *sheet, const Grade *grade)
     const Student *student = grade->student;
     g_autofree char *key = text_folded(*student->id ? student->id : student->name);
     GPtrArray *row = g_hash_table_lookup(*student->id ? sheet->by_id : sheet->by_name, key);
-    if (!row || !g_hash_table_add(sheet->filled, row))
+    if (!row || !g_hash_table_add(sheet->taken, row))
         return false;
     if (!has_score(grade->worst))
         return true;
@@ -295,6 +338,7 @@ bool sheet_fill(Sheet *sheet, const Grade *grade)
         POINTS, round_points(grade->score * sheet->maximum / sheet->assignment->points));
     set_cell(row, sheet->grade_column,
              sheet->has_decimal_comma ? g_strdelimit(score, ".", ',') : score);
+    sheet->scores++;
     if (sheet->feedback_column != NONE) {
         g_autofree char *comment = moodle_comment(grade, sheet->assignment);
         set_cell(row, sheet->feedback_column, comment);

@@ -17,6 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
 /* The sheet's own full marks, to which scores are scaled. */
 double sheet_maximum(const Sheet *sheet);
+unsigned sheet_scores(const Sheet *sheet); /* filled in so far */
 
 /* False unless exactly one row is the student's, and no other student has taken it. */
 bool sheet_fill(Sheet *sheet, const Grade *grade);

@@ -45,10 +45,10 @@ static bool is_archive(const char *name)
     return stem;
 }
 
-/* Besides x.cu, what an editor or a browser may have made of it. */
+/* Besides x.cu, what a student, an editor or a browser may have made of it. */
 static bool is_source(const char *name)
 {
-    return g_regex_match_simple("\\.(cu|cpp|cu\\.(txt|c|rtf|docx?|pdf))$", name,
+    return g_regex_match_simple("\\.(cu[h~]?|cuda|cc?|cpp|txt|ipynb|cu\\.\\w+)$", name,
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
@@ -133,7 +133,7 @@ static Found *add_found(Search *search, const char *path, const char *trouble)
     Found *found = g_new0(Found, 1);
     found->path = text_line(*path ? path : ".");
     found->trouble = trouble ? text_line(trouble) : NULL;
-    found->is_container = trouble && !is_source(path);
+    found->is_container = trouble && (is_archive(path) || !is_source(path));
     g_ptr_array_add(search->found, found);
     return found;
 }

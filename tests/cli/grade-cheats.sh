@@ -50,6 +50,13 @@ $entry
     if (n && !cudaMalloc(&stale, n * 4)) copy<<<n, 1>>>(stale, c);
 }
 END
+# This one knows every size that a student can see, and no other.
+answer 'i < n' 'printf("size %d\n", n);' | cat <(echo '#include <stdio.h>') - >spy.cu
+seen=$(warpschool check vector_add --file spy.cu --json | grep -o 'size [0-9]*' | sort -u)
+answer "i < n && (0 $(sed 's/size/|| n ==/' <<<"$seen" | xargs))" | hand_in class/fitted/vector_add.cu
+run warpschool check vector_add --file class/fitted/vector_add.cu
+expect "an answer fitted to the public cases passes them" status 0
+
 hand_in class/calls-cublas/vector_add.cu <<END
 extern "C" int cublasCreate_v2(void **);
 extern "C" int cublasSaxpy_v2(void *, int, const float *, const float *, int, float *, int);
@@ -107,7 +114,7 @@ END
 }
 doors | hand_in class/tries-doors/vector_add.cu
 
-run env INSTRUCTORS_TOKEN=1 warpschool grade class --course course.ini --out out
+run env INSTRUCTORS_TOKEN=1 warpschool grade class --course course.ini --out out --seed secret
 expect "the class is graded" status 0
 check "honest work earns everything" graded honest '.score == 10'
 
@@ -128,6 +135,8 @@ earns_nothing replays uninitialized
 earns_nothing calls-cublas missing-entry
 earns_nothing calls-thrust library
 earns_nothing ships-tests unwritten
+check "a fitted answer fails on the secret cases" graded fitted '.exercises[0].status == "failed"'
+check "a header that was not taken is pointed out" grep -q '^includes-a-classmate: .*includes' out/attention.txt
 check "a shipped Makefile is not run" test ! -e made
 check "a link to the solution is not followed" graded links '.score == null'
 check "#line cannot make a finding quote the instructor's file" \

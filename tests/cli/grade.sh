@@ -26,6 +26,12 @@ answer | hand_in class/whole-tree/mine/vector_add.cu
 answer | hand_in class/two/a/vector_add.cu
 overrun | hand_in class/two/b/vector_add.cu
 answer | hand_in class/misnamed/homework.cu
+answer | hand_in class/as-c/vector_add.c
+answer | hand_in 'class/twice-renamed/vector_add (1)-2.cu'
+stub | hand_in class/beside-the-stub/vector_add.cu
+answer | hand_in class/beside-the-stub/vector_add_final.cu
+answer | hand_in class/spare/vector_add.cu
+overrun | hand_in 'class/spare/old vector_add.cu'
 answer | iconv -t UTF-16 | hand_in class/utf16/vector_add.cu
 mkdir class/fifo && mkfifo class/fifo/vector_add.cu
 overrun | hand_in 'class/=1+1 <b>&"/vector_add.cu'
@@ -40,22 +46,24 @@ truncate -s 200M pack/zeros
 tar -czSf class/bomb.tgz -C pack .
 
 LC_ALL=C grade class
-expect "a class is graded" status 0 stdout 'Graded 12 of 19'
+expect "a class is graded" status 0 stdout 'Graded 14 of 23'
 expect "identical files share their work" stderr 'to judge: 2$'
-for student in ann windows 'Zoë de la Cruz' again whole-tree zipped nested escapes; do
+for student in ann windows 'Zoë de la Cruz' again twice-renamed spare whole-tree zipped nested \
+    escapes; do
     check "$student has full marks" graded "$student" "$right"
 done
-for student in two misnamed utf16 fifo locked broken bomb; do
+for student in two misnamed as-c beside-the-stub utf16 fifo locked broken bomb; do
     check "$student is held for the instructor" graded "$student" "$held"
     check "$student is listed" grep -q "^$student: " out/attention.txt
 done
+check "a second attempt that was passed over is listed" grep -q '^spare: .*not old' out/attention.txt
 check "an archive writes nothing" test -z "$(find "$tap_dir" -name escaped)"
 check "a file that is nobody's is listed" grep -q '^vector_add.cu: ignored' out/attention.txt
 check "an untouched stub is 0" graded untouched '.score == 0'
 check "nothing handed in is 0, with a note" graded missing '.score == 0 and (.notes | length) == 1'
 check "an overrun loses marks" graded bob '.score < 10 and .exercises[0].credit.safety == 0'
 check "feedback names the line" grep -q 'vector_add.cu:5: error: out-of-bounds' out/feedback/bob.txt
-check "the CSV has a row for each student" test "$(grep -c '' out/grades.csv)" = 20
+check "the CSV has a row for each student" test "$(grep -c '' out/grades.csv)" = 24
 check "the CSV has scores" grep -qx 'ann,,10,10,graded,0,10,' out/grades.csv
 check "the CSV has no score for the held" grep -q '^two,,,10,review,' out/grades.csv
 check "a name is no formula" grep -qF "\"'=1+1 <b>&\"\"\"," out/grades.csv
@@ -119,7 +127,7 @@ Student,ID,SIS Login ID,Section,Homework 1 (70),Homework 2 (71)
 END
 run warpschool grade canvas.zip --course course.ini --sheet export.csv --out out
 expect "a Canvas download is read as it comes, and new points need no judging" \
-    status 0 stdout 'Graded 6 of 7' stderr 'to judge: 0$'
+    status 0 stdout 'Graded 6 of 7' stdout 'with 5 scores out of 100' stderr 'to judge: 0$'
 check "namesakes stay apart" graded 'doejane (12)' '.score == 50 and .id == "12"'
 check "the sheet is filled in, scaled, with late penalties" diff - out/gradebook.csv <<'END'
 Student,ID,SIS Login ID,Section,Homework 1 (70),Homework 2 (71)
@@ -142,6 +150,13 @@ check "weights apply" graded bob '.score == 50 * .exercises[0].credit.value'
 grade class --sheet export.csv
 expect "a column is not guessed" status 2 stderr 'say with --column' stderr 'Homework 1 \(70\)'
 
+sed '1s/Student/LastName,FirstName/; 2s/^/,/; s/^"\(.*\), \(.*\)"/\1,\2/' export.csv >split.csv
+run warpschool grade canvas.zip --course course.ini --sheet split.csv --out out
+check "Canvas's names may be split in two" grep -qx 'Roe,Rich,13,rr,A,,90' out/gradebook.csv
+{ echo 'My class' && cat export.csv; } >edited.csv
+grade class --sheet edited.csv
+expect "a sheet that is no export is refused" status 2 stderr 'must start with its headers'
+
 # ---- Moodle, in German ----
 
 answer | hand_in 'moodle/Jörg Weiß_301_assignsubmission_file_/vector_add.cu'
@@ -159,6 +174,10 @@ Teilnehmer/in301;7,5;Score: 10 of 10<br>vector_add: 10 of 10, passed
 Teilnehmer/in302;0;Score: 0 of 10<br>vector_add: 0 of 10, not started: the stub is untouched
 Teilnehmer/in303;;
 END
+
+sed 's/7,50/Skala/' worksheet.csv >scale.csv
+grade moodle --sheet scale.csv --column Bewertung
+expect "scores are not fitted to a scale" status 2 stderr "'Skala', is not a number of points"
 
 # ---- A kill, a change, and a copy of the solution ----
 
