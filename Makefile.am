@@ -101,8 +101,6 @@ include reference/Makefile.inc
 include templates/Makefile.inc
 include docs/Makefile.inc
 include tests/exercises/Makefile.inc
-
-if HAVE_PROJECT_TESTS
 include tests/unit/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/programs/Makefile.inc
@@ -110,4 +108,3 @@ include tests/differential/Makefile.inc
 include tests/gpu/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/bench/gpu/Makefile.inc
-endif

@@ -61,8 +61,8 @@ AS_IF([test "$have_cublas" = yes],
   [AC_DEFINE([HAVE_CUBLAS], [1], [Define if the toolkit has cuBLAS.])])
 AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_cublas" = yes])
 
-# A handout comes without them.
-AM_CONDITIONAL([HAVE_PROJECT_TESTS], [test -f "$srcdir/tests/unit/main.c"])
+# A handout comes without the project's own tests.
+AM_CONDITIONAL([IS_HANDOUT], [test ! -f "$srcdir/tests/unit/main.c"])
 
 AC_CONFIG_FILES([Makefile lib/helper/warpschool.pc])
 AC_OUTPUT

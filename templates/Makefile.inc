@@ -7,7 +7,10 @@ nobase_dist_pkgdata_DATA = \
 
 ## A handout is cut from the distribution, so an installed copy keeps one. This is `make dist`
 ## without writing to the build tree.
-install-data-local: install-source-archive
+if !IS_HANDOUT
+INSTALL_SOURCE_ARCHIVE = install-source-archive
+endif
+install-data-local: $(INSTALL_SOURCE_ARCHIVE)
 uninstall-local: uninstall-source-archive
 .PHONY: source-archive install-source-archive uninstall-source-archive
 source-archive:

@@ -16,7 +16,8 @@
 /* The project's own tests stay out too: many of their programs would solve an exercise. */
 static bool is_program_source(const char *path)
 {
-    if (g_str_has_suffix(path, "/Makefile.inc") || g_str_equal(path, "tests/exercises/learner.sh"))
+    if (g_str_has_suffix(path, "/Makefile.inc") || g_str_equal(path, "tests/exercises/learner.sh") ||
+        g_str_has_prefix(path, "tests/bench/gpu/"))
         return true;
     return !g_str_has_prefix(path, "exercises/") && !g_str_has_prefix(path, "reference/") &&
            !g_str_has_prefix(path, "tests/") && !g_str_equal(path, "README.md");

@@ -1,13 +1,13 @@
 ## The exercises' suites are compiled by the judge, so a learner's file is no prerequisite of
 ## anything: one that does not compile fails its own test and no other.
-EXERCISE_TESTS = %D%/learner.sh
-EXTRA_DIST += %D%/learner.sh
-if HAVE_PROJECT_TESTS
-EXERCISE_TESTS += %D%/reference.sh
+EXERCISE_TESTS = %D%/reference.sh %D%/learner.sh
+EXTRA_DIST += $(EXERCISE_TESTS) %D%/proofs.sh
 SLOW_TESTS += %D%/proofs.sh
-EXTRA_DIST += %D%/reference.sh %D%/proofs.sh
-endif
 TESTS += $(EXERCISE_TESTS)
+
+if IS_HANDOUT
+CHECK_FLAGS = TESTS=%D%/learner.sh check_PROGRAMS= check_LIBRARIES=
+endif
 
 ## `make check` ends with the score, whether or not a test failed. EXERCISES and SUBMISSION reach
 ## the recipe through the environment, so that no character in them is special.
@@ -21,6 +21,6 @@ check-course: all
 	elif test -n "$$EXERCISES"; then \
 	  ./warpschool check "$$EXERCISES"; \
 	else \
-	  $(MAKE) $(AM_MAKEFLAGS) --no-print-directory check-am; status=$$?; \
+	  $(MAKE) $(AM_MAKEFLAGS) --no-print-directory check-am $(CHECK_FLAGS); status=$$?; \
 	  ./warpschool list --score; exit $$status; \
 	fi
