@@ -149,6 +149,7 @@ static const struct {
     [OP_GRAPH_ADD] = {serve_graph_add, CALL_OTHER, ORDINARY},
     [OP_GRAPH_LINK] = {serve_graph_link, CALL_OTHER, ORDINARY},
     [OP_GRAPH_NODES] = {serve_graph_nodes, CALL_OTHER, ORDINARY},
+    [OP_NODE_TYPE] = {serve_node_type, CALL_OTHER, ORDINARY},
     [OP_GRAPH_COPY] = {serve_graph_copy, CALL_OTHER, ORDINARY},
     [OP_GRAPH_FIND] = {serve_graph_find, CALL_OTHER, ORDINARY},
     [OP_GRAPH_UPDATE] = {serve_graph_update, CALL_OTHER, ORDINARY},

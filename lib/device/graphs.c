@@ -109,17 +109,39 @@ cudaError_t serve_graph_link(Device *device, Call *call)
     return cudaSuccess;
 }
 
+static void answer_node(Call *call, const Node *node)
+{
+    g_byte_array_append(call->answer, (const guint8 *)&node->handle.value, sizeof(uint64_t));
+    call->results[0]++;
+}
+
 cudaError_t serve_graph_nodes(Device *device, Call *call)
 {
     const Graph *graph = graph_find(device, call, false);
     if (!graph)
         return cudaErrorInvalidValue;
-    call->results[0] = graph->nodes->len;
+    uint64_t which = call->arguments->graph.other;
     call->answer = g_byte_array_new();
     for (guint i = 0; i < graph->nodes->len; i++) {
-        const Handle *node = graph->nodes->pdata[i];
-        g_byte_array_append(call->answer, (const guint8 *)&node->value, sizeof node->value);
+        const Node *node = graph->nodes->pdata[i];
+        if (which == NODES_ALL || (which == NODES_ROOT && node->follows->len == 0))
+            answer_node(call, node);
+        for (guint f = 0; which >= NODES_BEFORE_EDGES && f < node->follows->len; f++)
+            answer_node(call, which == NODES_BEFORE_EDGES ? node->follows->pdata[f] : node);
     }
+    return cudaSuccess;
+}
+
+cudaError_t serve_node_type(Device *device, Call *call)
+{
+    static const enum cudaGraphNodeType types[WORK_KINDS] = {
+        [WORK_NONE] = cudaGraphNodeTypeEmpty, [WORK_LAUNCH] = cudaGraphNodeTypeKernel,
+        [WORK_COPY] = cudaGraphNodeTypeMemcpy, [WORK_FILL] = cudaGraphNodeTypeMemset,
+        [WORK_HOST] = cudaGraphNodeTypeHost};
+    const Node *node = handle_find(device, call, call->arguments->graph.node, HANDLE_NODE);
+    if (!node)
+        return cudaErrorInvalidValue;
+    call->results[0] = types[node->work.kind];
     return cudaSuccess;
 }
 

@@ -9,7 +9,7 @@ standin_PROGRAMS = %D%/standin/libstandin.so
 %C%_standin_libstandin_so_SOURCES = %D%/channel.c %D%/context.c %D%/copy.c %D%/errors.c \
 	%D%/files.c %D%/graphs.c %D%/launch.c %D%/memory.c %D%/modules.c %D%/properties.c \
 	%D%/signals.c %D%/streams.c %D%/exchange.h %D%/protocol.h %D%/standin.h \
-	%D%/arrays.c %D%/arrays.h %D%/host_memory.c %D%/textures.c
+	%D%/arrays.c %D%/arrays.h %D%/host_memory.c %D%/loading.c %D%/staged_launch.c %D%/textures.c
 nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c
 %C%_standin_libstandin_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
 	-DSTANDIN_SONAME='"$(STANDIN_SONAME)"'

@@ -126,6 +126,14 @@ CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags UNUSED)
     return check_device(__func__, dev);
 }
 
+CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active)
+{
+    int error = check_device(__func__, dev);
+    if (!error)
+        error = ANSWER(flags, 0);
+    return error ? error : ANSWER(active, depth > 0);
+}
+
 CUresult cuDevicePrimaryCtxReset(CUdevice dev)
 {
     int error = check_device(__func__, dev);
@@ -187,6 +195,11 @@ CUresult cuCtxDestroy(CUcontext ctx)
         depth--;
     }
     return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDetach(CUcontext ctx)
+{
+    return cuCtxDestroy(ctx);
 }
 
 /* Gives the version of the function that the toolkit's headers name. */

@@ -22,6 +22,13 @@ cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDev
     return COPY(BYTES(dst, count), FROM(src, count, cudaMemcpyDeviceToDevice));
 }
 
+cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream)
+{
+    if (dstDevice || srcDevice)
+        return REFUSE(REFUSE_DEVICE);
+    return COPY(BYTES(dst, count), FROM(src, count, cudaMemcpyDeviceToDevice), IN(stream));
+}
+
 cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
                          size_t height, enum cudaMemcpyKind kind)
 {
@@ -121,18 +128,28 @@ cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t widt
     return FILL(ROWS(devPtr, pitch, width, height), WITH(value, 1), IN(stream));
 }
 
-cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent)
+static int fill_3d(const char *api, struct cudaPitchedPtr base, int value, struct cudaExtent extent,
+                   void *stream, bool is_async)
 {
     int error = 0;
     for (size_t z = 0; z < extent.depth && !error; z++) {
-        uint64_t to = slice_address(pitchedDevPtr, (struct cudaPos){0}, z);
-        error = FILL(ROWS(to, pitchedDevPtr.pitch, extent.width, extent.height), WITH(value, 1));
+        uint64_t to = slice_address(base, (struct cudaPos){0}, z);
+        error = forward(CALL_AS(api, OP_FILL, .transfer = {ROWS(to, base.pitch, extent.width, extent.height), WITH(value, 1), .stream = WORD(stream), .is_async = is_async}));
     }
     return error;
 }
 
-/* ---- The driver API has a pair of functions for each direction, and for each size of value ----
- */
+cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent)
+{
+    return fill_3d(__func__, pitchedDevPtr, value, extent, NULL, false);
+}
+
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent, cudaStream_t stream)
+{
+    return fill_3d(__func__, pitchedDevPtr, value, extent, stream, true);
+}
+
+/* ---- The driver API: two functions for each direction, and for each size of value ---- */
 
 #define DRIVER_COPY(name, async_name, To, From, kind)                     \
     CUresult name(To to, From from, size_t size)                          \
@@ -163,17 +180,32 @@ DRIVER_FILL(cuMemsetD8, cuMemsetD8Async, unsigned char)
 DRIVER_FILL(cuMemsetD16, cuMemsetD16Async, unsigned short)
 DRIVER_FILL(cuMemsetD32, cuMemsetD32Async, unsigned)
 
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
+static int copy_2d(const char *api, const CUDA_MEMCPY2D *copy, CUstream stream, bool is_async)
 {
-    if (!pCopy)
-        return REFUSE(REFUSE_NULL);
-    CUDA_MEMCPY2D c = *pCopy;
+    if (!copy)
+        return REFUSE_AS(api, REFUSE_NULL);
+    CUDA_MEMCPY2D c = *copy;
     if (c.srcMemoryType == CU_MEMORYTYPE_ARRAY || c.dstMemoryType == CU_MEMORYTYPE_ARRAY)
         stop_unsupported("cuMemcpy2D of a CUDA array");
     uint64_t to = c.dstMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.dstHost) : c.dstDevice;
     uint64_t from = c.srcMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.srcHost) : c.srcDevice;
     to += c.dstY * c.dstPitch + c.dstXInBytes;
     from += c.srcY * c.srcPitch + c.srcXInBytes;
-    return COPY(ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
-                FROM(from, c.srcPitch, cudaMemcpyDefault));
+    return forward(CALL_AS(api, OP_COPY, .transfer = {ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
+                FROM(from, c.srcPitch, cudaMemcpyDefault), .stream = WORD(stream), .is_async = is_async}));
+}
+
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
+{
+    return copy_2d(__func__, pCopy, NULL, false);
+}
+
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *pCopy)
+{
+    return copy_2d(__func__, pCopy, NULL, false);
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream)
+{
+    return copy_2d(__func__, pCopy, hStream, true);
 }

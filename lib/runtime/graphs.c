@@ -6,21 +6,26 @@
 enum { CAPTURE_STATUS = 2 };
 
 #if CUDART_VERSION >= 13000
-#define EDGE_DATA const cudaGraphEdgeData *edgeData UNUSED,
+#define EDGE_DATA(qualifier) qualifier cudaGraphEdgeData *edgeData UNUSED,
 #else
-#define EDGE_DATA
+#define EDGE_DATA(qualifier)
 #endif
+
+static int end_capture(const char *api, CUstream stream, CUgraph *graph)
+{
+    if (graph)
+        *graph = NULL;
+    return forward_for(graph, CALL_AS(api, OP_CAPTURE_END, .order = {.stream = WORD(stream)}));
+}
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
 {
     return forward(CALL(OP_CAPTURE_BEGIN, .order = {.stream = WORD(stream), .mode = mode}));
 }
 
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
 {
-    if (pGraph)
-        *pGraph = NULL;
-    return forward_for(pGraph, CALL(OP_CAPTURE_END, .order = {.stream = WORD(stream)}));
+    return forward(CALL(OP_CAPTURE_BEGIN, .order = {.stream = WORD(hStream), .mode = mode}));
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
@@ -40,27 +45,50 @@ cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
     return forward_for(pGraphClone, GRAPH(OP_GRAPH_COPY, .graph = WORD(originalGraph)));
 }
 
-cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+/* With no array, only counts. */
+static int list_nodes(const char *api, cudaGraph_t graph, NodeList which, cudaGraphNode_t *nodes,
+                      size_t *count)
 {
-    return forward(GRAPH(OP_GRAPH_DESTROY, .graph = WORD(graph)));
+    size_t capacity = nodes && count ? *count : 0;
+    for (size_t i = 0; i < capacity; i++)
+        nodes[i] = NULL;
+    Call *call = CALL_AS(api, OP_GRAPH_NODES, .graph = {WORD(graph), .other = which});
+    call->answer = nodes;
+    call->answer_capacity = capacity * sizeof *nodes;
+    int error = forward_for(count, call);
+    if (!error && nodes && *count > capacity)
+        *count = capacity;
+    return error;
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
 {
-    size_t capacity = nodes && numNodes ? *numNodes : 0;
-    for (size_t i = 0; i < capacity; i++)
-        nodes[i] = NULL;
-    Call *call = GRAPH(OP_GRAPH_NODES, .graph = WORD(graph));
-    call->answer = nodes;
-    call->answer_capacity = capacity * sizeof *nodes;
-    int error = forward_for(numNodes, call);
-    if (!error && nodes && *numNodes > capacity)
-        *numNodes = capacity;
-    return error;
+    return list_nodes(__func__, graph, NODES_ALL, nodes, numNodes);
+}
+
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes,
+                                  size_t *pNumRootNodes)
+{
+    return list_nodes(__func__, graph, NODES_ROOT, pRootNodes, pNumRootNodes);
+}
+
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                              EDGE_DATA() size_t *numEdges)
+{
+    size_t count = numEdges ? *numEdges : 0;
+    int error = list_nodes(__func__, graph, NODES_BEFORE_EDGES, from, &count);
+    return error ? error : list_nodes(__func__, graph, NODES_AFTER_EDGES, to, numEdges);
+}
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType)
+{
+    Call *call = GRAPH(OP_NODE_TYPE, .node = WORD(node));
+    int error = forward(call);
+    return error ? error : ANSWER(pType, call->results[0]);
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
-                                     const cudaGraphNode_t *to, EDGE_DATA size_t numDependencies)
+                                     const cudaGraphNode_t *to, EDGE_DATA(const) size_t numDependencies)
 {
     int error = 0;
     for (size_t i = 0; i < numDependencies && !error; i++)
@@ -161,12 +189,6 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
     return forward_for(pGraphExec, GRAPH(OP_GRAPH_COPY, WORD(graph), .is_executable = true));
 }
 
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
-                                          unsigned long long flags)
-{
-    return cudaGraphInstantiate(pGraphExec, graph, flags);
-}
-
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
                                 cudaGraphExecUpdateResultInfo *resultInfo)
 {
@@ -182,12 +204,16 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec UNUSED, cudaStream_t strea
     return ACCEPT();
 }
 
-cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
-{
-    return forward(GRAPH(OP_GRAPH_LAUNCH, WORD(graphExec), .other = WORD(stream)));
-}
-
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
-{
-    return forward(GRAPH(OP_GRAPH_DESTROY, WORD(graphExec), .is_executable = true));
-}
+// clang-format off
+TWINS(cudaStreamEndCapture, cuStreamEndCapture, (CUstream stream, CUgraph *graph),
+      end_capture(__func__, stream, graph))
+TWINS(cudaGraphInstantiateWithFlags, cuGraphInstantiateWithFlags,
+      (CUgraphExec *executable, CUgraph graph, unsigned long long flags UNUSED),
+      forward_for(executable, GRAPH(OP_GRAPH_COPY, WORD(graph), .is_executable = true)))
+TWINS(cudaGraphLaunch, cuGraphLaunch, (CUgraphExec graph, CUstream stream),
+      forward(GRAPH(OP_GRAPH_LAUNCH, WORD(graph), .other = WORD(stream))))
+TWINS(cudaGraphDestroy, cuGraphDestroy, (CUgraph graph),
+      forward(GRAPH(OP_GRAPH_DESTROY, .graph = WORD(graph))))
+TWINS(cudaGraphExecDestroy, cuGraphExecDestroy, (CUgraphExec graph),
+      forward(GRAPH(OP_GRAPH_DESTROY, WORD(graph), .is_executable = true)))
+// clang-format on

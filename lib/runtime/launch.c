@@ -20,7 +20,7 @@ static void pack_extra(void **extra, char *packed, size_t *size)
 
 int launch(const char *api, const Launch *launch)
 {
-    const Kernel *kernel;
+    Kernel *kernel;
     int error = find_kernel(api, launch->kernel, &kernel);
     if (error)
         return error;
@@ -163,7 +163,7 @@ CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gri
 static int ask(const char *api, Operation operation, const void *key, int threads, size_t shared,
                uint64_t info[RESULT_COUNT])
 {
-    const Kernel *kernel;
+    Kernel *kernel;
     int error = info ? find_kernel(api, key, &kernel) : REFUSE_AS(api, REFUSE_NULL);
     if (error)
         return error;

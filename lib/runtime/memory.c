@@ -248,6 +248,23 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)
     return device == 0 ? ANSWER(memPool, (cudaMemPool_t)&pool) : REFUSE(REFUSE_DEVICE);
 }
 
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)
+{
+    return cudaDeviceGetDefaultMemPool(memPool, device);
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps)
+{
+    if (poolProps && poolProps->location.type != cudaMemLocationTypeDevice)
+        stop_unsupported("a pool of host memory");
+    return poolProps ? cudaDeviceGetDefaultMemPool(memPool, poolProps->location.id) : (cudaError_t)REFUSE(REFUSE_NULL);
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool UNUSED)
+{
+    return ACCEPT();
+}
+
 cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool UNUSED,
                                     cudaStream_t stream)
 {

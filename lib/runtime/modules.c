@@ -1,5 +1,5 @@
-/* Device code: what nvcc's start-up code registers, and what the driver API loads. A kernel or a
- * variable is known by a key, its address on the host, and looked up by name when first used. */
+/* Device code, and what nvcc's start-up code registers of it. A kernel or a variable is known by a
+ * key, its address on the host, and looked up by name when first used. */
 #include "ptx/fatbin.h"
 #include "runtime/standin.h"
 
@@ -18,7 +18,7 @@ typedef struct Entry {
 
 static Entry *_Atomic kernels, *_Atomic variables;
 
-static void *checked(void *memory)
+void *checked(void *memory)
 {
     if (!memory)
         abort();
@@ -63,13 +63,14 @@ static int ask_for_kernel(const char *api, uint64_t module, const char *name, Ke
         free(kernel);
         return error;
     }
+    kernel->staged = NULL;
     kernel->handle = call.results[0];
     kernel->parameter_count = (uint32_t)(call.answer_size / sizeof(Parameter));
     *found = checked(realloc(kernel, sizeof *kernel + call.answer_size));
     return 0;
 }
 
-int find_kernel(const char *api, const void *key, const Kernel **kernel)
+int find_kernel(const char *api, const void *key, Kernel **kernel)
 {
     Entry *entry = find_entry(kernels, key);
     if (!entry)
@@ -81,7 +82,7 @@ int find_kernel(const char *api, const void *key, const Kernel **kernel)
     return error;
 }
 
-static int ask_for_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
+int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
                             size_t *size)
 {
     Call call = lookup(api, OP_FIND_VARIABLE, module, name);
@@ -98,11 +99,10 @@ int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *
     const Entry *entry = find_entry(variables, symbol);
     if (!entry)
         return REFUSE_AS(api, REFUSE_SYMBOL);
-    return ask_for_variable(api, entry->module, entry->name, address, size);
+    return find_variable(api, entry->module, entry->name, address, size);
 }
 
-/* An image is a fat binary or PTX text. Several, up to a NULL, are linked. */
-static int load(const char *api, void *module, const void *const *images, bool is_built_in)
+int load_module(const char *api, void *module, const void *const *images, bool is_built_in)
 {
     Call *call = CALL_AS(api, OP_LOAD, .module = {is_built_in});
     char *payload = NULL;
@@ -137,7 +137,7 @@ void **__cudaRegisterFatBinary(const __fatBinC_Wrapper_t *wrapper)
     bool is_linked = wrapper->version == FATBINC_LINK_VERSION;
     void **module = NULL;
     find_program(wrapper);
-    load(__func__, &module, is_linked ? wrapper->filename_or_fatbins : whole, true);
+    load_module(__func__, &module, is_linked ? wrapper->filename_or_fatbins : whole, true);
     return module;
 }
 
@@ -167,7 +167,7 @@ void __cudaRegisterVar(void **module, const void *key, char *shadow UNUSED, cons
 void __cudaRegisterManagedVar(void **module, void **pointer, char *shadow UNUSED, const char *name)
 {
     uint64_t address = 0;
-    ask_for_variable(__func__, WORD(module), name, &address, NULL);
+    find_variable(__func__, WORD(module), name, &address, NULL);
     *pointer = POINTER(address);
     add_entry(&variables, *pointer, WORD(module), name);
 }
@@ -191,67 +191,15 @@ cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolP
     return ANSWER(functionPtr, (cudaFunction_t)symbolPtr);
 }
 
-static int load_image(const char *api, CUmodule *module, const void *image)
+int name_kernel(const char *api, void **key, uint64_t module, const char *name)
 {
-    return image ? load(api, module, (const void *[]){image, NULL}, false)
-                 : REFUSE_AS(api, REFUSE_NULL);
-}
-
-CUresult cuModuleLoadData(CUmodule *module, const void *image)
-{
-    return load_image(__func__, module, image);
-}
-
-CUresult cuModuleLoadFatBinary(CUmodule *module, const void *fatCubin)
-{
-    return load_image(__func__, module, fatCubin);
-}
-
-/* There is no compiler to take the options, and so its logs are empty. */
-CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOptions,
-                            CUjit_option *options, void **optionValues)
-{
-    for (unsigned i = 0; i < numOptions; i++)
-        if (options[i] == CU_JIT_INFO_LOG_BUFFER || options[i] == CU_JIT_ERROR_LOG_BUFFER)
-            *(char *)optionValues[i] = '\0';
-    return load_image(__func__, module, image);
-}
-
-CUresult cuModuleLoad(CUmodule *module, const char *fname)
-{
-    FILE *file = fname ? fopen(fname, "rbe") : NULL;
-    if (!file)
-        return REFUSE(REFUSE_FILE);
-    /* Untouched pages cost nothing, and a header that claims too much finds only zeros. */
-    char *image = checked(calloc(MAX_PAYLOAD + 1, 1));
-    size_t size = fread(image, 1, MAX_PAYLOAD, file);
-    fclose(file);
-    int error = load_image(__func__, module, fatbin_size(image) > size ? "" : image);
-    free(image);
-    return error;
-}
-
-CUresult cuModuleUnload(CUmodule hmod)
-{
-    return forward(CALL(OP_UNLOAD, .handle = WORD(hmod)));
-}
-
-CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
-{
-    if (!hfunc || !name)
-        return REFUSE(REFUSE_NULL);
+    if (!key || !name)
+        return REFUSE_AS(api, REFUSE_NULL);
     Kernel *kernel;
-    int error = ask_for_kernel(__func__, WORD(hmod), name, &kernel);
+    int error = ask_for_kernel(api, module, name, &kernel);
     if (!error) {
-        Entry *entry = add_entry(&kernels, NULL, WORD(hmod), NULL);
+        Entry *entry = *key = add_entry(&kernels, NULL, module, NULL);
         entry->kernel = kernel;
-        *hfunc = (CUfunction)entry;
     }
     return error;
-}
-
-CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
-{
-    return name ? ask_for_variable(__func__, WORD(hmod), name, (uint64_t *)dptr, bytes)
-                : REFUSE(REFUSE_NULL);
 }

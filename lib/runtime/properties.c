@@ -104,13 +104,23 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
     return get_attribute(__func__, pi, attrib, dev);
 }
 
+static int give_text(const char *api, char *out, int size, int device, const char *text)
+{
+    if (device != 0 || !out || size <= 0)
+        return REFUSE_AS(api, device ? REFUSE_DEVICE : REFUSE_VALUE);
+    snprintf(out, (size_t)size, "%s", text);
+    return 0;
+}
+
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 {
-    if (dev != 0 || !name || len <= 0)
-        return REFUSE(dev ? REFUSE_DEVICE : REFUSE_VALUE);
-    snprintf(name, (size_t)len, "%s", device_name);
-    return CUDA_SUCCESS;
+    return give_text(__func__, name, len, dev, device_name);
 }
+
+// clang-format off
+TWINS(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int size, int device),
+      give_text(__func__, id, size, device, "0000:00:00.0"))
+// clang-format on
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {

@@ -67,7 +67,8 @@ typedef enum {
     OP_GRAPH_DESTROY, /* graph */
     OP_GRAPH_ADD,     /* graph, <the nodes that it follows> -> an empty node */
     OP_GRAPH_LINK,    /* graph: node follows other */
-    OP_GRAPH_NODES,   /* graph -> count, <nodes> */
+    OP_GRAPH_NODES,   /* graph: other is a NodeList -> count, <nodes> */
+    OP_NODE_TYPE, /* graph -> cudaGraphNodeType */
     OP_GRAPH_COPY,    /* graph -> a clone, or an executable graph */
     OP_GRAPH_FIND,    /* graph -> the copy of node in it */
     OP_GRAPH_UPDATE,  /* graph: takes the work of other */
@@ -102,6 +103,8 @@ typedef enum {
     REFUSE_TEXTURE_ALIGNMENT,
     REFUSALS,
 } Refusal;
+
+typedef enum { NODES_ALL, NODES_ROOT, NODES_BEFORE_EDGES, NODES_AFTER_EDGES } NodeList;
 
 enum { INFO_SHARED, INFO_DYNAMIC_LIMIT, INFO_REGISTERS, INFO_THREADS, INFO_TARGET, INFO_BLOCKS };
 

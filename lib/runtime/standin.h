@@ -49,6 +49,17 @@ int forward_for(void *out, Call *call);
 #define REFUSE_AS(api, reason) forward(CALL_AS(api, OP_REFUSE, .refuse = {reason}))
 #define REFUSE(reason) REFUSE_AS(__func__, reason)
 
+/* Defines a call that the two APIs have in the same form. */
+#define TWINS(runtime_name, driver_name, parameters, result) \
+    cudaError_t runtime_name parameters                      \
+    {                                                        \
+        return result;                                       \
+    }                                                        \
+    CUresult driver_name parameters                          \
+    {                                                        \
+        return result;                                       \
+    }
+
 /* For a hint that changes nothing on the simulator. */
 #define ACCEPT() forward(CALL(OP_NOTHING, NO_ARGUMENTS))
 
@@ -91,14 +102,29 @@ bool context_admits(const char *api, Refusal *why);
 
 /* ---- modules.c ---- */
 
+/* What staged_launch.c has set so far. */
+typedef struct {
+    dim3 block;
+    size_t shared, parameter_size;
+    char parameters[MAX_PARAM_BYTES];
+} Staged;
+
 /* A kernel's key is its host function, or its CUfunction. */
 typedef struct {
     uint64_t handle;
+    Staged *staged; /* or NULL */
     uint32_t parameter_count;
     Parameter parameters[];
 } Kernel;
 
-int find_kernel(const char *api, const void *key, const Kernel **kernel);
+void *checked(void *memory); /* aborts on NULL */
+
+/* An image is a fat binary or PTX text. Several, up to a NULL, are linked. */
+int load_module(const char *api, void *module, const void *const *images, bool is_built_in);
+
+int name_kernel(const char *api, void **key, uint64_t module, const char *name);
+int find_kernel(const char *api, const void *key, Kernel **kernel);
+int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address, size_t *size);
 int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *size);
 
 /* ---- launch.c, copy.c ---- */

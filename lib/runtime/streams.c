@@ -5,17 +5,6 @@
 #define ORDER(op, ...) forward(CALL(op, .order = {__VA_ARGS__}))
 #define CREATE(op, out, ...) forward_for(out, CALL(op, .create = {__VA_ARGS__}))
 
-/* Defines a call that the two APIs have in the same form. */
-#define TWINS(runtime_name, driver_name, parameters, result) \
-    cudaError_t runtime_name parameters                      \
-    {                                                        \
-        return result;                                       \
-    }                                                        \
-    CUresult driver_name parameters                          \
-    {                                                        \
-        return result;                                       \
-    }
-
 enum { STREAM_FLAGS, STREAM_PRIORITY };
 
 static int ask_stream(const char *api, CUstream stream, int question, int *answer)
