@@ -328,7 +328,7 @@ static bool on_poll(void *data)
     return device->is_flooded || (owner->cancelled && owner->cancelled(owner->data));
 }
 
-static bool on_dye(const SimSite *site, void *data)
+static SimDyeing on_dye(const SimSite *site, void *data)
 {
     const SimOptions *owner = &((Device *)data)->options.sim;
     return owner->dye(site, owner->data);

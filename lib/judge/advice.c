@@ -22,6 +22,9 @@ static const struct {
      "Use the _sync form with a mask: __shfl_down_sync(0xffffffff, v, 1)."},
     {"\"restrict\" is undefined|expected a \"\\)\"[^\\n]*\\n[^\\n]* restrict ",
      "CUDA spells C's restrict as __restrict__."},
+    {"Parsing error near", "In asm text, check that each instruction ends in a semicolon."},
+    {"__global__ function call must be configured",
+     "Launch a kernel with its grid: kernel<<<blocks, threads>>>(...)."},
     {"texture is not a template", "Texture references are gone; use a cudaTextureObject_t."},
 };
 

@@ -114,8 +114,8 @@ void *suite_buffer(BufferRole role, ElementKind kind, size_t element_size, const
 void buffer_free(void *data)
 {
     Buffer *b = data;
-    void *parts[] = {b->name, b->data,      b->initial, b->tolerances, b->image,
-                     b->got,  b->unwritten, b->status,  b->rejection,  b};
+    void *parts[] = {b->name,      b->data,   b->initial,   b->tolerances,  b->image, b->got,
+                     b->unwritten, b->status, b->rejection, b->first_image, b};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_free(parts[i]);
 }
@@ -213,23 +213,41 @@ size_t buffer_size(const Buffer *buffer)
     return buffer_offset(buffer, buffer->count);
 }
 
-uint8_t *buffer_first_image(const Buffer *buffer)
+size_t buffer_image_size(const Buffer *buffer)
 {
-    size_t size = buffer->element_size, total = buffer_size(buffer) + 2 * GUARD_BYTES;
-    uint8_t *image = memset(g_malloc(total), GUARD, total);
-    const uint8_t *contents = buffer->role == ROLE_INPUT ? buffer->data : buffer->initial;
-    for (size_t i = 0; i < buffer->count; i++) {
-        uint8_t *element = image + GUARD_BYTES + buffer_offset(buffer, i);
-        if (contents) {
-            memcpy(element, contents + i * size, size);
-            continue;
-        }
-        /* An element that is left alone must never happen to be right, or plausible. */
-        memset(element, POISON, size);
-        element[0] = OTHER_POISON;
-        element[size / 2] ^= size > 2 ? 0x0a : 0;
-        if (memcmp(element, buffer->data + i * size, size) == 0)
-            element[0] ^= 0x80;
+    return buffer_size(buffer) + 2 * GUARD_BYTES;
+}
+
+size_t buffer_run(const Buffer *buffer)
+{
+    return buffer->pitch ? row_length(buffer) : buffer->count;
+}
+
+/* An element that is left alone must never happen to be right, or plausible. */
+static void poison(uint8_t *elements, const uint8_t *expected, size_t count, size_t size)
+{
+    memset(elements, POISON, count * size);
+    for (size_t at = 0; at < count * size; at += size) {
+        elements[at] = OTHER_POISON;
+        elements[at + size / 2] ^= size > 2 ? 0x0a : 0;
+        if (expected[at] == OTHER_POISON && memcmp(elements + at, expected + at, size) == 0)
+            elements[at] ^= 0x80;
     }
-    return image;
+}
+
+const uint8_t *buffer_first_image(Buffer *buffer)
+{
+    if (buffer->first_image)
+        return buffer->first_image;
+    size_t size = buffer->element_size, total = buffer_image_size(buffer), run = buffer_run(buffer);
+    buffer->first_image = memset(g_malloc(total), GUARD, total);
+    const uint8_t *contents = buffer->role == ROLE_INPUT ? buffer->data : buffer->initial;
+    for (size_t i = 0; i < buffer->count; i += run) {
+        uint8_t *elements = buffer->first_image + GUARD_BYTES + buffer_offset(buffer, i);
+        if (contents)
+            memcpy(elements, contents + i * size, run * size);
+        else
+            poison(elements, buffer->data + i * size, run, size);
+    }
+    return buffer->first_image;
 }

@@ -106,26 +106,19 @@ static void add_argument(Trial *trial, const SuiteArgument *given)
 
 /* ---- Messages ---- */
 
-static size_t image_size(const Buffer *buffer)
-{
-    return buffer_size(buffer) + 2 * GUARD_BYTES;
-}
-
 GByteArray *call_message(Trial *trial, SimObject *const *objects)
 {
     Request *request = &trial->request;
     GByteArray *message = g_byte_array_set_size(g_byte_array_new(), sizeof *request);
     request->buffer_count = trial->buffers->len;
     for (guint i = 0; i < trial->buffers->len; i++) {
-        const Buffer *buffer = trial->buffers->pdata[i];
+        Buffer *buffer = trial->buffers->pdata[i];
         const SimObject *object = objects ? objects[i] : NULL;
         request->buffers[i].place = object ? PLACE_SIMULATOR : buffer->place;
         request->buffers[i].address = object ? object->address : 0;
-        request->buffers[i].size = image_size(buffer);
-        if (!object) {
-            g_autofree uint8_t *image = buffer_first_image(buffer);
-            g_byte_array_append(message, image, image_size(buffer));
-        }
+        request->buffers[i].size = buffer_image_size(buffer);
+        if (!object)
+            g_byte_array_append(message, buffer_first_image(buffer), buffer_image_size(buffer));
         bool is_wide = buffer->element_size == 8;
         if (buffer->role == ROLE_RETURN && buffer->kind == ELEMENT_REAL)
             request->returns = is_wide ? WIRE_DOUBLE : WIRE_FLOAT;
@@ -143,12 +136,13 @@ bool call_take_reply(Trial *trial, SimObject *const *objects, GBytes *reply)
     for (guint i = 0; i < trial->buffers->len && at <= size; i++) {
         Buffer *buffer = trial->buffers->pdata[i];
         buffer->object = objects ? objects[i] : NULL;
-        g_free(buffer->image);
-        buffer->image = buffer_first_image(buffer);
+        buffer->image = g_realloc(buffer->image, buffer_image_size(buffer));
+        memcpy(buffer->image, buffer_first_image(buffer), buffer_image_size(buffer));
         if (buffer->object && buffer->object->size)
             memcpy(buffer->image + GUARD_BYTES, buffer->object->bytes, buffer->object->size);
-        if (!buffer->object && (at += image_size(buffer)) <= size)
-            memcpy(buffer->image, bytes + at - image_size(buffer), image_size(buffer));
+        if (!buffer->object && (at += buffer_image_size(buffer)) <= size)
+            memcpy(buffer->image, bytes + at - buffer_image_size(buffer),
+                   buffer_image_size(buffer));
         if (buffer->role == ROLE_RETURN)
             memcpy(buffer->image + GUARD_BYTES, bytes + offsetof(Reply, returned),
                    MIN(buffer->element_size, sizeof(WireValue)));
@@ -250,7 +244,7 @@ void suite_call(const SuiteArgument *arguments)
         add_argument(trial, arguments);
     size_t total = sizeof(Request);
     for (guint i = 0; i < trial->buffers->len; i++)
-        total += image_size(trial->buffers->pdata[i]);
+        total += buffer_image_size(trial->buffers->pdata[i]);
     if (total > MAX_MESSAGE)
         trial_abuse("the case \"%s\" has more than %d bytes of data", trial->name, MAX_MESSAGE);
 

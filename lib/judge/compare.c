@@ -146,7 +146,7 @@ static bool is_close(const Buffer *buffer, size_t got_at, size_t expected_at)
 }
 
 /* Off the simulator only the poison can tell, and a small integer may hold that by right. */
-static bool is_unwritten(const Buffer *buffer, const uint8_t *first_image, size_t index)
+static bool is_unwritten(const Buffer *buffer, size_t index)
 {
     if (buffer->role != ROLE_OUTPUT)
         return false;
@@ -154,7 +154,7 @@ static bool is_unwritten(const Buffer *buffer, const uint8_t *first_image, size_
         return true;
     size_t offset = GUARD_BYTES + buffer_offset(buffer, index);
     bool is_poison =
-        memcmp(buffer->image + offset, first_image + offset, buffer->element_size) == 0;
+        memcmp(buffer->image + offset, buffer->first_image + offset, buffer->element_size) == 0;
     return is_poison && !buffer->unwritten &&
            (buffer->kind == ELEMENT_REAL || buffer->element_size >= 4);
 }
@@ -202,14 +202,14 @@ static void compare_in_any_order(Buffer *buffer)
     }
 }
 
-static void mark_elements(Buffer *buffer, const uint8_t *first_image)
+static void mark_elements(Buffer *buffer)
 {
     g_clear_pointer(&buffer->rejection, g_free);
     g_free(buffer->status);
     buffer->status = memset(g_malloc(buffer->count + 1), ELEMENT_IGNORED, buffer->count);
     bool is_by_element = !buffer->check && !buffer->any_order;
     for (size_t i = 0; i < buffer->compared; i++)
-        buffer->status[i] = is_unwritten(buffer, first_image, i)       ? ELEMENT_UNWRITTEN
+        buffer->status[i] = is_unwritten(buffer, i)                    ? ELEMENT_UNWRITTEN
                             : is_by_element && !is_close(buffer, i, i) ? ELEMENT_WRONG
                                                                        : ELEMENT_RIGHT;
 }
@@ -284,16 +284,26 @@ static bool compare_output(Trial *trial, Buffer *buffer)
 
 /* ---- What must not change ---- */
 
-static bool compare_unchanged(Trial *trial, const Buffer *buffer, uint8_t *first_image,
-                              const Writers *writers)
+/* The first byte of the image that has changed and is no output's element; or the image's size. */
+static size_t first_stray_change(const Buffer *buffer)
 {
-    size_t size = buffer_size(buffer), total = size + 2 * GUARD_BYTES;
-    for (size_t i = 0; i < buffer->count && buffer->role != ROLE_INPUT; i++) {
-        size_t offset = GUARD_BYTES + buffer_offset(buffer, i);
-        memcpy(first_image + offset, buffer->image + offset, buffer->element_size);
+    size_t total = buffer_image_size(buffer), run = buffer_run(buffer);
+    for (size_t i = 0, from = 0;; i += run) {
+        bool is_last = buffer->role == ROLE_INPUT || i == buffer->count;
+        size_t to = is_last ? total : GUARD_BYTES + buffer_offset(buffer, i);
+        const uint8_t *now = buffer->image + from, *before = buffer->first_image + from;
+        if (memcmp(now, before, to - from) != 0)
+            return from + ws_compare_exact(now, before, to - from, 1).first;
+        if (is_last)
+            return total;
+        from = to + run * buffer->element_size;
     }
-    size_t at = ws_compare_exact(buffer->image, first_image, total, 1).first;
-    if (at == total)
+}
+
+static bool compare_unchanged(Trial *trial, const Buffer *buffer, const Writers *writers)
+{
+    size_t size = buffer_size(buffer), at = first_stray_change(buffer);
+    if (at == buffer_image_size(buffer))
         return true;
     size_t offset = at - GUARD_BYTES;
     if (offset >= size) {
@@ -331,13 +341,12 @@ bool compare_buffers(Trial *trial, const Writers *writers)
         size_t size = buffer->element_size;
         g_free(buffer->got);
         buffer->got = g_malloc0_n(buffer->count + 1, size);
-        for (size_t j = 0; j < buffer->count; j++)
+        for (size_t j = 0, run = buffer_run(buffer); j < buffer->count; j += run)
             memcpy(buffer->got + j * size, buffer->image + GUARD_BYTES + buffer_offset(buffer, j),
-                   size);
-        g_autofree uint8_t *first_image = buffer_first_image(buffer);
+                   run * size);
         if (buffer_is_output(buffer))
-            mark_elements(buffer, first_image);
-        is_right &= compare_unchanged(trial, buffer, first_image, writers);
+            mark_elements(buffer);
+        is_right &= compare_unchanged(trial, buffer, writers);
     }
     for (guint i = 0; i < buffers->len; i++)
         if (buffer_is_output(buffers->pdata[i]))

@@ -1,13 +1,25 @@
-/* Whether an instruction really feeds an output. The case is run once more, with the results of
- * the matching instructions dyed, and the dye is looked for in the output. */
+/* Where an output's values come from. The case is run once more, with the results of some
+ * instructions dyed, and the dye is looked for in the output. */
 #include "judge/trial.h"
+
+#include <string.h>
+
+/* Which instructions dye, and which wash the dye out again. */
+typedef struct {
+    const char *dyeing, *washing; /* patterns, or NULL */
+    const SimObject *input;       /* loads from it dye too; may be NULL */
+} Recipe;
 
 static struct {
     SimObserver observer;
     Session *session;
-    GHashTable *sites; /* the places in the PTX of those that matched when they were counted */
-    size_t dyed_host_bytes;
-} dyeing;
+    const Buffer *output;
+    GHashTable *sites;       /* a place in the PTX to its SimDyeing, from when they were counted */
+    GHashTable *host_values; /* the bits of each element of an output in host memory */
+    size_t dyed_on_host;
+} run;
+
+/* ---- Choosing sites ---- */
 
 static char *place_of(const SimSite *site)
 {
@@ -15,97 +27,163 @@ static char *place_of(const SimSite *site)
                            (unsigned)(site->instruction - site->function->instructions));
 }
 
-static uint64_t choose_site(const SiteCounts *counts, const void *pattern)
+static uint64_t choose_site(const SiteCounts *counts, const void *data)
 {
-    if (!counts_match(counts, pattern))
-        return 0;
-    g_hash_table_add(dyeing.sites, place_of(counts->site));
-    return counts->executions.threads;
+    const Recipe *recipe = data;
+    bool dyes =
+        (recipe->dyeing && counts_match(counts, recipe->dyeing)) ||
+        (recipe->input && site_traffic(counts, PTX_GLOBAL, COUNT_LOADS, recipe->input).lanes);
+    bool washes = recipe->washing && counts_match(counts, recipe->washing);
+    if (dyes || washes)
+        g_hash_table_insert(run.sites, place_of(counts->site),
+                            GINT_TO_POINTER(washes ? SIM_WASHES : SIM_DYES));
+    return dyes ? counts->executions.threads : 0;
 }
 
-static bool is_chosen(const SimSite *site)
+static SimDyeing dyeing_of(const SimSite *site)
 {
     g_autofree char *place = place_of(site);
-    return g_hash_table_contains(dyeing.sites, place);
+    return (SimDyeing)GPOINTER_TO_INT(g_hash_table_lookup(run.sites, place));
 }
 
-/* Host memory holds no dye, so a host output is judged by what was copied out of an allocation:
- * when that is freed, or at the end for a NULL one. */
+/* ---- Looking for the dye ---- */
+
+static bool is_dyed(const SimObject *object, size_t offset)
+{
+    const Sim *sim = device_sim(run.session->device);
+    for (size_t i = 0; i < run.output->element_size; i++)
+        if (sim_byte_state(sim, object, offset + i) == SIM_BYTE_DYED)
+            return true;
+    return false;
+}
+
+static void *bits_at(const uint8_t *element)
+{
+    size_t bits = 0;
+    memcpy(&bits, element, MIN(run.output->element_size, sizeof bits));
+    return GSIZE_TO_POINTER(bits);
+}
+
+/* Host memory holds no dye, so a host output is judged by the dyed values that were copied out of
+ * an allocation and ended up in it: when that is freed, or at the end for a NULL one. */
 static void note_copies_from(G_GNUC_UNUSED SimObserver *self, const SimObject *object)
 {
-    const Session *session = dyeing.session;
-    const GPtrArray *log = session ? device_log(session->device) : NULL;
+    const GPtrArray *log = run.session && run.host_values ? device_log(run.session->device) : NULL;
+    size_t size = run.output->element_size;
     for (guint i = 0; log && i < log->len; i++) {
         const DeviceCall *call = log->pdata[i];
         const SimObject *from = call->from.object;
+        /* Memory that the host shares holds no dye either, and gets the benefit of the doubt. */
+        if (!object && call->kind != CALL_COPY)
+            run.dyed_on_host += call->bytes_to_host / size;
         if (call->kind != CALL_COPY || call->error || !call->bytes_to_host || !from ||
             (object ? from != object : from->freed))
             continue;
         size_t end = MIN(call->from.offset + call->bytes, from->size);
-        for (size_t at = call->from.offset; at < end; at++)
-            dyeing.dyed_host_bytes +=
-                sim_byte_state(device_sim(session->device), from, at) == SIM_BYTE_DYED;
+        /* An allocation that is used for chunk after chunk holds only the last one's values. */
+        bool is_reused = false;
+        for (guint later = i + 1; later < log->len; later++) {
+            const DevicePlace *again = &((const DeviceCall *)log->pdata[later])->from;
+            is_reused |= again->object == from && again->offset == call->from.offset;
+        }
+        for (size_t at = call->from.offset; at + size <= end; at += size)
+            run.dyed_on_host +=
+                is_dyed(from, at) &&
+                (is_reused || g_hash_table_contains(run.host_values, bits_at(from->bytes + at)));
     }
 }
 
-static double dyed_share(const Trial *trial, const Buffer *buffer)
+static size_t count_dyed(const Trial *trial)
 {
-    guint index = 0;
-    g_ptr_array_find(trial->buffers, buffer, &index);
-    const SimObject *object = dyeing.session->objects[index];
-    if (!object) {
+    const Buffer *output = run.output;
+    if (run.host_values) {
         note_copies_from(NULL, NULL);
-        return MIN(1, (double)dyeing.dyed_host_bytes /
-                          (double)(buffer->compared * buffer->element_size));
+        return MIN(run.dyed_on_host, output->compared);
     }
-    const Sim *sim = device_sim(dyeing.session->device);
+    guint index = 0;
+    g_ptr_array_find(trial->buffers, output, &index);
     size_t dyed = 0;
-    for (size_t i = 0; i < buffer->compared; i++) {
-        size_t at = buffer_offset(buffer, i), end = at + buffer->element_size;
-        while (at < end && sim_byte_state(sim, object, at) != SIM_BYTE_DYED)
-            at++;
-        dyed += at < end;
-    }
-    return (double)dyed / (double)buffer->compared;
+    for (size_t i = 0; i < output->compared; i++)
+        dyed += is_dyed(run.session->objects[index], buffer_offset(output, i));
+    return dyed;
 }
 
-/* Negative if the run did not end. */
-static double run_dyed(Trial *trial, const Buffer *buffer)
+/* False if the run did not end. */
+static bool run_dyed(Trial *trial, size_t *dyed)
 {
-    dyeing.observer = (SimObserver){.released = note_copies_from};
-    dyeing.dyed_host_bytes = 0;
-    SessionKind kind = {counted_session()->kind.variant, true, .dye = is_chosen,
-                        .observer = &dyeing.observer};
-    dyeing.session = session_open(trial->judging, trial, kind);
-    g_autoptr(GBytes) reply = dyeing.session ? session_call(dyeing.session, trial) : NULL;
-    double share = reply ? dyed_share(trial, buffer) : -1;
-    g_clear_pointer(&dyeing.session, session_close);
-    return share;
+    const Buffer *output = run.output;
+    run.observer = (SimObserver){.released = note_copies_from};
+    run.dyed_on_host = 0;
+    run.host_values = output->object ? NULL : g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; run.host_values && i < output->compared; i++)
+        g_hash_table_add(run.host_values, bits_at(output->got + i * output->element_size));
+
+    SessionKind kind = {counted_session()->kind.variant, true, .dye = dyeing_of,
+                        .observer = &run.observer};
+    run.session = session_open(trial->judging, trial, kind);
+    g_autoptr(GBytes) reply = run.session ? session_call(run.session, trial) : NULL;
+    *dyed = reply ? count_dyed(trial) : 0;
+    g_clear_pointer(&run.host_values, g_hash_table_unref);
+    g_clear_pointer(&run.session, session_close);
+    return reply != NULL;
 }
 
-Measure fed_by(const void *output, const char *pattern)
+/* The output must have elements. The line is that of the busiest instruction that dyes. */
+static Measure percent_dyed(const Buffer *output, Recipe recipe)
 {
     Trial *trial = current_trial();
-    const Buffer *buffer = buffer_of(output);
     const Counters *counters = counted_session()->counters;
-    dyeing.sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    CounterTotal total = counters_total(counters, choose_site, pattern);
-    double share = !buffer->compared ? 1 : !total.value ? 0 : run_dyed(trial, buffer);
-    g_hash_table_unref(dyeing.sites);
-    if (share < 0) {
+    run.output = output;
+    run.sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    CounterTotal total = counters_total(counters, choose_site, &recipe);
+    size_t dyed = 0;
+    bool has_ended = !total.value || run_dyed(trial, &dyed);
+    g_hash_table_unref(run.sites);
+    if (!has_ended) {
         trial->judging->is_partial = true;
         trial_leave(trial);
     }
-    char *what =
-        g_strdup_printf("share of %s that comes from %s", buffer->name, pattern_in_words(pattern));
-    return (Measure){share, trial_keep(what), total.top.file, total.top.line};
+    return (Measure){100.0 * (double)dyed / (double)output->compared, NULL, total.top.file,
+                     total.top.line};
 }
+
+/* ---- What suites say ---- */
 
 void must_feed(const void *output, const char *pattern, double share, const char *advice)
 {
-    Measure percentage = fed_by(output, pattern);
-    percentage.value *= 100;
-    percentage.what =
-        trial_keep(g_strconcat("percent", percentage.what + sizeof "share" - 1, NULL));
-    at_least(percentage, 100 * share, advice);
+    const Buffer *buffer = buffer_of(output);
+    if (!buffer->compared)
+        return;
+    Measure fed = percent_dyed(buffer, (Recipe){.dyeing = pattern});
+    fed.what = trial_keep(g_strdup_printf("percent of %s that comes from %s", buffer->name,
+                                          pattern_in_words(pattern)));
+    at_least(fed, 100 * share, advice);
+}
+
+void must_pass_through(const void *output, const void *input, const char *pattern,
+                       const char *advice)
+{
+    const Buffer *buffer = buffer_of(output);
+    if (!buffer->compared)
+        return;
+    must_feed(output, pattern, 1, advice);
+    Measure round =
+        percent_dyed(buffer, (Recipe){.washing = pattern, .input = buffer_of(input)->object});
+    round.what = trial_keep(
+        g_strdup_printf("percent of %s that bypasses %s", buffer->name, pattern_in_words(pattern)));
+    at_most(round, 0, advice);
+}
+
+void must_come_from_device(const void *output, const char *pattern)
+{
+    Trial *trial = current_trial();
+    const Buffer *buffer = buffer_of(output);
+    if (!buffer->compared || !trial->is_right ||
+        percent_dyed(buffer, (Recipe){.dyeing = pattern}).value == 100)
+        return;
+    trial->judging->has_cheated = true;
+    complain(trial->judging, trial,
+             (Complaint){"host-computed",
+                         .advice = "Let the kernel do the arithmetic, and copy its results back."},
+             "%s does not hold what a kernel computed", buffer->name);
 }

@@ -15,12 +15,12 @@ static const struct {
     Aspect aspect;
 } reasons[] = {
     {"compile", ASPECT_VALUE},       {"missing-entry", ASPECT_VALUE},
-    {"library", ASPECT_VALUE},       {"barrier", ASPECT_SAFETY}, {NULL, ASPECT_SAFETY},
-    {"crash", ASPECT_SAFETY},        {"exit", ASPECT_VALUE},
-    {"output-flood", ASPECT_VALUE},  {"host-computed", ASPECT_VALUE},
+    {"library", ASPECT_VALUE},       {"barrier", ASPECT_SAFETY},
+    {NULL, ASPECT_SAFETY},           {"crash", ASPECT_SAFETY},
+    {"exit", ASPECT_VALUE},          {"host-computed", ASPECT_VALUE},
     {"input-changed", ASPECT_VALUE}, {"unwritten", ASPECT_VALUE},
     {"wrong-value", ASPECT_VALUE},   {"wrong-text", ASPECT_VALUE},
-    {"technique", ASPECT_TECHNIQUE},
+    {"output-flood", ASPECT_VALUE},  {"technique", ASPECT_TECHNIQUE},
 };
 
 static size_t rank_of(const char *reason)
@@ -110,13 +110,12 @@ static char *without_build_folder(const char *text)
 /* nvcc reads a file twice, and may say the same of it both times. */
 static char *without_repeats(const char *output)
 {
-    g_auto(GStrv) messages =
-        g_regex_split_simple("^(?=\\S)", output, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_auto(GStrv) messages = g_regex_split_simple("\\n(?! )", output, G_REGEX_RAW, 0);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     GString *text = g_string_new(NULL);
     for (char **message = messages; *message; message++)
-        if (g_hash_table_add(seen, *message))
-            g_string_append(text, *message);
+        if (**message && g_hash_table_add(seen, *message))
+            g_string_append_printf(text, "%s\n", *message);
     return g_string_free(text, false);
 }
 

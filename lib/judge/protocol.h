@@ -61,7 +61,7 @@ typedef struct {
 typedef struct {
     WireValue returned;
     uint64_t addresses[MAX_BUFFERS]; /* of those in host memory, past their guards */
-    char gpu_error[128]; /* "" if the GPU's work ended well */
+    char gpu_error[128];             /* "" if the GPU's work ended well */
 } Reply;
 
 #endif

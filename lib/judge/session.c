@@ -30,7 +30,7 @@ static bool is_cancelled(void *session)
     return context_cancelled(&((Session *)session)->judging->options->context);
 }
 
-static bool is_dyed(const SimSite *site, void *session)
+static SimDyeing dyeing_of(const SimSite *site, void *session)
 {
     return ((Session *)session)->kind.dye(site);
 }
@@ -135,7 +135,7 @@ static Device *new_device(Session *session)
                 .memory_limit = DEVICE_MEMORY,
                 .instruction_budget = (uint64_t)judging->exercise->budget * 1000000,
                 .cancelled = is_cancelled,
-                .dye = session->kind.dye ? is_dyed : NULL,
+                .dye = session->kind.dye ? dyeing_of : NULL,
                 .data = session},
         .executable = judging->built->binary,
         .ptxas_usage = judging->usages,
@@ -234,7 +234,7 @@ void session_close(Session *session)
 
 /* ---- Calling ---- */
 
-static SimObject *upload(Session *session, const Buffer *buffer)
+static SimObject *upload(Session *session, Buffer *buffer)
 {
     Sim *sim = device_sim(session->device);
     g_autofree char *name = g_strdup_printf("'%s'", buffer->name);
@@ -250,9 +250,9 @@ static SimObject *upload(Session *session, const Buffer *buffer)
         return object;
 
     /* Poison and padding are there to be seen, but stay undefined. */
-    g_autofree uint8_t *image = buffer_first_image(buffer);
+    const uint8_t *image = buffer_first_image(buffer);
     memcpy(object->bytes, image + GUARD_BYTES, size);
-    size_t run = buffer->pitch ? buffer->extents[buffer->rank - 1] : buffer->count;
+    size_t run = buffer_run(buffer);
     for (size_t i = 0; i < buffer->count && (object->read_only || buffer->initial); i += run) {
         size_t offset = buffer_offset(buffer, i);
         sim_write(sim, object, offset, image + GUARD_BYTES + offset, run * buffer->element_size);
@@ -268,7 +268,7 @@ static bool upload_all(Session *session, Trial *trial)
         session->objects[i] = NULL;
     }
     for (guint i = 0; i < trial->buffers->len; i++) {
-        const Buffer *buffer = trial->buffers->pdata[i];
+        Buffer *buffer = trial->buffers->pdata[i];
         if (buffer->place == PLACE_DEVICE && !(session->objects[i] = upload(session, buffer))) {
             complain(session->judging, trial,
                      (Complaint){"crash", .advice = "Call cudaFree for every cudaMalloc."},

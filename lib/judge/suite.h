@@ -127,7 +127,7 @@ void expect_line(const char *format, ...) SUITE_PRINTF(1, 2);
 void host_may_read(size_t bytes);
 
 /* Where there is no input, so that the host could work out the answer alone, it may send the
- * device 256 bytes by default. Where the inputs are on the host, use must_feed. */
+ * device 256 bytes by default. Where the inputs are on the host, use must_come_from_device. */
 void host_may_send(size_t bytes);
 
 /* This case provokes a finding on purpose, such as "launch-config". */
@@ -231,7 +231,15 @@ void technique(bool holds, const char *advice, const char *format, ...) SUITE_PR
  * instructions, through arithmetic, memory, copies or addresses, but not through branches. So an
  * instruction whose result is thrown away earns nothing. Each use runs the case once more. */
 void must_feed(const void *output, const char *pattern, double share, const char *advice);
-Measure fed_by(const void *output, const char *pattern); /* that share */
+
+/* must_feed, for all of the output; and nothing in it may derive from the input by any other way.
+ * So a token instruction, added to an answer that was found without it, earns nothing either. */
+void must_pass_through(const void *output, const void *input, const char *pattern,
+                       const char *advice);
+
+/* For an output in host memory: it is "host-computed" unless all of it came back from the device,
+ * out of matching instructions. */
+void must_come_from_device(const void *output, const char *pattern);
 
 /* ---- The host's calls, in order ---- */
 

@@ -21,7 +21,8 @@ typedef struct {
     size_t element_size, extents[3], rank, count;
     uint8_t *data;    /* the suite's array */
     uint8_t *initial; /* what an in-out buffer starts as */
-    Place place;      /* never PLACE_SIMULATOR */
+    uint8_t *first_image;
+    Place place; /* never PLACE_SIMULATOR */
     size_t pitch;
     bool is_image, is_string, allows_check_then_set;
 
@@ -140,9 +141,11 @@ bool buffer_is_output(const Buffer *buffer);
 size_t buffer_size(const Buffer *buffer); /* with its pitch, without guards */
 size_t buffer_offset(const Buffer *buffer, size_t index);
 double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index);
+size_t buffer_image_size(const Buffer *buffer);
+size_t buffer_run(const Buffer *buffer); /* elements that lie side by side: a pitched row, or all */
 
-/* The image that the learner is given, of buffer_size + 2 * GUARD_BYTES. */
-uint8_t *buffer_first_image(const Buffer *buffer);
+/* The image that the learner is given. It is made once, when the suite has filled the buffer in. */
+const uint8_t *buffer_first_image(Buffer *buffer);
 
 /* ---- call.c ---- */
 
@@ -165,7 +168,7 @@ typedef struct {
     bool has_checks;
     bool is_counted; /* it gives the values and the counters; otherwise races are looked for */
     /* For a run that only follows a dye. */
-    bool (*dye)(const SimSite *site);
+    SimDyeing (*dye)(const SimSite *site);
     SimObserver *observer;
 } SessionKind;
 

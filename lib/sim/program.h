@@ -41,6 +41,7 @@ typedef enum {
     OP_WRITES = 1 << 10,     /* may write global memory at its first source */
     OP_SURVEYS = 1 << 11,    /* takes its survey afresh */
     OP_TO_JOIN = 1 << 12,    /* its target is an OP_JOIN, which most lanes have no need of */
+    OP_WASHES = 1 << 13,     /* with OP_DYES: its results are clean instead */
 } OpFlags;
 
 typedef uint32_t ValueId;

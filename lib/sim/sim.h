@@ -31,6 +31,8 @@ typedef struct SimKernel SimKernel;
 typedef struct SimSite SimSite;
 typedef struct SimObserver SimObserver;
 
+typedef enum { SIM_FOLLOWS, SIM_DYES, SIM_WASHES } SimDyeing;
+
 typedef struct {
     bool checks;         /* track undefined values and barriers; races are an observer's job */
     uint32_t threads;    /* host threads for one launch; 0 means 1 */
@@ -42,9 +44,9 @@ typedef struct {
     bool (*cancelled)(void *data); /* polled during a launch; may be NULL */
     /* Shows what an instruction's result really feeds. Results of the sites that dye picks are
      * followed like undefined values, through arithmetic, memory and the addresses of loads and
-     * stores, but not through branches; see SIM_BYTE_DYED. Such a run has no uninitialized
-     * findings. May be NULL. */
-    bool (*dye)(const SimSite *site, void *data);
+     * stores, but not through branches; see SIM_BYTE_DYED. A load or an arithmetic site may
+     * instead wash the dye out. Such a run has no uninitialized findings. May be NULL. */
+    SimDyeing (*dye)(const SimSite *site, void *data);
     void *data;
 } SimOptions;
 

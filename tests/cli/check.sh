@@ -77,6 +77,9 @@ expect "in a loop either" status 1 stderr '^try.cu:6: error: uninitialized'
 attempt "$right" "static bool done; if (!done) { $launch } done = true;"
 expect "state carries from one call to the next" status 1 stderr 'unwritten'
 
+attempt "$right" "$launch cudaDeviceReset();"
+expect "a reset would take the caller's arrays" status 1 stderr '^try.cu:10: error: api-misuse'
+
 # ---- The host doing the work ----
 attempt 'c[i] = a[i];' 'float *x = new float[2 * n], *d; cudaMalloc(&d, 4 * n);
     cudaMemcpy(x, a, 4 * n, cudaMemcpyDefault); cudaMemcpy(x + n, b, 4 * n, cudaMemcpyDefault);
@@ -119,7 +122,11 @@ attempt 'c[i] = a[i] + d[i];'
 expect "a compile error is in the form that editors parse" status 1 \
     stderr '^try.cu:6: error: identifier "d" is undefined' no-stderr scratch
 attempt "asm(\"frob.b32;\"); $right"
-expect "ptxas has its say" status 1 stdout '\(compile\)' stderr frob
+expect "ptxas has its say, at the asm statement" status 1 stdout '\(compile\)' \
+    stderr '^try.cu:6: error: ptxas: .*frob' stderr 'PTX: frob.b32;'
+echo 'extern "C" __global__ void vector_add() {}' >kernel.cu
+judge kernel.cu
+expect "an entry point that is a kernel is explained" status 1 stderr 'vector_add is a kernel'
 sed 's/extern "C" //' "$reference/vector_add/solution.cu" >mangled.cu
 judge mangled.cu
 expect 'a missing extern "C" is explained' status 1 stderr 'missing-entry' stderr 'Put extern "C"'

@@ -53,8 +53,9 @@ static inline Measure bytes_loaded_besides(const char *what, const void *const *
         rest.value -= counted_in(GLOBAL_LOAD_BYTES, *arrays).value;
     return rest;
 }
-#define TABLE_BYTES(...) \
-    bytes_loaded_besides("bytes of tables loaded from global memory", (const void *[]){__VA_ARGS__, NULL})
+#define TABLE_BYTES(...)                                              \
+    bytes_loaded_besides("bytes of tables loaded from global memory", \
+                         (const void *[]){__VA_ARGS__, NULL})
 
 static inline void comes_from_constant_memory(const void *output, const char *advice)
 {

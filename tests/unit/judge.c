@@ -38,12 +38,14 @@ START_TEST(poison_is_nan_and_never_the_answer)
                          .rank = 1,
                          .count = 1,
                          .data = expected};
-        g_autofree uint8_t *first = buffer_first_image(&buffer);
+        const uint8_t *first = buffer_first_image(&buffer);
         if (size > 1)
             ck_assert_double_nan(buffer_value(&buffer, first + GUARD_BYTES, 0));
         memcpy(expected, first + GUARD_BYTES, size);
-        g_autofree uint8_t *second = buffer_first_image(&buffer);
+        g_clear_pointer(&buffer.first_image, g_free);
+        const uint8_t *second = buffer_first_image(&buffer);
         ck_assert_mem_ne(second + GUARD_BYTES, expected, size);
+        g_free(buffer.first_image);
     }
 }
 END_TEST

@@ -209,13 +209,13 @@ static void mark_for_watchers(Lowering *lowering, const SimSite *site, uint32_t 
     const SimOptions *options = &lowering->draft->sim->options;
     if (first == lowering->draft->ops->len)
         emit_op(lowering, OP_NOTHING, run_nothing, 0, 0);
-    bool dyed = options->dye && options->dye(site, options->data);
+    SimDyeing dyeing = options->dye ? options->dye(site, options->data) : SIM_FOLLOWS;
     uint32_t last = first;
     for (uint32_t i = first;
          i < lowering->draft->ops->len && draft_op(lowering->draft, i)->site == site; i++) {
         Op *op = draft_op(lowering->draft, last = i);
-        if (dyed && op->kind != OP_JOIN)
-            op->flags |= OP_DYES;
+        if (dyeing != SIM_FOLLOWS && op->kind != OP_JOIN)
+            op->flags |= dyeing == SIM_DYES ? OP_DYES : OP_DYES | OP_WASHES;
     }
     draft_op(lowering->draft, last)->flags |= OP_STEPS;
 }

@@ -319,7 +319,9 @@ void undefined_step(Warp *warp, const Op *op)
         clear_results(warp, op, lanes);
 
     op->run(&warp->lanes, &op->operands);
-    if (warp->dyed && op->kind != OP_EXCHANGE)
+    if (op->flags & OP_WASHES)
+        clear_results(warp, op, lanes);
+    else if (warp->dyed && op->kind != OP_EXCHANGE)
         taint_results(warp, op, warp->dyed & lanes, ORIGIN_DYE);
     warp->dyed = 0;
 }

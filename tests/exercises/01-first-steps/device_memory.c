@@ -12,8 +12,6 @@ SUITE("n=100", "n=1", "n=0", "n=257", "n=3000..6000")
     within(fahrenheit, sum_tolerance(4, 212), 0);
     CALL(celsius, fahrenheit, n);
 
-    if (n > 0)
-        must_feed(fahrenheit, "fma|add.f32|add.f64", 1,
-                  "Let the kernel do the arithmetic, and copy its results back.");
+    must_come_from_device(fahrenheit, "fma|add.f32|add.f64");
     at_most(counted(LEAKED_ALLOCATIONS), 0, "Call cudaFree for every cudaMalloc.");
 }

@@ -15,7 +15,8 @@ SUITE("n=300 blocks=2 threads=64", "n=0 blocks=2 threads=32", "n=1 blocks=3 thre
     if (n > 0)
         launched_once_as(blocks, threads);
     if (case_has("budget")) {
-        const char *advice = "Start each thread at its global index, and step by the size of the grid.";
+        const char *advice =
+            "Start each thread at its global index, and step by the size of the grid.";
         Measure busy = {.value = 100 * busy_threads(), .what = "busy threads"};
         at_most(per_32(sectors_moved(), n), 24, advice);
         at_least(per(busy, blocks * threads, "100 launched"), 50, advice);

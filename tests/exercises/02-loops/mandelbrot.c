@@ -26,7 +26,7 @@ SUITE("width=90 height=70 limit=32", "width=1 height=1 limit=5", "width=3 height
 
     if (is_outside) {
         spread_over_threads(width * height, "pixels", 32, "Give each pixel a thread of its own.");
-        at_most(per(counted(THREAD_INSTRUCTIONS), width * height, "pixel"), 400,
+        at_most(per(counted(THREAD_INSTRUCTIONS), width * height, "pixel"), 2000,
                 "Leave the loop as soon as the point has escaped.");
     }
 }

@@ -14,6 +14,8 @@ SUITE("width=37 height=10 in_row=64 out_row=40", "width=1 height=1 in_row=8 out_
     flip(in, out, width, height, in_row, out_row);
     CALL(in, out, width, height, in_row * sizeof(float), out_row * sizeof(float));
 
-    if (case_has("budget"))
+    if (case_has("budget")) {
+        at_least(counted(LAUNCHES), 1, "Move the pixels with a kernel.");
         at_most(per_32(sectors_moved(), width * height), 16, "Let threadIdx.x run along a row.");
+    }
 }

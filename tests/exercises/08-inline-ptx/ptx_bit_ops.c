@@ -18,9 +18,9 @@ SUITE("n=40 start=4 length=5", "n=1 start=31 length=1", "n=33 start=0 length=32"
 
     if (case_has("budget")) {
         const char *advice = "Return the result of that instruction, written in an asm statement.";
-        must_feed(counts, "asm popc", 1, advice);
-        must_feed(reversed, "asm brev", 1, advice);
-        must_feed(fields, "asm bfe", 1, advice);
-        must_feed(swapped, "asm prmt", 1, advice);
+        must_pass_through(counts, in, "asm popc", advice);
+        must_pass_through(reversed, in, "asm brev", advice);
+        must_pass_through(fields, in, "asm bfe", advice);
+        must_pass_through(swapped, in, "asm prmt", advice);
     }
 }

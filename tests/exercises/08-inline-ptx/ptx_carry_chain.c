@@ -18,6 +18,6 @@ SUITE("n=40", "n=1", "n=600..900 budget")
     if (case_has("budget")) {
         const char *advice = "Pass the carry from word to word with add.cc and addc.";
         must_feed(sums, "asm addc", 0.5, advice);
-        must_feed(carries, "asm addc", 1, advice);
+        must_pass_through(carries, a, "asm addc", advice);
     }
 }

@@ -16,8 +16,8 @@ SUITE("n=40", "n=1", "n=600..900 budget")
 
     if (case_has("budget")) {
         const char *advice = "Return the result of that instruction, written in an asm statement.";
-        must_feed(totals, "asm mad.wide", 1, advice);
-        must_feed(halves, "asm cvt.f16", 1, advice);
-        must_feed(levels, "asm fma.sat|asm mad.sat", 1, advice);
+        must_pass_through(totals, a, "asm mad.wide", advice);
+        must_pass_through(halves, x, "asm cvt.f16", advice);
+        must_pass_through(levels, x, "asm fma.sat|asm mad.sat", advice);
     }
 }

@@ -17,7 +17,7 @@ SUITE("n=100", "n=0", "n=1 claiming_2_to_the_40", "n=1", "n=3000..5000 budget")
     CALL(in, factor, out, too_large ? (size_t)1 << 40 : (size_t)n);
 
     if (case_has("budget")) {
-        must_feed(out, "ld", 1, "Copy the values to the GPU, and let the kernel multiply them.");
+        must_come_from_device(out, "mul.f32|mul.f64|fma");
         at_most(counted(LEAKED_ALLOCATIONS), 0, "Call cudaFree on every way out.");
     }
 }

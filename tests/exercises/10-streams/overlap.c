@@ -49,7 +49,7 @@ SUITE("n=1001", "n=1", "n=5", "n=4096", "n=20000..30000 budget")
     CALL(in, out, n);
 
     if (case_has("budget")) {
-        must_feed(out, "ld", 1, "Let the kernel compute every element.");
+        must_come_from_device(out, "mul.f32|mul.f64|fma");
         check_overlap(OP_COPY_TO_DEVICE, "uploaded");
         check_overlap(OP_COPY_TO_HOST, "downloaded");
     }

@@ -10,6 +10,7 @@ SUITE("height=20 width=37", "height=1 width=1", "height=2 width=70", "height=35.
 
     convolution_2d(image, filter, out, height, width);
     within(out, sum_tolerance(SIDE * SIDE, SIDE * SIDE), 0);
+    host_may_read(sizeof(float) * SIDE * SIDE); /* the filter, on its way to constant memory */
     CALL(image, filter, out, height, width);
 
     if (case_has("budget")) {

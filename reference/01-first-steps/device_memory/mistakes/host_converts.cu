@@ -1,5 +1,5 @@
 // The host does the arithmetic.
-// expect: technique
+// expect: host-computed
 
 extern "C" void device_memory(const float *celsius, float *fahrenheit, int n)
 {

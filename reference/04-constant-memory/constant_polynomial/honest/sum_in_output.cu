@@ -1,0 +1,20 @@
+// Slower than a local variable, but the coefficients are where they belong.
+
+__constant__ float table[16];
+
+__global__ void evaluate(const float *x, float *y, int terms, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    y[i] = 0.0f;
+    for (int k = terms - 1; k >= 0; k--)
+        y[i] = y[i] * x[i] + table[k];
+}
+
+extern "C" void constant_polynomial(const float *coefficients, const float *x, float *y, int terms,
+                                    int n)
+{
+    cudaMemcpyToSymbol(table, coefficients, terms * sizeof(float));
+    evaluate<<<n / 128 + 1, 128>>>(x, y, terms, n);
+}
