@@ -57,18 +57,21 @@ static int take_nvcc_flag(Program *program, const char *word, const char *next)
     const char *const *with_value =
         WORDS("-I", "-D", "-U", "-L", "-l", "-arch", "-code", "-gencode", "-std", "-include",
               "-maxrregcount", "-Xcompiler", "-Xptxas", "-Xlinker", "--gpu-architecture",
-              "--default-stream", "-default-stream", "--include-path", "--define-macro", "--std", "--generate-code", "--gpu-code", "-x", "-isystem");
+              "--default-stream", "-default-stream", "--include-path", "--define-macro", "--std",
+              "--generate-code", "--gpu-code", "-x", "-isystem");
     bool is_bare_rdc = g_str_equal(word, "-rdc") || g_str_equal(word, "--relocatable-device-code");
     bool has_value = next && g_strv_contains(is_bare_rdc ? WORDS("true", "false") : with_value,
                                              is_bare_rdc ? next : word);
     const char *value = has_value ? next : is_bare_rdc ? "true" : NULL;
     g_autofree char *whole = g_strjoin("=", word, value, NULL);
     /* The native device is the simulator, which is the default; and it needs PTX, not -code. */
-    if (g_regex_match_simple("^(-arch|--gpu-architecture)=native$|^(-code|--gpu-code)=", whole, 0, 0))
+    if (g_regex_match_simple("^(-arch|--gpu-architecture)=native$|^(-code|--gpu-code)=", whole, 0,
+                             0))
         return 1 + has_value;
     words_append(program->flags, WORDS(word, value));
-    g_autofree char *for_ptx = text_replace(
-        whole, "^(?:-gencode|--generate-code)=.*arch=(compute_\\w+).*", "-gencode=arch=\\1,code=\\1");
+    g_autofree char *for_ptx =
+        text_replace(whole, "^(?:-gencode|--generate-code)=.*arch=(compute_\\w+).*",
+                     "-gencode=arch=\\1,code=\\1");
     if (!g_str_equal(for_ptx, whole))
         words_append(program->flags, WORDS(for_ptx));
     return 1 + has_value;

@@ -134,10 +134,12 @@ cudaError_t serve_graph_nodes(Device *device, Call *call)
 
 cudaError_t serve_node_type(Device *device, Call *call)
 {
-    static const enum cudaGraphNodeType types[WORK_KINDS] = {
-        [WORK_NONE] = cudaGraphNodeTypeEmpty, [WORK_LAUNCH] = cudaGraphNodeTypeKernel,
-        [WORK_COPY] = cudaGraphNodeTypeMemcpy, [WORK_FILL] = cudaGraphNodeTypeMemset,
-        [WORK_HOST] = cudaGraphNodeTypeHost};
+    static const enum cudaGraphNodeType types[WORK_KINDS] = {[WORK_NONE] = cudaGraphNodeTypeEmpty,
+                                                             [WORK_LAUNCH] =
+                                                                 cudaGraphNodeTypeKernel,
+                                                             [WORK_COPY] = cudaGraphNodeTypeMemcpy,
+                                                             [WORK_FILL] = cudaGraphNodeTypeMemset,
+                                                             [WORK_HOST] = cudaGraphNodeTypeHost};
     const Node *node = handle_find(device, call, call->arguments->graph.node, HANDLE_NODE);
     if (!node)
         return cudaErrorInvalidValue;

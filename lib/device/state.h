@@ -329,7 +329,8 @@ Graph *graph_new(Device *device, HandleKind kind, SourceLine at);
 Node *graph_add(Device *device, Graph *graph, GPtrArray *follows, SourceLine at);
 void node_set_work(Node *node, const Work *work);
 Service serve_graph_create, serve_graph_destroy, serve_graph_add, serve_graph_link,
-    serve_graph_nodes, serve_node_type, serve_graph_copy, serve_graph_find, serve_graph_update, serve_graph_launch;
+    serve_graph_nodes, serve_node_type, serve_graph_copy, serve_graph_find, serve_graph_update,
+    serve_graph_launch;
 
 void capture_clear(Capture *capture);
 void capture_join(Capture *capture, const Capture *other);

@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ static _Thread_local volatile int busy;
 static uintptr_t load_bias, program_begin = UINTPTR_MAX, program_end;
 static uint8_t *window;
 static size_t memory_size;
+static bool is_forked;
 
 static _Noreturn void die(const char *why)
 {
@@ -190,8 +192,24 @@ static uint64_t thread_number(void)
     return number;
 }
 
+/* The channel is the parent's. On a GPU too, CUDA does not survive a fork. */
+static int forward_after_fork(const Call *call)
+{
+    if (call->operation == OP_SIGNAL) {
+        signal((int)call->arguments.signal.number, SIG_DFL);
+    } else if (!context_is_initialized()) {
+        fprintf(stderr,
+                "warpschool: error: unsupported: the simulator lacks %s in a forked process\n",
+                call->name);
+        _exit(3);
+    }
+    return last_error = cudaErrorInitializationError;
+}
+
 int forward(Call *call)
 {
+    if (is_forked)
+        return forward_after_fork(call);
     if (call->payload_size > MAX_PAYLOAD)
         stop_unsupported("a module of more than 64 MiB");
     Request request = {.operation = call->operation,
@@ -284,10 +302,16 @@ void find_program(const void *address_in_it)
     dl_iterate_phdr(adopt_if_it_holds, (void *)address_in_it);
 }
 
+static void note_fork(void)
+{
+    is_forked = true;
+}
+
 __attribute__((constructor)) static void connect_to_device(void)
 {
     fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
     find_program(NULL);
     forward_for(&memory_size, CALL(OP_HELLO, NO_ARGUMENTS));
     signals_install();
+    pthread_atfork(NULL, NULL, note_fork);
 }

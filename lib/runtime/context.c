@@ -15,6 +15,11 @@ static char primary;
 static _Thread_local CUcontext stack[MAX_PUSHED];
 static _Thread_local int depth;
 
+bool context_is_initialized(void)
+{
+    return is_initialized;
+}
+
 /* A call of the runtime API makes the primary context current. */
 bool context_admits(const char *api, Refusal *why)
 {

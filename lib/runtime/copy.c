@@ -22,7 +22,8 @@ cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDev
     return COPY(BYTES(dst, count), FROM(src, count, cudaMemcpyDeviceToDevice));
 }
 
-cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream)
+cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
+                                size_t count, cudaStream_t stream)
 {
     if (dstDevice || srcDevice)
         return REFUSE(REFUSE_DEVICE);
@@ -134,7 +135,10 @@ static int fill_3d(const char *api, struct cudaPitchedPtr base, int value, struc
     int error = 0;
     for (size_t z = 0; z < extent.depth && !error; z++) {
         uint64_t to = slice_address(base, (struct cudaPos){0}, z);
-        error = forward(CALL_AS(api, OP_FILL, .transfer = {ROWS(to, base.pitch, extent.width, extent.height), WITH(value, 1), .stream = WORD(stream), .is_async = is_async}));
+        error = forward(
+            CALL_AS(api, OP_FILL,
+                    .transfer = {ROWS(to, base.pitch, extent.width, extent.height), WITH(value, 1),
+                                 .stream = WORD(stream), .is_async = is_async}));
     }
     return error;
 }
@@ -144,7 +148,8 @@ cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct 
     return fill_3d(__func__, pitchedDevPtr, value, extent, NULL, false);
 }
 
-cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent, cudaStream_t stream)
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value,
+                              struct cudaExtent extent, cudaStream_t stream)
 {
     return fill_3d(__func__, pitchedDevPtr, value, extent, stream, true);
 }
@@ -191,8 +196,10 @@ static int copy_2d(const char *api, const CUDA_MEMCPY2D *copy, CUstream stream, 
     uint64_t from = c.srcMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.srcHost) : c.srcDevice;
     to += c.dstY * c.dstPitch + c.dstXInBytes;
     from += c.srcY * c.srcPitch + c.srcXInBytes;
-    return forward(CALL_AS(api, OP_COPY, .transfer = {ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
-                FROM(from, c.srcPitch, cudaMemcpyDefault), .stream = WORD(stream), .is_async = is_async}));
+    return forward(CALL_AS(api, OP_COPY,
+                           .transfer = {ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
+                                        FROM(from, c.srcPitch, cudaMemcpyDefault),
+                                        .stream = WORD(stream), .is_async = is_async}));
 }
 
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)

@@ -88,7 +88,8 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *p
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
-                                     const cudaGraphNode_t *to, EDGE_DATA(const) size_t numDependencies)
+                                     const cudaGraphNode_t *to,
+                                     EDGE_DATA(const) size_t numDependencies)
 {
     int error = 0;
     for (size_t i = 0; i < numDependencies && !error; i++)

@@ -23,6 +23,21 @@ typedef struct {
 static HeapBlock blocks[1 << SLOT_BITS];
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+static void lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+__attribute__((constructor)) static void survive_forks(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
 static HeapBlock *slot_of(const void *memory)
 {
     return &blocks[WORD(memory) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
@@ -30,9 +45,9 @@ static HeapBlock *slot_of(const void *memory)
 
 static void *remember(void *memory, size_t size)
 {
-    pthread_mutex_lock(&mutex);
+    lock();
     *slot_of(memory) = (HeapBlock){WORD(memory), memory ? size : 0};
-    pthread_mutex_unlock(&mutex);
+    unlock();
     return memory;
 }
 
@@ -40,10 +55,10 @@ static void forget(const void *memory)
 {
     if (is_cuda_address(memory))
         forward(CALL_AS("free", OP_HOST_FREE, .memory = {.address = WORD(memory)}));
-    pthread_mutex_lock(&mutex);
+    lock();
     if (slot_of(memory)->start == WORD(memory))
         *slot_of(memory) = (HeapBlock){0};
-    pthread_mutex_unlock(&mutex);
+    unlock();
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -73,11 +88,11 @@ EXPORT void free(void *memory)
 static size_t room_in_heap(uintptr_t address)
 {
     size_t room = 0;
-    pthread_mutex_lock(&mutex);
+    lock();
     for (const HeapBlock *block = blocks; block < blocks + (1 << SLOT_BITS) && !room; block++)
         if (address - block->start < block->size)
             room = block->start + block->size - address;
-    pthread_mutex_unlock(&mutex);
+    unlock();
     return room;
 }
 

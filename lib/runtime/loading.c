@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define JIT_OPTIONS unsigned option_count, CUjit_option *options, void **values
-#define LIBRARY_OPTIONS                                                       \
-    CUjit_option *options, void **values, unsigned option_count,              \
+#define LIBRARY_OPTIONS                                                        \
+    CUjit_option *options, void **values, unsigned option_count,               \
         CUlibraryOption *library_options UNUSED, void **library_values UNUSED, \
         unsigned library_option_count UNUSED
 
@@ -36,8 +36,10 @@ static int load_image(const char *api, void *module, const void *image)
         return REFUSE_AS(api, REFUSE_NULL);
     bool is_linked = strncmp(image, link_magic, sizeof link_magic) == 0;
     const void *alone[] = {image, NULL};
-    return load_module(api, module,
-                       is_linked ? (const void *const *)((const struct CUlinkState_st *)image)->images : alone, false);
+    return load_module(
+        api, module,
+        is_linked ? (const void *const *)((const struct CUlinkState_st *)image)->images : alone,
+        false);
 }
 
 /* Untouched pages cost nothing, so the text ends in a NUL whatever its size. NULL if unreadable. */

@@ -257,7 +257,8 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolPr
 {
     if (poolProps && poolProps->location.type != cudaMemLocationTypeDevice)
         stop_unsupported("a pool of host memory");
-    return poolProps ? cudaDeviceGetDefaultMemPool(memPool, poolProps->location.id) : (cudaError_t)REFUSE(REFUSE_NULL);
+    return poolProps ? cudaDeviceGetDefaultMemPool(memPool, poolProps->location.id)
+                     : (cudaError_t)REFUSE(REFUSE_NULL);
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool UNUSED)

@@ -83,7 +83,7 @@ int find_kernel(const char *api, const void *key, Kernel **kernel)
 }
 
 int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
-                            size_t *size)
+                  size_t *size)
 {
     Call call = lookup(api, OP_FIND_VARIABLE, module, name);
     int error = forward(&call);

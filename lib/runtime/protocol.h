@@ -68,7 +68,7 @@ typedef enum {
     OP_GRAPH_ADD,     /* graph, <the nodes that it follows> -> an empty node */
     OP_GRAPH_LINK,    /* graph: node follows other */
     OP_GRAPH_NODES,   /* graph: other is a NodeList -> count, <nodes> */
-    OP_NODE_TYPE, /* graph -> cudaGraphNodeType */
+    OP_NODE_TYPE,     /* graph -> cudaGraphNodeType */
     OP_GRAPH_COPY,    /* graph -> a clone, or an executable graph */
     OP_GRAPH_FIND,    /* graph -> the copy of node in it */
     OP_GRAPH_UPDATE,  /* graph: takes the work of other */

@@ -38,19 +38,21 @@ static int launch_staged(const char *api, CUfunction function, int width, int he
         return error;
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, staged->parameters,
                      CU_LAUNCH_PARAM_BUFFER_SIZE, &staged->parameter_size, CU_LAUNCH_PARAM_END};
-    return launch(api, &(Launch){function, {width, height, 1}, staged->block, staged->shared, stream,
-                                 .extra = extra});
+    return launch(
+        api,
+        &(Launch){
+            function, {width, height, 1}, staged->block, staged->shared, stream, .extra = extra});
 }
 
 /* Defines a call that sets one member of Staged. */
-#define SETTER(name, parameters, member, ...)           \
-    CUresult name parameters                            \
-    {                                                   \
-        Staged *staged;                                 \
-        int error = stage(__func__, hfunc, &staged);    \
-        if (!error)                                     \
-            staged->member = __VA_ARGS__;               \
-        return error;                                   \
+#define SETTER(name, parameters, member, ...)        \
+    CUresult name parameters                         \
+    {                                                \
+        Staged *staged;                              \
+        int error = stage(__func__, hfunc, &staged); \
+        if (!error)                                  \
+            staged->member = __VA_ARGS__;            \
+        return error;                                \
     }
 
 SETTER(cuFuncSetBlockShape, (CUfunction hfunc, int x, int y, int z), block, (dim3){x, y, z})

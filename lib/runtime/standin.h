@@ -97,6 +97,8 @@ static inline bool is_cuda_address(const void *address)
 
 /* ---- context.c ---- */
 
+bool context_is_initialized(void);
+
 /* Whether this thread may make the call now; if not, why. */
 bool context_admits(const char *api, Refusal *why);
 
@@ -124,7 +126,8 @@ int load_module(const char *api, void *module, const void *const *images, bool i
 
 int name_kernel(const char *api, void **key, uint64_t module, const char *name);
 int find_kernel(const char *api, const void *key, Kernel **kernel);
-int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address, size_t *size);
+int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
+                  size_t *size);
 int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *size);
 
 /* ---- launch.c, copy.c ---- */
