@@ -10,6 +10,9 @@ CLI_TESTS += %D%/grade-cheats.sh
 CLI_TESTS += %D%/grade-slurm.sh
 CLI_TESTS += %D%/handout.sh
 CLI_TESTS += %D%/new.sh
+CLI_TESTS += %D%/installed.sh
+CLI_TESTS += %D%/mishaps.sh
+CLI_TESTS += %D%/docs.sh
 CLI_TESTS += %D%/check.sh
 CLI_TESTS += %D%/learning.sh
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The manual's example project, built as a stranger would: with a copy of the CUDA macro, and
+# The manual's example projects, built as a stranger would: with a copy of the CUDA macro, and
 # libwarpschool installed and found through pkg-config.
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "$0")/tap.sh"
@@ -14,13 +14,31 @@ make -s -C "$top_builddir" install-libLTLIBRARIES install-includeHEADERS install
     DESTDIR="$scratch/root" >/dev/null 2>&1
 export PKG_CONFIG_SYSROOT_DIR=$scratch/root PKG_CONFIG_PATH
 PKG_CONFIG_PATH=$(dirname "$(find root -name warpschool.pc -exec realpath {} \;)")
+export LD_LIBRARY_PATH=${PKG_CONFIG_PATH%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+cp -R --no-preserve=mode "$top_srcdir"/docs/examples/* .
 
-cp -R --no-preserve=mode "$top_srcdir/docs/example" project
-mkdir project/m4 project/build
-cp "$top_srcdir/m4/ax_cuda.m4" project/m4
-run autoreconf -i project
-expect "the macro needs no other file" status 0 no-stderr 'warning|error'
-cd project/build || exit
+run sh -c 'make -C dot && dot/dot'
+expect "a Makefile links the helper library" status 0 stdout 'is close to'
+if command -v cmake >/dev/null; then
+    run sh -c 'cmake -S dot -B dot/build && cmake --build dot/build && dot/build/dot'
+    expect "so does CMake" status 0 stdout 'is close to'
+else
+    skip "so does CMake" "cmake is not installed"
+fi
+
+for project in library saxpy; do
+    mkdir $project/m4 $project/build
+    cp "$top_srcdir/m4/ax_cuda.m4" $project/m4
+    run autoreconf -i $project
+    expect "$project: the macro needs no other file" status 0 no-stderr 'warning|error'
+done
+
+run sh -c 'cd library && ./configure && make && nm -D --defined-only .libs/libscale.so'
+expect "the macro alone builds a kernel into a Libtool library" status 0 stdout ' T scale$'
+echo 'int scale(float *, float, int); int main(void) { return scale(0, 2, 1); }' >user.c
+check "which a C program can link" cc user.c -Llibrary/.libs -lscale
+
+cd saxpy/build || exit
 
 run ../configure --with-cuda=/nonexistent
 expect "a named toolkit must exist" status 1 stderr '/nonexistent/bin/nvcc is not a working nvcc'

@@ -51,9 +51,10 @@ $entry
 }
 END
 # This one knows every size that a student can see, and no other.
-answer 'i < n' 'printf("size %d\n", n);' | cat <(echo '#include <stdio.h>') - >spy.cu
-seen=$(warpschool check vector_add --file spy.cu --json | grep -o 'size [0-9]*' | sort -u)
-answer "i < n && (0 $(sed 's/size/|| n ==/' <<<"$seen" | xargs))" | hand_in class/fitted/vector_add.cu
+answer 'i < n' "FILE *seen = fopen(\"$PWD/seen\", \"a\"); fprintf(seen, \"n == %d || \", n); fclose(seen);" |
+    cat <(echo '#include <stdio.h>') - >spy.cu
+run warpschool check vector_add --file spy.cu
+answer "i < n && ($(cat seen) 0)" | hand_in class/fitted/vector_add.cu
 run warpschool check vector_add --file class/fitted/vector_add.cu
 expect "an answer fitted to the public cases passes them" status 0
 

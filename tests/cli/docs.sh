@@ -1,0 +1,63 @@
+#!/bin/bash
+# The manual's commands run as written, its links lead somewhere, and its options exist.
+# shellcheck source=tests/cli/class.sh
+. "$(dirname "$0")/class.sh"
+export HOME=$scratch WARPSCHOOL_WORKSPACE=$scratch/course
+warpschool init course >/dev/null
+cd course || exit
+ln -s "$top_builddir/warpschool" .
+
+# What the examples take for granted: an attempt, a class, and the course file that teaching.md shows.
+answer >exercises/01-first-steps/vector_add/vector_add.cu
+answer | hand_in class/ann/vector_add.cu
+answer | hand_in class/bob/vector_add.cu
+(cd class && zip -qr ../submissions.zip .)
+sed -n '/^    \[course\]/,/^[^ ]/s/^    //p' "$top_srcdir/docs/teaching.md" >hw2.ini
+
+# Not those that wait for keys, need a GPU, judge the whole course, or have a PLACEHOLDER.
+commands_of() {
+    sed -nE 's/^ {4}(\$ )?((\.\/)?warpschool |export WARPSCHOOL)/\2/p' "$1" | sed 's/  *#.*//' |
+        grep -vE 'warpschool (watch|bench|prove$)| \[?[A-Z]{3,}([]. ]|$)'
+}
+
+# A program of the reader's own stands for any other.
+provide_programs() {
+    local word
+    for word in $1; do
+        [[ $word != +([[:alnum:]_-]).cu || -e $word ]] ||
+            echo '__global__ void k() {} int main() { k<<<1, 1>>>(); }' >"$word"
+    done
+}
+
+links_resolve() {
+    local link
+    while read -r link; do
+        test -e "$(dirname "$1")/$link" || { echo "no $link" && return 1; }
+    done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$1")
+}
+
+options_exist() {
+    local command options option
+    while read -r _ command options; do
+        warpschool "$command" --help >help || return
+        for option in $options; do
+            [[ $option != --?* ]] || grep -qe "${option%%=*}" help ||
+                { echo "$command has no $option" && return 1; }
+        done
+    done < <(grep -oP '(^ {4}|`)(\$ )?(\./)?\Kwarpschool [a-z]+( (?!-- )[^`# ]+)*' "$1" | tr -d '[]')
+}
+
+for page in "$top_srcdir"/*.md "$top_srcdir"/docs/*.md; do
+    [ -e "$page" ] || continue
+    name=${page##*/}
+    check "$name: its links resolve" links_resolve "$page"
+    check "$name: its commands and options exist" options_exist "$page"
+    while read -r command; do
+        provide_programs "$command"
+        run eval "$command"
+        # An example may well show a failed verdict.
+        [ "$status" -ne 1 ] || status=0
+        expect "$name: $command" status 0
+    done < <(commands_of "$page")
+done
+finish

@@ -1,0 +1,87 @@
+#!/bin/bash
+# A full disk or Ctrl-C gives a clear end, no false verdict, no stray process and no damaged file.
+# shellcheck source=tests/cli/class.sh
+. "$(dirname "$0")/class.sh"
+mkdir tmp small
+export TMPDIR=$PWD/tmp WARPSCHOOL_WORKSPACE=$PWD/space
+warpschool init space >/dev/null
+mine=space/exercises/01-first-steps/vector_add/vector_add.cu
+answer >$mine
+answer | hand_in class/ann/vector_add.cu
+
+# ---- A full disk ----
+
+# on_small_disk BYTES SCRIPT: the folder "small" holds no more than that.
+on_small_disk() {
+    run bwrap --dev-bind / / --proc /proc --size "$1" --tmpfs "$PWD/small" bash -c "$2"
+}
+fill='cat /dev/zero >small/filler 2>/dev/null'
+
+if bwrap --dev-bind / / --size 4096 --tmpfs "$PWD/small" true 2>/dev/null; then
+    on_small_disk 300000 'WARPSCHOOL_CACHE=small warpschool check vector_add'
+    expect "check blames the disk, not the file" status 2 stderr 'No space left' no-stdout FAIL
+    on_small_disk 300000 "WARPSCHOOL_CACHE=small warpschool run $mine"
+    expect "so does run" status 2 stderr 'No space left'
+
+    on_small_disk 4000000 "export WARPSCHOOL_WORKSPACE=small/space; cp -R space small; $fill
+        warpschool reset vector_add; echo status \$?; cmp $mine small/$mine && echo intact"
+    expect "reset keeps a file that it cannot back up" stdout 'status 2' stdout intact \
+        stderr 'No space left'
+
+    on_small_disk 300000 "TMPDIR=\$PWD/small warpschool grade class -e vector_add --out out"
+    expect "grade gives no zero" status 2 stderr 'No space left'
+    run warpschool grade class -e vector_add --out out
+    check "and the next run retries" graded ann '.score == 10'
+
+    on_small_disk 1000000 "cp -R out small; $fill
+        warpschool grade class -e vector_add --out small/out; echo status \$?
+        diff -r out small/out && echo intact"
+    expect "the last run's grades stay whole" stdout 'status 2' stdout intact stderr 'No space left'
+else
+    skip "a full disk" "it needs bubblewrap 0.7"
+fi
+
+# ---- Ctrl-C ----
+
+# Whatever this test starts has the folder's name in its environment or its arguments.
+processes() {
+    grep -laE "MISHAP=$tap_dir|$tap_dir/(tmp|cache)/warpschool-" /proc/[0-9]*/{environ,cmdline} \
+        2>/dev/null | cut -d/ -f3 | while read -r pid; do cat "/proc/$pid/comm"; done 2>/dev/null |
+        grep -vx grep
+}
+
+none_is_left() {
+    for _ in {1..100}; do
+        processes >left || return 0
+        sleep 0.1
+    done
+    cat left
+    false
+}
+
+# interrupt PROGRAM ARGUMENT...: presses Ctrl-C once warpschool has started that program.
+interrupt() {
+    set -m
+    MISHAP=$tap_dir warpschool "${@:2}" >"$stdout" 2>"$stderr" </dev/null &
+    set +m
+    until processes | grep -qx "$1" || ! kill -0 $! 2>/dev/null; do
+        sleep 0.02
+    done
+    kill -INT -- -$!
+    status=0
+    wait $! || status=$?
+    expect "$2, interrupted in $1, ends with no verdict" status 130 no-stdout 'FAIL|PASS|Graded'
+    check "and leaves no process" none_is_left
+    check "and no scratch folder" test -z "$(find "$tap_dir"/{cache,scratch/tmp} -name 'warpschool-*')"
+}
+
+{ echo '#include <unistd.h>' && answer 'i < n' 'pause();'; } >$mine
+hand_in class/bob/vector_add.cu <$mine
+printf '#include <unistd.h>\nint main(void) { pause(); }\n' >waits.cu
+interrupt cc1plus check vector_add
+interrupt harness check vector_add
+interrupt a.out run waits.cu
+interrupt harness grade class -e vector_add --out out
+run warpschool list
+expect "an interrupted check records no failure" no-stdout 'fail'
+finish
