@@ -70,13 +70,21 @@ void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at)
     }
 }
 
-static void send_all(const void *data, size_t size)
+/* In one call if it can be, so that the device wakes once. */
+static void send_request(const Request *request, const void *payload)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t sent = send(DEVICE_FD, (const char *)data + done, size - done, MSG_NOSIGNAL);
+    struct iovec parts[] = {{(void *)request, sizeof *request},
+                            {(void *)payload, request->payload_size}};
+    while (parts[0].iov_len + parts[1].iov_len > 0) {
+        ssize_t sent =
+            sendmsg(DEVICE_FD, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR)
             die("this program runs only under the simulator");
-        done += sent > 0 ? (size_t)sent : 0;
+        for (struct iovec *part = parts; sent > 0; part++) {
+            size_t taken = MIN((size_t)sent, part->iov_len);
+            *part = (struct iovec){(char *)part->iov_base + taken, part->iov_len - taken};
+            sent -= (ssize_t)taken;
+        }
     }
 }
 
@@ -171,7 +179,7 @@ static void obey(const Notice *notice, int fd)
         call_back(values);
         break;
     }
-    send_all(&(Request){.operation = OP_DONE}, sizeof(Request));
+    send_request(&(Request){.operation = OP_DONE}, NULL);
 }
 
 static void receive_answer(Call *call, size_t size)
@@ -231,8 +239,7 @@ int forward(Call *call)
         memcpy(request.frames, call->frames, sizeof request.frames);
     else
         capture_frames(request.frames, 0);
-    send_all(&request, sizeof request);
-    send_all(call->payload, request.payload_size);
+    send_request(&request, call->payload);
     Notice notice;
     do {
         int fd = receive_all(&notice, sizeof notice);

@@ -30,6 +30,7 @@ expect "writes a page for an exercise that passes" status 0 stdout 'Wrote graysc
 if ! command -v chromium >/dev/null; then
     skip "the page in a browser" "no chromium"
     finish
+    exit
 fi
 
 # browse PAGE [WIDTH]: leaves what reader.js saw in $stdout.

@@ -1,0 +1,220 @@
+// Small cases of what the host does wrong, or only seems to, in one program so that nvcc runs once.
+// The argument names the case. "// <- KIND" marks its one finding; a case without it has none.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { N = 256, BYTES = N * sizeof(int) };
+
+__global__ void increment(int *data)
+{
+    data[threadIdx.x] += 1;
+}
+
+__global__ void clear(int *data)
+{
+    data[threadIdx.x] = 0;
+}
+
+__global__ void raise_flag(volatile int *flag)
+{
+    *flag = 1;
+}
+
+static int *zeros()
+{
+    int *d_zeros;
+    cudaMalloc((void **)&d_zeros, BYTES);
+    cudaMemset(d_zeros, 0, BYTES);
+    return d_zeros;
+}
+
+static int *managed(size_t size)
+{
+    int *data;
+    cudaMallocManaged(&data, size);
+    return data;
+}
+
+static cudaStream_t stream()
+{
+    cudaStream_t made;
+    cudaStreamCreate(&made);
+    return made;
+}
+
+static struct Case {
+    const char *name;
+    void (*run)();
+} cases[32], *next_case = cases;
+
+#define CASE(name)                                               \
+    static void name();                                          \
+    static Case name##_entry = *next_case++ = Case{#name, name}; \
+    static void name()
+
+CASE(heap_block_too_small)
+{
+    void *h = calloc(N, 1);
+    cudaMemcpy(zeros(), h, BYTES, cudaMemcpyHostToDevice); // <- out-of-bounds
+}
+
+CASE(address_of_host_pointer)
+{
+    void *h = malloc(BYTES);
+    cudaMemcpy(&h, zeros(), BYTES, cudaMemcpyDeviceToHost); // <- out-of-bounds
+}
+
+CASE(wild_host_pointer)
+{
+    cudaMemcpy((void *)0x123456, zeros(), BYTES, cudaMemcpyDeviceToHost); // <- invalid-pointer
+}
+
+CASE(buffers_that_just_fit)
+{
+    int on_stack[N], *grown = (int *)realloc(malloc(1), 2 * BYTES);
+    cudaMemcpy(on_stack, zeros(), BYTES, cudaMemcpyDeviceToHost);
+    cudaMemcpy(grown + N, zeros(), BYTES, cudaMemcpyDeviceToHost);
+    cudaMemcpy(new int[N], zeros(), BYTES, cudaMemcpyDeviceToHost);
+}
+
+CASE(managed_given_to_free)
+{
+    free(managed(BYTES)); // <- invalid-pointer
+}
+
+CASE(write_just_past_managed)
+{
+    int *data;
+    cudaMallocManaged(&data, N); // <- out-of-bounds
+    for (int i = 0; i < N; i++)
+        data[i] = i;
+}
+
+__global__ void accumulate(int *sum)
+{
+    atomicAdd(sum, 1); // <- uninitialized
+}
+
+CASE(managed_sum_never_set)
+{
+    accumulate<<<1, N>>>(managed(sizeof(int)));
+    cudaDeviceSynchronize();
+}
+
+CASE(managed_set_by_either_side)
+{
+    int *by_host = managed(BYTES), *by_kernel = managed(2 * BYTES);
+    clear<<<1, N>>>(by_kernel);
+    memset(by_host, 0, BYTES);
+    increment<<<1, N>>>(by_host);
+    increment<<<1, N>>>(by_kernel);
+    cudaDeviceSynchronize();
+    memset(by_kernel + N, 0, BYTES);
+    increment<<<1, N>>>(by_kernel + N);
+    cudaDeviceSynchronize();
+}
+
+CASE(used_before_its_stream_allocates_it)
+{
+    int *data;
+    cudaMallocAsync(&data, BYTES, stream());
+    clear<<<1, N, 0, stream()>>>(data); // <- stream-order
+}
+
+CASE(probe_ignored)
+{
+    cudaSetDevice(1); // <- api-misuse
+}
+
+CASE(probe_read_back)
+{
+    cudaSetDevice(1);
+    if (cudaGetLastError() != cudaErrorInvalidDevice)
+        exit(EXIT_FAILURE);
+}
+
+__global__ void await_in_vain(volatile int *flag)
+{
+    while (!*flag) // <- hang
+        continue;
+}
+
+CASE(flag_never_raised)
+{
+    await_in_vain<<<1, 1>>>((int *)memset(managed(BYTES), 0, BYTES));
+    cudaDeviceSynchronize();
+}
+
+__global__ void await_host(volatile int *flag)
+{
+    while (!*flag) // <- unsupported
+        continue;
+}
+
+CASE(flag_raised_by_host)
+{
+    volatile int *flag = managed(BYTES);
+    *flag = 0;
+    await_host<<<1, 1>>>(flag);
+    *flag = 1;
+    cudaDeviceSynchronize();
+}
+
+__global__ void await_kernel(volatile int *flag)
+{
+    while (!*flag) // <- unsupported
+        continue;
+}
+
+CASE(flag_raised_by_later_kernel)
+{
+    int *flag = zeros();
+    await_kernel<<<1, 1, 0, stream()>>>(flag);
+    raise_flag<<<1, 1, 0, stream()>>>(flag);
+    cudaDeviceSynchronize();
+}
+
+CASE(call_that_is_lacking)
+{
+    cudaIpcMemHandle_t handle;
+    cudaIpcGetMemHandle(&handle, zeros()); // <- unsupported
+}
+
+CASE(forked_process_has_no_device)
+{
+    int *data = zeros(), status;
+    if (fork() == 0)
+        exit(cudaFree(data) != cudaErrorInitializationError);
+    wait(&status);
+    exit(status != 0 || cudaFree(data) != cudaSuccess);
+}
+
+CASE(memory_runs_out)
+{
+    size_t free, total, taken = 0, piece = 64 << 20;
+    void *data;
+    cudaMemGetInfo(&free, &total);
+    while (cudaMalloc(&data, piece) == cudaSuccess)
+        taken += piece;
+    bool is_refused = cudaGetLastError() == cudaErrorMemoryAllocation &&
+                      cudaMallocHost(&data, total + 1) == cudaErrorMemoryAllocation;
+    exit(!is_refused || taken != free / piece * piece);
+}
+
+__global__ void flood()
+{
+    for (;;)
+        printf("%4000d\n", (int)clock());
+}
+
+int main(int argc, char **argv)
+{
+    for (const Case *c = cases; argc > 1 && c < next_case; c++)
+        if (strcmp(c->name, argv[1]) == 0)
+            return c->run(), 0;
+    flood<<<1, N>>>();
+    return cudaDeviceSynchronize();
+}
