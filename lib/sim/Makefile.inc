@@ -9,6 +9,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/decode/loops.c %D%/decode/lower.c %D%/decode/lower.h %D%/decode/lower_call.c \
 	%D%/decode/lower_memory.c %D%/decode/lower_sync.c %D%/decode/operands.c \
 	%D%/decode/provenance.c %D%/decode/simplify.c %D%/decode/surveys.c \
+	%D%/decode/guards.c \
 	%D%/decode/shortcuts.c %D%/exec/products.c %D%/exec/products.h \
 	%D%/exec/survey.c %D%/exec/survey.h %D%/decode/variables.c %D%/exec/access.c \
 	%D%/exec/access.h %D%/exec/async_copy.c %D%/exec/atomic.c %D%/exec/barrier.c \

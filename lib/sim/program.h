@@ -36,12 +36,13 @@ typedef enum {
     OP_POLLS = 1 << 5,     /* a loop waits for what it reads to change */
     OP_AGGREGATE = 1 << 6, /* stores a part of a struct */
     OP_DYES = 1 << 7,
-    OP_LOOPS = 1 << 8,       /* a branch that closes a loop... */
-    OP_LOOPS_BLIND = 1 << 9, /* ...whose course depends on nothing from outside the warp */
-    OP_WRITES = 1 << 10,     /* may write global memory at its first source */
-    OP_SURVEYS = 1 << 11,    /* takes its survey afresh */
-    OP_TO_JOIN = 1 << 12,    /* its target is an OP_JOIN, which most lanes have no need of */
-    OP_WASHES = 1 << 13,     /* with OP_DYES: its results are clean instead */
+    OP_LOOPS = 1 << 8,           /* a branch that closes a loop... */
+    OP_LOOPS_BLIND = 1 << 9,     /* ...whose course depends on nothing from outside the warp */
+    OP_WRITES = 1 << 10,         /* may write global memory at its first source */
+    OP_SURVEYS = 1 << 11,        /* takes its survey afresh */
+    OP_TO_JOIN = 1 << 12,        /* its target is an OP_JOIN, which most lanes have no need of */
+    OP_WASHES = 1 << 13,         /* with OP_DYES: its results are clean instead */
+    OP_SKIPS_IF_TAKEN = 1 << 14, /* the barrier that it guards is in the arm that follows it */
 } OpFlags;
 
 typedef uint32_t ValueId;

@@ -47,9 +47,9 @@ bool region_is_defined(const Region *region, size_t offset, size_t size)
 {
     if (offset + size <= region->defined_prefix)
         return true;
-    FOR_WORDS(word, offset, size)
-    if (~region->defined[word] & bits_within(word, offset, offset + size))
-        return false;
+    FOR_WORDS (word, offset, size)
+        if (~region->defined[word] & bits_within(word, offset, offset + size))
+            return false;
     return true;
 }
 
@@ -57,9 +57,9 @@ bool region_is_untouched(const Region *region, size_t offset, size_t size)
 {
     if (!region->defined || region->origins)
         return false;
-    FOR_WORDS(word, offset, size)
-    if (region->defined[word] & bits_within(word, offset, offset + size))
-        return false;
+    FOR_WORDS (word, offset, size)
+        if (region->defined[word] & bits_within(word, offset, offset + size))
+            return false;
     return true;
 }
 
@@ -72,8 +72,7 @@ void region_define(Region *region, size_t offset, size_t size, bool concurrent)
 {
     if (offset + size <= region->defined_prefix)
         return;
-    FOR_WORDS(word, offset, size)
-    {
+    FOR_WORDS (word, offset, size) {
         uint64_t bits = bits_within(word, offset, offset + size);
         if (bits == UINT64_MAX)
             region->defined[word] = bits;
@@ -88,8 +87,8 @@ void region_undefine(Region *region, size_t offset, size_t size, Origin origin)
 {
     if (!region->defined)
         return;
-    FOR_WORDS(word, offset, size)
-    region->defined[word] &= ~bits_within(word, offset, offset + size);
+    FOR_WORDS (word, offset, size)
+        region->defined[word] &= ~bits_within(word, offset, offset + size);
     region->defined_prefix = MIN(region->defined_prefix, offset);
     if (origin && !region->origins)
         region->origins = pages_new(region->size * sizeof(Origin));

@@ -257,7 +257,62 @@ KERNEL(endless_recursion)
     a.zeros[T] = bottomless(a.in[T]);
 }
 
-MAIN(CASE(barrier_only_for_the_writers, 1, 64, 0), CASE(total_read_by_the_last_to_add, 1, 64, 0),
+KERNEL(barrier_inside_the_tree)
+{
+    __shared__ int sums[64];
+    sums[T] = a.in[T];
+    __syncthreads();
+    for (int half = blockDim.x / 2; half > 0; half /= 2) {
+        if (T < half) {
+            sums[T] += sums[T + half];
+            __syncthreads(); // barrier
+        }
+    }
+    if (T == 0)
+        a.zeros[0] = sums[0];
+}
+
+KERNEL(whole_tile_reloaded_early)
+{
+    __shared__ int tile[64];
+    int sum = 0;
+    for (int start = 0; start < a.in[256]; start += 64) {
+        tile[T] = a.in[start + T];
+        __syncthreads();
+        sum += tile[0] * 3 + tile[63]; // race
+    }
+    if (T < a.in[60])
+        a.zeros[T] = sum;
+}
+
+KERNEL(dot_product_of_a_changing_tile)
+{
+    __shared__ float left[64], right[64];
+    float sum = 0;
+    right[T] = 1;
+    for (int pass = 0; pass < a.in[3]; pass++) {
+        left[T] = a.in[pass + T];
+        __syncthreads();
+        for (int k = 0; k < 8; k++)
+            sum += left[T / 32 * 4 + k * 7] * right[T % 32 + k]; // race
+    }
+    a.zeros[T] = sum;
+}
+
+KERNEL(dot_product_one_too_long)
+{
+    __shared__ float left[64], right[64];
+    float sum = 0;
+    left[T] = right[T] = a.in[T];
+    __syncthreads();
+    for (int k = 0; k < 8; k++)
+        sum += left[T / 32 + k] * right[T % 32 + 26 + k]; // out-of-bounds
+    a.zeros[T] = sum;
+}
+
+MAIN(CASE(dot_product_of_a_changing_tile, 1, 64, 0), CASE(dot_product_one_too_long, 1, 64, 0),
+     CASE(barrier_inside_the_tree, 1, 64, 0), CASE(whole_tile_reloaded_early, 1, 64, 0),
+     CASE(barrier_only_for_the_writers, 1, 64, 0), CASE(total_read_by_the_last_to_add, 1, 64, 0),
      CASE(accumulator_never_cleared, 1, 32, 0), CASE(local_array_overrun, 1, 32, 0),
      CASE(local_array_never_cleared, 1, 32, 0), CASE(garbage_copied_out, 1, 32, 0),
      CASE(histogram_never_cleared, 1, 32, 0), CASE(garbage_decides_a_branch, 1, 32, 0),

@@ -277,7 +277,49 @@ KERNEL(many_blocks_in_place)
         a.zeros[I] += a.in[I] % 2;
 }
 
-MAIN(CASE(carry_read_by_one, 1, 64, 6063), CASE(garbage_loaded_and_dropped, 1, 64, 2380),
+KERNEL(barrier_on_some_passes_then_early_return)
+{
+    for (int pass = 1; pass < a.in[9]; pass++) {
+        if (pass % 3 == 0)
+            __syncthreads();
+        if (T >= 64 - pass * 4)
+            return;
+        a.zeros[T]++;
+    }
+}
+
+// Rows shared by half a warp, columns by neighbours, and some lanes idle.
+KERNEL(unrolled_dot_product)
+{
+    __shared__ float left[4][16], right[16][16];
+    left[T / 16][T % 16] = T;
+    for (int i = T; i < 256; i += 64)
+        right[i / 16][i % 16] = i % 5;
+    __syncthreads();
+    float sum = 1;
+    if (T % 7)
+        for (int k = 0; k < 16; k++)
+            sum += left[T / 16][k] * right[k][T % 16];
+    a.zeros[T] = sum;
+}
+
+KERNEL(unrolled_tree)
+{
+    __shared__ int sums[256];
+    sums[T] = a.in[I];
+    __syncthreads();
+#pragma unroll
+    for (int half = 128; half > 0; half /= 2) {
+        if (T < half)
+            sums[T] += sums[T + half];
+        __syncthreads();
+    }
+    a.zeros[I] = T == 255 ? sums[0] : 0;
+}
+
+MAIN(CASE(barrier_on_some_passes_then_early_return, 1, 64, 368),
+     CASE(unrolled_dot_product, 1, 64, 54479), CASE(unrolled_tree, 3, 256, 767 * 768 / 2),
+     CASE(carry_read_by_one, 1, 64, 6063), CASE(garbage_loaded_and_dropped, 1, 64, 2380),
      CASE(padding_is_copied, 1, 32, 592), CASE(bit_fields, 1, 32, 288),
      CASE(set_on_both_paths, 1, 32, 14), CASE(flag_set_by_many, 3, 64, 7),
      CASE(cas_seeded_by_a_read, 3, 64, 384), CASE(check_then_set, 3, 64, 30),

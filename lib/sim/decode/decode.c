@@ -76,6 +76,8 @@ Program *decode_kernel(SimKernel *kernel)
     find_blocks(&draft);
     find_joins(&draft);
     find_lifetimes(&draft);
+    if (sim->options.checks)
+        find_barrier_guards(&draft);
     find_idioms(&draft);
     find_loops(&draft);
     find_provenance(&draft);

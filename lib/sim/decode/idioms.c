@@ -45,8 +45,7 @@ static void follow(const Draft *draft, uint32_t from, bool through_selects, Uses
     uses->incomplete = false;
     add_results(uses, draft_op(draft, from));
     for (uint32_t v = 0; v < uses->value_count; v++) {
-        FOR_OCCURRENCES(at, draft->reads, uses->values[v])
-        {
+        FOR_OCCURRENCES (at, draft->reads, uses->values[v]) {
             const Op *op = draft_op(draft, *at);
             if (op->kind == OP_MOVE || op->kind == OP_PURE) {
                 if (through_selects || !may_discard(op, uses->values[v]))
@@ -94,6 +93,29 @@ static bool names_a_variable(const Draft *draft, ValueId value)
     return program_value(draft->program, value)->kind == VALUE_ADDRESS;
 }
 
+/* A load that is moved up out of a branch or a loop lands at the end of a block. It is not there
+ * if a store or a barrier follows, and it is not from there if it goes into a running total. */
+static bool is_in_its_own_place(const Draft *draft, uint32_t index, const Uses *uses)
+{
+    const BasicBlock *block = draft_block(draft, draft->block_of[index]);
+    for (uint32_t i = index + 1; i < block->end; i++) {
+        OpKind kind = draft_op(draft, i)->kind;
+        if (kind == OP_STORE || kind == OP_ATOMIC || kind == OP_BARRIER)
+            return true;
+    }
+    for (uint32_t v = 0; v < uses->value_count; v++) {
+        bool is_read = false;
+        FOR_OCCURRENCES (write, draft->writes, uses->values[v]) {
+            FOR_OCCURRENCES (read, draft->reads, uses->values[v])
+                is_read |= *write > index && *write < block->end && *read >= block->first &&
+                           *read <= *write;
+        }
+        if (is_read)
+            return true;
+    }
+    return false;
+}
+
 static void classify_optimised_load(const Draft *draft, uint32_t index)
 {
     const Op *op = draft_op(draft, index);
@@ -106,7 +128,7 @@ static void classify_optimised_load(const Draft *draft, uint32_t index)
     bool is_variable = names_a_variable(draft, op->values[op->destinations]);
     for (uint32_t i = 0; i < uses.use_count; i++)
         surely_used |= !is_variable || draft->block_of[uses.uses[i].op] == draft->block_of[index];
-    if (!surely_used)
+    if (!surely_used && !(uses.use_count && is_in_its_own_place(draft, index, &uses)))
         op->site->flags |= SITE_SPECULATIVE;
 }
 

@@ -50,15 +50,13 @@ static Lifetime trace_back(const Draft *draft, ValueId value, Marks *marks, GArr
 {
     Lifetime lifetime = {UINT32_MAX, 0, NO_BLOCK};
     const Value *about = program_value(draft->program, value);
-    FOR_OCCURRENCES(at, draft->writes, value)
-    {
+    FOR_OCCURRENCES (at, draft->writes, value) {
         cover(&lifetime, *at);
         Marks *mark = &marks[draft->block_of[*at]];
         if (mark->set != value && !(draft_op(draft, *at)->flags & OP_GUARDED))
             *mark = (Marks){value, mark->live_in, *at};
     }
-    FOR_OCCURRENCES(at, draft->reads, value)
-    {
+    FOR_OCCURRENCES (at, draft->reads, value) {
         cover(&lifetime, *at);
         uint32_t block = draft->block_of[*at];
         if (about->kind == VALUE_REGISTER &&

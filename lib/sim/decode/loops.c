@@ -72,8 +72,7 @@ static void find_controlling_values(const Draft *draft)
     }
     for (guint done = 0; done < pending->len; done++) {
         ValueId id = g_array_index(pending, ValueId, done);
-        FOR_OCCURRENCES(at, draft->writes, id)
-        {
+        FOR_OCCURRENCES (at, draft->writes, id) {
             const Op *op = draft_op(draft, *at);
             for (uint32_t k = op->destinations; k < op->count; k++)
                 mark_controlling(draft, pending, op->values[k]);
@@ -89,6 +88,18 @@ static bool looks_outside(const Draft *draft, const Op *op)
     return op->kind == OP_CALL || (op->kind > OP_WARP_WIDE && controls);
 }
 
+static bool is_waited_on(const Loops *loops, uint32_t index, uint32_t head)
+{
+    const Draft *draft = loops->draft;
+    const Op *op = draft_op(draft, index);
+    if ((op->kind != OP_LOAD && op->kind != OP_ATOMIC) || !(op->site->flags & SITE_ACQUIRES))
+        return false;
+    /* With -G, libcu++ passes what it has read through the stack, where it cannot be followed. */
+    bool looks = op->kind == OP_LOAD || ((const Atomic *)op->data)->compares;
+    return (draft->program->kernel->ptx->is_debug && op->site->flags & SITE_ATOMIC && looks) ||
+           decides_exit(draft, index, loops->marks, head + 1);
+}
+
 static void examine(Loops *loops, uint32_t head)
 {
     Draft *draft = loops->draft;
@@ -99,8 +110,7 @@ static void examine(Loops *loops, uint32_t head)
             Op *op = draft_op(draft, i);
             blind &= !looks_outside(draft, op);
             draft->program->polls |= op->run == run_mbarrier;
-            if ((op->kind == OP_LOAD || op->kind == OP_ATOMIC) && op->site->flags & SITE_ACQUIRES &&
-                decides_exit(draft, i, loops->marks, head + 1)) {
+            if (is_waited_on(loops, i, head)) {
                 op->flags |= OP_POLLS;
                 op->site->flags |= SITE_ATOMIC;
                 draft->program->polls = true;

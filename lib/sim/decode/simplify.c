@@ -36,8 +36,7 @@ static bool is_same_in_every_block(const Program *program, const Op *op)
 
 static void rename_value(Draft *draft, ValueId from, ValueId to)
 {
-    FOR_OCCURRENCES(at, draft->reads, from)
-    {
+    FOR_OCCURRENCES (at, draft->reads, from) {
         Op *op = draft_op(draft, *at);
         for (uint32_t i = op->destinations; i < op->count; i++)
             if (op->values[i] == from)
@@ -69,7 +68,8 @@ static void settle_branches(Draft *draft)
     Program *program = draft->program;
     for (uint32_t i = 0, settled = 0; i < draft->ops->len && settled < MOST_HOISTED; i++) {
         Op *op = draft_op(draft, i);
-        if (op->kind != OP_BRANCH || !value_lasts_a_launch(program_value(program, op->values[0])))
+        if (op->run != branch_handler(draft->sim->level) ||
+            !value_lasts_a_launch(program_value(program, op->values[0])))
             continue;
         Op settle = {.run = run_settle,
                      .operands.mode = op->operands.mode,

@@ -93,22 +93,32 @@ static bool is_beyond(Worker *worker, const Op *store, const Op *sync)
     return false;
 }
 
+static LaneMask skippers_of(const Warp *warp)
+{
+    return warp->skip_phase == warp->block->base.phase ? warp->skippers : 0;
+}
+
 /* A thread may return early. One that goes round a barrier to the code after it has skipped it. */
 static void check_skippers(Warp *warp, const Barrier *barrier)
 {
     const Block *block = warp->block;
-    const Op *store = block->skipped_to;
     const Op *sync = barrier->first;
-    if (!store || !(sync->operands.mode & BARRIER_ALIGNED) || !warp->worker->sim->options.checks ||
-        !is_beyond(warp->worker, store, sync) || !warp_first_at(warp, sync->site, FINDING_BARRIER))
+    const Warp *waiter = block->warps[barrier->first_warp];
+    if (!(sync->operands.mode & BARRIER_ALIGNED) || !warp->worker->sim->options.checks)
+        return;
+    bool branched = block->skipped_at && waiter->alive & ~skippers_of(waiter) &&
+                    reaches(block->program, block->skipped_at, sync);
+    if (!(branched || (block->skipped_to && is_beyond(warp->worker, block->skipped_to, sync))) ||
+        !warp_first_at(warp, sync->site, FINDING_BARRIER))
         return;
     Finding *finding = finding_new(FINDING_BARRIER, sync->site->line, barrier_fix,
                                    "only some threads of the block reach this barrier");
-    g_autofree char *skipper = describe(warp, block->skipping_thread);
-    finding->threads = describe(warp, barrier->first_warp * LANES +
-                                          first_lane(block->warps[barrier->first_warp]->alive));
-    finding->other = store->site->line;
-    finding->note = g_strdup_printf("%s goes round it and carries on here", skipper);
+    g_autofree char *skipper =
+        describe(warp, branched ? block->skipping_thread : block->storing_thread);
+    finding->threads = describe(warp, barrier->first_warp * LANES + first_lane(waiter->alive));
+    finding->other = (branched ? block->skipped_at : block->skipped_to)->site->line;
+    finding->note =
+        g_strdup_printf("%s goes round it %s", skipper, branched ? "here" : "and carries on here");
     finding->subject = (uintptr_t)warp->worker->program;
     worker_report(warp->worker, finding);
 }
@@ -160,8 +170,9 @@ static void release_if_complete(Warp *last, uint32_t id)
         !(whole_block || (barrier->expected && barrier->arrivals >= barrier->expected)))
         return;
     if (whole_block) {
-        check_skippers(last, barrier);
-        block->skipped_to = NULL;
+        if (block->skipped_to || block->skipped_at)
+            check_skippers(last, barrier);
+        block->skipped_to = block->skipped_at = NULL;
         block->base.phase++;
         warp_sync(last, barrier->first, SIM_SYNC_BLOCK, last->alive, id);
     }
@@ -256,12 +267,28 @@ void run_syncthreads(Lanes *lanes, const Operands *operands)
         release_if_complete(warp, 0);
 }
 
+void barrier_note_skip(Warp *warp, const Op *guard, LaneMask lanes)
+{
+    LaneMask earlier = skippers_of(warp);
+    if (!earlier) {
+        warp->first_skip = guard;
+        warp->first_skippers = lanes;
+    }
+    warp->skippers = earlier | lanes;
+    warp->skip_phase = warp->block->base.phase;
+}
+
 void barrier_lanes_exited(Warp *warp, LaneMask lanes)
 {
+    Block *block = warp->block;
+    uint32_t first_thread = warp->base.index * LANES;
     if (warp->last_store && warp->last_store_lanes & lanes) {
-        warp->block->skipped_to = warp->last_store;
-        warp->block->skipping_thread =
-            warp->base.index * LANES + first_lane(warp->last_store_lanes & lanes);
+        block->skipped_to = warp->last_store;
+        block->storing_thread = first_thread + first_lane(warp->last_store_lanes & lanes);
+    }
+    if (skippers_of(warp) & warp->first_skippers & lanes) {
+        block->skipped_at = warp->first_skip;
+        block->skipping_thread = first_thread + first_lane(warp->first_skippers & lanes);
     }
 }
 

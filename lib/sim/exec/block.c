@@ -115,7 +115,7 @@ static void warp_start(Warp *warp)
     warp->join = warp->path_count = 0;
     warp->join_count = 1;
     warp->join_at = warp->last_store = warp->widest_loop = NULL;
-    warp->at_barrier = 0;
+    warp->at_barrier = warp->skippers = 0;
     warp->idle_state = 0;
     warp->fuel = ITERATIONS_PER_TURN;
     warp->saw_no_change = false;
@@ -156,7 +156,7 @@ void block_start(Block *block, Worker *worker, uint64_t number)
     block->base.phase = 0;
     block->live = block->runnable = (uint32_t)low_bits(block->warp_count);
     block->idle = 0;
-    block->skipped_to = NULL;
+    block->skipped_to = block->skipped_at = NULL;
     memset(block->barriers, 0, sizeof block->barriers);
     for (guint slot = 1; slot < block->program->shared->len; slot++)
         region_undefine(&block->shared[slot], 0, block->shared[slot].size, ORIGIN_NONE);

@@ -65,6 +65,10 @@ typedef struct {
     const Op *barrier;
     const Op *last_store; /* since the last barrier */
     LaneMask last_store_lanes;
+    LaneMask skippers;       /* lanes that have gone round a barrier in skip_phase... */
+    LaneMask first_skippers; /* ...and those of them that did so at first_skip */
+    const Op *first_skip;
+    uint32_t skip_phase;
 
     LaneMask *undefined;    /* per register */
     Taint (*taints)[LANES]; /* per register, where undefined says so */
@@ -99,7 +103,8 @@ struct Block {
     uint64_t prepared_for;         /* the launch whose presets the registers hold */
     Region *shared;                /* by slot */
     const Op *skipped_to;          /* a store by a thread that has exited since the last barrier */
-    uint32_t skipping_thread;
+    const Op *skipped_at;          /* a branch round a barrier, likewise */
+    uint32_t storing_thread, skipping_thread;
     Warp *warps[MAX_WARPS];
     Barrier barriers[BARRIERS];
 };

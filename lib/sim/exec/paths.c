@@ -311,6 +311,15 @@ VECTOR_HANDLER(branch)
     take_branch(lanes, OP_OF(operands), branching_lanes(lanes, operands, 0));
 }
 
+void run_barrier_guard(Lanes *lanes, const Operands *operands)
+{
+    const Op *op = OP_OF(operands);
+    LaneMask taken = branching_lanes(lanes, operands, 0);
+    barrier_note_skip(WARP_OF(lanes), op,
+                      lanes->active & (op->flags & OP_SKIPS_IF_TAKEN ? taken : ~taken));
+    take_branch(lanes, op, taken);
+}
+
 void run_settle(Lanes *lanes, const Operands *operands)
 {
     *lanes32(lanes, operands->at[0]) = branching_lanes(lanes, operands, 1);

@@ -22,6 +22,7 @@ void path_count_call(Warp *warp);
 
 /* Every live lane is at a barrier, and one path is running. */
 void barrier_warp_arrived(Warp *warp);
+void barrier_note_skip(Warp *warp, const Op *guard, LaneMask lanes);
 void barrier_lanes_exited(Warp *warp, LaneMask lanes);
 void barrier_warp_exited(Warp *warp);
 void barrier_report_deadlock(Warp *warp);
