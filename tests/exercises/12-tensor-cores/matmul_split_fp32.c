@@ -6,8 +6,8 @@ static void widen(float *values, int count)
         values[i] = ldexpf(values[i], random_int(-40, 40));
 }
 
-SUITE("m=37 n=45 k=12", "m=1 n=1 k=1", "m=3 n=133 k=35", "m=131 n=4 k=5", "m=20 n=24 k=3 wide",
-      "m=33 n=20 k=40 wide", "m=64 n=64 k=64 budget")
+SUITE("m=37 n=45 k=12", "m=1 n=1 k=1", "m=3 n=129..140 k=33..39", "m=131 n=4 k=5",
+      "m=20 n=24 k=3 wide", "m=33 n=20 k=40 wide", "m=64 n=64 k=64 budget")
 {
     int m = case_size("m"), n = case_size("n"), k = case_size("k");
     float *a = INPUT(float, "a", m, k), *b = INPUT(float, "b", k, n), *c = OUTPUT(float, "c", m, n);
