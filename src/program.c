@@ -98,7 +98,12 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
         char *word = argv[at], *next = at + 1 < argc ? argv[at + 1] : NULL;
         const GOptionEntry *entry = *word == '-' ? entry_for((void *)all->data, word) : NULL;
         if (*word == '-' && !entry && !g_strv_contains(WORDS("--help", "-h"), word)) {
-            at += take_nvcc_flag(program, word, next);
+            int taken = take_nvcc_flag(program, word, next);
+            if (taken == 1 && word[1] == '-' && !strchr(word, '=') && next && *next != '-' &&
+                !g_file_test(next, G_FILE_TEST_EXISTS) && !g_str_has_suffix(next, ".cu"))
+                return !command_error("unknown option '%s'; if it is nvcc's, write %s=%s", word,
+                                      word, next);
+            at += taken;
             continue;
         }
         argv[kept++] = argv[at++];

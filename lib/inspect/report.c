@@ -93,9 +93,10 @@ static void add_problem(json_t *description, const Naming *naming, const char *t
     json_t *problems = json_object_get(description, "problems");
     if (json_array_size(problems) < MAX_PROBLEMS) {
         g_autoptr(GString) shorter = g_string_new(text);
-        g_autofree char *file = name_file(naming, at.file);
-        if (at.file)
-            g_string_replace(shorter, at.file, file, 0);
+        const char *path = at.file ? at.file : naming->judged_file;
+        g_autofree char *file = name_file(naming, path);
+        if (path)
+            g_string_replace(shorter, path, file, 0);
         json_array_append_new(problems, excerpt(shorter->str));
         json_array_append_new(json_object_get(description, "faults"), report_line(naming, at));
     }

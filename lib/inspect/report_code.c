@@ -84,9 +84,12 @@ static json_t *source_lines(const Naming *naming, const GArray *summaries, size_
         bool ends_file = i + 1 == summaries->len || summary[1].line.file != file;
         int64_t next = ends_file ? 0 : summary[1].line.line;
         bool is_near = next && next - number <= 4 * CONTEXT_LINES;
-        int64_t last = is_near ? next - 1 : number + CONTEXT_LINES / 2;
+        /* A line that is not indented begins or ends a function. */
+        g_autofree char *source = name_source_line(naming, summary->line);
+        int64_t reach = source && !g_ascii_isspace(*source) ? 0 : CONTEXT_LINES;
+        int64_t last = is_near ? next - 1 : number + reach / 2;
 
-        add_context(naming, lines, file, MAX(shown + 1, number - CONTEXT_LINES), number - 1);
+        add_context(naming, lines, file, MAX(shown + 1, number - reach), number - 1);
         json_array_append_new(lines, line_with_cost(naming, summary));
         if (number)
             add_context(naming, lines, file, number + 1, last);

@@ -10,12 +10,19 @@
 
 enum { EFFECT_COLUMN = 46, MAX_LAUNCHES_NAMED = 5 };
 
+/* A 32-bit address looks like any other number, so it is followed from the array's name. */
+typedef struct {
+    const PtxVariable *array;
+    uint32_t start;
+} SharedPointer;
+
 typedef struct {
     GString *text;
     Naming naming;
     bool shows_ptx;
     LaneMask own;
-    SourceLine line; /* the last that was shown */
+    SourceLine line;             /* the last that was shown */
+    GHashTable *shared_pointers; /* PtxRegister -> SharedPointer */
 } Writer;
 
 /* ---- Values ---- */
@@ -51,6 +58,13 @@ static bool append_if_real(GString *text, PtxType type, uint64_t bits)
     return true;
 }
 
+static void append_address(GString *text, const char *name, int64_t offset)
+{
+    g_string_append(text, name);
+    if (offset)
+        g_string_append_printf(text, " %c %" PRId64 " bytes", offset < 0 ? '-' : '+', ABS(offset));
+}
+
 static bool append_if_pointer(const Writer *writer, GString *text, uint64_t address)
 {
     const SimObject *object = sim_object_near(device_sim(writer->naming.run->device), address);
@@ -61,10 +75,8 @@ static bool append_if_pointer(const Writer *writer, GString *text, uint64_t addr
     if (offset > 0 && array.element_size > 1) {
         g_autofree char *element = name_element(&array, (size_t)offset);
         g_string_append_printf(text, "&%s", element);
-    } else if (offset) {
-        g_string_append_printf(text, "%s %+" PRId64 " bytes", array.name, offset);
     } else {
-        g_string_append(text, array.name);
+        append_address(text, array.name, offset);
     }
     return true;
 }
@@ -92,10 +104,34 @@ static void append_value(const Writer *writer, GString *text, PtxType type, uint
 
 /* ---- Steps ---- */
 
+static const SharedPointer *follow_shared_pointer(const Writer *writer, const SimSite *site,
+                                                  const SimValue *result)
+{
+    const PtxInstruction *instruction = site->instruction;
+    bool moves = g_strv_contains(WORDS("mov", "add", "mad"), instruction->opcode);
+    SharedPointer found = {0};
+    for (uint32_t i = 1; moves && i < instruction->operand_count; i++) {
+        const PtxOperand *source = &instruction->operands[i];
+        const SharedPointer *known =
+            source->kind == PTX_REGISTER
+                ? g_hash_table_lookup(writer->shared_pointers,
+                                      &site->function->registers[source->index])
+                : NULL;
+        if (known)
+            found = *known;
+        else if (source->kind == PTX_VARIABLE && source->variable->space == PTX_SHARED)
+            found = (SharedPointer){source->variable, (uint32_t)(result->bits - source->offset)};
+    }
+    SharedPointer *kept = found.array ? g_memdup2(&found, sizeof found) : NULL;
+    g_hash_table_insert(writer->shared_pointers, (void *)result->reg, kept);
+    return kept;
+}
+
 static void append_result(const Writer *writer, GString *text, const TraceStep *step,
                           const SimValue *value)
 {
     const PtxRegister *reg = value->reg;
+    const SharedPointer *pointer = follow_shared_pointer(writer, step->site, value);
     if (!writer->shows_ptx && !reg->source_name)
         return;
     g_string_append_printf(text, "%s%s", text->len ? ", " : "",
@@ -106,6 +142,8 @@ static void append_result(const Writer *writer, GString *text, const TraceStep *
     PtxType type = ptx_type_is_float(reg->type) ? reg->type : step->site->instruction->types[0];
     if (value->is_undefined)
         g_string_append(text, "undefined");
+    else if (pointer)
+        append_address(text, pointer->array->source_name, (int32_t)(value->bits - pointer->start));
     else
         append_value(writer, text, type, ptx_type_bits(reg->type), value->bits);
 }
@@ -263,7 +301,11 @@ static void explain_absence(const Tracer *tracer, GError **error)
 char *trace_format(const Tracer *tracer, const Naming *naming, bool shows_ptx, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    Writer writer = {.text = text, .naming = *naming, .shows_ptx = shows_ptx};
+    g_autoptr(GHashTable) shared_pointers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Writer writer = {.text = text,
+                     .naming = *naming,
+                     .shows_ptx = shows_ptx,
+                     .shared_pointers = shared_pointers};
     const GArray *launches = tracer_launches(tracer);
     uint64_t dropped = 0;
     for (guint i = 0; i < launches->len; i++) {

@@ -11,7 +11,7 @@ expect "shows lines, inline PTX and values" status 0 \
     stdout '^launch 1: columns<<<1, 32>>>' stdout '^sample.cu:11  int step = steps' \
     stdout '^asm mov.u32 %r[0-9]+, %laneid; +%r[0-9]+ = 5$' stdout '= 20 from steps\[1\]'
 expect "names elements by the kernel's parameters" stdout 'tile\[160\] = 60.0' \
-    stdout 'out\[160\] = 90.0' stdout 'updates out\[1024\]'
+    stdout '= tile \+ 640 bytes$' stdout 'out\[160\] = 90.0' stdout 'updates out\[1024\]'
 expect "shows where lanes part" stdout 'not taken; 24 of 32 lanes go the other way'
 
 run warpschool trace sample.cu --block 3,2 --thread 1,4 --no-ptx
@@ -40,7 +40,7 @@ run warpschool trace vector_add --file "$vector_add/mistakes/no_guard.cu" --thre
 expect "traces an attempt that fails" status 1 stdout '&a\[100\]' stderr 'out-of-bounds'
 
 run warpschool trace vector_ad --tread 1
-expect "refuses an unknown option" status 2 stderr "'--tread'|1 is not a file"
+expect "refuses an unknown option" status 2 stderr "unknown option '--tread'"
 
 run warpschool run --profile sample.cu
 expect "profiles each kind of cost" status 0 no-stdout . \

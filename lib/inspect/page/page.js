@@ -1,12 +1,14 @@
 // Puts the page together from the data that lib/inspect/report.c wrote into it.
 
 // The memory and code sections show one kernel, and follow each other's choice of line. They open
-// at the access that wastes most. Returns them, and a function to call once they are laid out.
+// at a kernel with a finding, and at the access that wastes most. Returns them, and a function to
+// call once they are laid out.
 function kernelSections(report) {
     if (!report.kernels.length)
         return [[section("code", "Code", "No kernel ran.")], () => {}];
     const [memory, code] = [html("div", {}), html("div", {})];
     const faults = new Set(report.faults.map(place));
+    const isFaulty = kernel => kernel.lines.some(line => line.warps && faults.has(place(line)));
     const pickers = range(2).map(() => html("select",
         {"aria-label": "Kernel", change: event => show(event.target.selectedIndex)},
         report.kernels.map(kernel => html("option", {}, kernel.name))));
@@ -27,7 +29,7 @@ function kernelSections(report) {
         section("memory", "Memory", "Which thread touched which element, one warp's access at a time.",
                 picker(0), memory),
         section("code", "Code", "Choose a line to see its PTX, and its accesses above.", picker(1), code),
-    ], () => show(0)];
+    ], () => show(Math.max(0, report.kernels.findIndex(isFaulty)))];
 }
 
 function showReport(report) {

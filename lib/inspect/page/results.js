@@ -44,6 +44,8 @@ const STATUSES = [["right", "right"], ["wrong", "wrong"], ["unwritten", "never w
 
 const hasFaults = output => output.counts[1] + output.counts[2] > 0;
 
+const mapCellSize = ({columns, rows, image}) => cellSize(columns, rows, image ? 370 : 720, 340);
+
 function outputMap(output) {
     const {columns, rows, cells, step, width, values} = output;
     const colours = STATUSES.map(([name]) => themeColour(name));
@@ -60,17 +62,18 @@ function outputMap(output) {
                (expected ? `, expected ${expected}` : "");
     };
     return cellGrid({
-        columns, rows, describe, size: cellSize(columns, rows, 720, 340),
+        columns, rows, describe, size: mapCellSize(output),
         colourAt: (x, y) => colours[cells[y * columns + x]],
         prompt: step > 1 ? `A cell shows the worst of ${step} \u00d7 ${step} elements.`
                          : "Point at an element to see its value.",
     });
 }
 
-function picture(image, encoded, caption) {
+function picture(output, encoded, caption) {
+    const {image, columns, rows} = output;
     const canvas = html("canvas", {
         width: image.width, height: image.height, role: "img", "aria-label": caption,
-        style: `width: ${image.width * 340 / Math.max(image.width, image.height)}px`,
+        style: `width: ${columns * mapCellSize(output)}px`,
     });
     const bytes = atob(encoded);
     const pixels = new ImageData(image.width, image.height);
@@ -89,8 +92,8 @@ function outputsSection(report) {
             STATUSES.map(([name, label], i) => output.counts[i] > 0 &&
                          key(`var(--${name})`, `${number(output.counts[i])} ${label}`))),
         html("div", {class: "gallery"},
-            output.image && [picture(output.image, output.image.got, "Yours"),
-                             picture(output.image, output.image.expected, "Expected")],
+            output.image && [picture(output, output.image.got, "Yours"),
+                             picture(output, output.image.expected, "Expected")],
             (hasFaults(output) || output.counts[0] <= 1024) &&
                 html("figure", {class: "map"}, outputMap(output))),
     ]));
