@@ -7,8 +7,9 @@ warpschool_LDFLAGS = -export-dynamic -Wl,--undefined=must_feed
 warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 
 ## Learning
-warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/screen.c %D%/screen.h %D%/check.c \
-	%D%/lesson.c %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c %D%/watch.c
+warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/page.c %D%/page.h %D%/screen.c \
+	%D%/screen.h %D%/check.c %D%/lesson.c %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c \
+	%D%/watch.c
 
 ## Looking closer
 warpschool_SOURCES += %D%/run.c %D%/program.c %D%/program.h

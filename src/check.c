@@ -62,7 +62,8 @@ static void print_for_person(const Learner *learner, const Verdict *verdict, con
     if (request->is_verbose)
         print_budgets(verdict);
     if (verdict->state == VERDICT_NOT_STARTED && !request->file)
-        print_starting_problem(learner, verdict->exercise, stderr);
+        print_starting_problem(learner, verdict->exercise, stderr,
+                               request->is_verbose ? ALL_PROBLEMS : 1);
 }
 
 static Status check_all(const Learner *learner, const GPtrArray *chosen, const Request *request)

@@ -202,7 +202,8 @@ int print_next_hint(const Learner *learner, const Exercise *exercise)
                                                                               : command_fail(error);
 }
 
-void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream)
+void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream,
+                            unsigned most)
 {
     if (!g_str_has_prefix(exercise->name, "fix_"))
         return;
@@ -213,6 +214,7 @@ void print_starting_problem(const Learner *learner, const Exercise *exercise, FI
     show_activity(NULL);
     if (verdict->state != VERDICT_FAILED)
         return;
-    puts("This program starts out broken:");
-    print_problems(stream, verdict, 1);
+    fflush(stdout);
+    fputs("This program starts out broken:\n", stream);
+    print_problems(stream, verdict, most);
 }

@@ -45,7 +45,8 @@ void print_lesson(const Exercise *exercise);
 int print_next_hint(const Learner *learner, const Exercise *exercise);
 
 /* An exercise that starts from a broken program starts from its verdict: shows that. */
-void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream);
+void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream,
+                            unsigned most);
 
 /* Not having started is a failure only where the exercise was asked for. */
 Status verdict_status(VerdictState state, bool is_asked_for);

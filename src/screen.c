@@ -5,9 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_terminal(FILE *stream)
+bool is_terminal(FILE *stream)
 {
-    return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    /* Once a terminal, always one: a page borrows stdout while it is being printed. */
+    static bool has_screen;
+    bool is_one = isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return stream == stdout ? has_screen |= is_one : is_one;
 }
 
 void print_styled(FILE *stream, Style style, const char *format, ...)
@@ -167,9 +170,8 @@ void print_problems(FILE *stream, const Verdict *verdict, unsigned most)
         print_lines(stream, problem->text, "", LINES_PER_PROBLEM * most);
     }
     if (shown < problems->len)
-        print_styled(stream, DIM,
-                     "%u more may follow from that; `warpschool check -v` shows all.\n",
-                     problems->len - shown);
+        print_styled(stream, DIM, "And %u more: warpschool check -v %s\n", problems->len - shown,
+                     verdict->exercise->name);
     if (verdict->warnings)
         print_lines(stream, verdict->warnings, "", LINES_PER_PROBLEM / 2 * most);
     if (verdict->printed) {

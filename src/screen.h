@@ -8,6 +8,8 @@
 
 typedef enum { PLAIN, BOLD, DIM, RED, GREEN, YELLOW } Style;
 
+bool is_terminal(FILE *stream);
+
 void print_styled(FILE *stream, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* One paragraph on stdout, folded to 80 columns. */

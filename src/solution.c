@@ -58,8 +58,7 @@ static void print_row(const char *what, double yours, double reference, const Bu
 
 static void print_comparison(const Side *yours, const Side *reference)
 {
-    print_styled(stdout, BOLD, "\n%-47s %9s %9s  %s\n", "Counted over all cases", "yours",
-                 "reference", "budget");
+    print_styled(stdout, BOLD, "\n%-47s %9s %9s\n", "Counted over all cases", "yours", "reference");
     for (size_t i = 0; i < G_N_ELEMENTS(shown_metrics); i++)
         if (yours->totals[i].value || reference->totals[i].value)
             print_row(reference->totals[i].what, yours->totals[i].value, reference->totals[i].value,
@@ -68,6 +67,9 @@ static void print_comparison(const Side *yours, const Side *reference)
     /* Each kind of budget once, from the first case that both sides reached. */
     const GPtrArray *ours = reference->verdict->budgets, *theirs = yours->verdict->budgets;
     g_autoptr(GHashTable) shown = g_hash_table_new(g_str_hash, g_str_equal);
+    if (ours->len && theirs->len)
+        print_styled(stdout, BOLD, "\n%-47s %9s %9s  %s\n", "Judged in one case", "yours",
+                     "reference", "budget");
     for (guint i = 0; i < ours->len; i++) {
         for (guint j = 0; j < theirs->len; j++) {
             const Budget *a = theirs->pdata[j], *b = ours->pdata[i];

@@ -3,6 +3,7 @@
  * Files are polled, not subscribed to: that alone works for editors that save by renaming, and on
  * WSL and network mounts, which send no events. */
 #include "learner.h"
+#include "page.h"
 #include "screen.h"
 
 #include <poll.h>
@@ -12,6 +13,8 @@
 #include <unistd.h>
 
 enum { POLL_MILLISECONDS = 40, POLLS_PER_SWEEP = 10, BAR_WIDTH = 30, CONTROL_D = 4 };
+
+#define KEYS "l lesson   h hint   v verdict   n next   a all exercises   q quit"
 
 typedef struct {
     Learner *learner;
@@ -85,6 +88,9 @@ static void look_around(Watch *watch, int wait_milliseconds)
         watch->has_keys = false;
     if (watch->key == CONTROL_D)
         watch->key = 'q';
+    /* An arrow key sends this and then letters, which are no commands. */
+    if (watch->key == '\033' && watch->is_terminal)
+        tcflush(STDIN_FILENO, TCIFLUSH);
 
     bool sweeps = ++watch->polls % POLLS_PER_SWEEP == 0;
     const GPtrArray *all = watch->learner->course->exercises;
@@ -108,23 +114,10 @@ static bool is_outdated(void *data)
 
 /* ---- Showing ---- */
 
-static void begin_page(void)
-{
-    bool can_clear = isatty(STDOUT_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    fputs(can_clear ? "\033[H\033[2J" : "\n", stdout);
-}
-
-static void end_page(void)
-{
-    print_styled(stdout, DIM,
-                 "\nl lesson   h hint   v verdict   n next   a all exercises   q quit\n");
-    fflush(stdout);
-}
-
 static void print_heading(const Watch *watch)
 {
     Score score = learner_score(watch->learner);
-    begin_page();
+    page_begin();
     int filled = score.count ? (int)(BAR_WIDTH * score.passed / score.count) : 0;
     putchar('[');
     for (int i = 0; i < BAR_WIDTH; i++)
@@ -152,12 +145,12 @@ static void print_verdict(const Watch *watch, const Verdict *verdict)
         else
             printf("That file is missing: `warpschool reset %s` brings it back.\n",
                    watch->current->name);
-        print_starting_problem(watch->learner, watch->current, stdout);
+        print_starting_problem(watch->learner, watch->current, stdout, 1);
     } else {
         print_verdict_line(verdict, true);
         print_problems(stdout, verdict, 1);
     }
-    end_page();
+    page_end(KEYS);
 }
 
 static void judge_current(Watch *watch)
@@ -182,13 +175,15 @@ static void judge_current(Watch *watch)
         make_current(watch, next);
     }
     print_heading(watch);
-    end_page();
+    page_end(KEYS);
 }
 
 /* ---- Acting ---- */
 
 static void act_on_key(Watch *watch, char key)
 {
+    if (key == ' ' || key == 'b')
+        page_turn(key == ' ' ? 1 : -1);
     if (key == 'n') {
         g_clear_pointer(&watch->passed, verdict_free);
         make_current(watch, learner_next(watch->learner, watch->current));
@@ -200,18 +195,18 @@ static void act_on_key(Watch *watch, char key)
 
     /* A hint goes under the verdict that it is about. */
     if (key == 'h') {
-        putchar('\n');
+        page_continue();
         print_next_hint(watch->learner, watch->current);
     } else if (key == 'a') {
-        begin_page();
+        page_begin();
         print_exercise_list(watch->learner);
     } else {
-        begin_page();
+        page_begin();
         print_lesson(watch->current);
         putchar('\n');
         print_exercise(watch->current);
     }
-    end_page();
+    page_end(KEYS);
 }
 
 static void run(Watch *watch)
@@ -237,6 +232,7 @@ int command_watch(int argc, char **argv)
     g_autofree char *backend = NULL;
     const GOptionEntry entries[] = {BACKEND_OPTION(&backend), {0}};
     const char *details = "Keys: l lesson, h hint, v verdict, n next, a all exercises, q quit.\n"
+                          "Space and b go through a page that is longer than the screen.\n"
                           "Saving another exercise's file goes to that exercise.";
     if (!command_parse(&argc, &argv, entries, details, 0, 1))
         return STATUS_USAGE;

@@ -27,8 +27,14 @@ static GBytes *read_source(const char *path, GError **error)
     }
     char *bytes;
     size_t length;
-    return g_file_get_contents(path, &bytes, &length, error) ? g_bytes_new_take(bytes, length)
-                                                             : NULL;
+    if (!g_file_get_contents(path, &bytes, &length, error))
+        return NULL;
+    g_autoptr(GBytes) source = g_bytes_new_take(bytes, length);
+    if (!memchr(bytes, 0, length))
+        return g_steal_pointer(&source);
+    g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
+                        "error: the file is not text that nvcc can read; save it as UTF-8\n");
+    return NULL;
 }
 
 /* For the simulator, unless an arch is given. */

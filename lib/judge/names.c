@@ -81,9 +81,12 @@ const Exercise *course_find(const Course *course, const char *word, GError **err
     if (found)
         return found;
 
+    const Exercise *first_in_chapter = NULL;
     g_autoptr(GPtrArray) all = words_new(NULL, NULL), matches = words_new(NULL, NULL);
     for (guint i = 0; i < course->exercises->len; i++) {
         const Exercise *exercise = course->exercises->pdata[i];
+        if (!first_in_chapter && is_in_chapter(exercise, name))
+            first_in_chapter = exercise;
         words_append(all, WORDS(exercise->name, exercise->chapter));
         if (*name && g_str_has_prefix(exercise->name, name)) {
             words_append(matches, WORDS(exercise->name));
@@ -97,7 +100,10 @@ const Exercise *course_find(const Course *course, const char *word, GError **err
     const char *nearest = nearest_word(name, words_argv(all));
     if (matches->len)
         setup_error(error, "'%s' could be any of %s", word, choices);
-    else if (nearest && !g_str_equal(nearest, name))
+    else if (first_in_chapter)
+        setup_error(error, "'%s' is a chapter; its first exercise is %s", word,
+                    first_in_chapter->name);
+    else if (nearest)
         setup_error(error, "no exercise is called '%s'; did you mean %s?", word, nearest);
     else
         setup_error(error, "no exercise is called '%s'; `warpschool list` shows them all", word);

@@ -207,7 +207,10 @@ void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding)
 
 void complain_of_compiler(Judging *judging, const char *output)
 {
-    g_autofree char *text = shown_compiler_output(judging, output);
+    /* Warnings can wait until it compiles, and would push the error off the screen. */
+    g_autofree char *all = shown_compiler_output(judging, output);
+    g_autofree char *text =
+        text_replace(all, "^\\S.*?: warning( #\\S+)?: .*\\n( (?!  fix: ).*\\n)*", "");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     const char *first = lines[0] ? lines[0] : "";
     for (char **line = lines; *line && !strstr(first, "error"); line++)

@@ -118,9 +118,9 @@ attempt "$right" "$launch cudaIpcMemHandle_t h; cudaIpcGetMemHandle(&h, c);"
 expect "what the simulator lacks is named, and is no verdict" status 3 stderr cudaIpcGetMemHandle
 
 # ---- Not building ----
-attempt 'c[i] = a[i] + d[i];'
+attempt 'c[i] = a[i] + d[i];' "$launch" '#warning later'
 expect "a compile error is in the form that editors parse" status 1 \
-    stderr '^try.cu:6: error: identifier "d" is undefined' no-stderr scratch
+    stderr '^try.cu:6: error: identifier "d" is undefined' no-stderr 'scratch|later'
 attempt "asm(\"frob.b32;\"); $right"
 expect "ptxas has its say, at the asm statement" status 1 stdout '\(compile\)' \
     stderr '^try.cu:6: error: ptxas: .*frob' stderr 'PTX: frob.b32;'
@@ -130,6 +130,9 @@ expect "an entry point that is a kernel is explained" status 1 stderr 'vector_ad
 sed 's/extern "C" //' "$reference/vector_add/solution.cu" >mangled.cu
 judge mangled.cu
 expect 'a missing extern "C" is explained' status 1 stderr 'missing-entry' stderr 'Put extern "C"'
+iconv -t UTF-16 mangled.cu >wide.cu
+judge wide.cu
+expect "so is UTF-16" status 1 stderr 'save it as UTF-8'
 : >empty.cu
 judge empty.cu
 expect "an empty file lacks the entry point" status 1 stderr 'vector_add is not defined'

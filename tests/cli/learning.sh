@@ -116,6 +116,11 @@ wait $watcher
 check "q quits" test $? -eq 0
 exec 7>&-
 
+# On a terminal, a long page starts at its top and the rest is a key away.
+printf 'l q' >keys.typed
+run bash -c "script -qec 'stty rows 24 cols 80; warpschool watch hello' /dev/null <keys.typed"
+expect "a long lesson comes a screen at a time" status 0 stdout 'space more' stdout 'b back'
+
 # ---- Drivers, played by a library that answers only what the probe asks ----
 with_driver() {
     mkdir -p "$scratch/driver"
