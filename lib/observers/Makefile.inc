@@ -6,5 +6,6 @@ noinst_LIBRARIES += %D%/libobservers.a
 %C%_libobservers_a_SOURCES += %D%/barrier_spans.h %D%/barrier_spans.c %D%/samples.h %D%/samples.c \
 	%D%/kept_launch.h %D%/trace.h %D%/trace.c
 %C%_libobservers_a_SOURCES += %D%/conflict.h %D%/conflict.c %D%/ordering.h %D%/ordering.c \
-	%D%/races.h %D%/races.c %D%/shadow.h %D%/shadow.c
+	%D%/races.h %D%/races.c %D%/shadow.h %D%/stamping.c %D%/stamping.h \
+	%D%/shadow.c
 %C%_libobservers_a_SOURCES += %D%/writers.h %D%/writers.c

@@ -1,12 +1,9 @@
-/* Checks each access against the stamps in its object's shadow, and leaves its own. Three things
- * keep that cheap: arrays that a launch cannot write are skipped, a dense access is checked as one
- * vector, and reads of a shared array are only noted until something writes it in the same phase.
- */
+/* Follows blocks and barriers, and decides which accesses need checking. Arrays that a launch
+ * cannot write are skipped, and reads of a shared array are only noted until something writes it in
+ * the same phase. */
 #include "observers/races.h"
 
-#include "observers/conflict.h"
-
-#include <string.h>
+#include "observers/stamping.h"
 
 enum { MOST_NOTED_READS = 2048 };
 
@@ -35,7 +32,7 @@ typedef struct {
 
 typedef struct {
     SimObserver base;
-    VectorLevel level;
+    StampAccess stamp;
     Ordering ordering;
     History global;
     GPtrArray *residents; /* by slot */
@@ -47,154 +44,12 @@ static inline Resident *resident_of(const Races *races, const SimWarp *warp)
     return races->residents->pdata[warp->block->slot];
 }
 
-/* Too old to matter, or this very thread's. */
-ALWAYS_INLINE bool is_harmless(const History *history, Stamp stamp, uint32_t lane)
+static inline void check_access(Races *races, Resident *resident, const SimAccess *access,
+                                Moment when)
 {
-    return stamp < history->floor || (stamp >= history->run && stamp % LANES == lane);
-}
-
-ALWAYS_INLINE bool all_harmless(const History *history, const Stamp *cells, LaneMask lanes)
-{
-    Stamp floor = history->floor;
-    Stamp run = history->run;
-    uint32_t suspect = 0;
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        suspect |= lanes >> lane & (cells[lane] >= floor) &
-                   ((cells[lane] < run) | (cells[lane] % LANES != lane));
-    return !(suspect & 1);
-}
-
-ALWAYS_INLINE Role role_of(const Check *check)
-{
-    return check->access->kind == SIM_LOAD ? FIRST_READER
-           : check->stamp & STAMP_ATOMIC   ? FIRST_UPDATER
-                                           : WRITER;
-}
-
-/* For a dense access with a cell per lane. False, with nothing changed, if it needs a closer look.
- */
-ALWAYS_INLINE bool check_dense(const Check *check, Shadow *shadow)
-{
-    const SimAccess *access = check->access;
-    /* Lane 0 may be idle and lie before the object, where the spare cells are. */
-    uint32_t first = (uint32_t)__builtin_ctz(access->lanes);
-    ptrdiff_t start = (ptrdiff_t)(access->offsets[first] >> shadow->shift) - first;
-    Role own = role_of(check);
-    for (Role role = WRITER; role <= (own == FIRST_READER ? FIRST_READER : OTHER_READER); role++)
-        if (shadow->cells[role] &&
-            !all_harmless(check->history, shadow->cells[role] + start, access->lanes))
-            return false;
-    Stamp *cells = shadow_cells(shadow, own) + start;
-    LaneMask lanes = access->lanes;
-    Stamp stamp = check->stamp;
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        Stamp on = -(lanes >> lane & 1);
-        cells[lane] = ((stamp + lane) & on) | (cells[lane] & ~on);
-    }
-    return true;
-}
-
-/* Two of a kind are enough: if the first is ordered before the newest, the newest stands for both.
- */
-ALWAYS_INLINE void note_one_of_many(const Check *check, Shadow *shadow, Role role, size_t cell,
-                                    uint32_t lane)
-{
-    const History *history = check->history;
-    Stamp *first = &shadow_cells(shadow, role)[cell];
-    bool superseded = is_harmless(history, *first, lane) ||
-                      ordered_by_barriers(check->block, history_event(history, *first)->when,
-                                          *first % LANES, check->access->warp->index, lane);
-    *(superseded ? first : &shadow_cells(shadow, role + 1)[cell]) = check->stamp + lane;
-}
-
-/* A bit for each role that the shadow has and that can conflict with this access. */
-ALWAYS_INLINE uint32_t rival_roles(const Check *check, const Shadow *shadow)
-{
-    uint32_t roles = 0;
-    for (Role role = WRITER; role < (check->access->kind == SIM_LOAD ? FIRST_READER : ROLES);
-         role++)
-        roles |= (uint32_t)(shadow->cells[role] != NULL) << role;
-    return check->stamp & STAMP_ATOMIC ? roles & ~(1U << FIRST_UPDATER | 1U << OTHER_UPDATER)
-                                       : roles;
-}
-
-ALWAYS_INLINE void check_cell(const Check *check, Shadow *shadow, uint32_t rivals, uint32_t lane,
-                              uint32_t byte)
-{
-    size_t cell = byte >> shadow->shift;
-    FOR_LANES_IN (role, rivals) {
-        Stamp earlier = shadow->cells[role][cell];
-        if (!is_harmless(check->history, earlier, lane) && !(earlier & check->stamp & STAMP_ATOMIC))
-            conflict_examine(check, lane, byte, 1U << shadow->shift, earlier,
-                             shadow->cells[WRITER] ? shadow->cells[WRITER][cell] : 0);
-    }
-    Role own = role_of(check);
-    if (own == WRITER)
-        shadow->cells[WRITER][cell] = check->stamp + lane;
-    else if (!(check->access->site->flags & SITE_SPECULATIVE))
-        note_one_of_many(check, shadow, own, cell, lane);
-}
-
-ALWAYS_INLINE void widen_extent(Shadow *shadow, const SimAccess *access)
-{
-    uint32_t lowest = UINT32_MAX;
-    uint32_t highest = 0;
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        uint32_t on = -(access->lanes >> lane & 1);
-        lowest = MIN(lowest, access->offsets[lane] | ~on);
-        highest = MAX(highest, access->offsets[lane] & on);
-    }
-    shadow->lowest = MIN(shadow->lowest, lowest);
-    shadow->highest = MAX(shadow->highest, (size_t)highest + access->size);
-}
-
-ALWAYS_INLINE bool is_one_address(const SimAccess *access)
-{
-    uint32_t first = access->offsets[__builtin_ctz(access->lanes)];
-    uint32_t differs = 0;
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        differs |= (access->offsets[lane] ^ first) & -(access->lanes >> lane & 1);
-    return !differs;
-}
-
-static uint32_t element_size(const SimSite *site)
-{
-    return ptx_type_bits(site->instruction->types[0]) / 8;
-}
-
-VECTORISED(check_access, (Races * races, Resident *resident, const SimAccess *access, Moment when),
-           (races, resident, access, when))
-{
-    bool is_shared = access->object->space == PTX_SHARED;
-    History *history = is_shared ? &resident->shared : &races->global;
-    const SimSite *site = access->site;
-    /* A volatile store after a fence is a flag being raised. */
-    bool is_atomic =
-        site->flags & SITE_ATOMIC ||
-        (site->flags & SITE_VOLATILE && access->kind == SIM_STORE && resident->order.fences);
-    Event event = {when, site->index, access->kind,
-                   access->kind == SIM_STORE && !access->is_dense && is_one_address(access),
-                   access->lanes};
-    Check check = {access,           &races->ordering,
-                   &resident->order, history,
-                   races->reported,  history_add(history, event) | (is_atomic ? STAMP_ATOMIC : 0)};
-
-    uint32_t size = site->unused_bytes ? element_size(site) : access->size;
-    Shadow *shadow = history_shadow(history, access->object, size);
-    if (size >> shadow->shift == 0)
-        shadow_refine(shadow, size);
-    if (!is_shared)
-        widen_extent(shadow, access);
-    uint32_t cell_size = 1U << shadow->shift;
-    if (access->is_dense && access->size == cell_size && !(site->flags & SITE_SPECULATIVE) &&
-        check_dense(&check, shadow))
-        return;
-    shadow_cells(shadow, role_of(&check));
-    uint32_t rivals = rival_roles(&check, shadow);
-    FOR_LANES_IN (lane, access->lanes)
-        for (uint32_t part = 0; part < access->size; part += cell_size)
-            if (!(site->unused_bytes >> part & 1))
-                check_cell(&check, shadow, rivals, lane, access->offsets[lane] + part);
+    History *history = access->object->space == PTX_SHARED ? &resident->shared : &races->global;
+    Check check = {access, &races->ordering, &resident->order, history, races->reported, 0};
+    races->stamp(&check, history, when);
 }
 
 static inline uint64_t eager_bit(const SimObject *object)
@@ -218,7 +73,7 @@ static void enter_noted_reads(Races *races, Resident *resident, uint64_t objects
                             .offsets = read->offsets,
                             .is_dense = read->is_dense};
         if (!read->echoes.count)
-            check_access[races->level](races, resident, &access, read->when);
+            check_access(races, resident, &access, read->when);
         for (uint32_t i = 0; i < read->echoes.count; i++) {
             SimEcho echo = read->echoes.loads[i];
             uint32_t offsets[LANES];
@@ -226,7 +81,7 @@ static void enter_noted_reads(Races *races, Resident *resident, uint64_t objects
                 offsets[lane] = read->offsets[lane] + (uint32_t)(echo.offset - read->echoes.offset);
             access.site = echo.site;
             access.offsets = offsets;
-            check_access[races->level](races, resident, &access, read->when);
+            check_access(races, resident, &access, read->when);
         }
     }
 }
@@ -268,8 +123,7 @@ VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, acce
         enter_noted_reads(races, resident,
                           resident->read_count == MOST_NOTED_READS ? ~resident->eager
                                                                    : eager_bit(object));
-    check_access[races->level](races, resident, access,
-                               moment_now(&resident->order, access->warp->index));
+    check_access(races, resident, access, moment_now(&resident->order, access->warp->index));
     if (access->site->flags & SITE_ACQUIRES)
         ordering_use_flag(&races->ordering, &resident->order, access);
 }
@@ -373,7 +227,7 @@ SimObserver *races_new(void)
                               .fork = on_fork,
                               .agree = twins_agree,
                               .join = on_join},
-                     .level = level,
+                     .stamp = access_stamper(level),
                      .residents = g_ptr_array_new_with_free_func(resident_free),
                      .reported = g_hash_table_new(NULL, NULL)};
     ordering_init(&races->ordering);

@@ -16,11 +16,19 @@ static size_t role_bytes(const Shadow *shadow)
     return (cell_count(shadow) + 2 * (size_t)LANES) * sizeof(Stamp);
 }
 
+static size_t row_count(const Shadow *shadow)
+{
+    return cell_count(shadow) / HALF + 1;
+}
+
 static void free_roles(Shadow *shadow)
 {
-    for (Role role = WRITER; role < ROLES; role++)
+    for (Role role = WRITER; role < ROLES; role++) {
         if (shadow->cells[role])
             pages_free(g_steal_pointer(&shadow->cells[role]) - LANES, role_bytes(shadow));
+        pages_free(g_steal_pointer(&shadow->rows[role]), row_count(shadow) * sizeof(Stamp));
+    }
+    pages_free(g_steal_pointer(&shadow->is_split), row_count(shadow));
 }
 
 static void shadow_free(void *shadow)
@@ -78,10 +86,13 @@ void history_make_room(History *history)
 Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t size)
 {
     Shadow *shadow = g_new(Shadow, 1);
-    *shadow = (Shadow){.size = object->size,
+    *shadow = (Shadow){.is_shared = object->space == PTX_SHARED,
+                       .size = object->size,
                        .shift = (uint32_t)__builtin_ctz(MIN(size, LARGEST_CELL)),
                        .lowest = object->space == PTX_SHARED ? 0 : SIZE_MAX,
                        .highest = object->space == PTX_SHARED ? object->size : 0};
+    if (object->space == PTX_GLOBAL)
+        shadow->is_split = pages_new(row_count(shadow));
     if (object->id >= history->shadows->len)
         g_ptr_array_set_size(history->shadows, (gint)object->id + 1);
     history->shadows->pdata[object->id] = shadow;
@@ -93,24 +104,48 @@ Stamp *shadow_add_role(Shadow *shadow, Role role)
     return shadow->cells[role] = (Stamp *)pages_new(role_bytes(shadow)) + LANES;
 }
 
+Stamp *shadow_rows(Shadow *shadow, Role role)
+{
+    if (!shadow->rows[role])
+        shadow->rows[role] = pages_new(row_count(shadow) * sizeof(Stamp));
+    return shadow->rows[role];
+}
+
+void shadow_split_row(Shadow *shadow, size_t row)
+{
+    shadow->is_split[row] = true;
+    for (Role role = WRITER; role < ROLES; role++)
+        for (uint32_t k = 0; shadow->rows[role] && shadow->rows[role][row] && k < HALF; k++)
+            shadow_cells(shadow, role)[row * HALF + k] = shadow->rows[role][row] + k;
+}
+
+static bool has_role(const Shadow *shadow, Role role)
+{
+    return shadow->cells[role] || shadow->rows[role];
+}
+
+static Stamp stamp_at(const Shadow *shadow, Role role, size_t byte)
+{
+    size_t cell = byte >> shadow->shift;
+    if (!shadow->is_split || shadow->is_split[cell / HALF])
+        return shadow->cells[role] ? shadow->cells[role][cell] : 0;
+    Stamp first = shadow->rows[role] ? shadow->rows[role][cell / HALF] : 0;
+    return first ? first + (Stamp)(cell % HALF) : 0;
+}
+
 void shadow_refine(Shadow *shadow, uint32_t size)
 {
     Shadow coarse = *shadow;
-    shadow->shift = (uint32_t)__builtin_ctz(size);
+    *shadow = (Shadow){.is_shared = coarse.is_shared,
+                       .size = coarse.size,
+                       .shift = (uint32_t)__builtin_ctz(size),
+                       .lowest = coarse.lowest,
+                       .highest = coarse.highest};
     size_t end = MIN(cell_count(shadow), (shadow->highest >> shadow->shift) + 1);
-    for (Role role = WRITER; role < ROLES; role++) {
-        if (!coarse.cells[role])
-            continue;
-        Stamp *cells = shadow_add_role(shadow, role);
-        for (size_t i = shadow->lowest >> shadow->shift; i < end; i++)
-            cells[i] = coarse.cells[role][i >> (coarse.shift - shadow->shift)];
-    }
+    for (Role role = WRITER; role < ROLES; role++)
+        for (size_t i = shadow->lowest >> shadow->shift; has_role(&coarse, role) && i < end; i++)
+            shadow_cells(shadow, role)[i] = stamp_at(&coarse, role, i << shadow->shift);
     free_roles(&coarse);
-}
-
-static bool holds(const Shadow *shadow, Role role, size_t byte)
-{
-    return shadow->cells[role] && shadow->cells[role][byte >> shadow->shift];
 }
 
 static bool shadows_overlap(const Shadow *a, const Shadow *b)
@@ -118,9 +153,9 @@ static bool shadows_overlap(const Shadow *a, const Shadow *b)
     size_t step = (size_t)1 << MIN(a->shift, b->shift);
     size_t end = MIN(MIN(a->highest, b->highest), a->size);
     for (size_t byte = MAX(a->lowest, b->lowest); byte < end; byte += step) {
-        bool a_wrote = holds(a, WRITER, byte);
-        if (holds(b, WRITER, byte) ? a_wrote || holds(a, FIRST_READER, byte)
-                                   : a_wrote && holds(b, FIRST_READER, byte))
+        bool a_wrote = stamp_at(a, WRITER, byte);
+        if (stamp_at(b, WRITER, byte) ? a_wrote || stamp_at(a, FIRST_READER, byte)
+                                      : a_wrote && stamp_at(b, FIRST_READER, byte))
             return true;
     }
     return false;
@@ -131,7 +166,7 @@ bool histories_overlap(const History *a, const History *b)
     for (guint id = 0; id < MIN(a->shadows->len, b->shadows->len); id++) {
         const Shadow *one = a->shadows->pdata[id];
         const Shadow *other = b->shadows->pdata[id];
-        if (one && other && (one->cells[WRITER] || other->cells[WRITER]) &&
+        if (one && other && (has_role(one, WRITER) || has_role(other, WRITER)) &&
             shadows_overlap(one, other))
             return true;
     }

@@ -18,8 +18,13 @@ typedef struct {
 /* Atomic writes are kept apart, since many threads may make them at once, as they may read. */
 typedef enum { WRITER, FIRST_UPDATER, OTHER_UPDATER, FIRST_READER, OTHER_READER, ROLES } Role;
 
+/* A row is HALF cells. While only half-warps have touched it, each lane its own cell, the stamp of
+ * its first cell stands for them all, and the cells take no memory. Any other access splits it. */
 typedef struct {
-    Stamp *cells[ROLES];    /* made when first needed; LANES spare cells lie at each end */
+    Stamp *cells[ROLES]; /* made when first needed; LANES spare cells lie at each end */
+    Stamp *rows[ROLES];  /* likewise, for a global object */
+    bool *is_split;      /* per row; NULL if every row is */
+    bool is_shared;
     size_t size;            /* of the object */
     uint32_t shift;         /* a cell is as large as the smallest access so far */
     size_t lowest, highest; /* the bytes that have been touched */
@@ -29,8 +34,8 @@ typedef struct {
     Event *events; /* from the floor up */
     uint32_t count, capacity;
     Stamp floor;
-    Stamp run;          /* all events from here on are by one warp */
-    GPtrArray *shadows; /* by object id */
+    Stamp run, block_run; /* all events from here on are by one warp, and by one block */
+    GPtrArray *shadows;   /* by object id */
 } History;
 
 void history_init(History *history);
@@ -43,6 +48,8 @@ Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t s
 
 void shadow_refine(Shadow *shadow, uint32_t size);
 Stamp *shadow_add_role(Shadow *shadow, Role role);
+Stamp *shadow_rows(Shadow *shadow, Role role);
+void shadow_split_row(Shadow *shadow, size_t row);
 
 static inline Stamp history_add(History *history, Event event)
 {
@@ -50,8 +57,9 @@ static inline Stamp history_add(History *history, Event event)
         history_make_room(history);
     Stamp stamp = history->floor + (history->count << STAMP_EVENT_SHIFT);
     const Event *last = history->events + history->count - (history->count > 0);
-    if (!history->count || last->when.block != event.when.block ||
-        last->when.warp != event.when.warp)
+    if (!history->count || last->when.block != event.when.block)
+        history->run = history->block_run = stamp;
+    else if (last->when.warp != event.when.warp)
         history->run = stamp;
     history->events[history->count++] = event;
     return stamp;

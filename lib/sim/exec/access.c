@@ -114,12 +114,13 @@ bool place_is_defined(const Place *place, uint32_t size)
                                  dense_bytes(place, size));
     if (region->defined_prefix == region->size)
         return true;
-    uint64_t missing = 0;
+    const uint64_t *defined = region->defined;
+    uint64_t all = UINT64_MAX;
     FOR_LANES_IN (lane, place->lanes) {
         size_t offset = place_offset(place, lane);
-        missing |= ~region->defined[offset / 64] & region_bits(offset, size);
+        all &= defined[offset / 64] >> offset % 64;
     }
-    return !missing;
+    return !(~all & low_bits(size));
 }
 
 void place_define(const Warp *warp, const Place *place, uint32_t size)
@@ -130,17 +131,16 @@ void place_define(const Warp *warp, const Place *place, uint32_t size)
     if (is_one_run(place)) {
         region_define(region, place->offsets[first_lane(place->lanes)], dense_bytes(place, size),
                       concurrent);
-    } else if (region->defined_prefix != region->size) {
+    } else if (!place_is_defined(place, size)) {
         FOR_LANES_IN (lane, place->lanes) {
             size_t offset = place_offset(place, lane);
-            uint64_t bits = region_bits(offset, size);
-            if (!concurrent)
-                region->defined[offset / 64] |= bits;
-            else if (~region->defined[offset / 64] & bits)
+            if (concurrent)
                 region_define(region, offset, size, true);
+            else
+                region->defined[offset / 64] |= region_bits(offset, size);
         }
     }
-    if (place->object->base.space == PTX_SHARED)
+    if (!is_global)
         region_extend_prefix(region);
 }
 

@@ -48,14 +48,18 @@ static Taint absent_lane(Warp *warp, const Op *op, uint32_t lane, uint32_t sourc
 }
 
 /* What vote and redux give every lane of the group. */
-static uint32_t combine(ExchangeMode mode, LaneMask group, const uint64_t values[LANES])
+ALWAYS_INLINE uint32_t combine(ExchangeMode mode, LaneMask group, const uint32_t values[LANES])
 {
-    LaneMask ballot = 0;
-    uint32_t total = (uint32_t)values[first_lane(group)];
-    FOR_LANES_IN (lane, group)
-        ballot |= (uint32_t)(values[lane] & 1) << lane;
-    FOR_LANES_IN (lane, mode >= REDUX_ADD ? group & (group - 1) : 0) {
-        uint32_t value = (uint32_t)values[lane];
+    if (mode < REDUX_ADD) {
+        LaneMask ballot = predicate_mask(values) & group;
+        return mode == VOTE_ALL   ? ballot == group
+               : mode == VOTE_ANY ? ballot != 0
+               : mode == VOTE_UNI ? ballot == group || ballot == 0
+                                  : ballot;
+    }
+    uint32_t total = values[first_lane(group)];
+    FOR_LANES_IN (lane, group & (group - 1)) {
+        uint32_t value = values[lane];
         total = mode == REDUX_ADD    ? total + value
                 : mode == REDUX_AND  ? total & value
                 : mode == REDUX_OR   ? total | value
@@ -65,11 +69,7 @@ static uint32_t combine(ExchangeMode mode, LaneMask group, const uint64_t values
                 : mode == REDUX_SMIN ? (uint32_t)MIN((int32_t)total, (int32_t)value)
                                      : (uint32_t)MAX((int32_t)total, (int32_t)value);
     }
-    return mode == VOTE_ALL      ? ballot == group
-           : mode == VOTE_ANY    ? ballot != 0
-           : mode == VOTE_UNI    ? ballot == group || ballot == 0
-           : mode == VOTE_BALLOT ? ballot
-                                 : total;
+    return total;
 }
 
 static LaneMask lanes_holding(LaneMask group, const uint64_t values[LANES], uint64_t value)
@@ -90,16 +90,18 @@ static void exchange(Warp *warp, const Op *const ops[LANES], LaneMask group)
         return;
 
     uint64_t values[LANES] = {0};
+    uint32_t narrow[LANES] = {0};
     Taint taints[LANES] = {0};
     Taint spoiled = {0};
     FOR_LANES_IN (lane, group) {
         values[lane] = operand_get(warp, ops[lane], VALUE, lane);
+        narrow[lane] = (uint32_t)values[lane];
         if (warp->tainted && (taints[lane] = taint_of_operand(warp, ops[lane], VALUE, lane)).bits) {
             spoiled.bits |= mode == VOTE_BALLOT ? 1U << lane : UINT32_MAX;
             spoiled.origin = origin_merge(spoiled.origin, taints[lane].origin) | ORIGIN_COMPUTED;
         }
     }
-    uint32_t combined = is_shuffle(mode) ? 0 : combine(mode, group, values);
+    uint32_t combined = is_shuffle(mode) ? 0 : combine(mode, group, narrow);
     FOR_LANES_IN (lane, group) {
         const Op *op = ops[lane];
         uint64_t result = combined;
@@ -255,6 +257,20 @@ VECTOR_HANDLER(sync_warp)
         run_exchange(lanes, operands);
 }
 
+VECTOR_HANDLER(vote_or_redux)
+{
+    if (!is_plain(lanes, operands)) {
+        run_exchange(lanes, operands);
+        return;
+    }
+    uint32_t combined =
+        combine((ExchangeMode)operands->mode, lanes->active, lanes32(lanes, operands->at[VALUE]));
+    uint32_t *result = lanes32(lanes, operands->at[RESULT]);
+    FOR_LANES (lane)
+        lane_set32(lanes, result, lane, combined);
+    warp_sync(WARP_OF(lanes), OP_OF(operands), SIM_SYNC_WARP, lanes->active, 0);
+}
+
 Handler exchange_handler(ExchangeMode mode, VectorLevel level)
 {
     static const Handler *const quick[] = {[EXCHANGE_SYNC] = sync_warp,
@@ -262,7 +278,9 @@ Handler exchange_handler(ExchangeMode mode, VectorLevel level)
                                            [SHUFFLE_DOWN] = shuffle_down,
                                            [SHUFFLE_BFLY] = shuffle_bfly,
                                            [SHUFFLE_IDX] = shuffle_idx};
-    return mode < G_N_ELEMENTS(quick) ? quick[mode][level] : run_exchange;
+    if (mode == MATCH_ANY || mode == MATCH_ALL)
+        return run_exchange;
+    return (mode < G_N_ELEMENTS(quick) ? quick[mode] : vote_or_redux)[level];
 }
 
 void run_active_mask(Lanes *lanes, const Operands *operands)
