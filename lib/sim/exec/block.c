@@ -131,16 +131,19 @@ static void warp_start(Warp *warp)
         g_array_set_size(warp->copies, 0);
 }
 
-/* Per-block values are the same in every warp. */
-static void preset_block_values(Block *block)
+/* Per-block values are the same in every lane of every warp. */
+VECTORISED(preset_block_values, (Block * block), (block))
 {
     const Program *program = block->program;
     for (guint i = 0; i < program->per_block->len; i++) {
         const Value *value = program_value(program, g_array_index(program->per_block, ValueId, i));
-        preset(block->warps[0], value);
-        for (uint32_t w = 1; w < block->warp_count; w++)
-            memcpy(lanes32(&block->warps[w]->lanes, value->at),
-                   lanes32(&block->warps[0]->lanes, value->at), REGISTER_BYTES);
+        special_fill(block->warps[0], value);
+        uint32_t bits = *lanes32(&block->warps[0]->lanes, value->at);
+        for (uint32_t w = 0; w < block->warp_count; w++) {
+            uint32_t *reg = lanes32(&block->warps[w]->lanes, value->at);
+            FOR_LANES (lane)
+                reg[lane] = bits;
+        }
     }
 }
 
@@ -166,11 +169,11 @@ void block_start(Block *block, Worker *worker, uint64_t number)
         warp_start(block->warps[i]);
     }
     block->prepared_for = worker->sim->launch_count;
-    preset_block_values(block);
+    preset_block_values[worker->sim->level](block);
     NOTIFY(&worker->observers, block_began, &block->base);
 }
 
-static void run_carefully(Warp *warp)
+G_GNUC_NO_INLINE static void run_carefully(Warp *warp)
 {
     Worker *worker = warp->worker;
     while (warp->state == WARP_RUNNING && (warp->tainted || worker->careful)) {

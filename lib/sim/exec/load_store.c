@@ -229,7 +229,8 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
         from = packed;
     }
     bool defines = !survey_is_defined(survey, op, size);
-    if (defines || survey->is_watched || survey->object->base.space == PTX_GLOBAL) {
+    bool is_global = survey->object->base.space == PTX_GLOBAL;
+    if (defines || survey->is_watched || is_global) {
         Place place;
         place_from_survey(lanes, survey, op, size, &place);
         if (!place_prepare_write(warp, op, &place))
@@ -243,6 +244,10 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
     if (survey->step == size && lanes->active == ALL_LANES) {
         memcpy(lower, from, (size_t)HALF * size);
         memcpy(lower + survey->distances[HALF], from + (size_t)HALF * size, (size_t)HALF * size);
+    } else if (size == 4 && survey->step == size && survey->dense_step == size && !is_global) {
+        /* Idle lanes put back what was there, which no other host thread can be changing. */
+        FOR_LANES (lane)
+            lane_set32(lanes, (uint32_t *)lower, lane, ((const uint32_t *)from)[lane]);
     } else {
         FOR_LANES_IN (lane, lanes->active)
             memcpy(lower + lane_distance(survey, lane), from + (size_t)lane * size, size);

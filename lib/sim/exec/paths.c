@@ -131,11 +131,6 @@ static void find_next_path(Warp *warp)
     while (!resume_ready_path(warp)) {
         if (exchanges_complete(warp, false) || release_innermost_join(warp))
             continue;
-        if (!warp->alive) {
-            warp->state = WARP_BLOCKED;
-            barrier_warp_exited(warp);
-            return;
-        }
         if (warp->at_barrier == warp->alive) {
             paths_wake(warp, warp->alive);
             resume_ready_path(warp);
@@ -187,6 +182,13 @@ void run_join(Lanes *lanes, const Operands *operands)
         return;
     Join *join = &warp->joins[warp->join];
     join->arrived |= lanes->active;
+    if (join->arrived == join->members && !warp->path_count && warp->join + 1 == warp->join_count) {
+        /* The end of a plain `if`: there is nothing to choose from. */
+        warp->join_count--;
+        head_for(warp, join->parent);
+        warp_activate(warp, join->members);
+        return;
+    }
     if (join->arrived == join->members)
         join_release(warp, join);
     find_next_path(warp);
@@ -207,8 +209,14 @@ static void remove_lanes(Warp *warp, LaneMask lanes)
 void run_exit(Lanes *lanes, const Operands *operands)
 {
     (void)operands;
-    remove_lanes(WARP_OF(lanes), lanes->active);
-    find_next_path(WARP_OF(lanes));
+    Warp *warp = WARP_OF(lanes);
+    remove_lanes(warp, lanes->active);
+    if (warp->alive) {
+        find_next_path(warp);
+    } else {
+        warp->state = WARP_BLOCKED;
+        barrier_warp_exited(warp);
+    }
 }
 
 /* Gives every other path, and then every other warp, a turn. */
