@@ -5,8 +5,14 @@ EXTRA_DIST += %D%/grading.sh
 bench-grading: all
 	NVCC='$(NVCC)' bash $(srcdir)/%D%/grading.sh $(STUDENTS)
 
+EXTRA_DIST += %D%/simulator.sh %D%/cuda_bench.cu %D%/ocl_bench.c %D%/variety.cu
+bench-simulator: all
+	bash $(srcdir)/%D%/simulator.sh $(SECTIONS)
+
 EXTRA_DIST += %D%/verdicts.sh
-.PHONY: bench bench-verdicts
-bench: bench-verdicts
+.PHONY: bench bench-simulator bench-verdicts
+## One after the other, even with -j.
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-simulator bench-verdicts
 bench-verdicts: all
 	NVCC='$(NVCC)' bash $(srcdir)/%D%/verdicts.sh $(EXERCISES)
