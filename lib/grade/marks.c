@@ -98,8 +98,8 @@ static void add_notes(Grade *grade, const Store *store, const Mark *mark)
     else if (mark->choice.note)
         g_ptr_array_add(grade->notes, g_strdup_printf("%s: %s", name, mark->choice.note));
     /* It may have passed at home, with a header of the student's own beside it. */
-    g_auto(GStrv) header = text_match("error: ([^\n]*): No such file", mark->summary);
-    if (header && g_str_equal(mark->reason, "compile"))
+    g_auto(GStrv) header = text_match("compile: (.*): No such file", mark->summary);
+    if (header)
         g_ptr_array_add(grade->notes,
                         g_strdup_printf("%s: includes %s, which is not taken", name, header[1]));
     if (mark->is_stock)

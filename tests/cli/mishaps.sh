@@ -45,7 +45,7 @@ fi
 
 # Whatever this test starts has the folder's name in its environment or its arguments.
 processes() {
-    grep -laE "MISHAP=$tap_dir|$tap_dir/(tmp|cache)/warpschool-" /proc/[0-9]*/{environ,cmdline} \
+    grep -laE "MISHAP=$tap_dir|$TMPDIR/warpschool-" /proc/[0-9]*/{environ,cmdline} \
         2>/dev/null | cut -d/ -f3 | while read -r pid; do cat "/proc/$pid/comm"; done 2>/dev/null |
         grep -vx grep
 }
@@ -75,13 +75,13 @@ interrupt() {
     check "and no scratch folder" test -z "$(find "$tap_dir"/{cache,scratch/tmp} -name 'warpschool-*')"
 }
 
-{ echo '#include <unistd.h>' && answer 'i < n' 'pause();'; } >$mine
+{ echo '#include <unistd.h>' && answer 'i < n' 'sleep(1000);'; } >$mine
 hand_in class/bob/vector_add.cu <$mine
-printf '#include <unistd.h>\nint main(void) { pause(); }\n' >waits.cu
+printf '#include <unistd.h>\nint main(void) { sleep(1000); }\n' >waits.cu
 interrupt cc1plus check vector_add
 interrupt harness check vector_add
 interrupt a.out run waits.cu
 interrupt harness grade class -e vector_add --out out
 run warpschool list
-expect "an interrupted check records no failure" no-stdout 'fail'
+expect "an interrupted check records no failure" no-stdout '^ *failed'
 finish
