@@ -136,29 +136,36 @@ static void deliver_votes(Warp *warp, const Barrier *barrier)
     taint_clear(warp, op->operands.at[0], warp->alive);
 }
 
-/* Warps that would only branch to the next barrier can wait there without having a turn. */
-static void send_ahead(Block *block, const Op *from)
+static uint32_t branching_warps(const Block *block, const Op *branch)
 {
-    const Op *next = from->data;
-    uint32_t branching_at = from[1].operands.at[0];
-    uint32_t ahead = 0;
-    uint32_t count = 0;
-    /* The lowest is left out, so that there is always a last warp to arrive. */
-    FOR_LANES_IN (index, block->live & (block->live - 1)) {
+    Settled *settled = settled_at(&block->warps[0]->lanes, branch);
+    for (uint32_t index = 0; !settled->knows_warps && index < block->warp_count; index++) {
         Warp *warp = block->warps[index];
-        if (warp->pc != from + 1 || warp->join | warp->path_count ||
-            warp->alive & ~*lanes32(&warp->lanes, branching_at))
-            continue;
-        warp->barrier = next;
-        warp->pc = next + 1;
-        ahead |= 1U << index;
-        count++;
+        LaneMask staying = warp_threads(warp) & ~settled_at(&warp->lanes, branch)->lanes;
+        settled->warps |= (uint32_t)!staying << index;
     }
-    if (ahead)
-        block->barriers[0] = (Barrier){
-            .waiting = ahead, .arrivals = count, .first = next, .first_warp = first_lane(ahead)};
+    settled->knows_warps = true;
+    return settled->warps;
+}
+
+/* Warps that would only branch to the next barrier can wait there without having a turn. They
+ * learn where they are when they wake. */
+static void send_ahead(Block *block, const Barrier *passed)
+{
+    const Op *from = passed->first;
+    /* The lowest is left out, so that there is always a last warp to arrive. */
+    uint32_t ahead = block->live & (block->live - 1) & ~passed->unusual;
+    ahead = from->data ? ahead & branching_warps(block, from + 1) : 0;
+    FOR_LANES_IN (index, passed->sent_ahead & ~ahead)
+        block->warps[index]->pc = from + 1;
+    if (!ahead)
+        return;
+    block->barriers[0] = (Barrier){.waiting = ahead,
+                                   .sent_ahead = ahead,
+                                   .arrivals = 1,
+                                   .first = from->data,
+                                   .first_warp = first_lane(ahead)};
     block->runnable &= ~ahead;
-    block->worker->executed += 2 * (uint64_t)count;
 }
 
 static void release_if_complete(Warp *last, uint32_t id)
@@ -186,10 +193,10 @@ static void release_if_complete(Warp *last, uint32_t id)
         }
     }
     block->runnable |= barrier->waiting;
-    const Op *passed = barrier->first;
+    Barrier passed = *barrier;
     *barrier = (Barrier){0};
-    if (whole_block && passed->data)
-        send_ahead(block, passed);
+    if (whole_block)
+        send_ahead(block, &passed);
 }
 
 static inline void wait_at(Warp *warp, Barrier *barrier)
@@ -208,6 +215,7 @@ void barrier_warp_arrived(Warp *warp)
     Barrier *barrier = &block->barriers[id];
     warp->at_barrier = 0;
     warp->last_store = NULL;
+    barrier->unusual |= 1U << warp->base.index;
 
     if (!barrier->arrivals++) {
         barrier->first = op;
@@ -252,7 +260,7 @@ void run_syncthreads(Lanes *lanes, const Operands *operands)
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
     Barrier *barrier = warp->block->barriers;
-    if (lanes->active != warp->alive || (barrier->arrivals && barrier->first != op)) {
+    if (lanes->active != warp->alive || warp->join || (barrier->arrivals && barrier->first != op)) {
         run_barrier(lanes, operands);
         return;
     }

@@ -111,7 +111,7 @@ static void warp_start(Warp *warp)
     const Block *block = warp->block;
     const Program *program = block->program;
     warp->pc = program->ops;
-    warp->alive = (LaneMask)low_bits(thread_count(block->shape) - warp->base.index * LANES);
+    warp->alive = warp_threads(warp);
     warp->join = warp->path_count = 0;
     warp->join_count = 1;
     warp->join_at = warp->last_store = warp->widest_loop = NULL;
@@ -160,7 +160,9 @@ void block_start(Block *block, Worker *worker, uint64_t number)
     block->live = block->runnable = (uint32_t)low_bits(block->warp_count);
     block->idle = 0;
     block->skipped_to = block->skipped_at = NULL;
-    memset(block->barriers, 0, sizeof block->barriers);
+    for (Barrier *barrier = block->barriers; barrier < block->barriers + BARRIERS; barrier++)
+        if (barrier->arrivals)
+            *barrier = (Barrier){0};
     for (guint slot = 1; slot < block->program->shared->len; slot++)
         region_undefine(&block->shared[slot], 0, block->shared[slot].size, ORIGIN_NONE);
     for (uint32_t i = 0; i < block->warp_count; i++) {

@@ -45,7 +45,7 @@ void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
 Handler branch_handler(VectorLevel level);                      /* p */
 Handler guarded_handler(VectorLevel level);                     /* runs op->inner */
 void run_barrier_guard(Lanes *lanes, const Operands *operands); /* p: a branch, round a barrier */
-/* For a predicate that lasts a launch: run_settle leaves the lanes that branch in lane 0 of d. */
+/* For a predicate that lasts a launch: run_settle makes d a Settled. */
 void run_settle(Lanes *lanes, const Operands *operands);         /* d, p */
 void run_settled_branch(Lanes *lanes, const Operands *operands); /* d */
 void run_jump(Lanes *lanes, const Operands *operands);

@@ -86,8 +86,8 @@ typedef struct {
 #define WARP_OF(lanes_) ((Warp *)((char *)(lanes_)-offsetof(Warp, lanes)))
 
 typedef struct {
-    uint32_t waiting;            /* a bit per warp */
-    uint32_t arrivals, expected; /* in warps; 0 are expected if all are */
+    uint32_t waiting, sent_ahead, unusual; /* a bit per warp */
+    uint32_t arrivals, expected; /* in warps; if all are expected, 0 are, and any count will do */
     uint32_t threads, votes;
     const Op *first;
     uint32_t first_warp;
@@ -161,6 +161,25 @@ void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
 static inline uint32_t first_lane(LaneMask mask)
 {
     return (uint32_t)__builtin_ctz(mask);
+}
+
+/* The lanes that are threads of the block. */
+static inline LaneMask warp_threads(const Warp *warp)
+{
+    SimDim shape = warp->block->shape;
+    return (LaneMask)low_bits(shape.x * shape.y * shape.z - warp->base.index * LANES);
+}
+
+/* The operand of a branch that goes the same way all through a launch. */
+typedef struct {
+    LaneMask lanes; /* that take it */
+    uint32_t warps; /* that take it whole, in the first warp's once it knows */
+    bool knows_warps;
+} Settled;
+
+static inline Settled *settled_at(Lanes *lanes, const Op *op)
+{
+    return (Settled *)lanes32(lanes, op->operands.at[0]);
 }
 
 static inline void warp_activate(Warp *warp, LaneMask mask)

@@ -330,12 +330,12 @@ void run_barrier_guard(Lanes *lanes, const Operands *operands)
 
 void run_settle(Lanes *lanes, const Operands *operands)
 {
-    *lanes32(lanes, operands->at[0]) = branching_lanes(lanes, operands, 1);
+    *settled_at(lanes, OP_OF(operands)) = (Settled){.lanes = branching_lanes(lanes, operands, 1)};
 }
 
 void run_settled_branch(Lanes *lanes, const Operands *operands)
 {
-    take_branch(lanes, OP_OF(operands), *lanes32(lanes, operands->at[0]));
+    take_branch(lanes, OP_OF(operands), settled_at(lanes, OP_OF(operands))->lanes);
 }
 
 Handler branch_handler(VectorLevel level)
