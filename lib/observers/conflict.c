@@ -80,11 +80,10 @@ static const char *fix_for(const Party *a, const Party *b, PtxSpace space)
                "__threadfence().";
     if (one_line || space == PTX_GLOBAL)
         return "If threads update one value, use an atomic such as atomicAdd. Otherwise read into "
-               "a "
-               "variable, call __syncthreads(), and only then write.";
-    if (a->thread / LANES == b->thread / LANES)
-        return "Put __syncthreads() between the two accesses, or __syncwarp() if only one warp is "
-               "involved: its lanes need not run in step, even with volatile.";
+               "a variable, call __syncthreads(), and only then write.";
+    if (a->thread / LANES == b->thread / LANES && a->site->flags & SITE_VOLATILE)
+        return "A warp's lanes need not run in step, even with volatile. Put __syncwarp() between "
+               "the two accesses, or pass the value with a shuffle.";
     return "Put __syncthreads() between the two accesses. A loop needs one after its writes, and "
            "another before the next pass overwrites them.";
 }
