@@ -1,24 +1,27 @@
-/* One thread keeps a ring of tiles full through the copy engine, while two warpgroups multiply
+/* One thread keeps a ring of tiles full through the copy engine, while four warpgroups multiply
  * them.
  *
  * wgmma reads its operands straight from shared memory and runs in the background, so no thread
- * ever holds an element of a or b. Each stage of the ring has two barriers, `full` and `empty`, and
- * the block never meets as a whole. Two blocks fit a multiprocessor: one multiplies while the other
- * starts up or stores its result. */
+ * ever holds an element of a or b. Each stage of the ring has two barriers, `full` and `empty`, so
+ * the warpgroups need not keep in step: while one waits, another has the tensor cores. */
 #include "wgmma.cuh"
 
 enum {
-    TILE = 128, /* a block's share of c is TILE x TILE, and each warpgroup takes 64 of its rows */
+    ROWS = 256, /* a block's share of c is ROWS x COLS, and each warpgroup takes 64 of its rows */
+    COLS = 128,
     DEPTH = 64, /* 128 bytes of k: one row of the swizzle */
-    STAGES = 3,
+    STAGES = 4,
     WARPGROUP = 128,
-    CONSUMERS = 2 * WARPGROUP,
+    CONSUMERS = ROWS / 64 * WARPGROUP,
     THREADS = CONSUMERS + 32,
 };
 
 struct Ring {
-    half a[STAGES][TILE][DEPTH];
-    half bt[STAGES][TILE][DEPTH];
+    union {
+        half a[STAGES][ROWS][DEPTH];
+        half c[ROWS][COLS + 8]; /* at the end; the padding spreads its rows over the banks */
+    };
+    half bt[STAGES][COLS][DEPTH];
     uint64_t full[STAGES];
     uint64_t empty[STAGES];
 };
@@ -30,15 +33,14 @@ __device__ void produce(Ring *ring, const CUtensorMap *a, const CUtensorMap *bt,
         if (tile >= STAGES)
             barrier_wait(&ring->empty[stage], tile / STAGES - 1);
         barrier_expect(&ring->full[stage], sizeof ring->a[0] + sizeof ring->bt[0]);
-        load_box(ring->a[stage], a, tile * DEPTH, blockIdx.y * TILE, &ring->full[stage]);
-        load_box(ring->bt[stage], bt, tile * DEPTH, blockIdx.x * TILE, &ring->full[stage]);
+        load_box(ring->a[stage], a, tile * DEPTH, blockIdx.y * ROWS, &ring->full[stage]);
+        load_box(ring->bt[stage], bt, tile * DEPTH, blockIdx.x * COLS, &ring->full[stage]);
     }
 }
 
-__device__ void consume(Ring *ring, half *c, int m, int n, int tiles)
+__device__ void consume(Ring *ring, float (&sum)[64], int tiles)
 {
     int first_row = threadIdx.x / WARPGROUP * 64;
-    float sum[64] = {};
     for (int tile = 0; tile < tiles; tile++) {
         int stage = tile % STAGES;
         barrier_wait(&ring->full[stage], tile / STAGES);
@@ -51,19 +53,34 @@ __device__ void consume(Ring *ring, half *c, int m, int n, int tiles)
         finish_products(sum);
         barrier_arrive(&ring->empty[stage]);
     }
+}
 
-    /* A warp holds 16 rows. Of every 8 columns, a lane has two neighbours in each of two rows. */
+/* A warp holds 16 rows. Of every 8 columns, a lane has two neighbours in each of two rows. Stored
+ * like that they would fill half-sectors, so they are put in order in shared memory first. */
+__device__ void store(Ring *ring, const float (&sum)[64], half *c, int m, int n)
+{
+    int first_row = threadIdx.x / 32 * 16;
     int lane = threadIdx.x % 32;
 #pragma unroll
     for (int i = 0; i < 64; i += 2) {
-        int row = blockIdx.y * TILE + threadIdx.x / 32 * 16 + lane / 4 + i / 2 % 2 * 8;
-        int col = blockIdx.x * TILE + i / 4 * 8 + lane % 4 * 2;
+        int y = first_row + lane / 4 + i / 2 % 2 * 8;
+        int x = i / 4 * 8 + lane % 4 * 2;
+        *(half2 *)&ring->c[y][x] = __floats2half2_rn(sum[i], sum[i + 1]);
+    }
+    __syncwarp();
+
+#pragma unroll
+    for (int first = 0; first < 16 * COLS; first += 32 * 8) {
+        int y = first_row + (first + 8 * lane) / COLS;
+        int x = (first + 8 * lane) % COLS;
+        int row = blockIdx.y * ROWS + y;
+        int col = blockIdx.x * COLS + x;
         if (row < m && col < n)
-            *(half2 *)&c[row * n + col] = __floats2half2_rn(sum[i], sum[i + 1]);
+            *(uint4 *)&c[row * n + col] = *(const uint4 *)&ring->c[y][x];
     }
 }
 
-__global__ void __launch_bounds__(THREADS, 2)
+__global__ void __launch_bounds__(THREADS, 1)
     multiply(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap bt, half *c,
              int m, int n, int k)
 {
@@ -77,17 +94,22 @@ __global__ void __launch_bounds__(THREADS, 2)
     }
     __syncthreads();
 
+    float sum[64] = {};
     int tiles = (k + DEPTH - 1) / DEPTH;
     if (threadIdx.x < CONSUMERS)
-        consume(ring, c, m, n, tiles);
+        consume(ring, sum, tiles);
     else if (threadIdx.x == CONSUMERS)
         produce(ring, &a, &bt, tiles);
+    __syncthreads(); /* nobody still reads the tiles of a */
+
+    if (threadIdx.x < CONSUMERS)
+        store(ring, sum, c, m, n);
 }
 
 extern "C" void matmul_wgmma(const half *a, const half *bt, half *c, int m, int n, int k)
 {
     cudaFuncSetAttribute(multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Ring));
-    dim3 grid((n + TILE - 1) / TILE, (m + TILE - 1) / TILE);
-    multiply<<<grid, THREADS, sizeof(Ring)>>>(map_matrix(a, m, k, TILE), map_matrix(bt, n, k, TILE),
+    dim3 grid((n + COLS - 1) / COLS, (m + ROWS - 1) / ROWS);
+    multiply<<<grid, THREADS, sizeof(Ring)>>>(map_matrix(a, m, k, ROWS), map_matrix(bt, n, k, COLS),
                                               c, m, n, k);
 }

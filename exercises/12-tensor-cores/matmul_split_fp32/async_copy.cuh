@@ -1,0 +1,1 @@
+../../07-matmul/matmul_pipelined/async_copy.cuh
