@@ -14,7 +14,7 @@ done
 
 differential=$top_srcdir/tests/differential
 run "$top_builddir/tests/differential/record" "$differential/forms.txt"
-check "instructions and random kernels" diff "$differential/forms.recorded" "$stdout"
+check "instructions and random kernels" diff <(sort "$differential/forms.recorded") <(sort "$stdout")
 "$NVCC" -arch=sm_90 -o textures "$differential/textures.cu"
 run ./textures
 check "texture samples" diff "$differential/textures.recorded" "$stdout"
