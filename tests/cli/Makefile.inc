@@ -17,6 +17,7 @@ CLI_TESTS += %D%/check.sh
 CLI_TESTS += %D%/learning.sh
 
 CLI_TESTS += %D%/simulator.sh
-EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu
+EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu \
+	tests/simulator/addressing.cu
 CLI_TESTS += %D%/trace.sh %D%/report.sh
 EXTRA_DIST += %D%/inspect/access_patterns.cu %D%/inspect/reader.js %D%/inspect/sample.cu

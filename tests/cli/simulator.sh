@@ -46,9 +46,15 @@ check "threads do not change counters" same_on_three_threads "$cases/innocent.cu
 check "threads do not change findings" same_on_three_threads "$cases/guilty.cu" first_and_last_block_collide
 
 for vectors in baseline avx2; do
-    for kernel in padding_is_copied warp_reduction_with_syncwarp many_blocks_in_place; do
+    for kernel in padding_is_copied unrolled_dot_product warp_reduction_with_syncwarp many_blocks_in_place; do
         WARPSCHOOL_VECTORS=$vectors run warpschool run -lineinfo "$cases/innocent.cu" -- "$kernel"
         expect "$kernel gives its sum with $vectors vectors" status 0
+    done
+done
+for vectors in baseline avx2 avx512; do
+    for options in -lineinfo --no-checks; do
+        WARPSCHOOL_VECTORS=$vectors run warpschool run "$options" "$cases/addressing.cu"
+        expect "every pattern of addresses works ($vectors, $options)" status 0 stdout 'longlong2: 0'
     done
 done
 finish
