@@ -82,11 +82,13 @@ static char *objection(const Proof *proof, const Verdict *verdict)
                     : g_strdup("it has no line \"// expect: REASON\"");
 }
 
-static void report(const Proof *proof, const char *objected, const char *skip, const char *text)
+static void report(const Proof *proof, const char *objected, const char *skip, const char *text,
+                   const char *gpu)
 {
     static const char *const outcomes[] = {"passes", "fails", "fails as it says"};
-    g_autofree char *title = g_strdup_printf("reference %s/%s %s", proof->exercise->name,
-                                             proof->file, outcomes[proof->claim]);
+    g_autofree char *title =
+        g_strdup_printf("reference %s/%s %s%s%s", proof->exercise->name, proof->file,
+                        outcomes[proof->claim], gpu ? ", with " : "", gpu ? gpu : "");
     g_autofree char *details = objected ? g_strconcat(objected, "\n", text, NULL) : g_strdup("");
     g_autofree char *result =
         settings.as_tap ? tap_result(!objected, title, skip, details)
@@ -109,7 +111,7 @@ static Status prove(const Proof *proof, const JudgeOptions *options)
     bool is_skipped = verdict->state == VERDICT_SKIPPED;
     g_autofree char *objected = is_skipped ? NULL : objection(proof, verdict);
     g_autofree char *text = verdict_text(verdict);
-    report(proof, objected, is_skipped ? verdict->note : NULL, text);
+    report(proof, objected, is_skipped ? verdict->note : NULL, text, verdict->gpu);
     return objected ? STATUS_FAILED : STATUS_GOOD;
 }
 
@@ -161,7 +163,7 @@ static bool collect(const GArray *proofs)
         continue;
     for (guint i = 0; i < proofs->len && WIFSIGNALED(status); i++)
         if (g_array_index(proofs, Proof, i).worker == worker)
-            report(&g_array_index(proofs, Proof, i), "the judge itself was killed", NULL, "");
+            report(&g_array_index(proofs, Proof, i), "the judge itself was killed", NULL, "", NULL);
     return status == 0;
 }
 
