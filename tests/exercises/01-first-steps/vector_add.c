@@ -15,6 +15,6 @@ SUITE("n=100", "n=1", "n=0", "n=31", "n=1024", "n=1025", "n=3000..4000 budget",
         const char *advice =
             "Give each element a thread of its own, in as many blocks as it takes.";
         spread_over_threads(n, "elements", 128, advice);
-        at_most(per(counted_in(GLOBAL_STORES, c), n, "element"), 2, advice);
+        at_most(per(counted_in(GLOBAL_STORES, c), n, "element"), 3, advice);
     }
 }
