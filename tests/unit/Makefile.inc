@@ -11,3 +11,4 @@ UNIT_TESTS += %D%/ptx %D%/cost
 EXTRA_DIST += %D%/access_patterns_h100.tsv tests/fuzz/readers.sh tests/fuzz/readers.h \
 	tests/fuzz/ptx_reader.c tests/fuzz/fatbin_reader.c tests/fuzz/sample.cu tests/fuzz/handwritten.ptx
 UNIT_TESTS += %D%/judge
+UNIT_TESTS += tests/fuzz/messages
