@@ -76,6 +76,9 @@ cudaError_t serve_capture_begin(Device *device, Call *call)
     Stream *stream = stream_find(device, call, call->arguments->order.stream);
     if (!stream)
         return BAD_HANDLE;
+    if (call->arguments->order.mode > cudaStreamCaptureModeRelaxed)
+        return misuse(device, call, cudaErrorInvalidValue, "use cudaStreamCaptureModeGlobal",
+                      "the mode is not valid");
     if (stream == device->default_stream)
         return misuse(device, call, cudaErrorStreamCaptureUnsupported,
                       "capture a stream from cudaStreamCreate",

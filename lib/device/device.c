@@ -235,7 +235,11 @@ static cudaError_t admit_and_serve(Device *device, Call *call)
                       "a host function may not call CUDA");
     if (device->sticky && services[operation].admission == ORDINARY)
         return device->sticky;
-    return services[operation].serve(device, call);
+    bool was_sticky = device->sticky;
+    cudaError_t error = services[operation].serve(device, call);
+    if (device->sticky && !was_sticky)
+        report_if_fault_is_ignored(device, call);
+    return error;
 }
 
 static void serve(Device *device, Call *call)

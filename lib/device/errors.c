@@ -59,6 +59,15 @@ cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_
     return error;
 }
 
+/* Other faults are findings of their own. An owner that keeps a log sees these there. */
+void report_if_fault_is_ignored(Device *device, const Call *call)
+{
+    if (sim_findings(device->sim)->items->len == 0 && !device->options.keep_log)
+        decline(device, call, PROBE_CAPABILITY, device->sticky, "check the result of each wait",
+                "a kernel has %s",
+                device->sticky == cudaErrorAssert ? "failed an assertion" : "trapped");
+}
+
 /* Then the result of the last probe was not ignored after all. */
 cudaError_t serve_error_read(Device *device, G_GNUC_UNUSED Call *call)
 {

@@ -26,7 +26,8 @@ static Event *event_find(Device *device, Call *call)
 cudaError_t serve_event_create(Device *device, Call *call)
 {
     uint64_t flags = call->arguments->create.flags;
-    if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess))
+    if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
+        (flags & cudaEventInterprocess && !(flags & cudaEventDisableTiming)))
         return misuse(device, call, cudaErrorInvalidValue, "use the cudaEvent... flags",
                       "the flags are not valid");
     Event *event = handle_new(device, HANDLE_EVENT, sizeof *event, event_clear, call->log.at);

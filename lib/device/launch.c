@@ -235,6 +235,19 @@ static void note_footprint(Device *device, Turn *turn, bool has_hung)
     }
 }
 
+/* Cooperative groups find the grid's barrier through these registers, and trap if there is none. */
+static bool needs_cooperative_launch(const SimKernel *kernel)
+{
+    for (uint32_t i = 0; i < sim_kernel_site_count(kernel); i++) {
+        const PtxInstruction *instruction = sim_kernel_site(kernel, i)->instruction;
+        const PtxOperand *source =
+            instruction->operand_count == 2 ? &instruction->operands[1] : NULL;
+        if (source && source->kind == PTX_SPECIAL && strstr(source->name, "envreg"))
+            return true;
+    }
+    return false;
+}
+
 static void act_on(Device *device, const Turn *turn, SimOutcome outcome)
 {
     static const cudaError_t faults[] = {
@@ -288,6 +301,12 @@ void perform_launch(Device *device, Turn *turn)
         LAUNCH_LATENCY + (double)(sim_budget_used(device->sim) - used_before) / INSTRUCTION_RATE;
 
     note_footprint(device, turn, outcome == SIM_HUNG && !device->options.keep_log);
+    if (outcome == SIM_TRAPPED && !launch.cooperative && needs_cooperative_launch(launch.kernel))
+        findings_add(sim_findings(device->sim),
+                     finding_new(FINDING_LAUNCH_CONFIG, work->at,
+                                 "launch it with cudaLaunchCooperativeKernel",
+                                 "%s synchronizes its grid, but this launch is not cooperative",
+                                 kernel_name(work->kernel)));
     turn->log->kernel = launch.kernel;
     turn->log->grid = launch.grid;
     turn->log->block = launch.block;

@@ -179,6 +179,22 @@ static cudaError_t out_of_memory(Device *device, const Call *call, uint64_t size
                    device->options.sim.memory_limit >> 20);
 }
 
+static bool are_valid_flags(uint64_t allocator, uint64_t flags)
+{
+    switch (allocator) {
+    case ALLOCATOR_DEVICE:
+        return true;
+    case ALLOCATOR_PINNED:
+        return flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+    case ALLOCATOR_MANAGED:
+        return flags == cudaMemAttachGlobal || flags == cudaMemAttachHost;
+    case ALLOCATOR_REGISTERED:
+        return flags < 2 * cudaHostRegisterReadOnly;
+    default:
+        return false;
+    }
+}
+
 static cudaError_t check_registration(Device *device, const Call *call)
 {
     uint64_t address = call->arguments->memory.address, size = call->arguments->memory.size;
@@ -220,9 +236,7 @@ cudaError_t serve_allocate(Device *device, Call *call)
     const Arguments *arguments = call->arguments;
     uint64_t allocator = arguments->memory.allocator, size = arguments->memory.size;
     uint64_t flags = arguments->memory.flags;
-    if (allocator == ALLOCATOR_NONE || allocator >= ALLOCATORS ||
-        (allocator == ALLOCATOR_MANAGED && flags != cudaMemAttachGlobal &&
-         flags != cudaMemAttachHost))
+    if (!are_valid_flags(allocator, flags))
         return misuse(device, call, cudaErrorInvalidValue, "leave the flags at their default",
                       "the flags are not valid");
     Stream *stream = stream_find(device, call, arguments->memory.stream);

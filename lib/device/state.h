@@ -213,6 +213,7 @@ cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_
 void add_note(Device *device, uint64_t subject, SourceLine at, const char *note);
 cudaError_t stop_unsupported(Device *device, SourceLine at, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+void report_if_fault_is_ignored(Device *device, const Call *call);
 void stop_hung(Device *device, SourceLine at);
 char *line_name(SourceLine line); /* "x.cu:12" */
 Service serve_refuse, serve_unsupported, serve_error_read;

@@ -218,6 +218,10 @@ static int set_attribute(const char *api, const void *key, int attribute, int va
 {
     uint64_t info[RESULT_COUNT];
     bool is_size = attribute == cudaFuncAttributeMaxDynamicSharedMemorySize;
+    if (attribute < cudaFuncAttributeMaxDynamicSharedMemorySize ||
+        (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
+         (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared)))
+        return REFUSE_AS(api, REFUSE_VALUE);
     return ask(api, is_size ? OP_SET_SHARED_SIZE : OP_KERNEL_INFO, key, 0, (size_t)value, info);
 }
 

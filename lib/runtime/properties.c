@@ -38,6 +38,12 @@ static const char device_name[] = "warpschool simulator";
     X(MaxTexture3DWidth, maxTexture3D[0], 16384)                                         \
     X(MaxTexture3DHeight, maxTexture3D[1], 16384)                                        \
     X(MaxTexture3DDepth, maxTexture3D[2], 16384)                                         \
+    X(MaxTexture1DLayeredWidth, maxTexture1DLayered[0], 32768)                           \
+    X(MaxTexture1DLayeredLayers, maxTexture1DLayered[1], 2048)                           \
+    X(MaxTexture2DLayeredWidth, maxTexture2DLayered[0], 32768)                           \
+    X(MaxTexture2DLayeredHeight, maxTexture2DLayered[1], 32768)                          \
+    X(MaxTexture2DLayeredLayers, maxTexture2DLayered[2], 2048)                           \
+    X(SurfaceAlignment, surfaceAlignment, 512)                                           \
     X(GlobalMemoryBusWidth, memoryBusWidth, 5120)                                        \
     X(L2CacheSize, l2CacheSize, 40 << 20)                                                \
     X(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 25 << 20)                      \
@@ -150,6 +156,8 @@ CUresult cuDriverGetVersion(int *driverVersion)
 
 /* ---- Settings ---- */
 
+enum { LARGEST_STACK = 512 << 10 };
+
 static size_t limits[] = {
     [cudaLimitStackSize] = 1024,
     [cudaLimitPrintfFifoSize] = 8 << 20,
@@ -164,7 +172,8 @@ static enum cudaFuncCache cache_preference;
 
 static int set_limit(const char *api, unsigned limit, size_t value)
 {
-    if (limit > cudaLimitPersistingL2CacheSize)
+    if (limit > cudaLimitPersistingL2CacheSize ||
+        (limit == cudaLimitStackSize && value > LARGEST_STACK))
         return REFUSE_AS(api, REFUSE_UNAVAILABLE);
     Operation operation = limit == cudaLimitMallocHeapSize ? OP_SET_HEAP_LIMIT : OP_NOTHING;
     int error = forward(CALL_AS(api, operation, .memory = {.size = value}));
@@ -196,6 +205,8 @@ CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
 
 cudaError_t cudaSetDeviceFlags(unsigned flags)
 {
+    if (flags > cudaDeviceMask)
+        return REFUSE(REFUSE_VALUE);
     device_flags = flags;
     return ACCEPT();
 }
@@ -207,6 +218,8 @@ cudaError_t cudaGetDeviceFlags(unsigned *flags)
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
 {
+    if (cacheConfig > cudaFuncCachePreferEqual)
+        return REFUSE(REFUSE_VALUE);
     cache_preference = cacheConfig;
     return ACCEPT();
 }

@@ -1,5 +1,6 @@
 // Small cases of what the host does wrong, or only seems to, in one program so that nvcc runs once.
 // The argument names the case. "// <- KIND" marks its one finding; a case without it has none.
+#include <cooperative_groups.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,6 +135,34 @@ CASE(probe_read_back)
     cudaSetDevice(1);
     if (cudaGetLastError() != cudaErrorInvalidDevice)
         exit(EXIT_FAILURE);
+}
+
+__global__ void give_up()
+{
+    __trap();
+}
+
+CASE(trap_ignored)
+{
+    give_up<<<1, 1>>>();
+    cudaDeviceSynchronize(); // <- api-misuse
+}
+
+CASE(trap_noticed)
+{
+    give_up<<<1, 1>>>();
+    exit(cudaDeviceSynchronize() != cudaErrorLaunchFailure);
+}
+
+__global__ void meet()
+{
+    cooperative_groups::this_grid().sync();
+}
+
+CASE(grid_barrier_in_plain_launch)
+{
+    meet<<<2, N>>>(); // <- launch-config
+    cudaDeviceSynchronize();
 }
 
 __global__ void await_in_vain(volatile int *flag)

@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
+#include <thrust/remove.h>
 #include <thrust/scan.h>
+#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 
 struct IsOdd {
@@ -24,5 +26,11 @@ int main()
     printf("median %d, %d odd, sum %d\n", (int)v[n / 2], kept, thrust::reduce(v.begin(), v.end()));
     thrust::inclusive_scan(odd.begin(), odd.begin() + kept, odd.begin());
     printf("odd sum %d\n", (int)odd[kept - 1]);
+
+    // These two work in place between blocks, and compute on registers that they never set.
+    int even = thrust::remove_if(v.begin(), v.end(), IsOdd()) - v.begin();
+    auto common = thrust::set_intersection(v.begin(), v.begin() + even, v.begin() + 99,
+                                           v.begin() + even, odd.begin());
+    printf("%d even, %d in common\n", even, (int)(common - odd.begin()));
     return 0;
 }

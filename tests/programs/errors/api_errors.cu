@@ -152,6 +152,45 @@ static void streams(char *d, char *h)
     SHOW(cudaStreamEndCapture(s, &graph));
 }
 
+static void arguments(char *d, char *h)
+{
+    char *p;
+    size_t pitch;
+    cudaStream_t s;
+    cudaEvent_t event;
+    cudaPitchedPtr box;
+    cudaStreamCreate(&s);
+    SHOW(cudaHostAlloc(&p, 16, 0x100));
+    SHOW(cudaHostRegister(h, 4096, 0x100));
+    SHOW(cudaHostRegister(h, 0, 0));
+    SHOW(cudaMallocPitch(&p, &pitch, 0, 4));
+    SHOW(cudaMalloc3D(&box, make_cudaExtent(16, 0, 4)));
+    SHOW(cudaMallocAsync(&p, 0, s));
+    SHOW(cudaFreeAsync(NULL, s));
+    SHOW(cudaFreeAsync(h, s));
+    SHOW(cudaFreeHost(NULL));
+    SHOW(cudaMemset(NULL, 0, 0));
+    SHOW(cudaMemcpyPeer(d, 0, d + 16, 0, 16));
+    SHOW(cudaMemcpy2D(d, 512, h, 16, 16, 3, cudaMemcpyHostToDevice));
+    SHOW(cudaStreamAttachMemAsync(s, d));
+    SHOW(cudaGetSymbolSize(&pitch, idle));
+    SHOW(cudaEventCreateWithFlags(&event, cudaEventInterprocess));
+    SHOW(cudaEventCreateWithFlags(&event, 0x100));
+    SHOW(cudaEventDestroy(NULL));
+    SHOW(cudaStreamDestroy(cudaStreamPerThread));
+    SHOW(cudaStreamBeginCapture(s, (cudaStreamCaptureMode)9));
+    SHOW(cudaLaunchHostFunc(s, NULL, NULL));
+    SHOW(cudaGraphLaunch(NULL, s));
+    SHOW(cudaSetDevice(-1));
+    SHOW(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    SHOW(cudaSetDeviceFlags(0x1000));
+    SHOW(cudaDeviceSetCacheConfig((cudaFuncCache)9));
+    SHOW(cudaDeviceSetLimit(cudaLimitStackSize, 1 << 30));
+    SHOW(cudaFuncSetAttribute(idle, cudaFuncAttributeMaxDynamicSharedMemorySize, -1));
+    SHOW(cudaFuncSetAttribute(idle, cudaFuncAttributePreferredSharedMemoryCarveout, 101));
+    SHOW(cudaFuncSetAttribute(idle, (cudaFuncAttribute)0, 1));
+}
+
 int main()
 {
     char *d, *d2, *pinned, *h = (char *)calloc(4096, 1);
@@ -163,5 +202,6 @@ int main()
     launches();
     streams(d, h);
     allocations(d2, h, pinned);
+    arguments(d, h);
     return 0;
 }
