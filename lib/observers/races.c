@@ -37,6 +37,7 @@ typedef struct {
     History global;
     GPtrArray *residents; /* by slot */
     GHashTable *reported;
+    GQueue spare_twins;
 } Races;
 
 static inline Resident *resident_of(const Races *races, const SimWarp *warp)
@@ -177,7 +178,7 @@ static void on_launch(SimObserver *self, const SimLaunch *launch)
 {
     (void)launch;
     Races *races = (Races *)self;
-    history_forget(&races->global);
+    history_begin_launch(&races->global);
     ordering_reset(&races->ordering);
     g_hash_table_remove_all(races->reported);
     g_ptr_array_set_size(races->residents, (gint)MIN(races->residents->len, 1));
@@ -185,14 +186,21 @@ static void on_launch(SimObserver *self, const SimLaunch *launch)
 
 static void on_release(SimObserver *self, const SimObject *object)
 {
-    history_drop_shadow(&((Races *)self)->global, object->id);
+    Races *races = (Races *)self;
+    history_drop_shadow(&races->global, object->id);
+    for (const GList *twin = races->spare_twins.head; twin; twin = twin->next)
+        on_release(twin->data, object);
 }
 
 static SimObserver *on_fork(SimObserver *self)
 {
+    Races *races = (Races *)self;
     /* The twins' shadows take the place of these, so that memory does not double. */
-    history_drop_shadows(&((Races *)self)->global);
-    return races_new();
+    history_drop_large_shadows(&races->global);
+    SimObserver *twin =
+        races->spare_twins.length ? g_queue_pop_head(&races->spare_twins) : races_new();
+    on_launch(twin, NULL);
+    return twin;
 }
 
 static bool twins_agree(SimObserver *const *twins, uint32_t count)
@@ -207,9 +215,9 @@ static bool twins_agree(SimObserver *const *twins, uint32_t count)
 
 static void on_join(SimObserver *self, SimObserver *twin, bool keep)
 {
-    (void)self;
     (void)keep;
-    races_free(twin);
+    history_drop_large_shadows(&((Races *)twin)->global);
+    g_queue_push_tail(&((Races *)self)->spare_twins, twin);
 }
 
 SimObserver *races_new(void)
@@ -240,6 +248,7 @@ void races_free(SimObserver *self)
     Races *races = (Races *)self;
     if (!races)
         return;
+    g_queue_clear_full(&races->spare_twins, (GDestroyNotify)races_free);
     ordering_clear(&races->ordering);
     history_clear(&races->global);
     g_ptr_array_unref(races->residents);

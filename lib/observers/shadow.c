@@ -2,6 +2,8 @@
 
 #include "sim/pages.h"
 
+#include <string.h>
+
 /* Past this many events with no barrier or launch between, the older ones are forgotten. */
 enum { MOST_EVENTS = 1 << 22, FIRST_STAMP = 1 << STAMP_EVENT_SHIFT, LARGEST_CELL = 16 };
 #define LAST_FLOOR (UINT32_MAX - ((Stamp)MOST_EVENTS << STAMP_EVENT_SHIFT))
@@ -46,7 +48,7 @@ void history_init(History *history)
 
 void history_clear(History *history)
 {
-    g_free(history->events);
+    pages_free(history->events, history->capacity * sizeof(Event));
     g_ptr_array_unref(history->shadows);
 }
 
@@ -61,13 +63,35 @@ void history_drop_shadow(History *history, uint32_t id)
         shadow_free(g_steal_pointer(&history->shadows->pdata[id]));
 }
 
+void history_drop_large_shadows(History *history)
+{
+    for (guint id = 0; id < history->shadows->len; id++) {
+        const Shadow *shadow = history->shadows->pdata[id];
+        if (shadow && shadow->size > PAGES_WORTH_KEEPING)
+            history_drop_shadow(history, id);
+    }
+}
+
+void history_begin_launch(History *history)
+{
+    history_forget(history);
+    history->launch_floor = history->floor;
+    for (guint id = 0; id < history->shadows->len; id++) {
+        Shadow *shadow = history->shadows->pdata[id];
+        if (shadow) {
+            shadow->lowest = SIZE_MAX;
+            shadow->highest = 0;
+        }
+    }
+}
+
 void history_forget(History *history)
 {
     history->floor += history->count << STAMP_EVENT_SHIFT;
     history->count = 0;
     if (history->floor < LAST_FLOOR)
         return;
-    history->floor = FIRST_STAMP;
+    history->floor = history->launch_floor = FIRST_STAMP;
     for (guint id = 0; id < history->shadows->len; id++)
         if (history->shadows->pdata[id])
             free_roles(history->shadows->pdata[id]);
@@ -79,8 +103,13 @@ void history_make_room(History *history)
         history_forget(history);
         return;
     }
-    history->capacity = MAX(history->capacity * 4, 256);
-    history->events = g_renew(Event, history->events, history->capacity);
+    uint32_t capacity = MAX(history->capacity * 4, 256);
+    Event *events = pages_new(capacity * sizeof(Event));
+    if (history->count)
+        memcpy(events, history->events, history->count * sizeof(Event));
+    pages_free(history->events, history->capacity * sizeof(Event));
+    history->events = events;
+    history->capacity = capacity;
 }
 
 Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t size)
@@ -148,14 +177,25 @@ void shadow_refine(Shadow *shadow, uint32_t size)
     free_roles(&coarse);
 }
 
-static bool shadows_overlap(const Shadow *a, const Shadow *b)
+/* One object as one history saw it. */
+typedef struct {
+    const Shadow *shadow;
+    Stamp floor;
+} View;
+
+static bool holds(View view, Role role, size_t byte)
 {
-    size_t step = (size_t)1 << MIN(a->shift, b->shift);
-    size_t end = MIN(MIN(a->highest, b->highest), a->size);
-    for (size_t byte = MAX(a->lowest, b->lowest); byte < end; byte += step) {
-        bool a_wrote = stamp_at(a, WRITER, byte);
-        if (stamp_at(b, WRITER, byte) ? a_wrote || stamp_at(a, FIRST_READER, byte)
-                                      : a_wrote && stamp_at(b, FIRST_READER, byte))
+    return stamp_at(view.shadow, role, byte) >= view.floor;
+}
+
+static bool views_overlap(View a, View b)
+{
+    size_t step = (size_t)1 << MIN(a.shadow->shift, b.shadow->shift);
+    size_t end = MIN(a.shadow->highest, b.shadow->highest);
+    for (size_t byte = MAX(a.shadow->lowest, b.shadow->lowest); byte < end; byte += step) {
+        bool a_wrote = holds(a, WRITER, byte);
+        if (holds(b, WRITER, byte) ? a_wrote || holds(a, FIRST_READER, byte)
+                                   : a_wrote && holds(b, FIRST_READER, byte))
             return true;
     }
     return false;
@@ -167,7 +207,7 @@ bool histories_overlap(const History *a, const History *b)
         const Shadow *one = a->shadows->pdata[id];
         const Shadow *other = b->shadows->pdata[id];
         if (one && other && (has_role(one, WRITER) || has_role(other, WRITER)) &&
-            shadows_overlap(one, other))
+            views_overlap((View){one, a->launch_floor}, (View){other, b->launch_floor}))
             return true;
     }
     return false;

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     Event *events; /* from the floor up */
     uint32_t count, capacity;
-    Stamp floor;
+    Stamp floor, launch_floor;
     Stamp run, block_run; /* all events from here on are by one warp, and by one block */
     GPtrArray *shadows;   /* by object id */
 } History;
@@ -43,6 +43,8 @@ void history_clear(History *history);
 void history_forget(History *history);
 void history_drop_shadows(History *history);
 void history_drop_shadow(History *history, uint32_t id);
+void history_drop_large_shadows(History *history);
+void history_begin_launch(History *history); /* for global objects */
 void history_make_room(History *history);
 Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t size);
 

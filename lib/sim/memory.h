@@ -52,7 +52,7 @@ typedef struct {
     uint32_t element;     /* bytes per element, if known */
     uint64_t writable_in; /* the last launch whose stores can reach it */
     bool is_variable, on_heap;
-    Undo *undo; /* during a launch on several threads */
+    Undo *undo; /* for launches on several threads */
 } Object;
 
 typedef struct {

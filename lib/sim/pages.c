@@ -4,17 +4,18 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_MAPPING = 256 * 1024, VECTOR_ALIGNMENT = 64 };
+enum { SMALLEST_MAPPING = 256 * 1024, HUGE_PAGE = 2 * 1024 * 1024, VECTOR_ALIGNMENT = 64 };
 
 void *pages_try_new(size_t size)
 {
     if (size < SMALLEST_MAPPING)
         return g_aligned_alloc0(1, MAX(size, 1), VECTOR_ALIGNMENT);
+    /* Faulting in 4 KiB at a time would take longer than a simple kernel does. */
+    int eager = size < HUGE_PAGE ? MAP_POPULATE : 0;
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | eager, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    /* Faulting in 4 KiB at a time would take longer than a simple kernel does. */
     madvise(pages, size, MADV_HUGEPAGE);
     return pages;
 }

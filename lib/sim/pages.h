@@ -8,4 +8,8 @@ void *pages_try_new(size_t size); /* NULL if the system refuses */
 void *pages_new(size_t size);
 void pages_free(void *pages, size_t size);
 
+/* Scratch memory for an object up to this size is kept from one launch to the next, since getting
+ * it afresh would take as long as the launch. */
+enum { PAGES_WORTH_KEEPING = 8 << 20 };
+
 #endif

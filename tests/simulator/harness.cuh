@@ -17,6 +17,16 @@ struct Case {
     long long sum; // of zeros, afterwards
 };
 
+// Long enough to be shared among host threads, so that each case meets what a launch leaves behind.
+__global__ void rewrite(Arrays a, int nothing)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int round = 0; round <= nothing; round++) {
+        a.in[i] += nothing;
+        a.zeros[i] += nothing;
+    }
+}
+
 static int run_case(const Case *cases, size_t count, const char *name)
 {
     static int host[WORDS];
@@ -28,6 +38,7 @@ static int run_case(const Case *cases, size_t count, const char *name)
     cudaMalloc(&arrays.fresh, sizeof host);
     cudaMemcpy(arrays.in, host, sizeof host, cudaMemcpyHostToDevice);
     cudaMemset(arrays.zeros, 0, sizeof host);
+    rewrite<<<WORDS / 256, 256>>>(arrays, 0);
     for (const Case *c = cases; c < cases + count; c++) {
         if (strcmp(c->name, name) != 0)
             continue;

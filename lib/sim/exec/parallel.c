@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 16 * 1024, LEAST_WORK = 50000, WORK_PER_LOOP = 16 };
+enum { CHUNK_BYTES = 16 * 1024, LEAST_WORK = 100000, WORK_PER_LOOP = 16 };
 
 typedef enum { CHUNK_UNSAVED, CHUNK_SAVED, CHUNK_WAS_UNWRITTEN } ChunkState;
 
@@ -82,20 +82,29 @@ static void undo_chunk(Object *object, size_t chunk)
     }
 }
 
+void parallel_forget(Object *object)
+{
+    Undo *undo = g_steal_pointer(&object->undo);
+    if (!undo)
+        return;
+    pages_free(undo->bytes, object->region.size);
+    pages_free(undo->defined, object->region.size / 8 + 1);
+    g_mutex_clear(&undo->lock);
+    g_free(undo->states);
+    g_free(undo);
+}
+
 static void finish_undos(Memory *memory, bool keep)
 {
     for (guint i = 0; i < memory->objects->len; i++) {
         Object *object = memory->objects->pdata[i];
-        Undo *undo = object->undo;
-        if (!undo)
-            continue;
-        for (size_t chunk = 0; !keep && chunk < chunk_count(object); chunk++)
-            undo_chunk(object, chunk);
-        pages_free(undo->bytes, object->region.size);
-        pages_free(undo->defined, object->region.size / 8 + 1);
-        g_mutex_clear(&undo->lock);
-        g_free(undo->states);
-        g_clear_pointer(&object->undo, g_free);
+        for (size_t chunk = 0; object->undo && chunk < chunk_count(object); chunk++) {
+            if (!keep)
+                undo_chunk(object, chunk);
+            object->undo->states[chunk] = CHUNK_UNSAVED;
+        }
+        if (object->base.size > PAGES_WORTH_KEEPING)
+            parallel_forget(object);
     }
 }
 

@@ -94,5 +94,6 @@ void driver_objects_free(Sim *sim);
 /* False if the launch has to run on one thread; nothing has then changed. */
 bool parallel_run(Worker *main, uint64_t block_count);
 void parallel_save(Object *object, size_t offset);
+void parallel_forget(Object *object); /* before its bytes go */
 
 #endif
