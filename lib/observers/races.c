@@ -225,6 +225,7 @@ SimObserver *races_new(void)
     Races *races = g_new(Races, 1);
     VectorLevel level = vector_level();
     *races = (Races){.base = {.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED,
+                              .skips_inputs = true,
                               .launch_began = on_launch,
                               .block_began = on_block,
                               .access = on_access[level],

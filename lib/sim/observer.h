@@ -119,6 +119,7 @@ typedef struct {
 struct SimObserver {
     /* Bits 1 << PtxSpace, read when launch_began returns: the spaces that access is called for. */
     uint32_t spaces;
+    bool skips_inputs; /* it need not hear of global objects that the launch cannot write */
     void (*launch_began)(SimObserver *self, const SimLaunch *launch);
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
     void (*block_began)(SimObserver *self, const SimBlock *block);

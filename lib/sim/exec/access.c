@@ -80,7 +80,7 @@ bool place_prepare_write(Warp *warp, const Op *op, const Place *place)
         return true;
     warp->last_store = op;
     warp->last_store_lanes = place->lanes;
-    if (!sim_may_write(&warp->base, &place->object->base)) {
+    if (!worker_may_write(worker, place->object)) {
         if (worker->concurrent) {
             warp_halt(warp, SIM_CANCELLED);
             return false;

@@ -137,8 +137,7 @@ VECTORISED(preset_block_values, (Block * block), (block))
     const Program *program = block->program;
     for (guint i = 0; i < program->per_block->len; i++) {
         const Value *value = program_value(program, g_array_index(program->per_block, ValueId, i));
-        special_fill(block->warps[0], value);
-        uint32_t bits = *lanes32(&block->warps[0]->lanes, value->at);
+        uint32_t bits = special_of_block(block, value);
         for (uint32_t w = 0; w < block->warp_count; w++) {
             uint32_t *reg = lanes32(&block->warps[w]->lanes, value->at);
             FOR_LANES (lane)

@@ -124,7 +124,7 @@ struct Worker {
     bool careful;          /* every operation is stepped or may be dyed */
     bool concurrent;       /* other workers run too; anything unusual abandons the attempt */
     bool polls_for_cancel; /* only the calling thread may */
-    bool writes_anywhere;
+    bool writes_anywhere, inputs_are_watched;
     bool ended;
     SimOutcome outcome;
     uint32_t local_stride; /* bytes of local memory per lane */
@@ -156,7 +156,21 @@ bool warp_first_at(const Warp *warp, const SimSite *site, FindingKind kind);
 Finding *warp_blame(const Warp *warp, LaneMask lanes, Finding *finding);
 void warp_report(const Warp *warp, LaneMask lanes, Finding *finding);
 void warp_unsupported(Warp *warp, const Op *op, const char *what);
-void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes, uint64_t key);
+void warp_announce_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
+                        uint64_t key);
+
+static inline void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
+                             uint64_t key)
+{
+    if (warp->worker->syncing.count)
+        warp_announce_sync(warp, op, kind, lanes, key);
+}
+
+static inline bool worker_may_write(const Worker *worker, const Object *object)
+{
+    return worker->writes_anywhere || object->writable_in == worker->sim->launch_count ||
+           object->is_variable || object->on_heap;
+}
 
 static inline uint32_t first_lane(LaneMask mask)
 {

@@ -51,7 +51,7 @@ enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_READING = 128 };
 #define AS_ROW(id, name, traits, value) {name, traits},
 #define AS_CASE(id, name, traits, value)                       \
     case id:                                                   \
-        for (uint32_t lane = 0; lane < LANES; lane++) {        \
+        for (uint32_t lane = 0; lane < count; lane++) {        \
             uint32_t thread = warp->base.index * LANES + lane; \
             (void)thread;                                      \
             values[lane] = (uint64_t)(value);                  \
@@ -77,7 +77,8 @@ static uint64_t now(const Warp *warp)
     return (worker->sim->budget_used + worker->executed) * CYCLES_PER_INSTRUCTION + worker->ticks;
 }
 
-static void special_values(const Warp *warp, Special special, uint64_t values[LANES])
+static void special_values(const Warp *warp, Special special, uint64_t values[LANES],
+                           uint32_t count)
 {
     const SimLaunch *launch = warp->worker->launch;
     const SimBlock *block = &warp->block->base;
@@ -115,9 +116,16 @@ bool special_is_clock(Special special)
 void special_fill(Warp *warp, const Value *value)
 {
     uint64_t values[LANES];
-    special_values(warp, (Special)value->bits, values);
+    special_values(warp, (Special)value->bits, values, LANES);
     for (uint32_t lane = 0; lane < LANES; lane++)
         register_set(warp, value->at, value->wide, lane, values[lane]);
+}
+
+uint32_t special_of_block(const Block *block, const Value *value)
+{
+    uint64_t values[LANES];
+    special_values(block->warps[0], (Special)value->bits, values, 1);
+    return (uint32_t)values[0];
 }
 
 void run_clock(Lanes *lanes, const Operands *operands)
@@ -125,7 +133,7 @@ void run_clock(Lanes *lanes, const Operands *operands)
     Warp *warp = WARP_OF(lanes);
     uint64_t values[LANES];
     warp->worker->ticks += CYCLES_PER_READING;
-    special_values(warp, (Special)operands->mode, values);
+    special_values(warp, (Special)operands->mode, values, LANES);
     FOR_LANES_IN (lane, lanes->active)
         operand_set(warp, OP_OF(operands), 0, lane, values[lane]);
 }

@@ -68,6 +68,13 @@ ALWAYS_INLINE bool measure_uneven(const Lanes *lanes, const void *reg, bool narr
     return !far;
 }
 
+ALWAYS_INLINE bool is_watched(const Worker *worker, const Object *object)
+{
+    return worker->watching[object->base.space].count &&
+           (object->base.space != PTX_GLOBAL || worker->inputs_are_watched ||
+            worker_may_write(worker, object));
+}
+
 ALWAYS_INLINE void take(Lanes *lanes, const Op *op, bool narrow, Survey *survey)
 {
     Warp *warp = WARP_OF(lanes);
@@ -91,7 +98,7 @@ ALWAYS_INLINE void take(Lanes *lanes, const Op *op, bool narrow, Survey *survey)
     survey->object = place.object;
     survey->start = place.start;
     survey->lane_stride = place.lane_stride;
-    survey->is_watched = warp->worker->watching[place.object->base.space].count;
+    survey->is_watched = is_watched(warp->worker, place.object);
     if (place.lane_stride) {
         survey->step = survey->dense_step = UNEVEN;
         survey->reach += place.start + (LANES - 1) * place.lane_stride;

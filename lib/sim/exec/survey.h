@@ -20,7 +20,7 @@ typedef struct {
     Region *region;
     Object *object;
     uint32_t start, lane_stride; /* as in a Place */
-    bool is_watched;
+    bool is_watched;             /* its loads, at least */
 } Survey;
 
 ALWAYS_INLINE Survey *survey_at(Lanes *lanes, uint32_t at)

@@ -48,6 +48,7 @@ Origin async_copy_blame_read(Warp *warp, const Op *op, uint32_t lane, Origin ori
 /* ---- specials.c ---- */
 
 void special_fill(Warp *warp, const Value *value);
+uint32_t special_of_block(const Block *block, const Value *value);
 
 /* ---- progress.c ---- */
 

@@ -67,6 +67,9 @@ void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *obse
             if (observer->access && observer->spaces >> space & 1)
                 enlist(&worker->watching[space], observer);
     }
+    worker->inputs_are_watched = false;
+    for (uint32_t i = 0; i < worker->watching[PTX_GLOBAL].count; i++)
+        worker->inputs_are_watched |= !worker->watching[PTX_GLOBAL].items[i]->skips_inputs;
 }
 
 static void worker_end(Worker *worker, SimOutcome outcome)
@@ -153,10 +156,9 @@ void warp_unsupported(Warp *warp, const Op *op, const char *what)
     warp_halt(warp, SIM_UNSUPPORTED);
 }
 
-void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes, uint64_t key)
+void warp_announce_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
+                        uint64_t key)
 {
-    if (!warp->worker->syncing.count)
-        return;
     SimSync sync = {.kind = kind,
                     .site = op->site,
                     .warp = &warp->base,
@@ -169,8 +171,5 @@ void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
 
 bool sim_may_write(const SimWarp *warp, const SimObject *object)
 {
-    const Worker *worker = ((const Warp *)warp)->worker;
-    const Object *own = (const Object *)object;
-    return worker->writes_anywhere || own->writable_in == worker->sim->launch_count ||
-           own->is_variable || own->on_heap;
+    return worker_may_write(((const Warp *)warp)->worker, (const Object *)object);
 }
