@@ -5,6 +5,8 @@
 
 #include "observers/stamping.h"
 
+#include <string.h>
+
 enum { MOST_NOTED_READS = 2048 };
 
 typedef struct {
@@ -95,8 +97,7 @@ ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load, SimEchoes 
     if (resident->eager & eager_bit(load->object) || resident->read_count == MOST_NOTED_READS)
         return false;
     NotedRead *read = &resident->reads[resident->read_count++];
-    FOR_LANES (lane)
-        read->offsets[lane] = load->offsets[lane];
+    memcpy(read->offsets, load->offsets, sizeof read->offsets);
     read->site = load->site;
     read->echoes = echoes;
     read->object = load->object;

@@ -120,8 +120,8 @@ Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t s
                        .shift = (uint32_t)__builtin_ctz(MIN(size, LARGEST_CELL)),
                        .lowest = object->space == PTX_SHARED ? 0 : SIZE_MAX,
                        .highest = object->space == PTX_SHARED ? object->size : 0};
-    if (object->space == PTX_GLOBAL)
-        shadow->is_split = pages_new(row_count(shadow));
+    shadow->is_split = pages_new(row_count(shadow));
+    shadow->whole_rows = ((object->size >> shadow->shift) + HALF - 1) / HALF;
     if (object->id >= history->shadows->len)
         g_ptr_array_set_size(history->shadows, (gint)object->id + 1);
     history->shadows->pdata[object->id] = shadow;
@@ -146,6 +146,8 @@ void shadow_split_row(Shadow *shadow, size_t row)
     for (Role role = WRITER; role < ROLES; role++)
         for (uint32_t k = 0; shadow->rows[role] && shadow->rows[role][row] && k < HALF; k++)
             shadow_cells(shadow, role)[row * HALF + k] = shadow->rows[role][row] + k;
+    if (--shadow->whole_rows == 0)
+        pages_free(g_steal_pointer(&shadow->is_split), row_count(shadow));
 }
 
 static bool has_role(const Shadow *shadow, Role role)

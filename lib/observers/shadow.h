@@ -22,8 +22,9 @@ typedef enum { WRITER, FIRST_UPDATER, OTHER_UPDATER, FIRST_READER, OTHER_READER,
  * its first cell stands for them all, and the cells take no memory. Any other access splits it. */
 typedef struct {
     Stamp *cells[ROLES]; /* made when first needed; LANES spare cells lie at each end */
-    Stamp *rows[ROLES];  /* likewise, for a global object */
+    Stamp *rows[ROLES];  /* likewise */
     bool *is_split;      /* per row; NULL if every row is */
+    size_t whole_rows;
     bool is_shared;
     size_t size;            /* of the object */
     uint32_t shift;         /* a cell is as large as the smallest access so far */

@@ -63,15 +63,24 @@ ALWAYS_INLINE bool stamp_rows(const Check *check, Shadow *shadow)
     return true;
 }
 
+ALWAYS_INLINE void split_range(Shadow *shadow, size_t first_byte, size_t last_byte)
+{
+    size_t last = (last_byte >> shadow->shift) / HALF;
+    for (size_t row = (first_byte >> shadow->shift) / HALF; shadow->is_split && row <= last; row++)
+        if (!shadow->is_split[row])
+            shadow_split_row(shadow, row);
+}
+
 ALWAYS_INLINE void split_rows(Shadow *shadow, const SimAccess *access)
 {
-    /* An aligned access lies within one row, or else covers whole ones. */
-    uint32_t row_shift = shadow->shift + (uint32_t)__builtin_ctz(HALF);
-    uint32_t rows_each = MAX(access->size >> row_shift, 1);
+    const uint32_t *offsets = access->offsets;
+    if (access->is_dense) {
+        split_range(shadow, offsets[__builtin_ctz(access->lanes)],
+                    offsets[LANES - 1 - __builtin_clz(access->lanes)] + access->size - 1);
+        return;
+    }
     FOR_LANES_IN (lane, access->lanes)
-        for (size_t row = access->offsets[lane] >> row_shift, n = 0; n < rows_each; n++)
-            if (!shadow->is_split[row + n])
-                shadow_split_row(shadow, row + n);
+        split_range(shadow, offsets[lane], offsets[lane] + access->size - 1);
 }
 
 ALWAYS_INLINE bool stamp_dense(const Check *check, Shadow *shadow)

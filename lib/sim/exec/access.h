@@ -20,9 +20,10 @@ typedef struct {
     uint32_t offsets[LANES]; /* from the object's start */
     Object *object;
     Region *region;
+    bool continues; /* apart from is_dense: a load of both would wait for the stores of each */
     uint32_t start, lane_stride; /* of local memory, where each lane has its own copy */
     LaneMask lanes;
-    bool is_dense, continues;
+    bool is_dense;
 } Place;
 
 static inline size_t place_offset(const Place *place, uint32_t lane)
