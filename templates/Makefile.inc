@@ -1,15 +1,15 @@
 ## What `warpschool new` and `warpschool handout` copy from.
+if !IS_HANDOUT
 nobase_dist_pkgdata_DATA = \
 	%D%/exercise/README.md %D%/exercise/hints.md %D%/exercise/exercise.ini %D%/exercise/stub.cu \
 	%D%/exercise/oracle.c %D%/exercise/solution.cu %D%/exercise/no_guard.cu %D%/exercise/suite.c \
 	%D%/gradescope/setup.sh %D%/gradescope/run_autograder.sh %D%/gradescope/results.jq \
 	%D%/handout/README.md
+INSTALL_SOURCE_ARCHIVE = install-source-archive
+endif
 
 ## A handout is cut from the distribution, so an installed copy keeps one. This is `make dist`
 ## without writing to the build tree.
-if !IS_HANDOUT
-INSTALL_SOURCE_ARCHIVE = install-source-archive
-endif
 install-data-local: $(INSTALL_SOURCE_ARCHIVE)
 uninstall-local: uninstall-source-archive
 .PHONY: source-archive install-source-archive uninstall-source-archive

@@ -16,11 +16,10 @@
 /* The project's own tests stay out too: many of their programs would solve an exercise. */
 static bool is_program_source(const char *path)
 {
-    if (g_str_has_suffix(path, "/Makefile.inc") || g_str_equal(path, "tests/exercises/learner.sh") ||
-        g_str_has_prefix(path, "tests/bench/gpu/"))
-        return true;
-    return !g_str_has_prefix(path, "exercises/") && !g_str_has_prefix(path, "reference/") &&
-           !g_str_has_prefix(path, "tests/") && !g_str_equal(path, "README.md");
+    const char *needed = "/Makefile\\.inc$|^tests/exercises/learner\\.sh$|^tests/bench/gpu/";
+    const char *left_out = "^(exercises|reference|templates|tests)/|^README\\.md$";
+    return g_regex_match_simple(needed, path, G_REGEX_RAW, 0) ||
+           !g_regex_match_simple(left_out, path, G_REGEX_RAW, 0);
 }
 
 static bool pack_build_tree(const char *archive, const Context *context, GError **error)

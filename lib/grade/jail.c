@@ -110,7 +110,8 @@ static void allow_computing(void)
         SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_sched_yield, SYS_restart_syscall,
         SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_nanosleep, SYS_clock_nanosleep,
         SYS_setitimer, SYS_getpid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
-        SYS_getrandom, SYS_getrusage, SYS_uname, SYS_execve, SYS_exit, SYS_exit_group,
+        SYS_getrandom, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo, SYS_sched_getaffinity,
+        SYS_execve, SYS_exit, SYS_exit_group,
 #ifdef __x86_64__
         SYS_arch_prctl, SYS_access, SYS_stat, SYS_readlink, SYS_dup2, SYS_poll, SYS_time,
 #endif

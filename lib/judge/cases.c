@@ -8,6 +8,7 @@
 
 #include <check.h>
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,11 +164,37 @@ START_TEST(test_case)
 }
 END_TEST
 
+/* Check catches SIGINT and SIGTERM to kill the test's process group, which without a fork is ours
+ * and our caller's. So they are held back until a fixture has put our own handlers back. */
+static struct {
+    struct sigaction on_interrupt, on_terminate;
+    sigset_t mask;
+} own_signals;
+
+static void hold_signals(void)
+{
+    sigset_t caught;
+    sigemptyset(&caught);
+    sigaddset(&caught, SIGINT);
+    sigaddset(&caught, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &caught, &own_signals.mask);
+    sigaction(SIGINT, NULL, &own_signals.on_interrupt);
+    sigaction(SIGTERM, NULL, &own_signals.on_terminate);
+}
+
+static void take_signals_back(void)
+{
+    sigaction(SIGINT, &own_signals.on_interrupt, NULL);
+    sigaction(SIGTERM, &own_signals.on_terminate, NULL);
+    pthread_sigmask(SIG_SETMASK, &own_signals.mask, NULL);
+}
+
 static void run_under_check(Judging *judging)
 {
     Suite *suite = suite_create(judging->exercise->name);
     TCase *cases = tcase_create(judging->gpu ? "gpu" : "simulator");
     tcase_set_timeout(cases, 0);
+    tcase_add_unchecked_fixture(cases, take_signals_back, NULL);
     tcase_add_loop_test(cases, test_case, 0, (int)running.cases->len);
     suite_add_tcase(suite, cases);
 
@@ -176,6 +203,7 @@ static void run_under_check(Judging *judging)
     g_unsetenv("CK_RUN_CASE");
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK);
+    hold_signals();
     srunner_run(runner, judging->exercise->name, NULL, CK_SILENT);
     Verdict *verdict = judging->verdict;
     bool is_explained = verdict->problems->len > 0 || verdict->state != VERDICT_PASSED;

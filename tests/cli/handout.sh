@@ -32,7 +32,8 @@ expect "Gradescope cannot grade on a GPU" status 2 stderr 'no GPU'
 run warpschool handout --course course.ini
 expect "makes the tarball" status 0 stdout '4 exercises, 32.5 points'
 tar -xzf warpschool-handout.tar.gz
-run find warpschool-handout/{exercises,reference,tests} -name '*.cu*' ! -name stub.cu -printf '%f\n'
+run find warpschool-handout/{exercises,reference,tests} -path '*/tests/bench' -prune -o \
+    -name '*.cu*' ! -name stub.cu -printf '%f\n'
 check "it has no CUDA but stubs and given files" test "$(sort "$stdout" | xargs)" = \
     "blend.cu constant_from_device.cu row_sums.cu saxpy.cu vector_add.cu"
 check "the instructor's attempt is replaced by the stub" \

@@ -43,29 +43,30 @@ fi
 
 # ---- Ctrl-C ----
 
-# Whatever this test starts has the folder's name in its environment or its arguments.
-processes() {
-    grep -laE "MISHAP=$tap_dir|$TMPDIR/warpschool-" /proc/[0-9]*/{environ,cmdline} \
-        2>/dev/null | cut -d/ -f3 | while read -r pid; do cat "/proc/$pid/comm"; done 2>/dev/null |
-        grep -vx grep
-}
+# The names of those at work in this test's folders, apart from its own shells.
+processes() (
+    cd /proc || exit
+    for pid in $(find [0-9]*/cwd -maxdepth 0 -lname "$tap_dir/*" -printf '%h '); do
+        read -r name <"$pid/comm" && [ "$name" != bash ] && echo "$name"
+    done
+) 2>/dev/null
 
 none_is_left() {
     for _ in {1..100}; do
-        processes >left || return 0
+        [ -n "$(processes)" ] || return 0
         sleep 0.1
     done
-    cat left
+    processes
     false
 }
 
 # interrupt PROGRAM ARGUMENT...: presses Ctrl-C once warpschool has started that program.
 interrupt() {
     set -m
-    MISHAP=$tap_dir warpschool "${@:2}" >"$stdout" 2>"$stderr" </dev/null &
+    warpschool "${@:2}" >"$stdout" 2>"$stderr" </dev/null &
     set +m
-    until processes | grep -qx "$1" || ! kill -0 $! 2>/dev/null; do
-        sleep 0.02
+    until grep -qx "$1" <<<"$(processes)" || ! kill -0 $! 2>/dev/null; do
+        sleep 0.05
     done
     kill -INT -- -$!
     status=0
@@ -78,7 +79,7 @@ interrupt() {
 { echo '#include <unistd.h>' && answer 'i < n' 'sleep(1000);'; } >$mine
 hand_in class/bob/vector_add.cu <$mine
 printf '#include <unistd.h>\nint main(void) { sleep(1000); }\n' >waits.cu
-interrupt cc1plus check vector_add
+interrupt sh check vector_add
 interrupt harness check vector_add
 interrupt a.out run waits.cu
 interrupt harness grade class -e vector_add --out out
