@@ -1,7 +1,7 @@
 noinst_LIBRARIES += %D%/libsim.a
 %C%_libsim_a_CFLAGS = $(SIM_CFLAGS)
 %C%_libsim_a_SOURCES = \
-	%D%/decode/blocks.c %D%/decode/build.c %D%/decode/decode.c %D%/decode/decode.h \
+	%D%/decode/blocks.c %D%/decode/build.c %D%/decode/contraction.c %D%/decode/decode.c %D%/decode/decode.h \
 	%D%/decode/guards.c %D%/decode/idioms.c %D%/decode/joins.c %D%/decode/layout.c \
 	%D%/decode/lifetimes.c %D%/decode/loops.c %D%/decode/lower.c %D%/decode/lower.h \
 	%D%/decode/lower_call.c %D%/decode/lower_matrix.c %D%/decode/lower_memory.c \

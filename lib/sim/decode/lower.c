@@ -89,7 +89,7 @@ static bool lower_stack_address(Lowering *lowering, const PtxInstruction *instru
 
 bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction)
 {
-    if (lower_stack_address(lowering, instruction))
+    if (lower_stack_address(lowering, instruction) || lower_if_fused(lowering, instruction))
         return true;
     IsaForm form;
     if (!isa_select(instruction, lowering->level, &form))
@@ -279,6 +279,9 @@ void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function)
                      .objects = g_hash_table_new(NULL, NULL),
                      .end = caller ? caller->end : 0};
     frame->registers[body->register_count] = value_new(lowering, VALUE_REGISTER, false);
+    /* ptxas fuses nothing under -G, and a dye must pass through each instruction. */
+    if (!function->ptx->is_debug && !lowering->draft->sim->options.dye)
+        frame->fusions = fusions_find(body);
     lowering->frame = frame;
     if (!caller) {
         static const char *const none[] = {NULL};
@@ -296,6 +299,7 @@ void frame_close(Lowering *lowering)
     lowering->frame = (Frame *)frame->caller;
     g_free(frame->registers);
     g_free(frame->labels);
+    fusions_free(frame->fusions, frame->function->function);
     g_hash_table_unref(frame->params);
     g_hash_table_unref(frame->objects);
 }

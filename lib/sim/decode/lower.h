@@ -16,6 +16,8 @@ typedef struct {
     bool is_array, is_started;
 } Param;
 
+typedef struct Fusion Fusion;
+
 /* One copy of a function's body. */
 typedef struct Frame {
     const struct Frame *caller; /* that it is inlined into */
@@ -23,6 +25,7 @@ typedef struct Frame {
     SourceLine line;     /* the programmer's latest */
     ValueId *registers;  /* 0 until first used */
     Label *labels;       /* by instruction; 0 where nothing jumps to */
+    Fusion *fusions;     /* by instruction; or NULL */
     GHashTable *params;  /* PtxVariable -> Param */
     GHashTable *objects; /* PtxVariable or PtxStackVariable -> Object in local memory */
     uint32_t end;        /* of its local memory, within the routine's frame */
@@ -124,6 +127,14 @@ void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function);
 void lower_body(Lowering *lowering);
 bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction);
 void frame_close(Lowering *lowering);
+
+/* ---- contraction.c ---- */
+
+Fusion *fusions_find(const PtxFunction *function);
+void fusions_free(Fusion *fusions, const PtxFunction *function);
+
+/* True if it is a sum, and has become a multiply-add. Products must be offered too. */
+bool lower_if_fused(Lowering *lowering, const PtxInstruction *instruction);
 
 /* ---- lower_call.c ---- */
 
