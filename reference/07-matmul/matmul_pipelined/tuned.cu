@@ -7,7 +7,8 @@
  * - Products zigzag through the patch, so each shares an operand with the one before it.
  * - c is stored a float at a time. A 16-byte store would tie its four sums to neighbouring
  *   registers, and the conflicts between register banks that follow cost far more than it saves.
- * - A product too small to fill the GPU gets tiles of half the height. */
+ * - A product too small to fill the GPU gets tiles of half the height. So does one whose rows are
+ *   not aligned: its many narrow copies need more registers than a larger block can spare. */
 #include <cuda_pipeline.h>
 
 template <int PATCH_ROWS_, int PATCH_COLS_, int DOWN_, int ACROSS_, int BLOCKS_> struct Shape {
@@ -169,9 +170,10 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS)
     }
 }
 
-template <class S> void launch(const float *a, const float *b, float *c, int m, int n, int k)
+template <class S, int WIDTH>
+void launch(const float *a, const float *b, float *c, int m, int n, int k)
 {
-    auto kernel = n % 4 == 0 ? multiply<S, 4> : multiply<S, 1>;
+    auto kernel = multiply<S, WIDTH>;
     int bytes = STAGES * sizeof(Stage<S>);
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
     dim3 grid((n + S::COLS - 1) / S::COLS, (m + S::ROWS - 1) / S::ROWS);
@@ -186,8 +188,11 @@ extern "C" void matmul_pipelined(const float *a, const float *b, float *c, int m
 
     typedef Shape<8, 8, 16, 16, 2> Large;
     typedef Shape<8, 8, 8, 16, 2> Small;
-    if ((long long)m * n >= (long long)multiprocessors * Large::ROWS * Large::COLS)
-        launch<Large>(a, b, c, m, n, k);
+    typedef Shape<8, 8, 8, 16, 3> Unaligned;
+    if (n % 4 != 0)
+        launch<Unaligned, 1>(a, b, c, m, n, k);
+    else if ((long long)m * n >= (long long)multiprocessors * Large::ROWS * Large::COLS)
+        launch<Large, 4>(a, b, c, m, n, k);
     else
-        launch<Small>(a, b, c, m, n, k);
+        launch<Small, 4>(a, b, c, m, n, k);
 }
