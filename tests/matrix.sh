@@ -1,6 +1,7 @@
 #!/bin/bash
 # What a release must pass besides .ci/run: other toolkits, compilers and systems. It tests the
 # last commit, and takes about two hours on two cores.
+# shellcheck disable=SC2317 # each leg is called by its name
 set -euo pipefail
 
 all_legs=(cuda-oldest cuda-newest clang scalar from-tarball from-git debian-conda debian-wheels gpu)
@@ -154,7 +155,7 @@ follow_readme() {
     as ann "cd $clone && ./bootstrap >again.log && ! grep -E 'Installing|Configuring| CC ' again.log"
     as bob "tar -xzf /srv/warpschool.tar.gz && cd warpschool-* &&
         ./configure --with-cuda=$clone/.cuda && make -j$jobs check"
-    as ann "cd $clone && ${ONLY:+PROJECT_TESTS='$ONLY'} ./bootstrap test"
+    as ann "cd $clone && ${only[*]:+env ${only[*]@Q}} ./bootstrap test"
 }
 
 leg_debian_conda() {

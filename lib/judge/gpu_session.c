@@ -201,11 +201,11 @@ bool gpu_session_call(GpuSession *session, Trial *trial)
 
     const Reply *head = g_bytes_get_data(reply, NULL);
     if (head->gpu_error[0]) {
-        complain(
-            session->judging, trial,
-            (Complaint){"crash", .advice = "To see the line, put `compute-sanitizer "
-                                           "--target-processes all` before `warpschool check`."},
-            "a kernel failed: %.*s", (int)sizeof head->gpu_error, head->gpu_error);
+        complain(session->judging, trial,
+                 (Complaint){"crash", .advice =
+                                          "To see the line, put `compute-sanitizer "
+                                          "--target-processes all` before `warpschool check`."},
+                 "a kernel failed: %.*s", (int)sizeof head->gpu_error, head->gpu_error);
         session->judging->is_over = true;
     } else {
         /* Here the host's lines cannot be told from the kernel's. */

@@ -10,7 +10,7 @@ ln -s "$top_builddir/warpschool" .
 # What the examples take for granted: an attempt, a class, and the course file that teaching.md shows.
 answer >exercises/01-first-steps/vector_add/vector_add.cu
 answer | hand_in class/ann/vector_add.cu
-answer | hand_in class/bob/vector_add.cu
+answer 'i <= n' | hand_in class/bob/vector_add.cu
 (cd class && zip -qr ../submissions.zip .)
 sed -n '/^    \[course\]/,/^[^ ]/s/^    //p' "$top_srcdir/docs/teaching.md" >hw2.ini
 
@@ -44,7 +44,7 @@ options_exist() {
             [[ $option != --?* ]] || grep -qe "${option%%=*}" help ||
                 { echo "$command has no $option" && return 1; }
         done
-    done < <(grep -oP '(^ {4}|`)(\$ )?(\./)?\Kwarpschool [a-z]+( (?!-- )[^`# ]+)*' "$1" | tr -d '[]')
+    done < <(grep -oP '(^ {4}|\x60)(\$ )?(\./)?\Kwarpschool [a-z]+( (?!-- )[^\x60# ]+)*' "$1" | tr -d '[]')
 }
 
 for page in "$top_srcdir"/*.md "$top_srcdir"/docs/*.md; do

@@ -46,7 +46,7 @@ fi
 # The names of those at work in this test's folders, apart from its own shells.
 processes() (
     cd /proc || exit
-    for pid in $(find [0-9]*/cwd -maxdepth 0 -lname "$tap_dir/*" -printf '%h '); do
+    find [0-9]*/cwd -maxdepth 0 -lname "$tap_dir/*" -printf '%h\n' | while read -r pid; do
         read -r name <"$pid/comm" && [ "$name" != bash ] && echo "$name"
     done
 ) 2>/dev/null
