@@ -69,7 +69,7 @@ check-sanitized:
 
 .PHONY: print-lint-flags
 print-lint-flags: $(BUILT_SOURCES)
-	@echo "-Ilib -I'$(abs_top_builddir)' $(DEFS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(BASE_CFLAGS)"
+	@echo "-Ilib -Ilib/helper -I'$(abs_top_builddir)' $(DEFS) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(BASE_CFLAGS)"
 
 ## What configure found, for the C code. Directories are only final at make time.
 BUILT_SOURCES += configured.h

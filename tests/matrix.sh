@@ -23,7 +23,7 @@ tarball=$work/warpschool.tar.gz
 readonly CANNOT_RUN=77
 
 needs() {
-    "${@:2}" >/dev/null 2>&1 || { echo "it needs $1" && exit $CANNOT_RUN; }
+    "${@:2}" >/dev/null 2>&1 || { echo "it needs $1" && exit "$CANNOT_RUN"; }
 }
 
 make_tarball() {
