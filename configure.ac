@@ -36,7 +36,7 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_SUBST([WARN_CFLAGS])
 AC_SUBST([SANITIZER_CFLAGS])
 
-PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70 gio-2.0 gio-unix-2.0])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72 gio-2.0 gio-unix-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13])
 PKG_CHECK_MODULES([LIBDW], [libdw libelf])

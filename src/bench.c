@@ -29,7 +29,7 @@ static const char details[] =
 static char *build(const Bench *bench, const char *const *sources, GPtrArray *flags,
                    const char *special_arch, GError **error)
 {
-    g_autoptr(GPtrArray) owned = flags;
+    G_GNUC_UNUSED g_autoptr(GPtrArray) owned = flags;
     g_autofree char *arch =
         special_arch ? g_strdup(special_arch) : g_strdup_printf("%d", bench->gpu->target);
     g_ptr_array_add(flags, g_strdup_printf("-gencode=arch=compute_%s,code=[sm_%s,compute_%s]", arch,

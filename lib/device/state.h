@@ -228,7 +228,7 @@ bool statement_ignores_result(const Device *device, SourceLine line);
 
 void *handle_new(Device *device, HandleKind kind, size_t size, GDestroyNotify clear, SourceLine at);
 void handle_free(void *handle);
-void handle_destroy(void *handle, SourceLine at);
+void handle_destroy(void *data, SourceLine at);
 void *handle_peek(const Device *device, uint64_t value, HandleKind kind);
 
 /* NULL, with a finding, if it is not one or is destroyed: the call fails with BAD_HANDLE. */

@@ -129,7 +129,7 @@ char *read_shown_line(SourceLine shown, void *judging);
 char *shown_compiler_output(const Judging *judging, const char *output);
 void note_printed(Trial *trial, const char *text);
 void sort_problems(Verdict *verdict);
-void problem_free(void *problem);
+void problem_free(void *data);
 
 /* ---- buffers.c ---- */
 

@@ -160,7 +160,7 @@ CUresult cuMemGetInfo(size_t *free, size_t *total)
 }
 
 /* Fails unless the memory is like that of the allocator, if one is given. */
-#define LOCATE(allocator, pointer) CALL(OP_LOCATE, .memory = {allocator, WORD(pointer)})
+#define LOCATE(allocator, pointer) CALL(OP_LOCATE, .memory = {allocator, .address = WORD(pointer)})
 enum { LOCATED_ALLOCATOR, LOCATED_ADDRESS, LOCATED_BASE, LOCATED_SIZE, LOCATED_FLAGS };
 
 CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)

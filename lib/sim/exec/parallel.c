@@ -45,7 +45,7 @@ void parallel_save(Object *object, size_t offset)
     size_t chunk = offset / CHUNK_BYTES;
     if (g_atomic_int_get(&undo->states[chunk]) != CHUNK_UNSAVED)
         return;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&undo->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&undo->lock);
     if (undo->states[chunk] != CHUNK_UNSAVED)
         return;
     const Region *region = &object->region;
@@ -128,8 +128,9 @@ static uint32_t useful_threads(const Worker *main, uint64_t block_count)
 {
     const Program *program = main->program;
     SimDim block = main->launch->block;
-    double work = (double)block_count * (block.x * block.y * block.z / LANES + 1) *
-                  program->op_count * (program->has_loops ? WORK_PER_LOOP : 1);
+    uint32_t warps = block.x * block.y * block.z / LANES + 1;
+    double work =
+        (double)block_count * warps * program->op_count * (program->has_loops ? WORK_PER_LOOP : 1);
     for (uint32_t i = 0; i < main->observers.count; i++) {
         const SimObserver *observer = main->observers.items[i];
         if (!observer->fork && (observer->spaces || observer->step || observer->sync))
