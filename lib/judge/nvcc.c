@@ -203,6 +203,8 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     g_autoptr(GPtrArray) arguments =
         words_new("-shared", "-Xcompiler", "-fPIC,-g1,-MMD,-nodefaultlibs", "-Xlinker",
                   "-Bsymbolic", "-Xptxas", "-v", "-o", "learner.so", NULL);
+    /* Under CUDA 12, gcc would remark on the alignment of every tensor map that a kernel takes. */
+    words_append(arguments, WORDS("-Xcompiler", "-Wno-psabi"));
     bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
     words_append(arguments, is_relocatable ? WORDS("-cudart", "shared", "-L", places()->cuda_libdir)
                                            : WORDS("-cudart", "none", "--no-device-link"));

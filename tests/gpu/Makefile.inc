@@ -1,4 +1,4 @@
-## What only a real GPU can show. No other target runs these, and without a GPU they fail.
+## What only a real GPU can show. No other target runs these.
 GPU_TESTS = %D%/learner.sh %D%/recordings.sh %D%/sanitizer.sh
 EXTRA_DIST += $(GPU_TESTS) %D%/add.cu
 
