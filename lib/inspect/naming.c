@@ -148,7 +148,6 @@ ArrayShape name_array(const Naming *naming, const SimObject *object, const SimSi
         memcpy(array.extents, buffer->extents, sizeof array.extents);
         array.rank = buffer->rank;
         array.element_size = buffer->element_size;
-        array.pitch = buffer->pitch;
     } else {
         uint32_t bits = site ? ptx_type_bits(site->instruction->types[0]) : 8;
         array.element_size = bits ? (bits + 7) / 8 : sizeof(float);
@@ -162,10 +161,7 @@ ArrayShape name_array(const Naming *naming, const SimObject *object, const SimSi
 
 char *name_element(const ArrayShape *array, size_t offset)
 {
-    size_t row = array->extents[array->rank - 1];
-    size_t index = array->pitch
-                       ? offset / array->pitch * row + offset % array->pitch / array->element_size
-                       : offset / array->element_size;
+    size_t index = offset / array->element_size;
     GString *text = g_string_new(NULL);
     for (size_t i = array->rank; i-- > 0;) {
         size_t extent = MAX(array->extents[i], 1);

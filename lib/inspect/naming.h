@@ -25,7 +25,6 @@ char *name_index(SimDim index, SimDim extent);
 typedef struct {
     char name[80];
     size_t extents[3], rank, element_size;
-    size_t pitch; /* bytes from row to row, or 0 if dense */
 } ArrayShape;
 
 /* An exercise's buffer has the suite's shape. Anything else is a row of what site accesses, or of

@@ -73,7 +73,6 @@ static json_t *group_json(const Naming *naming, const SampleGroup *group, const 
         "verb", verbs[group->kind], "line", report_line_index(naming, lines, group->site->line),
         "extents", report_sizes(array.extents, array.rank), "samples", samples);
     report_set_count(entry, "element_size", array.element_size);
-    report_set_count(entry, "pitch", array.pitch);
     report_set_count(entry, "skew", group->object.address % (BANKS * BANK_BYTES));
     report_set_count(entry, "requests", group->requests);
     report_set_count(entry, "cost", group->cost);

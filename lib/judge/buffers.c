@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Poison is a NaN as a half, a float and a double, and an unlikely integer. */
-enum { POISON = 0xff, OTHER_POISON = 0xfe, GUARD = 0xcb, PITCH_ALIGNMENT = 128 };
+enum { POISON = 0xff, OTHER_POISON = 0xfe, GUARD = 0xcb };
 
 /* ---- Elements ---- */
 
@@ -114,7 +114,7 @@ void *suite_buffer(BufferRole role, ElementKind kind, size_t element_size, const
 void buffer_free(void *data)
 {
     Buffer *b = data;
-    void *parts[] = {b->name,      b->data,   b->initial,   b->tolerances,  b->image, b->got,
+    void *parts[] = {b->name,      b->data,   b->initial,   b->tolerances,  b->image,
                      b->unwritten, b->status, b->rejection, b->first_image, b};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_free(parts[i]);
@@ -125,7 +125,7 @@ Buffer *buffer_of(const void *pointer)
     const GPtrArray *buffers = current_trial()->buffers;
     for (guint i = 0; i < buffers->len; i++) {
         Buffer *buffer = buffers->pdata[i];
-        if ((uintptr_t)pointer - (uintptr_t)buffer->data <= buffer->count * buffer->element_size)
+        if ((uintptr_t)pointer - (uintptr_t)buffer->data <= buffer_size(buffer))
             return buffer;
     }
     trial_abuse("a pointer is not from INPUT, OUTPUT or SCRATCH");
@@ -141,7 +141,7 @@ bool buffer_is_output(const Buffer *buffer)
 void *in_out(void *input)
 {
     Buffer *buffer = buffer_of(input);
-    size_t size = buffer->count * buffer->element_size;
+    size_t size = buffer_size(buffer);
     if (buffer->role != ROLE_INPUT)
         trial_abuse("in_out takes an INPUT, which %s is not", buffer->name);
     buffer->role = ROLE_IN_OUT;
@@ -159,18 +159,6 @@ void *on_pinned_host(void *array)
 {
     buffer_of(array)->place = PLACE_PINNED;
     return array;
-}
-
-static size_t row_length(const Buffer *buffer)
-{
-    return buffer->extents[buffer->rank - 1];
-}
-
-size_t pitched(void *array)
-{
-    Buffer *buffer = buffer_of(array);
-    size_t row = row_length(buffer) * buffer->element_size;
-    return buffer->pitch = (row / PITCH_ALIGNMENT + 1) * PITCH_ALIGNMENT;
 }
 
 void show_as_image(void *array)
@@ -200,27 +188,14 @@ const char *module_ptx(void)
 
 /* ---- Images ---- */
 
-size_t buffer_offset(const Buffer *buffer, size_t index)
-{
-    size_t length = row_length(buffer);
-    if (!buffer->pitch || !length)
-        return index * buffer->element_size;
-    return index / length * buffer->pitch + index % length * buffer->element_size;
-}
-
 size_t buffer_size(const Buffer *buffer)
 {
-    return buffer_offset(buffer, buffer->count);
+    return buffer->count * buffer->element_size;
 }
 
 size_t buffer_image_size(const Buffer *buffer)
 {
     return buffer_size(buffer) + 2 * GUARD_BYTES;
-}
-
-size_t buffer_run(const Buffer *buffer)
-{
-    return buffer->pitch ? row_length(buffer) : buffer->count;
 }
 
 /* An element that is left alone must never happen to be right, or plausible. */
@@ -239,15 +214,13 @@ const uint8_t *buffer_first_image(Buffer *buffer)
 {
     if (buffer->first_image)
         return buffer->first_image;
-    size_t size = buffer->element_size, total = buffer_image_size(buffer), run = buffer_run(buffer);
+    size_t total = buffer_image_size(buffer);
     buffer->first_image = memset(g_malloc(total), GUARD, total);
+    uint8_t *elements = buffer->first_image + GUARD_BYTES;
     const uint8_t *contents = buffer->role == ROLE_INPUT ? buffer->data : buffer->initial;
-    for (size_t i = 0; i < buffer->count; i += run) {
-        uint8_t *elements = buffer->first_image + GUARD_BYTES + buffer_offset(buffer, i);
-        if (contents)
-            memcpy(elements, contents + i * size, run * size);
-        else
-            poison(elements, buffer->data + i * size, run, size);
-    }
+    if (contents)
+        memcpy(elements, contents, buffer_size(buffer));
+    else
+        poison(elements, buffer->data, buffer->count, buffer->element_size);
     return buffer->first_image;
 }

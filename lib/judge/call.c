@@ -98,8 +98,7 @@ static void add_argument(Trial *trial, const SuiteArgument *given)
             given->kind == ARGUMENT_STRING ? copy_string(trial, given->pointer) : given->pointer;
         Buffer *buffer = buffer_of(pointer);
         *type = WIRE_POINTER;
-        value->int64 =
-            buffer_offset(buffer, (size_t)(pointer - buffer->data) / buffer->element_size);
+        value->int64 = (uint64_t)(pointer - buffer->data);
         g_ptr_array_find(trial->buffers, buffer, &trial->request.arguments[n].buffer);
     }
 }
@@ -164,11 +163,11 @@ static void examine_outputs(Trial *trial, Session *session)
         const SimObject *object = session->objects[i];
         if (!object || !buffer_is_output(buffer))
             continue;
-        sim_check_result(sim, object, 0, buffer_offset(buffer, buffer->compared));
+        sim_check_result(sim, object, 0, buffer->compared * buffer->element_size);
         buffer->unwritten = g_new0(bool, buffer->count + 1);
         for (size_t j = 0; j < buffer->count; j++)
             buffer->unwritten[j] =
-                sim_byte_state(sim, object, buffer_offset(buffer, j)) == SIM_BYTE_UNWRITTEN;
+                sim_byte_state(sim, object, j * buffer->element_size) == SIM_BYTE_UNWRITTEN;
     }
 }
 

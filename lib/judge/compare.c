@@ -152,7 +152,7 @@ static bool is_unwritten(const Buffer *buffer, size_t index)
         return false;
     if (buffer->unwritten && buffer->unwritten[index])
         return true;
-    size_t offset = GUARD_BYTES + buffer_offset(buffer, index);
+    size_t offset = GUARD_BYTES + index * buffer->element_size;
     bool is_poison =
         memcmp(buffer->image + offset, buffer->first_image + offset, buffer->element_size) == 0;
     return is_poison && !buffer->unwritten &&
@@ -249,7 +249,7 @@ static void complain_of_value(Trial *trial, const Buffer *buffer, const Writers 
     bool is_element = index < buffer->count;
     if (is_element)
         g_string_append(
-            detail, line_of_writer(buffer, writers, buffer_offset(buffer, index), &complaint.at));
+            detail, line_of_writer(buffer, writers, index * buffer->element_size, &complaint.at));
     if (!detail->len && writers && buffer->object && buffer->role == ROLE_IN_OUT)
         g_string_append(detail, "no thread wrote it\n");
     if (!buffer->rejection && allowed_error(buffer, index) > 0)
@@ -284,50 +284,32 @@ static bool compare_output(Trial *trial, Buffer *buffer)
 
 /* ---- What must not change ---- */
 
-/* The first byte of the image that has changed and is no output's element; or the image's size. */
-static size_t first_stray_change(const Buffer *buffer)
+static bool is_unchanged(const Buffer *buffer, size_t offset, size_t size)
 {
-    size_t total = buffer_image_size(buffer), run = buffer_run(buffer);
-    for (size_t i = 0, from = 0;; i += run) {
-        bool is_last = buffer->role == ROLE_INPUT || i == buffer->count;
-        size_t to = is_last ? total : GUARD_BYTES + buffer_offset(buffer, i);
-        const uint8_t *now = buffer->image + from, *before = buffer->first_image + from;
-        if (memcmp(now, before, to - from) != 0)
-            return from + ws_compare_exact(now, before, to - from, 1).first;
-        if (is_last)
-            return total;
-        from = to + run * buffer->element_size;
-    }
+    return memcmp(buffer->image + offset, buffer->first_image + offset, size) == 0;
 }
 
 static bool compare_unchanged(Trial *trial, const Buffer *buffer, const Writers *writers)
 {
-    size_t size = buffer_size(buffer), at = first_stray_change(buffer);
-    if (at == buffer_image_size(buffer))
-        return true;
-    size_t offset = at - GUARD_BYTES;
-    if (offset >= size) {
+    size_t size = buffer_size(buffer);
+    bool is_clean_before = is_unchanged(buffer, 0, GUARD_BYTES);
+    if (!is_clean_before || !is_unchanged(buffer, GUARD_BYTES + size, GUARD_BYTES)) {
         complain(trial->judging, trial,
                  (Complaint){"out-of-bounds", .advice = "Check each index, and each copy's size."},
-                 "memory %s %s was overwritten", at < GUARD_BYTES ? "before" : "after",
+                 "memory %s %s was overwritten", is_clean_before ? "after" : "before",
                  buffer->name);
         return false;
     }
+    if (buffer->role != ROLE_INPUT || is_unchanged(buffer, GUARD_BYTES, size))
+        return true;
 
-    Complaint complaint = {.reason = "input-changed"};
+    size_t offset = ws_compare_exact(buffer->got, buffer->data, size, 1).first;
+    Complaint complaint = {"input-changed",
+                           .advice =
+                               "Inputs belong to the caller, who expects them back as they were."};
     complaint.detail = line_of_writer(buffer, writers, offset, &complaint.at);
-    size_t length = buffer->extents[buffer->rank - 1];
-    size_t row = buffer->pitch ? offset / buffer->pitch : 0;
-    size_t column = (offset - row * buffer->pitch) / buffer->element_size;
-    if (buffer->pitch && column >= length) {
-        complaint.advice = "Rows start a pitch apart, and the pitch is in bytes.";
-        complain(trial->judging, trial, complaint, "the padding after row %zu of %s was written",
-                 row, buffer->name);
-    } else {
-        complaint.advice = "Inputs belong to the caller, who expects them back as they were.";
-        complain(trial->judging, trial, complaint, "%s, an input, was overwritten",
-                 element_name(buffer, row * length + column));
-    }
+    complain(trial->judging, trial, complaint, "%s, an input, was overwritten",
+             element_name(buffer, offset / buffer->element_size));
     return false;
 }
 
@@ -338,12 +320,7 @@ bool compare_buffers(Trial *trial, const Writers *writers)
     /* In three rounds, since one output's check may read or reject another. */
     for (guint i = 0; i < buffers->len; i++) {
         Buffer *buffer = buffers->pdata[i];
-        size_t size = buffer->element_size;
-        g_free(buffer->got);
-        buffer->got = g_malloc0_n(buffer->count + 1, size);
-        for (size_t j = 0, run = buffer_run(buffer); j < buffer->count; j += run)
-            memcpy(buffer->got + j * size, buffer->image + GUARD_BYTES + buffer_offset(buffer, j),
-                   run * size);
+        buffer->got = buffer->image + GUARD_BYTES;
         if (buffer_is_output(buffer))
             mark_elements(buffer);
         is_right &= compare_unchanged(trial, buffer, writers);

@@ -104,7 +104,7 @@ static size_t count_dyed(const Trial *trial)
     g_ptr_array_find(trial->buffers, output, &index);
     size_t dyed = 0;
     for (size_t i = 0; i < output->compared; i++)
-        dyed += is_dyed(run.session->objects[index], buffer_offset(output, i));
+        dyed += is_dyed(run.session->objects[index], i * output->element_size);
     return dyed;
 }
 

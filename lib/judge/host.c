@@ -204,24 +204,3 @@ bool ordered_before(const Operation *first, const Operation *second)
 {
     return device_call_precedes(first->call, second->call);
 }
-
-Measure operations_of(OperationKind kind)
-{
-    static const char *const names[] = {
-        "allocations",        "calls to free",          "copies to the device",
-        "copies to the host", "copies on the device",   "memsets",
-        "launches",           "events recorded",        "waits by streams",
-        "waits by the host",  "times read from events",
-    };
-    Measure measure = {.what = names[kind]};
-    size_t count;
-    const Operation *all = operations(&count);
-    for (size_t i = 0; i < count; i++) {
-        if (all[i].kind == kind) {
-            measure.value++;
-            measure.file = all[i].file;
-            measure.line = all[i].line;
-        }
-    }
-    return measure;
-}

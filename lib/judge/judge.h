@@ -64,7 +64,6 @@ typedef struct {
     const char *name;
     const SimObject *object; /* NULL if it is in host memory */
     size_t extents[3], rank, count, element_size;
-    size_t pitch; /* bytes from row to row on the device, or 0 if dense */
     bool is_output, is_image;
     /* The rest are for outputs, after the optimised run; NULL otherwise. */
     const double *expected, *got; /* zeros for structs */

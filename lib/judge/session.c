@@ -249,14 +249,12 @@ static SimObject *upload(Session *session, Buffer *buffer)
     if (size == 0)
         return object;
 
-    /* Poison and padding are there to be seen, but stay undefined. */
-    const uint8_t *image = buffer_first_image(buffer);
-    memcpy(object->bytes, image + GUARD_BYTES, size);
-    size_t run = buffer_run(buffer);
-    for (size_t i = 0; i < buffer->count && (object->read_only || buffer->initial); i += run) {
-        size_t offset = buffer_offset(buffer, i);
-        sim_write(sim, object, offset, image + GUARD_BYTES + offset, run * buffer->element_size);
-    }
+    /* Poison is there to be seen, but stays undefined. */
+    const uint8_t *contents = buffer_first_image(buffer) + GUARD_BYTES;
+    if (object->read_only || buffer->initial)
+        sim_write(sim, object, 0, contents, size);
+    else
+        memcpy(object->bytes, contents, size);
     return object;
 }
 
@@ -333,7 +331,6 @@ void session_inspect(Session *session, Trial *trial)
                                   .rank = buffer->rank,
                                   .count = buffer->count,
                                   .element_size = buffer->element_size,
-                                  .pitch = buffer->pitch,
                                   .is_output = buffer_is_output(buffer),
                                   .is_image = buffer->is_image,
                                   .status = buffer->status};

@@ -75,10 +75,6 @@ void *in_out(void *input);
 void *on_host(void *array);
 void *on_pinned_host(void *array);
 
-/* Pads the device's rows, and returns the pitch in bytes. The suite's array stays dense. The
- * padding is undefined, and must not be written. */
-size_t pitched(void *array);
-
 void fill_random(void *array, double low, double high);
 
 /* For `report`: the extents are (height, width) for grey or (height, width, 3) for colour. */
@@ -273,7 +269,6 @@ typedef struct {
 
 const Operation *operations(size_t *count);
 bool ordered_before(const Operation *first, const Operation *second); /* by streams and waits */
-Measure operations_of(OperationKind kind);
 
 /* ---- What the macros expand to ---- */
 

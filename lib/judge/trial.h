@@ -12,8 +12,7 @@
 
 #include <setjmp.h>
 
-/* One of a suite's arrays. Its image is how it lies in the learner's memory: with its pitch, and
- * between guards. */
+/* One of a suite's arrays. Its image is how it lies in the learner's memory, between guards. */
 typedef struct {
     char *name;
     BufferRole role;
@@ -23,7 +22,6 @@ typedef struct {
     uint8_t *initial; /* what an in-out buffer starts as */
     uint8_t *first_image;
     Place place; /* never PLACE_SIMULATOR */
-    size_t pitch;
     bool is_image, is_string, allows_check_then_set;
 
     WsTolerance tolerance;
@@ -35,10 +33,11 @@ typedef struct {
 
     /* Of the last run that was kept. */
     SimObject *object;
-    uint8_t *image, *got;
-    bool *unwritten; /* where the simulator can tell; otherwise NULL */
-    uint8_t *status; /* an ElementStatus each */
-    char *rejection; /* the first that check made */
+    uint8_t *image;
+    const uint8_t *got; /* the elements in the image, once they have been compared */
+    bool *unwritten;    /* where the simulator can tell; otherwise NULL */
+    uint8_t *status;    /* an ElementStatus each */
+    char *rejection;    /* the first that check made */
     size_t rejected_at;
 } Buffer;
 
@@ -125,7 +124,7 @@ void judging_fault(Judging *judging, const char *format, ...) G_GNUC_PRINTF(2, 3
 void judging_stop(Judging *judging, const GError *error);
 
 SourceLine shown_line(const Judging *judging, SourceLine line);
-char *read_shown_line(SourceLine shown, void *judging);
+char *read_shown_line(SourceLine line, void *data); /* data is the Judging */
 char *shown_compiler_output(const Judging *judging, const char *output);
 void note_printed(Trial *trial, const char *text);
 void sort_problems(Verdict *verdict);
@@ -135,14 +134,12 @@ void problem_free(void *data);
 
 Buffer *buffer_add(Trial *trial, BufferRole role, ElementKind kind, size_t element_size,
                    const char *name, const int64_t *extents, size_t rank);
-void buffer_free(void *buffer);
+void buffer_free(void *data);
 Buffer *buffer_of(const void *pointer); /* that a suite's pointer lies in */
 bool buffer_is_output(const Buffer *buffer);
-size_t buffer_size(const Buffer *buffer); /* with its pitch, without guards */
-size_t buffer_offset(const Buffer *buffer, size_t index);
+size_t buffer_size(const Buffer *buffer); /* without guards */
 double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index);
 size_t buffer_image_size(const Buffer *buffer);
-size_t buffer_run(const Buffer *buffer); /* elements that lie side by side: a pitched row, or all */
 
 /* The image that the learner is given. It is made once, when the suite has filled the buffer in. */
 const uint8_t *buffer_first_image(Buffer *buffer);
@@ -214,7 +211,7 @@ Measure host_measure(const Session *session, Metric metric);
 /* The session whose run of the current case is being measured. */
 const Session *counted_session(void);
 bool counts_match(const SiteCounts *counts, const char *pattern);
-void budget_free(void *budget);
+void budget_free(void *data);
 
 /* ---- pattern.c ---- */
 

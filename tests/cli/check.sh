@@ -146,6 +146,38 @@ expect "and old samples' headers" stderr 'fix: That header came with old samples
 run warpschool run -arch=sm_20 mangled.cu
 expect "and old targets" stderr 'fix: Leave out -arch'
 
+# ---- Comparisons that no stock exercise uses ----
+mkdir -p own/reference/99-own/evens own/tests/exercises/99-own
+printf '[exercise]\nformat=1\norder=10\n' >own/reference/99-own/evens/exercise.ini
+cat >own/tests/exercises/99-own/evens.c <<'EOF'
+#include "judge/suite.h"
+SUITE("n=3", "n=4", "n=5", "n=6")
+{
+    int n = case_size("n"), *out = OUTPUT(int, "out", 10);
+    for (int i = 0; i < n; i++)
+        out[i] = 2 * i;
+    only_first(out, n);
+    any_order(out);
+    host_may_send(0);
+    CALL(out, n);
+}
+EOF
+cat >evens.cu <<'EOF'
+__global__ void fill(int *out, int n)
+{
+    out[n - 1 - threadIdx.x] = n == 5 && threadIdx.x == 1 ? 4 : 2 * threadIdx.x;
+}
+extern "C" void evens(int *out, int n)
+{
+    if (n == 6)
+        cudaMemcpy(out, &n, sizeof n, cudaMemcpyHostToDevice);
+    fill<<<1, n>>>(out, n);
+}
+EOF
+WARPSCHOOL_EXERCISES=own run warpschool check evens --backend sim --file evens.cu --json
+expect "a prefix in any order is right, but not with a repeat, or with the host's help" status 1 \
+    stdout '"cases_right": 2' stderr '4 does not belong' stderr 'the host sent 4 bytes'
+
 # ---- Several exercises, and usage ----
 echo 'not C at all' >space/exercises/01-first-steps/hello/hello.cu
 cp "$reference/vector_add/solution.cu" space/exercises/01-first-steps/vector_add/vector_add.cu

@@ -4,10 +4,9 @@ const UNITS = {global: ["sector"], shared: ["wavefront"], constant: ["pass", "pa
 
 // The array as a grid. A large one is seen through a window that holds this warp's first element.
 function arrayView(group, sample) {
-    const {element_size, extents, pitch} = group;
-    const count = pitch ? product(extents.slice(0, -1)) * pitch / element_size : product(extents);
-    const width = pitch ? Math.ceil(pitch / element_size)
-        : extents.length > 1 ? extents.at(-1) * (extents.at(-1) <= 4 ? extents.at(-2) : 1)
+    const {element_size, extents} = group;
+    const count = product(extents);
+    const width = extents.length > 1 ? extents.at(-1) * (extents.at(-1) <= 4 ? extents.at(-2) : 1)
         : Math.min(count, group.space === "shared" || count <= 512 ? 32 : count <= 4096 ? 64 : 128);
     const height = Math.ceil(count / width);
 

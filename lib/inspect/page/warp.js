@@ -18,11 +18,7 @@ function activeLanes(sample) {
 }
 
 function elementName(group, offset) {
-    const {extents, element_size, pitch} = group;
-    const index = pitch
-        ? Math.floor(offset / pitch) * extents.at(-1) + Math.floor(offset % pitch / element_size)
-        : Math.floor(offset / element_size);
-    return group.name + subscripts(index, extents);
+    return group.name + subscripts(Math.floor(offset / group.element_size), group.extents);
 }
 
 function laneBox(lane, colour) {
