@@ -1,6 +1,7 @@
 /* Building a CUDA program, running it on the device, and saying how it went. */
 #include "program.h"
 
+#include "headroom.h"
 #include "judge/places.h"
 #include "judge/text.h"
 #include "observers/races.h"
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 1000000, MAX_THREADS = 1024, SIGNAL_STATUS = 128 };
 #define MAX_DEVICE_MEMORY ((size_t)4 << 30)
@@ -54,19 +54,20 @@ static const GOptionEntry *entry_for(const GOptionEntry *entries, const char *wo
 /* Returns how many words it took: nvcc's options may have their value in the next. */
 static int take_nvcc_flag(Program *program, const char *word, const char *next)
 {
-    const char *const *with_value =
-        WORDS("-I", "-D", "-U", "-L", "-l", "-arch", "-code", "-gencode", "-std", "-include",
-              "-maxrregcount", "-Xcompiler", "-Xptxas", "-Xlinker", "--gpu-architecture",
-              "--default-stream", "-default-stream", "--include-path", "--define-macro", "--std",
-              "--generate-code", "--gpu-code", "-x", "-isystem");
+    const char *const *with_value = WORDS(
+        "-I", "-D", "-U", "-L", "-l", "-arch", "-code", "-gencode", "-std", "-include",
+        "-maxrregcount", "-Xcompiler", "-Xptxas", "-Xlinker", "--gpu-architecture",
+        "--default-stream", "-default-stream", "--include-path", "--define-macro", "--std",
+        "--generate-code", "--gpu-code", "-x", "-isystem", "-o", "-cudart", "--cudart", "-ccbin");
     bool is_bare_rdc = g_str_equal(word, "-rdc") || g_str_equal(word, "--relocatable-device-code");
     bool has_value = next && g_strv_contains(is_bare_rdc ? WORDS("true", "false") : with_value,
                                              is_bare_rdc ? next : word);
     const char *value = has_value ? next : is_bare_rdc ? "true" : NULL;
     g_autofree char *whole = g_strjoin("=", word, value, NULL);
-    /* The native device is the simulator, which is the default; and it needs PTX, not -code. */
-    if (g_regex_match_simple("^(-arch|--gpu-architecture)=native$|^(-code|--gpu-code)=", whole, 0,
-                             0))
+    /* The native device is the simulator, which is the default. It needs PTX and its own runtime.
+     */
+    if (g_regex_match_simple(
+            "^(-arch|--gpu-architecture)=native$|^(-o|-code|--gpu-code|-?-cudart)=", whole, 0, 0))
         return 1 + has_value;
     words_append(program->flags, WORDS(word, value));
     g_autofree char *for_ptx =
@@ -177,8 +178,12 @@ Status program_build(Program *program)
 /* The checks keep several bytes for each of the device's, and the host has its own copies. */
 static size_t device_memory(void)
 {
-    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    return MIN(physical / 6 >> 20 << 20, MAX_DEVICE_MEMORY);
+    return MIN(headroom_total() / 6 >> 20 << 20, MAX_DEVICE_MEMORY);
+}
+
+static bool must_stop(void *data)
+{
+    return command_interrupted(data) || headroom_is_spent();
 }
 
 Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit)
@@ -189,7 +194,7 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
                 .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
                 .memory_limit = device_memory(),
                 .cpu_seconds = program->timeout,
-                .cancelled = command_interrupted},
+                .cancelled = must_stop},
         .executable = program->built->binary,
         .ptxas_usage = program->usages,
         .read_line = finding_read_line,
@@ -245,6 +250,10 @@ int program_finish(Program *program)
     if (status || end.how == DEVICE_EXITED)
         return status ? status : end.status;
 
+    if (end.how == DEVICE_CANCELLED && headroom_is_spent())
+        return command_error("the run needs more than this machine's %zu MiB of memory; use "
+                             "smaller arrays, or --no-checks",
+                             headroom_total() >> 20);
     g_autofree char *ending = device_describe_end(device);
     if (end.how == DEVICE_FLOODED)
         command_error("the kernels printed over 64 MiB before the host waited for them");

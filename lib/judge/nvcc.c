@@ -121,8 +121,8 @@ static char *attempt_program(const void *arguments, bool is_trimmed, const char 
     g_autofree char *binary = g_build_filename(scratch, "a.out", NULL);
     words_append(command,
                  WORDS("--keep", "--keep-dir", scratch, "-o", binary, "-cudart", "shared"));
-    words_append(command, WORDS("-Xcompiler", "-g,-MMD", "-Xptxas", "-v", "-Xfatbin",
-                                "-compress=false", "-L", places()->cuda_libdir));
+    words_append(command, WORDS("-Xcompiler", "-g,-MMD,-fno-optimize-sibling-calls", "-Xptxas",
+                                "-v", "-Xfatbin", "-compress=false", "-L", places()->cuda_libdir));
     words_append(command, is_trimmed ? WORDS(TRIM_HEADERS) : NULL);
     words_append(command, arguments);
     return process_run(words_argv(command), NULL, context, succeeded, error);

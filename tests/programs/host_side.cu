@@ -239,11 +239,31 @@ __global__ void flood()
         printf("%4000d\n", (int)clock());
 }
 
+__global__ void scatter(char *data, size_t size)
+{
+    for (size_t i = threadIdx.x; i < size / 1024; i += N)
+        data[i * 1024] += 1;
+}
+
+// The checks keep some eight bytes for each of these, and the test allows 240 MiB.
+static void outgrow_the_machine()
+{
+    char *data;
+    size_t size = 40 << 20;
+    cudaMalloc(&data, size);
+    cudaMemset(data, 0, size);
+    for (int i = 0; i < 1000; i++)
+        scatter<<<1, N>>>(data, size);
+    exit(EXIT_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
     for (const Case *c = cases; argc > 1 && c < next_case; c++)
         if (strcmp(c->name, argv[1]) == 0)
             return c->run(), 0;
+    if (argc > 1)
+        outgrow_the_machine();
     flood<<<1, N>>>();
     return cudaDeviceSynchronize();
 }

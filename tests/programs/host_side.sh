@@ -32,4 +32,8 @@ expect "names an allocation by its variable" \
 
 try
 expect "refuses a flood of output" status 1 stderr 'printed over 64 MiB'
+
+ulimit -m $((240 << 10))
+try outgrow
+expect "stops before memory runs out" status 2 stderr "more than this machine's 240 MiB"
 finish
