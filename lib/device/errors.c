@@ -9,6 +9,21 @@ char *line_name(SourceLine line)
     return file ? g_strdup_printf("%s:%u", file, line.line) : g_strdup("an unknown line");
 }
 
+/* A program that carries on has a null pointer, or memory that was never set. */
+static uint32_t effects_of_failure(const Call *call)
+{
+    switch (call->log.kind) {
+    case CALL_ALLOCATE:
+        return 1U << FINDING_INVALID_POINTER | 1U << FINDING_API_MISUSE;
+    case CALL_COPY:
+    case CALL_FILL:
+    case CALL_LAUNCH:
+        return 1U << FINDING_UNINITIALIZED;
+    default:
+        return 0;
+    }
+}
+
 G_GNUC_PRINTF(5, 0)
 static Finding *failure(const Call *call, FindingKind kind, cudaError_t error, const char *fix,
                         const char *format, va_list arguments)
@@ -19,7 +34,10 @@ static Finding *failure(const Call *call, FindingKind kind, cudaError_t error, c
                                                                     : runtime_errors[error].name;
     if (error == cudaSuccess)
         return finding_new(kind, call->log.at, fix, "%s: %s", what, why);
-    return finding_new(kind, call->log.at, fix, "%s fails with %s: %s", what, code, why);
+    Finding *finding =
+        finding_new(kind, call->log.at, fix, "%s fails with %s: %s", what, code, why);
+    finding->effects = effects_of_failure(call);
+    return finding;
 }
 
 static void report(Device *device, Finding *finding)

@@ -279,6 +279,9 @@ static cudaError_t check_freeable(Device *device, const Call *call, const Block 
         return misuse(device, call, cudaErrorInvalidValue, pairs,
                       "%#" PRIx64 " is ordinary host memory, or no pointer at all", address);
     const SimObject *object = block->object;
+    /* To free it again is a part of the same mistake as to use it. */
+    if (object->freed && findings_has(sim_findings(device->sim), FINDING_USE_AFTER_FREE))
+        return cudaErrorInvalidValue;
     if (object->freed) {
         misuse(device, call, cudaErrorInvalidValue, "free each allocation once",
                "%s has been freed already", object->name);

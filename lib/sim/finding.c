@@ -156,7 +156,9 @@ void findings_add(Findings *findings, Finding *finding)
 {
     GPtrArray *items = findings->items;
     for (guint i = 0; i < items->len; i++) {
-        if (repeats(finding, items->pdata[i]) || explains(items->pdata[i], finding)) {
+        const Finding *earlier = items->pdata[i];
+        if (repeats(finding, earlier) || explains(earlier, finding) ||
+            earlier->effects >> finding->kind & 1) {
             finding_free(finding);
             return;
         }

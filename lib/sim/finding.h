@@ -42,6 +42,7 @@ typedef struct {
     char *note;       /* what happened at other, or NULL */
     const char *fix;  /* what usually mends it; static text */
     bool is_timeout;  /* a hang that ran into a limit, and so may only be slow */
+    uint32_t effects; /* a bit per kind: later findings that would only follow from this one */
     /* Findings of one kind about the same non-zero subject, such as an array, are one mistake. */
     uint64_t subject;
     struct {

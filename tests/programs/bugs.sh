@@ -1,5 +1,5 @@
 #!/bin/bash
-# A program with one mistake exits 1, and its first finding is of that kind, at a marked line.
+# A program with one mistake exits 1, and its one finding is of that kind, at a marked line.
 # shellcheck source=tests/programs/programs.sh
 . "$(dirname "$0")/programs.sh"
 
@@ -9,7 +9,8 @@ finds_the_mistake() {
     printed=$(header prints "$1")
     tap_last_run_meets status 1 ${printed:+stdout "$printed"} || return
     cat "$stderr"
-    grep -m 1 ': error: ' "$stderr" | grep -Eq "(^|/)$1:($lines): error: $(header expect "$1"): "
+    grep -m 1 ': error: ' "$stderr" | grep -Eq "(^|/)$1:($lines): error: $(header expect "$1"): " &&
+        test "$(grep -c ': error: ' "$stderr")" -eq 1
 }
 
 try() {

@@ -125,6 +125,23 @@ CASE(used_before_its_stream_allocates_it)
     clear<<<1, N, 0, stream()>>>(data); // <- stream-order
 }
 
+CASE(failed_allocation_then_used)
+{
+    int *data;
+    cudaMalloc(&data, (size_t)1 << 50); // <- api-misuse
+    cudaMemset(data, 0, BYTES);
+    increment<<<1, N>>>(data);
+}
+
+CASE(failed_copy_then_used)
+{
+    int *data, h[N] = {0};
+    cudaMalloc(&data, BYTES);
+    cudaMemcpy(data, h, BYTES, cudaMemcpyDeviceToHost); // <- api-misuse
+    increment<<<1, N>>>(data);
+    cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost);
+}
+
 CASE(probe_ignored)
 {
     cudaSetDevice(1); // <- api-misuse
@@ -249,7 +266,7 @@ __global__ void scatter(char *data, size_t size)
 static void outgrow_the_machine()
 {
     char *data;
-    size_t size = 40 << 20;
+    size_t size = 36 << 20;
     cudaMalloc(&data, size);
     cudaMemset(data, 0, size);
     for (int i = 0; i < 1000; i++)
