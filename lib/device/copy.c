@@ -275,6 +275,8 @@ void perform_transfer(Device *device, Turn *turn)
     add_hazard(device, turn, to, TOUCH_WRITE);
     for (size_t row = 0; from->object && to->kind != MEMORY_DEVICE && row < rows; row++)
         sim_check_result(device->sim, from->object, from->offset + row * from->pitch, width);
+    if (from->object && to->kind != MEMORY_DEVICE)
+        shortfall_check_copy(device, work);
     device->moving = work;
     move(device, work, width, rows);
     device->moving = NULL;

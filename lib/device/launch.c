@@ -290,6 +290,9 @@ void perform_launch(Device *device, Turn *turn)
             mirror_move(device, registered, false, 0, registered->object->size);
     }
 
+    /* An owner that keeps a log has better ways to judge outputs. */
+    if (device->options.sim.checks && !device->options.keep_log)
+        shortfall_note_launch(device, work);
     footprint_enable(device->footprint, may_overlap(device, turn));
     uint64_t used_before = sim_budget_used(device->sim);
     double began = thread_seconds();

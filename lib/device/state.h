@@ -66,12 +66,18 @@ typedef struct {
 
 typedef enum { GUARD_OPEN, GUARD_AJAR, GUARD_CLOSED } Guard;
 
+typedef struct {
+    SourceLine at;
+    uint32_t blocks, threads; /* blocks is 0 unless there were several, in a row */
+} FlatGrid;
+
 /* The device's knowledge of one object of the simulator's. */
 typedef struct {
     SimObject *object;
     Allocator allocator;
     bool is_programs; /* the program allocated it, and may free it */
     SourceLine made_at;
+    FlatGrid last_grid; /* that was given its address */
     uint32_t flags;
     GPtrArray *uses; /* by work that the host has not waited for */
     bool is_accused; /* of a stream-order mistake; once is enough */
@@ -271,6 +277,11 @@ Service serve_load, serve_unload, serve_find_kernel, serve_find_variable;
 const char *kernel_name(const Kernel *kernel);
 void perform_launch(Device *device, Turn *turn);
 Service serve_kernel_info, serve_set_shared_size, serve_launch;
+
+/* ---- shortfall.c ---- */
+
+void shortfall_note_launch(Device *device, const Work *work);
+void shortfall_check_copy(Device *device, const Work *work); /* to the host */
 
 /* ---- stall.c ---- */
 

@@ -16,7 +16,7 @@ __global__ void increment(int *data)
 
 __global__ void clear(int *data)
 {
-    data[threadIdx.x] = 0;
+    data[blockIdx.x * blockDim.x + threadIdx.x] = 0;
 }
 
 __global__ void raise_flag(volatile int *flag)
@@ -139,6 +139,22 @@ CASE(failed_copy_then_used)
     cudaMalloc(&data, BYTES);
     cudaMemcpy(data, h, BYTES, cudaMemcpyDeviceToHost); // <- api-misuse
     increment<<<1, N>>>(data);
+    cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost);
+}
+
+CASE(grid_rounded_down)
+{
+    int *data, h[N];
+    cudaMalloc(&data, BYTES);
+    clear<<<N / 100, 100>>>(data);
+    cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost); // <- uninitialized
+}
+
+CASE(output_with_room_to_spare)
+{
+    int *data, h[N];
+    cudaMalloc(&data, BYTES);
+    clear<<<2, 32>>>(data);
     cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost);
 }
 
