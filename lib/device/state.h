@@ -233,7 +233,7 @@ bool statement_ignores_result(const Device *device, SourceLine line);
 /* ---- handles.c ---- */
 
 void *handle_new(Device *device, HandleKind kind, size_t size, GDestroyNotify clear, SourceLine at);
-void handle_free(void *handle);
+void handle_free(void *data);
 void handle_destroy(void *data, SourceLine at);
 void *handle_peek(const Device *device, uint64_t value, HandleKind kind);
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # grading.sh [STUDENTS [TIMES]]: grades a class of different submissions, compiles the same files
 # with plain nvcc on the same cores, and compares. Then it grades a class TIMES as large, made of
-# copies, to show memory. Run it from the build tree, or with `make bench-grading`.
+# copies whose results it has already, to show memory.
+# Run it from the build tree, or with `make bench-grading`.
 # It needs perf and GNU time.
 set -euo pipefail
 export LC_ALL=C
@@ -54,6 +55,7 @@ grade class "$students"
 awk "BEGIN { printf \"  ratio to nvcc: %.2f wall, %.2f CPU\n\", $wall / $nvcc_wall, $cpu / $nvcc_cpu }"
 
 mkdir "$work/larger"
+cp -R "$work/class.out" "$work/larger.out"
 for ((student = 0; student < students * times; student++)); do
     cp -R "$work/class/s$((student % students))" "$work/larger/s$student"
 done
