@@ -53,19 +53,33 @@ AM_NVCCFLAGS = -I$(srcdir)/lib/helper
 
 AM_DISTCHECK_CONFIGURE_FLAGS = NVCC='$(NVCC)' --with-cuda-host-compiler='$(CUDA_HOST_COMPILER)'
 
-## `make check` is the quick part; this is everything. One build from the tarball serves both to
-## prove the distribution and to run the unit and program tests under the sanitizers.
+## `make check` is the quick part; check-all is everything.
+PROJECT_TESTS ?= $(SLOW_TESTS) $(filter-out $(EXERCISE_TESTS),$(TESTS))
+SANITIZED_TESTS ?= $(UNIT_TESTS) $(PROGRAM_TESTS) $(QUICK_DIFFERENTIAL_TESTS) tests/cli/grade.sh
 .PHONY: check-all check-project check-sanitized
 check-all: all
 	@status=0; for target in check-project check-sanitized; do \
 	  $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
 	done; exit $$status
-PROJECT_TESTS ?= $(SLOW_TESTS) $(filter-out $(EXERCISE_TESTS),$(TESTS))
 check-project: all
 	$(MAKE) $(AM_MAKEFLAGS) check-am TESTS='$(PROJECT_TESTS)'
+
+## One build serves both to prove the distribution and to run tests under the sanitizers. It is made
+## outside this tree, whose path may have a space: Libtool cannot install to one.
 check-sanitized:
-	$(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(UNIT_TESTS) $(PROGRAM_TESTS) $(QUICK_DIFFERENTIAL_TESTS)' \
-	  DISTCHECK_CONFIGURE_FLAGS="--enable-sanitizers CC='$(CC)' CFLAGS='-O1 -g1'"
+	$(TEMPORARY_DISTDIR) && cd "$$work/source" && \
+	  ./configure --quiet $(AM_DISTCHECK_CONFIGURE_FLAGS) && \
+	  $(MAKE) $(AM_MAKEFLAGS) distcheck TESTS='$(SANITIZED_TESTS)' \
+	    DISTCHECK_CONFIGURE_FLAGS="--quiet --enable-sanitizers CC='$(CC)' CFLAGS='-O1 -g1'"
+
+## Puts the distribution in $work/source, for the rest of a recipe's line.
+TEMPORARY_DISTDIR = work=$$(mktemp -d) && trap 'chmod -R u+w "$$work"; rm -rf "$$work"' EXIT && \
+	$(MAKE) $(AM_MAKEFLAGS) -s distdir distdir="$$work/source" top_distdir="$$work/source"
+
+## An installed copy goes on using the nvcc that it was configured with.
+install-exec-hook:
+	@case '$(NVCC)' in '$(abspath $(srcdir))'/*) \
+	  echo "Keep $(CUDA_ROOT): the installed warpschool compiles with it." >&2;; esac
 
 .PHONY: print-lint-flags
 print-lint-flags: $(BUILT_SOURCES)

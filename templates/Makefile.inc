@@ -14,9 +14,7 @@ install-data-local: $(INSTALL_SOURCE_ARCHIVE)
 uninstall-local: uninstall-source-archive
 .PHONY: source-archive install-source-archive uninstall-source-archive
 source-archive:
-	$(AM_V_at)work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
-	  $(MAKE) $(AM_MAKEFLAGS) -s distdir distdir="$$work/source" top_distdir="$$work/source" && \
-	  tar -C "$$work" -czf "$$SOURCE_ARCHIVE" source
+	$(AM_V_at)$(TEMPORARY_DISTDIR) && tar -C "$$work" -czf "$$SOURCE_ARCHIVE" source
 install-source-archive:
 	$(MKDIR_P) '$(DESTDIR)$(pkgdatadir)'
 	SOURCE_ARCHIVE='$(DESTDIR)$(pkgdatadir)/source.tar.gz' $(MAKE) $(AM_MAKEFLAGS) source-archive
