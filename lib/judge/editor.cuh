@@ -7,8 +7,14 @@
 #include <__clang_cuda_runtime_wrapper.h>
 
 // nvcc has these on the host too.
-template <class A, class B> auto min(A a, B b) -> decltype(a + b);
-template <class A, class B> auto max(A a, B b) -> decltype(a + b);
+template <class A, class B> auto min(A a, B b)
+{
+    return a < b ? +a : +b;
+}
+template <class A, class B> auto max(A a, B b)
+{
+    return a < b ? +b : +a;
+}
 
 // What <<<...>>> calls when clang has not looked for a toolkit itself.
 extern "C" cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0,
