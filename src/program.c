@@ -191,6 +191,7 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
     const char *const *flags = words_argv(program->flags);
     program->device = device_new(&(DeviceOptions){
         .sim = {.checks = !program->no_checks,
+                .read_line = finding_read_line,
                 .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
                 .memory_limit = device_memory(),
                 .cpu_seconds = program->timeout,

@@ -13,7 +13,8 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/fragments.h %D%/exec/grid.c %D%/exec/handlers.h %D%/exec/launch.c \
 	%D%/exec/load_store.c %D%/exec/machine.h %D%/exec/mbarrier.c %D%/exec/parallel.c \
 	%D%/exec/paths.c %D%/exec/plumbing.c %D%/exec/products.c %D%/exec/products.h \
-	%D%/exec/progress.c %D%/exec/specials.c %D%/exec/step.c %D%/exec/survey.c \
+	%D%/exec/progress.c %D%/exec/skipping.c \
+	%D%/exec/specials.c %D%/exec/step.c %D%/exec/survey.c \
 	%D%/exec/survey.h %D%/exec/texture.c %D%/exec/texture.h %D%/exec/undefined.c \
 	%D%/exec/undefined.h %D%/exec/warp.h %D%/exec/worker.c %D%/finding.c %D%/finding.h \
 	%D%/lanes.c %D%/lanes.h %D%/memory.c %D%/memory.h %D%/module.c %D%/module.h \

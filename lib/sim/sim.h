@@ -47,6 +47,8 @@ typedef struct {
      * stores, but not through branches; see SIM_BYTE_DYED. A load or an arithmetic site may
      * instead wash the dye out. Such a run has no uninitialized findings. May be NULL. */
     SimDyeing (*dye)(const SimSite *site, void *data);
+    /* Source text can settle whether optimised code returns early. May be NULL. */
+    SourceReader read_line;
     void *data;
 } SimOptions;
 

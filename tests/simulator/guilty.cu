@@ -310,21 +310,45 @@ KERNEL(dot_product_one_too_long)
     a.zeros[T] = sum;
 }
 
-MAIN(CASE(dot_product_of_a_changing_tile, 1, 64, 0), CASE(dot_product_one_too_long, 1, 64, 0),
-     CASE(barrier_inside_the_tree, 1, 64, 0), CASE(whole_tile_reloaded_early, 1, 64, 0),
-     CASE(barrier_only_for_the_writers, 1, 64, 0), CASE(total_read_by_the_last_to_add, 1, 64, 0),
-     CASE(accumulator_never_cleared, 1, 32, 0), CASE(local_array_overrun, 1, 32, 0),
-     CASE(local_array_never_cleared, 1, 32, 0), CASE(garbage_copied_out, 1, 32, 0),
-     CASE(histogram_never_cleared, 1, 32, 0), CASE(garbage_decides_a_branch, 1, 32, 0),
-     CASE(overrun_into_the_next_tile, 1, 32, 0), CASE(index_below_zero, 1, 32, 0),
-     CASE(second_barrier_missing, 1, 64, 0), CASE(shared_counter, 1, 32, 0),
-     CASE(scalar_read_before_the_barrier, 1, 64, 0), CASE(cleared_while_others_add, 1, 64, 0),
-     CASE(blocks_share_an_output, 2, 32, 0), CASE(first_and_last_block_collide, 256, 256, 0),
-     CASE(stencil_in_place, 2, 32, 0), CASE(maximum_without_an_atomic, 2, 32, 0),
-     CASE(flag_without_a_fence, 3, 1, 0), CASE(fence_for_the_block_alone, 3, 1, 0),
-     CASE(different_locks, 2, 1, 0), CASE(barrier_skipped, 1, 64, 0),
-     CASE(barrier_in_an_uneven_loop, 1, 64, 0), CASE(shuffle_from_an_exited_lane, 1, 32, 0),
-     CASE(mask_names_lanes_at_a_barrier, 1, 32, 0), CASE(copy_read_before_its_wait, 1, 32, 0),
-     CASE(pointer_as_a_shared_address, 1, 32, 0), CASE(step_of_zero, 1, 32, 0),
-     CASE(tile_loop_never_advances, 1, 64, 0), CASE(waits_for_nobody, 2, 64, 0),
-     CASE(endless_recursion, 1, 32, 0))
+KERNEL(one_warp_goes_round_a_barrier)
+{
+    if (T < 32)
+        __syncthreads(); // barrier
+    a.zeros[T] = a.in[T];
+}
+
+KERNEL(full_mask_in_a_branch)
+{
+    int v = a.in[T];
+    if (T < 16)
+        v = __shfl_sync(FULL, v, 0); // warp-mask
+    a.zeros[T] = v;
+}
+
+KERNEL(ballot_in_an_uneven_loop)
+{
+    int count = 0;
+    for (int i = T; i < a.in[50]; i += 32)
+        count += __popc(__ballot_sync(FULL, a.in[i] % 2)); // warp-mask
+    a.zeros[T] = count;
+}
+
+MAIN(CASE(one_warp_goes_round_a_barrier, 1, 64, 0), CASE(full_mask_in_a_branch, 1, 32, 0),
+     CASE(ballot_in_an_uneven_loop, 1, 32, 0), CASE(dot_product_of_a_changing_tile, 1, 64, 0),
+     CASE(dot_product_one_too_long, 1, 64, 0), CASE(barrier_inside_the_tree, 1, 64, 0),
+     CASE(whole_tile_reloaded_early, 1, 64, 0), CASE(barrier_only_for_the_writers, 1, 64, 0),
+     CASE(total_read_by_the_last_to_add, 1, 64, 0), CASE(accumulator_never_cleared, 1, 32, 0),
+     CASE(local_array_overrun, 1, 32, 0), CASE(local_array_never_cleared, 1, 32, 0),
+     CASE(garbage_copied_out, 1, 32, 0), CASE(histogram_never_cleared, 1, 32, 0),
+     CASE(garbage_decides_a_branch, 1, 32, 0), CASE(overrun_into_the_next_tile, 1, 32, 0),
+     CASE(index_below_zero, 1, 32, 0), CASE(second_barrier_missing, 1, 64, 0),
+     CASE(shared_counter, 1, 32, 0), CASE(scalar_read_before_the_barrier, 1, 64, 0),
+     CASE(cleared_while_others_add, 1, 64, 0), CASE(blocks_share_an_output, 2, 32, 0),
+     CASE(first_and_last_block_collide, 256, 256, 0), CASE(stencil_in_place, 2, 32, 0),
+     CASE(maximum_without_an_atomic, 2, 32, 0), CASE(flag_without_a_fence, 3, 1, 0),
+     CASE(fence_for_the_block_alone, 3, 1, 0), CASE(different_locks, 2, 1, 0),
+     CASE(barrier_skipped, 1, 64, 0), CASE(barrier_in_an_uneven_loop, 1, 64, 0),
+     CASE(shuffle_from_an_exited_lane, 1, 32, 0), CASE(mask_names_lanes_at_a_barrier, 1, 32, 0),
+     CASE(copy_read_before_its_wait, 1, 32, 0), CASE(pointer_as_a_shared_address, 1, 32, 0),
+     CASE(step_of_zero, 1, 32, 0), CASE(tile_loop_never_advances, 1, 64, 0),
+     CASE(waits_for_nobody, 2, 64, 0), CASE(endless_recursion, 1, 32, 0))

@@ -317,7 +317,17 @@ KERNEL(unrolled_tree)
     a.zeros[I] = T == 255 ? sums[0] : 0;
 }
 
-MAIN(CASE(barrier_on_some_passes_then_early_return, 1, 64, 368),
+KERNEL(store_and_return_before_a_shuffle)
+{
+    if (T >= a.in[20]) {
+        a.zeros[T] = 1;
+        return;
+    }
+    a.zeros[T] = __shfl_sync(FULL, a.in[T + 2], 0);
+}
+
+MAIN(CASE(store_and_return_before_a_shuffle, 1, 32, 52),
+     CASE(barrier_on_some_passes_then_early_return, 1, 64, 368),
      CASE(unrolled_dot_product, 1, 64, 54479), CASE(unrolled_tree, 3, 256, 767 * 768 / 2),
      CASE(carry_read_by_one, 1, 64, 6063), CASE(garbage_loaded_and_dropped, 1, 64, 2380),
      CASE(padding_is_copied, 1, 32, 592), CASE(bit_fields, 1, 32, 288),

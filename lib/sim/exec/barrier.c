@@ -49,50 +49,6 @@ static void report_mismatch(Warp *warp, const Op *one, uint32_t one_thread, cons
     worker_report(warp->worker, finding);
 }
 
-static void visit(const Program *program, GPtrArray *pending, bool *seen, const Op *op)
-{
-    if (op && !seen[op - program->ops]) {
-        seen[op - program->ops] = true;
-        g_ptr_array_add(pending, (void *)op);
-    }
-}
-
-static bool reaches(const Program *program, const Op *from, const Op *to)
-{
-    g_autofree bool *seen = g_new0(bool, program->op_count);
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    visit(program, pending, seen, from);
-    while (pending->len) {
-        const Op *op = g_ptr_array_steal_index(pending, pending->len - 1);
-        visit(program, pending, seen, op->target);
-        if (op->kind <= OP_BRANCH)
-            visit(program, pending, seen, op + 1);
-    }
-    return seen[to - program->ops];
-}
-
-/* The optimiser may merge an early return's store with a later one, and leave no trace of it. But a
- * thread that returns early has no use for what the others have put in shared memory. */
-static bool cannot_be_merged(const Program *program, const Op *store)
-{
-    for (const Op *op = store; op >= program->ops && op->kind < OP_BARRIER; op--)
-        if (op->kind == OP_LOAD && op->space == PTX_SHARED)
-            return true;
-    return program->kernel->ptx->is_debug;
-}
-
-static bool is_beyond(Worker *worker, const Op *store, const Op *sync)
-{
-    if (store == worker->harmless_store && sync == worker->harmless_barrier)
-        return false;
-    if (cannot_be_merged(worker->program, store) && reaches(worker->program, sync, store) &&
-        !reaches(worker->program, store, sync))
-        return true;
-    worker->harmless_store = store;
-    worker->harmless_barrier = sync;
-    return false;
-}
-
 static LaneMask skippers_of(const Warp *warp)
 {
     return warp->skip_phase == warp->block->base.phase ? warp->skippers : 0;
@@ -107,8 +63,9 @@ static void check_skippers(Warp *warp, const Barrier *barrier)
     if (!(sync->operands.mode & BARRIER_ALIGNED) || !warp->worker->sim->options.checks)
         return;
     bool branched = block->skipped_at && waiter->alive & ~skippers_of(waiter) &&
-                    reaches(block->program, block->skipped_at, sync);
-    if (!(branched || (block->skipped_to && is_beyond(warp->worker, block->skipped_to, sync))) ||
+                    op_reaches(block->program, block->skipped_at, sync);
+    if (!(branched ||
+          (block->skipped_to && store_is_beyond(warp->worker, block->skipped_to, sync))) ||
         !warp_first_at(warp, sync->site, FINDING_BARRIER))
         return;
     Finding *finding = finding_new(FINDING_BARRIER, sync->site->line, barrier_fix,

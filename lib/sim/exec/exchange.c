@@ -134,6 +134,33 @@ static void exchange(Warp *warp, const Op *const ops[LANES], LaneMask group)
     }
 }
 
+static void report_mask(Warp *warp, const Op *op, LaneMask group, LaneMask missing)
+{
+    LaneMask members = (LaneMask)operand_get(warp, op, MEMBERS, first_lane(group));
+    LaneMask uninvited = group & ~members;
+    if (warp_first_at(warp, op->site, FINDING_WARP_MASK))
+        warp_report(warp, uninvited ? uninvited : group,
+                    finding_new(FINDING_WARP_MASK, op->site->line, mask_fix,
+                                uninvited ? "the mask 0x%08x leaves out lanes that make this "
+                                            "call (0x%08x)"
+                                          : "the mask 0x%08x names lanes that never make this "
+                                            "call with it (0x%08x)",
+                                members, uninvited ? uninvited : missing));
+}
+
+void exchanges_check_leavers(Warp *warp, LaneMask lanes)
+{
+    LaneMask storers = warp->last_store ? warp->last_store_lanes & lanes : 0;
+    for (const Path *path = warp->paths; storers && path < warp->paths + warp->path_count; path++) {
+        if (path->state != PATH_AT_EXCHANGE)
+            continue;
+        const Op *op = path->pc - 1;
+        LaneMask missing = storers & operand_get(warp, op, MEMBERS, first_lane(path->lanes));
+        if (missing && store_is_beyond(warp->worker, warp->last_store, op))
+            report_mask(warp, op, path->lanes, missing);
+    }
+}
+
 /* Completes each group of the present lanes that is whole, and returns their lanes. */
 static LaneMask complete_groups(Warp *warp, const Op *const ops[LANES], LaneMask present,
                                 bool force)
@@ -154,14 +181,8 @@ static LaneMask complete_groups(Warp *warp, const Op *const ops[LANES], LaneMask
         LaneMask uninvited = group & ~members;
         if (missing && !uninvited && !force)
             continue;
-        if ((missing || uninvited) && warp_first_at(warp, op->site, FINDING_WARP_MASK))
-            warp_report(warp, uninvited ? uninvited : group,
-                        finding_new(FINDING_WARP_MASK, op->site->line, mask_fix,
-                                    uninvited ? "the mask 0x%08x leaves out lanes that make this "
-                                                "call (0x%08x)"
-                                              : "the mask 0x%08x names lanes that never make this "
-                                                "call with it (0x%08x)",
-                                    members, uninvited ? uninvited : missing));
+        if (missing || uninvited)
+            report_mask(warp, op, group, missing);
         exchange(warp, ops, group);
         done |= group;
     }

@@ -129,14 +129,14 @@ struct Worker {
     SimOutcome outcome;
     uint32_t local_stride; /* bytes of local memory per lane */
     uint64_t executed, next_limit_check;
-    uint64_t changes;                            /* to memory */
-    uint64_t ticks;                              /* time that is not instructions */
-    const Op *harmless_store, *harmless_barrier; /* the last pair found to be an early return */
-    double started;                              /* CPU seconds */
-    int *abandoned;                              /* shared by concurrent workers */
-    GPtrArray *origins;                          /* of Finding */
-    GHashTable *origin_ids;                      /* what made one -> Origin */
-    GHashTable *reported;                        /* sites and kinds that need no second look */
+    uint64_t changes;           /* to memory */
+    uint64_t ticks;             /* time that is not instructions */
+    double started;             /* CPU seconds */
+    int *abandoned;             /* shared by concurrent workers */
+    GPtrArray *origins;         /* of Finding */
+    GHashTable *origin_ids;     /* what made one -> Origin */
+    GHashTable *examined_skips; /* pairs of this program's operations */
+    GHashTable *reported;       /* sites and kinds that need no second look */
 };
 
 /* worker.c */

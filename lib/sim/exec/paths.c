@@ -197,6 +197,8 @@ void run_join(Lanes *lanes, const Operands *operands)
 static void remove_lanes(Warp *warp, LaneMask lanes)
 {
     barrier_lanes_exited(warp, lanes);
+    if (warp->path_count)
+        exchanges_check_leavers(warp, lanes);
     warp->alive &= ~lanes;
     for (uint32_t i = warp->join_count; i-- > 1;) {
         Join *join = &warp->joins[i];

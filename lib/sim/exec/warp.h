@@ -27,7 +27,17 @@ void barrier_lanes_exited(Warp *warp, LaneMask lanes);
 void barrier_warp_exited(Warp *warp);
 void barrier_report_deadlock(Warp *warp);
 
+/* ---- skipping.c ---- */
+
+bool op_reaches(const Program *program, const Op *from, const Op *to);
+
+/* Whether a thread that made this store, but not the sync, went round it. True at most once. */
+bool store_is_beyond(Worker *worker, const Op *store, const Op *sync);
+
 /* ---- exchange.c ---- */
+
+/* Reports lanes that an exchange is waiting for, if they have gone round it. */
+void exchanges_check_leavers(Warp *warp, LaneMask lanes);
 
 /* Completes what can be. With force, what never can be is reported and completed anyway. */
 bool exchanges_complete(Warp *warp, bool force);

@@ -25,6 +25,7 @@ Worker *worker_new(Sim *sim)
     worker->take_survey = survey_taker(sim->level);
     worker->origins = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     worker->origin_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    worker->examined_skips = g_hash_table_new(NULL, NULL);
     worker->reported = g_hash_table_new(NULL, NULL);
     return worker;
 }
@@ -33,6 +34,7 @@ void worker_free(Worker *worker)
 {
     g_ptr_array_unref(worker->origins);
     g_hash_table_unref(worker->origin_ids);
+    g_hash_table_unref(worker->examined_skips);
     g_hash_table_unref(worker->reported);
     g_aligned_free(worker);
 }
@@ -45,6 +47,8 @@ static void enlist(Observers *list, SimObserver *observer)
 void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers)
 {
     const Program *program = kernel_program(launch->kernel);
+    if (worker->program != program)
+        g_hash_table_remove_all(worker->examined_skips);
     worker->launch = launch;
     worker->program = program;
     worker->observers = *observers;
