@@ -47,6 +47,9 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	NVCC='$(NVCC)';
 
+## Cancels make's own rule, which would take a folder for a script to be made from FOLDER.sh.
+%: %.sh
+
 @CUDA_RULES@
 .cu.o: ; $(CUDA_COMPILE)
 AM_NVCCFLAGS = -I$(srcdir)/lib/helper

@@ -33,10 +33,14 @@ for project in library saxpy; do
     expect "$project: the macro needs no other file" status 0 no-stderr 'warning|error'
 done
 
-run sh -c 'cd library && ./configure && make && nm -D --defined-only .libs/libscale.so'
-expect "the macro alone builds a kernel into a Libtool library" status 0 stdout ' T scale$'
-echo 'int scale(float *, float, int); int main(void) { return scale(0, 2, 1); }' >user.c
-check "which a C program can link" cc user.c -Llibrary/.libs -lscale
+if [[ $NVCC = *" "* ]]; then
+    skip "the macro alone builds a Libtool library" "Libtool cannot link from a path with a space"
+else
+    run sh -c 'cd library && ./configure && make && nm -D --defined-only .libs/libscale.so'
+    expect "the macro alone builds a Libtool library" status 0 stdout ' T scale$'
+    echo 'int scale(float *, float, int); int main(void) { return scale(0, 2, 1); }' >user.c
+    check "which a C program can link" cc user.c -Llibrary/.libs -lscale
+fi
 
 cd saxpy/build || exit
 
