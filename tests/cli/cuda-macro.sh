@@ -4,6 +4,7 @@
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "$0")/tap.sh"
 unset MAKEFLAGS MAKELEVEL
+PATH=${PATH#*:} # libtoolize would take the build tree's m4 folder for the program
 
 library=$top_builddir/lib/helper/.libs/libwarpschool.so
 exported=$(nm -D --defined-only "$library" | awk '{ print $3 }' | sort)

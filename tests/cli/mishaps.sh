@@ -63,7 +63,7 @@ none_is_left() {
 # interrupt PROGRAM ARGUMENT...: presses Ctrl-C once warpschool has started that program.
 interrupt() {
     set -m
-    warpschool "${@:2}" >"$stdout" 2>"$stderr" </dev/null &
+    env --default-signal=INT warpschool "${@:2}" >"$stdout" 2>"$stderr" </dev/null &
     set +m
     until grep -qx "$1" <<<"$(processes)" || ! kill -0 $! 2>/dev/null; do
         sleep 0.05
@@ -76,10 +76,13 @@ interrupt() {
     check "and no scratch folder" test -z "$(find "$tap_dir"/{cache,scratch/tmp} -name 'warpschool-*')"
 }
 
+# Both the compiler and the program wait for ever, so that no timing matters.
+mkfifo never.h
+{ echo "#include \"$PWD/never.h\"" && answer; } >$mine
+interrupt cc1plus check vector_add
 { echo '#include <unistd.h>' && answer 'i < n' 'sleep(1000);'; } >$mine
 hand_in class/bob/vector_add.cu <$mine
 printf '#include <unistd.h>\nint main(void) { sleep(1000); }\n' >waits.cu
-interrupt sh check vector_add
 interrupt harness check vector_add
 interrupt a.out run waits.cu
 interrupt harness grade class -e vector_add --out out
