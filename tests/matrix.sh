@@ -18,7 +18,7 @@ END
 repository=$(cd "$(dirname "$0")/.." && pwd)
 work=${MATRIX_DIR:-$repository/build-matrix}
 jobs=${JOBS:-$(nproc)}
-only=(${ONLY:+"PROJECT_TESTS=$ONLY"})
+only=(${ONLY:+"PROJECT_TESTS=$ONLY" SANITIZED_TESTS=tests/unit/helper})
 tarball=$work/warpschool.tar.gz
 readonly CANNOT_RUN=77
 
