@@ -244,7 +244,7 @@ void *handle_find(Device *device, const Call *call, uint64_t value, HandleKind k
 /* ---- memory.c ---- */
 
 Block *block_of(Device *device, const SimObject *object);
-void block_free(void *block);
+void block_free(void *data);
 
 /* Gives a block memory on the host's side, and returns what the simulator should use, or NULL. */
 void *block_share(Device *device, Block *block, size_t size, Allocator allocator);
@@ -305,7 +305,7 @@ void stream_enter(Device *device, Stream *stream);
 void stream_leave(Device *device, Stream *stream);
 
 /* Does the work in a stream, or adds it to a graph. */
-cudaError_t submit(Device *device, Call *call, uint64_t stream, const Work *work);
+cudaError_t submit(Device *device, Call *call, uint64_t target, const Work *work);
 void perform(Device *device, Turn *turn, uint32_t lane);
 cudaError_t host_wait(Device *device, const Clock *clock);
 
@@ -368,7 +368,7 @@ typedef struct {
 /* Reports any unordered work that it conflicts with, and remembers it. Takes the touch's bytes. */
 void hazards_add(Device *device, const Turn *turn, Touch touch, bool has_fenced);
 void hazards_prune(Device *device, Block *block);
-void use_free(void *use);
+void use_free(void *data);
 const char *touch_verb(TouchKind kind);
 char *use_describe(const Use *use);
 

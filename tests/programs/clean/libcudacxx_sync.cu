@@ -1,5 +1,7 @@
 // Threads that order themselves with libcu++ and with groups larger than a warp.
 #include "../check.h"
+#include <new> // CUDA 12.0 forgets it
+
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda/atomic>
