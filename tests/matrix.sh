@@ -92,6 +92,7 @@ leg_gpu() {
     needs "an NVIDIA GPU" nvidia-smi
     build source
     make -j"$jobs" check
+    make check-gpu
     ./warpschool prove --backend gpu
 }
 

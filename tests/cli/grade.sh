@@ -207,6 +207,13 @@ run warpschool grade copier -e vector_add,matmul_tiled --out out
 check "a disguised stock solution is flagged, unless trivial, and keeps its score" graded cy \
     '[.exercises[] | .stock_solution, .status] == [false, "passed", true, "passed"]'
 
+# These print, link given files, load a module, and use pinned memory and events.
+for name in hello call_from_c driver_module overlap; do
+    cat "$top_srcdir"/reference/*/$name/solution.cu | hand_in thorough/$name.cu
+done
+run warpschool grade --student thorough -e hello,call_from_c,driver_module,overlap
+expect "the sandbox allows what the exercises need" status 0
+
 # ---- One student, and bad requests ----
 
 run env MAKEFLAGS= make -s -C "$top_builddir" check SUBMISSION="$PWD/class/ann" \

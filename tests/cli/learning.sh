@@ -30,7 +30,7 @@ if command -v clangd >/dev/null; then
     run clangd --check=$vector_add --check-lines=1
     expect "clangd understands a stub" status 0 stderr ' 0 errors'
 else
-    skip "clangd understands a stub" "no clangd"
+    skip "clangd understands a stub" "clangd is not installed"
 fi
 
 # ---- Progress follows content ----

@@ -28,7 +28,7 @@ run warpschool report grayscale --file "$reference"/*/grayscale/solution.cu
 expect "writes a page for an exercise that passes" status 0 stdout 'Wrote grayscale.html'
 
 if ! command -v chromium >/dev/null; then
-    skip "the page in a browser" "no chromium"
+    skip "the page in a browser" "chromium is not installed"
     finish
     exit
 fi
