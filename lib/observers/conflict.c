@@ -128,6 +128,7 @@ void conflict_examine(const Check *check, uint32_t lane, uint32_t byte, uint32_t
         is_atomic_pair(&now, &before) || is_check_then_set(access->object, &before, &now) ||
         is_check_then_set(access->object, &now, &before) || site_is_toolkits(before.site) ||
         site_is_toolkits(now.site) || is_one_value(check, lane, byte, size, earlier, last_write) ||
+        (before.kind == SIM_UPDATE && ordering_has_read_flag(check->block, access, lane, byte)) ||
         ordered_by_flags(check->ordering, check->block, then, earlier % LANES, warp, lane))
         return;
 

@@ -122,6 +122,11 @@ static void *flag_key(const BlockOrder *block, uint64_t address, bool is_per_blo
                                          : address);
 }
 
+static void *key_of_byte(const BlockOrder *block, const SimObject *object, uint32_t byte)
+{
+    return flag_key(block, (object->address + byte) / 4, object->space == PTX_SHARED);
+}
+
 static uint64_t flag_bit(const void *key)
 {
     return UINT64_C(1) << ((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 58);
@@ -210,15 +215,21 @@ void ordering_use_flag(Ordering *ordering, BlockOrder *block, const SimAccess *a
     enum { WIDEST_FLAG = 16 };
     uint32_t index = access->warp->index;
     FOR_LANES_IN (lane, access->lanes) {
-        uint64_t address = access->object->address + access->offsets[lane];
         for (uint32_t part = 0; part < MIN(access->size, WIDEST_FLAG); part += 4) {
-            void *key = flag_key(block, (address + part) / 4, access->object->space == PTX_SHARED);
+            void *key = key_of_byte(block, access->object, access->offsets[lane] + part);
             if (access->kind != SIM_STORE)
                 acquire(ordering, block, index, 1U << lane, key);
             if (access->kind != SIM_LOAD && block->fences)
                 release(ordering, block, index, lane, key);
         }
     }
+}
+
+bool ordering_has_read_flag(const BlockOrder *block, const SimAccess *access, uint32_t lane,
+                            uint32_t byte)
+{
+    uint64_t known = block->knows.flags | block->warps[access->warp->index].knows[lane].flags;
+    return known & flag_bit(key_of_byte(block, access->object, byte));
 }
 
 static bool covers(const Fence *fence, Moment then, uint32_t then_lane)

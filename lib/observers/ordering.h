@@ -72,6 +72,10 @@ static inline bool ordered_by_barriers(const BlockOrder *block, Moment then, uin
                                    (own->met && then.clock < own->met[lane][then_lane]))));
 }
 
+/* Then it is after the atomics that made the flag's value: the last block may reset its counter. */
+bool ordering_has_read_flag(const BlockOrder *block, const SimAccess *access, uint32_t lane,
+                            uint32_t byte);
+
 bool ordered_by_flags(const Ordering *ordering, const BlockOrder *block, Moment then,
                       uint32_t then_lane, uint32_t warp, uint32_t lane);
 

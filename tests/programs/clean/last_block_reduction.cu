@@ -25,13 +25,15 @@ __global__ void reduce(int *partial)
     if (threadIdx.x == 0) {
         partial[blockIdx.x] = sum;
         __threadfence();
-        isLast = atomicInc(&finished, BLOCKS - 1) == BLOCKS - 1;
+        isLast = atomicInc(&finished, BLOCKS) == BLOCKS - 1;
     }
     __syncthreads();
     if (isLast) {
         sum = blockSum(threadIdx.x < BLOCKS ? partial[threadIdx.x] : 0);
-        if (threadIdx.x == 0)
+        if (threadIdx.x == 0) {
             partial[0] = sum;
+            finished = 0;
+        }
     }
 }
 
