@@ -241,8 +241,11 @@ void *handle_peek(const Device *device, uint64_t value, HandleKind kind);
 void *handle_find(Device *device, const Call *call, uint64_t value, HandleKind kind);
 #define BAD_HANDLE cudaErrorInvalidResourceHandle
 
-/* ---- memory.c ---- */
+/* ---- memory.c, allocation.c ---- */
 
+/* NULL if there is no room. */
+Block *block_allocate(Device *device, Allocator allocator, size_t size, const char *name);
+void block_release(Device *device, Block *block, SourceLine at);
 Block *block_of(Device *device, const SimObject *object);
 void block_free(void *data);
 
@@ -353,7 +356,7 @@ cudaError_t capture_wait(Device *device, const Call *call, Stream *stream, const
 cudaError_t capture_forbids(Device *device, const Call *call, const Stream *stream);
 Service serve_capture_begin, serve_capture_end;
 
-/* ---- hazards.c, guard.c ---- */
+/* ---- hazards.c, guard.c, crashes.c ---- */
 
 /* A touch by work that the host has not waited for. */
 typedef struct {
@@ -379,6 +382,7 @@ void guard_take_from_host(Device *device);
 /* Before the host runs on: closes the pages that it must not touch yet, and opens the rest. */
 void guard_settle(Device *device);
 void guard_restart(Device *device); /* when a host function, with its own clock, begins or ends */
+void guard_serve_fault(Device *device, Call *call, Block *block);
 Service serve_signal, serve_host_free;
 
 /* ---- unwatched.c ---- */

@@ -266,6 +266,21 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
     return count_blocks(__func__, numBlocks, func, blockSize, dynamicSMemSize);
 }
 
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func,
+                                                      int numBlocks, int blockSize)
+{
+    size_t most = 0;
+    for (size_t step = SIM_SHARED_PER_SM; step > 0; step /= 2) {
+        int blocks = 0, error;
+        while (!(error = count_blocks(__func__, &blocks, func, blockSize, most + step)) &&
+               blocks >= MAX(numBlocks, 1))
+            most += step;
+        if (error)
+            return error;
+    }
+    return ANSWER(dynamicSmemSize, most);
+}
+
 /* The largest block size of those that keep the most threads resident. */
 CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func,
                                           CUoccupancyB2DSize blockSizeToDynamicSMemSize,
