@@ -3,7 +3,6 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_KERNEL_OUTPUT = 64 << 20 }; /* between two waits, when output is not captured */
@@ -279,13 +278,6 @@ bool device_command(Device *device, const Notice *notice)
     return false;
 }
 
-double thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 /* An endless loop of calls spends most of its time on this side. */
 static void charge(Device *device, const Call *call, double seconds)
 {
@@ -301,12 +293,12 @@ GBytes *device_serve(Device *device)
 {
     while (device->end.how == DEVICE_RUNNING && !device->message) {
         Call call = {0};
-        double began = thread_seconds();
+        double began = thread_cpu_seconds();
         if (receive_call(device, &call) && call.request.operation == OP_DONE)
             device_stop(device, DEVICE_GARBLED);
         if (device->end.how == DEVICE_RUNNING)
             serve(device, &call);
-        charge(device, &call, thread_seconds() - began);
+        charge(device, &call, thread_cpu_seconds() - began);
         g_free(call.payload);
     }
     if (!device->message) {

@@ -295,11 +295,11 @@ void perform_launch(Device *device, Turn *turn)
         shortfall_note_launch(device, work);
     footprint_enable(device->footprint, may_overlap(device, turn));
     uint64_t used_before = sim_budget_used(device->sim);
-    double began = thread_seconds();
+    double began = thread_cpu_seconds();
     SimOutcome outcome = sim_launch(device->sim, &launch);
     /* Where kernels have a budget of instructions, no clock may judge them. */
     if (device->options.sim.instruction_budget)
-        device->serving_seconds -= thread_seconds() - began;
+        device->serving_seconds -= thread_cpu_seconds() - began;
     turn->clock->milliseconds +=
         LAUNCH_LATENCY + (double)(sim_budget_used(device->sim) - used_before) / INSTRUCTION_RATE;
 

@@ -187,7 +187,6 @@ void device_stop(Device *device, DeviceEnding how);
 
 /* Sends a notice, and serves the child until it says that it is done. */
 bool device_command(Device *device, const Notice *notice);
-double thread_seconds(void);
 void device_flush_output(Device *device);
 void device_add_log(Device *device, const DeviceCall *entry, const Clock *clock);
 

@@ -160,6 +160,7 @@ SimOutcome sim_launch(Sim *sim, const SimLaunch *launch);
 
 /* Cheap to read and the same on every machine; for exact counts of PTX, observe steps. */
 uint64_t sim_budget_used(const Sim *sim);
+double thread_cpu_seconds(void); /* the clock of cpu_seconds */
 void sim_set_heap_limit(Sim *sim, size_t bytes);
 
 #endif

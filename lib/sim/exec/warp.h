@@ -69,7 +69,6 @@ void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES
 void progress_check_turn(Warp *warp);
 void progress_check_limits(Warp *warp);
 void progress_report_endless(Warp *warp);
-double thread_cpu_seconds(void);
 
 /* ---- step.c ---- */
 
