@@ -49,6 +49,8 @@ static GPtrArray *sbatch_command(const Store *store, const char *folder, guint t
     g_autofree char *cores = g_strdup_printf("%u", MAX(options->jobs, 1));
 
     GPtrArray *command = words_new("sbatch", "--wait", "--quiet", "--job-name=warpschool", NULL);
+    /* Slurm would otherwise give each task the limits under which sbatch itself runs. */
+    words_append(command, WORDS("--propagate=NONE"));
     words_append(command, WORDS("--array", array, "--cpus-per-task", cores, "--chdir", folder));
     words_append(command,
                  assignment->uses_gpu && !g_getenv("SBATCH_GRES") ? WORDS("--gres=gpu:1") : NULL);
