@@ -102,7 +102,8 @@ install_and_delete() {
     local prefix=$PWD/prefix
     (build source --prefix="$prefix" && make install)
     rm -rf source
-    INSTALLED=$prefix bash "$repository/tests/cli/installed.sh"
+    INSTALLED=$prefix top_builddir=$prefix/bin bash "$repository/tests/cli/installed.sh" | tee tap
+    grep -q '^ok' tap
 }
 
 leg_from_tarball() { install_and_delete; }

@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 
-[ -x "$top_builddir/lib/grade/jail" ] || skip_all "class grading is not built"
+warpschool grade --help &>/dev/null || skip_all "class grading is not built"
 bwrap --unshare-net --unshare-pid --ro-bind / / true 2>/dev/null ||
     skip_all "bubblewrap does not work here"
 export WARPSCHOOL_CACHE=$tap_dir/cache

@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "$0")/tap.sh"
 
-grep -q 'define HAVE_GRADING' "$top_builddir/config.h" || skip_all "grading is not built"
+warpschool handout --help &>/dev/null || skip_all "class grading is not built"
 unset MAKEFLAGS MAKELEVEL
 
 stock=$top_srcdir/reference
