@@ -129,6 +129,13 @@ static Choice weigh_rival(Choice choice, const GPtrArray *others, const Exercise
                     g_strdup_printf("graded %s, not %s", choice.file->path, rival->path)};
 }
 
+/* A student may hand in the whole course, where benchmarks and solutions have exercises' names. */
+static bool is_part_of_course(const Found *file)
+{
+    return g_regex_match_simple("(^|/)(tests/bench/gpu|reference/\\d\\d-[^/]+)/", file->path,
+                                G_REGEX_RAW, 0);
+}
+
 Choice choose_file(const GPtrArray *found, const Exercise *exercise)
 {
     enum { MOST_CANDIDATES = 50 };
@@ -137,6 +144,8 @@ Choice choose_file(const GPtrArray *found, const Exercise *exercise)
     g_autoptr(GPtrArray) candidates = g_ptr_array_new(), others = g_ptr_array_new();
     for (guint i = 0; i < found->len; i++) {
         Found *file = found->pdata[i];
+        if (is_part_of_course(file))
+            continue;
         g_autofree char *name = base_name(file);
         g_ptr_array_add(file->is_container || g_str_equal(name, wanted) ? candidates : others,
                         file);

@@ -23,6 +23,9 @@ overrun | hand_in class/again/vector_add-2.cu
 answer | hand_in class/again/vector_add-10.cu
 stub | hand_in class/whole-tree/exercises/vector_add.cu
 answer | hand_in class/whole-tree/mine/vector_add.cu
+cp -R --no-preserve=mode "$top_srcdir/reference" class/whole-tree
+mkdir -p class/whole-tree/tests/bench
+cp -R --no-preserve=mode "$top_srcdir/tests/bench/gpu" class/whole-tree/tests/bench
 answer | hand_in class/two/a/vector_add.cu
 overrun | hand_in class/two/b/vector_add.cu
 answer | hand_in class/misnamed/homework.cu
