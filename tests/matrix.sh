@@ -68,22 +68,23 @@ leg_clang() {
 }
 
 # Every solution's verdict, with its counters, and the first mistake's, with its findings.
-verdicts() {
-    local folder mistakes file
-    for folder in "$repository"/reference/*/*/; do
+verdicts() (
+    cd "$1"
+    for folder in reference/*/*/; do
         mistakes=("$folder"mistakes/*.cu)
         for file in "${folder}solution.cu" "${mistakes[0]}"; do
-            "$1" check "$(basename "$folder")" --file "$file" --backend sim --json || [ $? -eq 1 ]
+            build/warpschool check "$(basename "$folder")" --file "$file" --backend sim --json ||
+                [ $? -eq 1 ]
         done
     done
-}
+)
 
 leg_scalar() {
     (build vector)
     (build scalar CFLAGS='-O2 -fno-tree-vectorize -fno-tree-slp-vectorize')
-    WARPSCHOOL_VECTORS=baseline verdicts scalar/build/warpschool >scalar.json
+    WARPSCHOOL_VECTORS=baseline verdicts scalar >scalar.json
     for vectors in avx2 widest; do
-        WARPSCHOOL_VECTORS=$vectors verdicts vector/build/warpschool | diff scalar.json -
+        WARPSCHOOL_VECTORS=$vectors verdicts vector | diff scalar.json -
     done
     WARPSCHOOL_VECTORS=baseline make -C scalar/build -j"$jobs" check-project "${only[@]}"
 }
