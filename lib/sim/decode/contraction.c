@@ -24,20 +24,20 @@ typedef struct {
     const PtxFunction *function;
     uint32_t *block_of; /* by instruction */
     GArray **mentions;  /* by register: the instructions that name it, once for each time */
-} Survey;
+} Body;
 
-static void note_mentions(Survey *survey, const PtxOperand *operand, uint32_t at)
+static void note_mentions(Body *body, const PtxOperand *operand, uint32_t at)
 {
     if (operand->kind == PTX_REGISTER) {
-        GArray **mentions = &survey->mentions[operand->index];
+        GArray **mentions = &body->mentions[operand->index];
         if (!*mentions)
             *mentions = g_array_new(FALSE, FALSE, sizeof at);
         g_array_append_val(*mentions, at);
     }
     if (operand->kind == PTX_LABEL)
-        survey->block_of[operand->index] = survey->block_of[at + 1] = 1;
+        body->block_of[operand->index] = body->block_of[at + 1] = 1;
     for (uint32_t i = 0; i < operand->item_count; i++)
-        note_mentions(survey, &operand->items[i], at);
+        note_mentions(body, &operand->items[i], at);
 }
 
 static bool is_opcode(const PtxInstruction *instruction, const char *opcode, uint32_t operands)
@@ -60,12 +60,12 @@ static bool can_take(const PtxInstruction *sum, const PtxInstruction *product)
 }
 
 /* Adds the uses of what an instruction sets; false if one of them cannot take the product. */
-static bool find_uses(const Survey *survey, const PtxInstruction *product, uint32_t from,
+static bool find_uses(const Body *body, const PtxInstruction *product, uint32_t from,
                       bool is_negated, int depth, GArray *uses)
 {
-    const PtxInstruction *all = survey->function->instructions;
+    const PtxInstruction *all = body->function->instructions;
     uint32_t reg = all[from].operands[0].index;
-    const GArray *mentions = survey->mentions[reg];
+    const GArray *mentions = body->mentions[reg];
     const uint32_t *at = (const uint32_t *)mentions->data;
     bool can_fuse = at[0] == from && depth < LONGEST_CHAIN;
     for (guint i = 1; i < mentions->len && can_fuse; i++) {
@@ -75,13 +75,13 @@ static bool find_uses(const Survey *survey, const PtxInstruction *product, uint3
         for (uint32_t k = 0; k < user->operand_count; k++)
             if (user->operands[k].kind == PTX_REGISTER && user->operands[k].index == reg)
                 side = k;
-        if (!side || at[i] == at[i - 1] || survey->block_of[at[i]] != survey->block_of[from])
+        if (!side || at[i] == at[i - 1] || body->block_of[at[i]] != body->block_of[from])
             return false;
         if (can_take(user, product))
             g_array_append_val(uses, ((Use){at[i], side, is_negated}));
         else
             can_fuse = (negates || is_opcode(user, "mov", 2)) && !user->guard &&
-                       find_uses(survey, product, at[i], is_negated != negates, depth + 1, uses);
+                       find_uses(body, product, at[i], is_negated != negates, depth + 1, uses);
     }
     return can_fuse;
 }
@@ -112,10 +112,10 @@ Fusion *fusions_find(const PtxFunction *function)
     uint32_t count = function->instruction_count;
     g_autofree uint32_t *block_of = g_new0(uint32_t, count + 1);
     g_autofree GArray **mentions = g_new0(GArray *, function->register_count + 1);
-    Survey survey = {function, block_of, mentions};
+    Body body = {function, block_of, mentions};
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t k = 0; k < function->instructions[i].operand_count; k++)
-            note_mentions(&survey, &function->instructions[i].operands[k], i);
+            note_mentions(&body, &function->instructions[i].operands[k], i);
     for (uint32_t i = 1; i < count; i++)
         block_of[i] += block_of[i - 1];
 
@@ -126,7 +126,7 @@ Fusion *fusions_find(const PtxFunction *function)
         if (!is_product(instruction))
             continue;
         g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Use));
-        if (find_uses(&survey, instruction, i, false, 0, uses) && uses->len > 0) {
+        if (find_uses(&body, instruction, i, false, 0, uses) && uses->len > 0) {
             fusions[i].uses = g_steal_pointer(&uses);
             g_ptr_array_add(products, &fusions[i]);
         }
