@@ -3,7 +3,7 @@
 EXTRA_DIST += %D%/grading.sh
 .PHONY: bench-grading
 bench-grading: all
-	NVCC='$(NVCC)' bash $(srcdir)/%D%/grading.sh $(STUDENTS)
+	NVCC='$(NVCC)' bash $(srcdir)/%D%/grading.sh '$(STUDENTS)' '$(TIMES)'
 
 EXTRA_DIST += %D%/simulator.sh %D%/cuda_bench.cu %D%/ocl_bench.c %D%/variety.cu
 bench-simulator: all
