@@ -6,6 +6,6 @@
 #include "sim/observer.h"
 
 SimObserver *races_new(void);
-void races_free(SimObserver *races);
+void races_free(SimObserver *self);
 
 #endif
