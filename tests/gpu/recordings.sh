@@ -14,7 +14,9 @@ done
 
 differential=$top_srcdir/tests/differential
 run "$top_builddir/tests/differential/record" "$differential/forms.txt"
-check "instructions and random kernels" diff <(sort "$differential/forms.recorded") <(sort "$stdout")
+results() { grep -v "^#" "$1" | sort; } # a comment names the card
+check "instructions and random kernels" \
+    diff <(results "$differential/forms.recorded") <(results "$stdout")
 "$NVCC" -arch=sm_90 -o textures "$differential/textures.cu"
 run ./textures
 check "texture samples" diff "$differential/textures.recorded" "$stdout"
