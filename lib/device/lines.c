@@ -15,13 +15,15 @@ struct Lines {
     Elf *elf;
     Dwarf *dwarf;
     const char *const *library_dirs;
-    GHashTable *known; /* address -> SourceLine, with no file if it is not the programmer's */
+    GHashTable *is_library; /* by path, since following its links takes many system calls */
+    GHashTable *known;      /* address -> SourceLine, with no file if it is not the programmer's */
 };
 
 Lines *lines_open(const char *path, const char *const *library_dirs)
 {
     Lines *lines = g_new0(Lines, 1);
     lines->library_dirs = library_dirs;
+    lines->is_library = g_hash_table_new(NULL, NULL);
     lines->known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     lines->fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     elf_version(EV_CURRENT);
@@ -36,6 +38,7 @@ void lines_close(Lines *lines)
     elf_end(lines->elf);
     if (lines->fd >= 0)
         close(lines->fd);
+    g_hash_table_unref(lines->is_library);
     g_hash_table_unref(lines->known);
     g_free(lines);
 }
@@ -58,9 +61,14 @@ static SourceLine if_own(const Lines *lines, Dwarf_Die *unit, const char *file, 
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
     g_autofree char *path =
         g_canonicalize_filename(file, folder && g_path_is_absolute(folder) ? folder : "/");
-    if (ptx_is_library_file(g_path_is_absolute(file) ? file : path, lines->library_dirs))
+    const char *interned = g_intern_string(path);
+    if (!g_hash_table_contains(lines->is_library, interned))
+        g_hash_table_insert(lines->is_library, (void *)interned,
+                            GINT_TO_POINTER(ptx_is_library_file(
+                                g_path_is_absolute(file) ? file : path, lines->library_dirs)));
+    if (g_hash_table_lookup(lines->is_library, interned))
         return (SourceLine){0};
-    return (SourceLine){g_intern_string(path), (uint32_t)line};
+    return (SourceLine){interned, (uint32_t)line};
 }
 
 static SourceLine call_site(const Lines *lines, Dwarf_Die *unit, Dwarf_Die *inlined)

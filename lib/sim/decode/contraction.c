@@ -179,11 +179,8 @@ static ValueId keep_factor(Lowering *lowering, const PtxInstruction *product, co
 static void emit_like(Lowering *lowering, const PtxInstruction *sum, const char *opcode,
                       const char *const *modifiers, const ValueId *values, uint32_t count)
 {
-    const PtxOperand operands[4] = {{.kind = PTX_REGISTER}};
-    PtxInstruction like = {
-        opcode, modifiers, {sum->types[0]}, .operands = operands, .operand_count = count};
     IsaForm form;
-    if (!isa_select(&like, lowering->level, &form)) {
+    if (!isa_select_named(opcode, modifiers, sum->types[0], count, lowering->level, &form)) {
         lowering->failed = true;
         return;
     }

@@ -1,8 +1,11 @@
 /* Makes a kernel cheaper to run without changing what it reads, writes or reports. Arithmetic that
  * is the same in every block, such as a thread's place in a shared tile, moves to a prologue that
- * runs once per launch; copies of constants and unused results go. */
+ * runs once per launch; an address takes one step; copies of constants and unused results go. */
 #include "sim/decode/decode.h"
 #include "sim/exec/handlers.h"
+#include "sim/isa/isa.h"
+
+#include <string.h>
 
 /* Each takes a register for good, and registers should stay in the host's cache. */
 enum { MOST_HOISTED = 48 };
@@ -63,6 +66,41 @@ static void hoist(Draft *draft)
     }
 }
 
+static Handler handler_of(const Draft *draft, const char *opcode, const char *modifier,
+                          PtxType type, uint32_t count)
+{
+    const char *modifiers[] = {modifier, NULL};
+    IsaForm form;
+    return isa_select_named(opcode, modifiers, type, count, draft->sim->level, &form) ? form.handler
+                                                                                      : NULL;
+}
+
+/* base + index * size, which is how nearly every address is made, becomes one mad.wide. */
+static void fuse_addresses(Draft *draft, PtxType type)
+{
+    Handler multiply = handler_of(draft, "mul", "wide", type, 3);
+    Handler add = handler_of(draft, "add", NULL, PTX_S64, 3);
+    Handler both = handler_of(draft, "mad", "wide", type, 4);
+    for (uint32_t i = 0; i + 1 < draft->ops->len; i++) {
+        Op *product = draft_op(draft, i);
+        Op *sum = product + 1;
+        if (product->run != multiply || sum->run != add || !is_arithmetic(product) ||
+            !is_arithmetic(sum) || draft->block_of[i] != draft->block_of[i + 1] ||
+            occurrence_count(draft->reads, product->values[0]) != 1 ||
+            (sum->values[1] != product->values[0] && sum->values[2] != product->values[0]))
+            continue;
+        ValueId base = sum->values[sum->values[1] == product->values[0] ? 2 : 1];
+        ValueId values[] = {sum->values[0], product->values[1], product->values[2], base};
+        uint8_t bits[] = {64, 32, 32, 64};
+        sum->run = both;
+        sum->count = G_N_ELEMENTS(values);
+        sum->values =
+            memcpy(program_allocate(draft->program, sizeof values), values, sizeof values);
+        sum->bits = memcpy(program_allocate(draft->program, sizeof bits), bits, sizeof bits);
+        erase(product);
+    }
+}
+
 static void settle_branches(Draft *draft)
 {
     Program *program = draft->program;
@@ -109,6 +147,8 @@ static void erase_unused(Draft *draft)
 void simplify_ops(Draft *draft)
 {
     hoist(draft);
+    fuse_addresses(draft, PTX_S32);
+    fuse_addresses(draft, PTX_U32);
     settle_branches(draft);
     erase_unused(draft);
 }

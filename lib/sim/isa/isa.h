@@ -35,6 +35,10 @@ typedef struct {
 /* False unless the opcode, every modifier and the operands' shape are all understood. */
 bool isa_select(const PtxInstruction *instruction, VectorLevel level, IsaForm *form);
 
+/* The same for an instruction that the PTX does not hold, all of whose operands are registers. */
+bool isa_select_named(const char *opcode, const char *const *modifiers, PtxType type,
+                      uint32_t operand_count, VectorLevel level, IsaForm *form);
+
 /* Whether this is the handler of fma.rn.f32, which the executor may run several at a time. */
 bool isa_is_plain_fma(Handler handler, VectorLevel level);
 

@@ -198,3 +198,12 @@ uint64_t isa_encode_literal(const PtxOperand *literal, PtxType type)
         return isa_encode_float(as_f64(literal->bits), wants_number ? type : PTX_F32, RN);
     return literal->bits;
 }
+
+bool isa_select_named(const char *opcode, const char *const *modifiers, PtxType type,
+                      uint32_t operand_count, VectorLevel level, IsaForm *form)
+{
+    const PtxOperand operands[4] = {{.kind = PTX_REGISTER}};
+    PtxInstruction instruction = {
+        opcode, modifiers, {type}, .operands = operands, .operand_count = operand_count};
+    return isa_select(&instruction, level, form);
+}
