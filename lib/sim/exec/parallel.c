@@ -5,6 +5,8 @@
 #include "sim/exec/warp.h"
 #include "sim/pages.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 enum { CHUNK_BYTES = 16 * 1024, LEAST_WORK = 100000, WORK_PER_LOOP = 16 };
@@ -113,7 +115,8 @@ typedef struct {
     Observers twins;
     const SimLaunch *launch;
     uint64_t first_block, end_block;
-    GThread *thread;
+    pthread_t thread;
+    bool has_thread;
 } Share;
 
 static void *run_share(void *data)
@@ -122,6 +125,21 @@ static void *run_share(void *data)
     worker_begin(share->worker, share->launch, &share->twins);
     grid_run(share->worker, share->first_block, share->end_block);
     return NULL;
+}
+
+/* Linux may queue a new thread behind its maker for milliseconds, which is a whole launch. */
+static bool start_on_another_core(Share *share)
+{
+    pthread_attr_t attributes;
+    cpu_set_t cores;
+    pthread_attr_init(&attributes);
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) > 1) {
+        CPU_CLR(sched_getcpu(), &cores);
+        pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
+    }
+    bool started = pthread_create(&share->thread, &attributes, run_share, share) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 static uint32_t useful_threads(const Worker *main, uint64_t block_count)
@@ -187,12 +205,11 @@ bool parallel_run(Worker *main, uint64_t block_count)
             if (observer->fork)
                 share->twins.items[share->twins.count++] = observer->fork(observer);
         }
-        if (s)
-            share->thread = g_thread_try_new("simulator", run_share, share, NULL);
+        share->has_thread = s > 0 && start_on_another_core(share);
     }
     for (uint32_t s = 0; s < count; s++) {
-        if (shares[s].thread)
-            g_thread_join(shares[s].thread);
+        if (shares[s].has_thread)
+            pthread_join(shares[s].thread, NULL);
         else
             run_share(&shares[s]);
     }
