@@ -131,8 +131,8 @@ static Status measure_workload(const Bench *bench, const GPtrArray *exercises, c
         if (g_str_equal(exercise->bench, workload) &&
             !add_exercise(bench, contenders, exercise, &error)) {
             command_fail(error);
-            return g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE) ? STATUS_FAILED
-                                                                            : STATUS_USAGE;
+            return g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE) ? STATUS_FAILED
+                                                                          : STATUS_USAGE;
         }
     }
     if (contenders->len == 0)

@@ -1,5 +1,5 @@
 /* warpschool check: judges exercises, for a person, as JSON, or as TAP for `make check`. */
-#include "judge/text.h"
+#include "base/text.h"
 #include "learner.h"
 #include "screen.h"
 

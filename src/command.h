@@ -2,8 +2,8 @@
 #ifndef WARPSCHOOL_COMMAND_H
 #define WARPSCHOOL_COMMAND_H
 
+#include "base/process.h"
 #include "judge/course.h"
-#include "judge/process.h"
 
 typedef enum {
     STATUS_GOOD,

@@ -1,7 +1,7 @@
 /* warpschool doctor: what this machine has, whether it works together, and how to mend it. */
+#include "base/text.h"
 #include "judge/gpu.h"
 #include "judge/places.h"
-#include "judge/text.h"
 #include "learner.h"
 #include "screen.h"
 

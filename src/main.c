@@ -36,7 +36,7 @@ int command_error(const char *format, ...)
 
 int command_fail(const GError *error)
 {
-    if (g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_CANCELLED))
+    if (g_error_matches(error, BASE_ERROR, BASE_ERROR_CANCELLED))
         return STATUS_USAGE;
     return command_error("%s", error->message);
 }

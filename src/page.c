@@ -1,6 +1,6 @@
 #include "page.h"
 
-#include "judge/text.h"
+#include "base/text.h"
 #include "screen.h"
 
 #include <fcntl.h>

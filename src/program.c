@@ -1,9 +1,9 @@
 /* Building a CUDA program, running it on the device, and saying how it went. */
 #include "program.h"
 
+#include "base/text.h"
 #include "headroom.h"
 #include "judge/places.h"
-#include "judge/text.h"
 #include "observers/races.h"
 #include "ptx/ptxas.h"
 
@@ -160,7 +160,7 @@ Status program_build(Program *program)
     program->context = command_context();
     program->built =
         nvcc_program(words_argv(program->sources), words_argv(flags), &program->context, &error);
-    if (g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE)) {
+    if (g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE)) {
         if (names_vendor_library(error->message))
             return STATUS_UNSUPPORTED;
         fputs(error->message, stderr);

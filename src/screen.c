@@ -1,6 +1,6 @@
 #include "screen.h"
 
-#include "judge/text.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* warpschool solution: the reference, and its counters beside the learner's. */
+#include "base/text.h"
 #include "judge/suite.h"
-#include "judge/text.h"
 #include "learner.h"
 #include "screen.h"
 

@@ -1,6 +1,6 @@
 #include "grade/bundle.h"
 
-#include "judge/files.h"
+#include "base/files.h"
 
 #include <archive.h>
 #include <archive_entry.h>

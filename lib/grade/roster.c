@@ -1,7 +1,7 @@
 #include "grade/roster.h"
 
+#include "base/files.h"
 #include "grade/text.h"
-#include "judge/files.h"
 
 #include <errno.h>
 #include <string.h>

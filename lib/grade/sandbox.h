@@ -6,7 +6,7 @@
 #ifndef WARPSCHOOL_GRADE_SANDBOX_H
 #define WARPSCHOOL_GRADE_SANDBOX_H
 
-#include "judge/process.h"
+#include "base/process.h"
 
 typedef enum {
     ISOLATION_NAMESPACES,

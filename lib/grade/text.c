@@ -1,6 +1,6 @@
 #include "grade/text.h"
 
-#include "judge/text.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "grade/upload.h"
 
+#include "base/process.h"
 #include "grade/text.h"
-#include "judge/process.h"
 
 #include <archive.h>
 #include <archive_entry.h>

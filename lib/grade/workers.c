@@ -166,7 +166,7 @@ bool work_cancelled(const WorkOptions *options, GError **error)
 {
     if (!options->cancelled || !options->cancelled(NULL))
         return false;
-    g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_CANCELLED, "cancelled");
+    g_set_error_literal(error, BASE_ERROR, BASE_ERROR_CANCELLED, "cancelled");
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The simulator knows files, objects and instructions; a learner knows them by other names. */
 #include "inspect/naming.h"
 
-#include "judge/text.h"
+#include "base/text.h"
 #include "sim/observer.h"
 
 enum { MAX_LINE_LENGTH = 200, MAX_SIGNATURE_LINES = 8 };

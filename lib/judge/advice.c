@@ -1,6 +1,6 @@
 #include "judge/advice.h"
 
-#include "judge/text.h"
+#include "base/text.h"
 
 static const struct {
     const char *pattern, *advice;

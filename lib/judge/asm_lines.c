@@ -1,6 +1,6 @@
 #include "judge/asm_lines.h"
 
-#include "judge/files.h"
+#include "base/files.h"
 
 #include <stdlib.h>
 #include <string.h>

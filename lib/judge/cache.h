@@ -3,7 +3,7 @@
 #ifndef WARPSCHOOL_JUDGE_CACHE_H
 #define WARPSCHOOL_JUDGE_CACHE_H
 
-#include "judge/process.h"
+#include "base/process.h"
 
 /* Starts a key with what identifies the compilers. */
 GChecksum *cache_key_new(const char *purpose);

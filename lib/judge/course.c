@@ -1,7 +1,7 @@
 #include "judge/course.h"
 
+#include "base/process.h"
 #include "judge/places.h"
-#include "judge/process.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef WARPSCHOOL_JUDGE_COURSE_H
 #define WARPSCHOOL_JUDGE_COURSE_H
 
-#include "judge/files.h"
+#include "base/files.h"
 
 enum { COURSE_FORMAT = 1 };
 

@@ -1,7 +1,7 @@
 #include "judge/gpu.h"
 
+#include "base/process.h"
 #include "judge/places.h"
-#include "judge/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A harness on the real GPU. It runs only what the simulator has passed or cannot run, and has no
  * instruction budget to go by: a call that never ends is an error, not a verdict. */
-#include "judge/text.h"
+#include "base/text.h"
 #include "judge/trial.h"
 
 #include <errno.h>

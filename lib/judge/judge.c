@@ -1,9 +1,9 @@
 /* From a file to a verdict: build it, run the suite on the simulator, then on a GPU if there is
  * one. The GPU runs last and only what has passed, so it can only lower a verdict. */
+#include "base/text.h"
 #include "config.h"
 #include "judge/gpu.h"
 #include "judge/places.h"
-#include "judge/text.h"
 #include "judge/trial.h"
 
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static GBytes *read_source(const char *path, GError **error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_SOURCE)) {
-        g_set_error(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
+        g_set_error(error, BASE_ERROR, BASE_ERROR_COMPILE,
                     "error: a source must be an ordinary file of at most %d bytes\n",
                     LARGEST_SOURCE);
         return NULL;
@@ -32,7 +32,7 @@ static GBytes *read_source(const char *path, GError **error)
     g_autoptr(GBytes) source = g_bytes_new_take(bytes, length);
     if (!memchr(bytes, 0, length))
         return g_steal_pointer(&source);
-    g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
+    g_set_error_literal(error, BASE_ERROR, BASE_ERROR_COMPILE,
                         "error: the file is not text that nvcc can read; save it as UTF-8\n");
     return NULL;
 }
@@ -76,7 +76,7 @@ Built *build_given_module(const Judging *judging, GError **error)
 
 static void explain_build_error(Judging *judging, const GError *error)
 {
-    if (g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE))
+    if (g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE))
         complain_of_compiler(judging, error->message);
     else
         judging_stop(judging, error);

@@ -1,6 +1,6 @@
 /* Turns what a user typed into exercises. */
+#include "base/process.h"
 #include "judge/course.h"
-#include "judge/process.h"
 
 #include <string.h>
 

@@ -63,7 +63,7 @@ static void blame(const char *scratch, const char *log, GError **error)
     if (g_regex_match_simple("^(Killed|[\\w+-]+: fatal error: Killed)", log, G_REGEX_MULTILINE, 0))
         setup_error(error, "the compiler was killed, perhaps for lack of memory");
     else if (files_write(probe, zeros, ROOM, error))
-        g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_COMPILE,
+        g_set_error_literal(error, BASE_ERROR, BASE_ERROR_COMPILE,
                             *said ? said : "the compiler failed without saying why\n");
 }
 

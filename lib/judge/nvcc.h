@@ -1,9 +1,9 @@
 /* The one place that runs nvcc. Results are cached by content, headers included. A source that
- * does not compile gives JUDGE_ERROR_COMPILE, with the words of a plain nvcc run. */
+ * does not compile gives BASE_ERROR_COMPILE, with the words of a plain nvcc run. */
 #ifndef WARPSCHOOL_JUDGE_NVCC_H
 #define WARPSCHOOL_JUDGE_NVCC_H
 
-#include "judge/process.h"
+#include "base/process.h"
 
 typedef struct {
     char *folder; /* in the cache */

@@ -1,5 +1,5 @@
 /* The patterns by which suites name instructions; see executed() in suite.h. */
-#include "judge/text.h"
+#include "base/text.h"
 #include "judge/trial.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Collects what is wrong with a file, and words it as a compiler would. Builds happen in a private
  * folder, so this is also where their file names become the ones that the learner knows. */
-#include "judge/text.h"
+#include "base/text.h"
 #include "judge/trial.h"
 
 #include <stdlib.h>
@@ -322,6 +322,6 @@ void judging_fault(Judging *judging, const char *format, ...)
 void judging_stop(Judging *judging, const GError *error)
 {
     judging_fault(judging, "%s", error->message);
-    if (g_error_matches(error, JUDGE_ERROR, JUDGE_ERROR_CANCELLED))
+    if (g_error_matches(error, BASE_ERROR, BASE_ERROR_CANCELLED))
         judging->verdict->state = VERDICT_CANCELLED;
 }

@@ -3,9 +3,9 @@
  * and a variant adds only a run of cicc, the PTX generator, alongside the usual one. */
 #include "judge/replay.h"
 
+#include "base/text.h"
 #include "judge/cache.h"
 #include "judge/nvcc.h"
-#include "judge/text.h"
 
 #include <string.h>
 

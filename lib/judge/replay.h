@@ -2,7 +2,7 @@
 #ifndef WARPSCHOOL_JUDGE_REPLAY_H
 #define WARPSCHOOL_JUDGE_REPLAY_H
 
-#include "judge/process.h"
+#include "base/process.h"
 
 /* A script that does what nvcc would with these arguments and the target's flags, keeping its
  * intermediate files in the working folder. For each variant it also leaves UNIT.VARIANT.ptx:

@@ -51,7 +51,7 @@ static bool can_name_a_function(const char *name, const Context *context, GError
     g_autoptr(GBytes) source = g_bytes_new_take(stub, strlen(stub));
     g_autoptr(Built) built =
         nvcc_library(&(Library){.name = "stub.cu", .source = source, .arch = "80"}, context, error);
-    if (!built && g_error_matches(*error, JUDGE_ERROR, JUDGE_ERROR_COMPILE))
+    if (!built && g_error_matches(*error, BASE_ERROR, BASE_ERROR_COMPILE))
         g_prefix_error(error, "'%s' cannot be the name of a CUDA function:\n", name);
     return built;
 }

@@ -2,8 +2,8 @@
 #ifndef WARPSCHOOL_JUDGE_SCAFFOLD_H
 #define WARPSCHOOL_JUDGE_SCAFFOLD_H
 
+#include "base/process.h"
 #include "judge/course.h"
-#include "judge/process.h"
 
 /* Puts it last in its chapter, in the three trees under root, and returns the paths of its files.
  * No file is replaced, and a failure leaves none behind. */

@@ -1,5 +1,5 @@
 /* Budgets: measures what the optimised build executed, and holds it to a suite's limits. */
-#include "judge/text.h"
+#include "base/text.h"
 #include "judge/trial.h"
 
 #include <stddef.h>

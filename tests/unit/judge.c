@@ -1,6 +1,6 @@
 /* The judge's small parts. tests/cli/check.sh judges whole files. */
+#include "base/text.h"
 #include "judge/advice.h"
-#include "judge/text.h"
 #include "judge/trial.h"
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 /* Lays out words for a terminal. */
-#ifndef WARPSCHOOL_JUDGE_TEXT_H
-#define WARPSCHOOL_JUDGE_TEXT_H
+#ifndef WARPSCHOOL_BASE_TEXT_H
+#define WARPSCHOOL_BASE_TEXT_H
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* Runs a compiler, or anything else that may be slow, noisy or untrusted. */
-#ifndef WARPSCHOOL_JUDGE_PROCESS_H
-#define WARPSCHOOL_JUDGE_PROCESS_H
+#ifndef WARPSCHOOL_BASE_PROCESS_H
+#define WARPSCHOOL_BASE_PROCESS_H
 
-#include "judge/files.h"
+#include "base/files.h"
 
 typedef enum { PHASE_COMPILE, PHASE_RUN, PHASE_RUN_ON_GPU } Phase;
 

@@ -1,4 +1,4 @@
-#include "judge/text.h"
+#include "base/text.h"
 
 void text_wrap(GString *out, const char *lead, int indent, const char *words)
 {

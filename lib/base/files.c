@@ -1,17 +1,17 @@
-#include "judge/files.h"
+#include "base/files.h"
 
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
-G_DEFINE_QUARK(warpschool_judge_error, judge_error)
+G_DEFINE_QUARK(warpschool_base_error, base_error)
 
 bool setup_error(GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(JUDGE_ERROR, JUDGE_ERROR_SETUP, format, arguments));
+    g_propagate_error(error, g_error_new_valist(BASE_ERROR, BASE_ERROR_SETUP, format, arguments));
     va_end(arguments);
     return false;
 }

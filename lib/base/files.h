@@ -1,20 +1,20 @@
-/* Small file operations that GLib lacks, and the judge's error domain. */
-#ifndef WARPSCHOOL_JUDGE_FILES_H
-#define WARPSCHOOL_JUDGE_FILES_H
+/* Small file operations that GLib lacks, and the project's error domain. */
+#ifndef WARPSCHOOL_BASE_FILES_H
+#define WARPSCHOOL_BASE_FILES_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-#define JUDGE_ERROR (judge_error_quark())
-GQuark judge_error_quark(void);
+#define BASE_ERROR (base_error_quark())
+GQuark base_error_quark(void);
 
 typedef enum {
-    JUDGE_ERROR_SETUP,   /* the machine, the installation or the request is at fault */
-    JUDGE_ERROR_COMPILE, /* the source is; the message is the compiler's */
-    JUDGE_ERROR_CANCELLED,
-} JudgeError;
+    BASE_ERROR_SETUP,   /* the machine, the installation or the request is at fault */
+    BASE_ERROR_COMPILE, /* the source is; the message is the compiler's */
+    BASE_ERROR_CANCELLED,
+} BaseError;
 
-/* Sets a JUDGE_ERROR_SETUP and returns false. */
+/* Sets a BASE_ERROR_SETUP and returns false. */
 bool setup_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The names in a folder, sorted, without hidden ones. Empty if it cannot be read. */

@@ -1,4 +1,4 @@
-#include "judge/process.h"
+#include "base/process.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -36,7 +36,7 @@ static bool read_to_end(int fd, GString *output, const char *name, const Context
     gint64 deadline = g_get_monotonic_time() + STALL_SECONDS * (gint64)G_USEC_PER_SEC;
     for (;;) {
         if (context_cancelled(context)) {
-            g_set_error_literal(error, JUDGE_ERROR, JUDGE_ERROR_CANCELLED, "cancelled");
+            g_set_error_literal(error, BASE_ERROR, BASE_ERROR_CANCELLED, "cancelled");
             return false;
         }
         if (!context->is_patient && g_get_monotonic_time() > deadline)
