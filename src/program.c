@@ -223,6 +223,11 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
 static int print_findings(const Program *program)
 {
     const Findings *findings = sim_findings(device_sim(program->device));
+    for (guint i = 0; i < findings->warnings->len; i++) {
+        g_autofree char *text =
+            finding_format(findings->warnings->pdata[i], finding_read_line, NULL);
+        fputs(text, stderr);
+    }
     for (guint i = 0; i < findings->items->len; i++) {
         const Finding *finding = findings->items->pdata[i];
         g_autofree char *text = finding_format(finding, finding_read_line, NULL);

@@ -17,6 +17,10 @@ const char *finding_kind_name(FindingKind kind)
         [FINDING_API_MISUSE] = "api-misuse",
         [FINDING_HANG] = "hang",
         [FINDING_STREAM_ORDER] = "stream-order",
+        [FINDING_STACK_OVERFLOW] = "stack-overflow",
+        [FINDING_ALIASING] = "aliasing",
+        [FINDING_LEAK] = "leak",
+        [FINDING_LOST_OUTPUT] = "lost-output",
         [FINDING_UNSUPPORTED] = "unsupported",
     };
     return names[kind];
@@ -102,8 +106,8 @@ char *finding_format(const Finding *finding, SourceReader read_line, void *data)
 {
     GString *out = g_string_new(NULL);
     append_place(out, finding->at);
-    g_string_append_printf(out, "error: %s: %s\n", finding_kind_name(finding->kind),
-                           finding->message);
+    g_string_append_printf(out, "%s: %s: %s\n", finding->is_warning ? "warning" : "error",
+                           finding_kind_name(finding->kind), finding->message);
     append_source(out, finding->at, read_line, data);
     if (finding->threads)
         append_wrapped(out, "by:", finding->threads);
@@ -122,6 +126,7 @@ Findings *findings_new(void)
 {
     Findings *findings = g_new(Findings, 1);
     findings->items = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    findings->warnings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     return findings;
 }
 
@@ -130,6 +135,7 @@ void findings_free(Findings *findings)
     if (!findings)
         return;
     g_ptr_array_unref(findings->items);
+    g_ptr_array_unref(findings->warnings);
     g_free(findings);
 }
 
@@ -154,7 +160,7 @@ static bool explains(const Finding *cause, const Finding *effect)
 
 void findings_add(Findings *findings, Finding *finding)
 {
-    GPtrArray *items = findings->items;
+    GPtrArray *items = finding->is_warning ? findings->warnings : findings->items;
     for (guint i = 0; i < items->len; i++) {
         const Finding *earlier = items->pdata[i];
         if (repeats(finding, earlier) || explains(earlier, finding) ||

@@ -19,6 +19,10 @@ typedef enum {
     FINDING_API_MISUSE,
     FINDING_HANG,
     FINDING_STREAM_ORDER,
+    FINDING_STACK_OVERFLOW,
+    FINDING_ALIASING,
+    FINDING_LEAK,
+    FINDING_LOST_OUTPUT,
     FINDING_UNSUPPORTED, /* no mistake: a feature that the simulator lacks */
     FINDING_KINDS,
 } FindingKind;
@@ -42,6 +46,7 @@ typedef struct {
     char *note;       /* what happened at other, or NULL */
     const char *fix;  /* what usually mends it; static text */
     bool is_timeout;  /* a hang that ran into a limit, and so may only be slow */
+    bool is_warning;  /* legal, but surely not meant: it changes no exit status and no score */
     uint32_t effects; /* a bit per kind: later findings that would only follow from this one */
     /* Findings of one kind about the same non-zero subject, such as an array, are one mistake. */
     uint64_t subject;
@@ -54,7 +59,8 @@ typedef struct {
 
 /* In the order found. */
 typedef struct {
-    GPtrArray *items; /* of Finding */
+    GPtrArray *items;    /* of Finding: the errors */
+    GPtrArray *warnings; /* of Finding */
 } Findings;
 
 const char *finding_kind_name(FindingKind kind);
