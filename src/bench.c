@@ -16,7 +16,7 @@ enum { POLL_MICROSECONDS = 50000 };
 typedef struct {
     gboolean all_sizes, references_only;
     char *file;
-    const Gpu *gpu;
+    const RealGpu *gpu;
     Context context;
 } Bench;
 

@@ -72,7 +72,7 @@ static Health examine_host_compiler(const Context *context)
 
 static void examine_gpu(void)
 {
-    const Gpu *gpu = gpu_probe();
+    const RealGpu *gpu = gpu_probe();
     int major = gpu->driver_version / 1000, minor = gpu->driver_version % 1000 / 10;
     if (!gpu->driver_version) {
         say(FINE, "GPU",

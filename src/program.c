@@ -81,7 +81,10 @@ static int take_nvcc_flag(Program *program, const char *word, const char *next)
 bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *entries,
                    const char *details)
 {
+    g_autofree char *gpu = NULL;
     const GOptionEntry common[] = {
+        {"gpu", 0, 0, G_OPTION_ARG_STRING, &gpu, "Simulate an " GPU_NAMES " (default: h100)",
+         "NAME"},
         {"no-checks", 0, 0, G_OPTION_ARG_NONE, &program->no_checks,
          "Run as a GPU would, and look for no mistakes", NULL},
         {"threads", 0, 0, G_OPTION_ARG_INT, &program->threads,
@@ -118,6 +121,8 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
         return false;
     for (int i = 1; i < kept; i++)
         words_append(program->sources, WORDS(argv[i]));
+    if (!(program->gpu = gpu ? gpu_find(gpu) : GPU_DEFAULT))
+        return !command_error("--gpu takes " GPU_NAMES ", not '%s'", gpu);
     if (program->threads < 0 || program->threads > MAX_THREADS)
         return !command_error("--threads takes a number from 1 to %d", MAX_THREADS);
     if (!(program->timeout >= 0 && program->timeout <= MAX_TIMEOUT))
@@ -154,6 +159,9 @@ Status program_build(Program *program)
     }
     g_autoptr(GPtrArray) flags = words_new(NULL, NULL);
     words_append(flags, words_argv(program->flags));
+    g_autofree char *target = g_strdup_printf("-arch=sm_%u", program->gpu->capability);
+    if (program->gpu->capability < NVCC_DEFAULT_TARGET && !nvcc_chooses_target(words_argv(flags)))
+        words_append(flags, WORDS(target));
     words_append(flags, WORDS("-L", places()->standin_dir, "-lcuda"));
 
     g_autoptr(GError) error = NULL;
@@ -190,7 +198,8 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
 {
     const char *const *flags = words_argv(program->flags);
     program->device = device_new(&(DeviceOptions){
-        .sim = {.checks = !program->no_checks,
+        .sim = {.gpu = program->gpu,
+                .checks = !program->no_checks,
                 .read_line = finding_read_line,
                 .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
                 .memory_limit = device_memory(),

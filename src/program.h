@@ -8,6 +8,7 @@
 
 typedef struct {
     GPtrArray *sources, *flags, *arguments; /* of strings: for nvcc, and after "--" */
+    const Gpu *gpu;
     gboolean no_checks;
     int threads;    /* 0 for every core */
     double timeout; /* seconds of processor time; 0 for none */
@@ -26,8 +27,9 @@ Program *program_new(void);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
-/* command_parse for a command that takes programs. It adds --no-checks, --threads and --timeout to
- * the entries, which may be NULL. Other options are nvcc's, and other words are sources. */
+/* command_parse for a command that takes programs. It adds --gpu, --no-checks, --threads and
+ * --timeout to the entries, which may be NULL. Other options are nvcc's, and other words are
+ * sources. */
 bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *entries,
                    const char *details);
 

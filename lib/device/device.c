@@ -55,6 +55,7 @@ static cudaError_t serve_hello(Device *device, Call *call)
     }
     child_notify(device, &(Notice){.kind = NOTICE_WINDOW}, fd);
     close(fd);
+    call->results[1] = sim_gpu(device->sim)->id;
     GHashTableIter blocks;
     g_hash_table_iter_init(&blocks, device->blocks);
     for (void *block; g_hash_table_iter_next(&blocks, NULL, &block);)

@@ -1,21 +1,14 @@
 /* Launches: the limits of a configuration, occupancy, and running the kernel. */
 #include "device/state.h"
+#include "gpu/occupancy.h"
 #include "ptx/ptxas.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    ASSUMED_REGISTERS = 32, /* when ptxas has not said */
-    REGISTER_UNIT = 8,      /* a thread is given registers this many at a time */
-    SM_PARTITIONS = 4,      /* each with its share of the registers */
-    SHARED_UNIT = 128,
-    SHARED_RESERVED = SIM_SHARED_PER_SM - SIM_SHARED_PER_BLOCK_OPT_IN,
-};
-
 /* The model of time, in milliseconds and warp instructions per millisecond. */
 static const double LAUNCH_LATENCY = 0.004;
-static const double INSTRUCTION_RATE = SIM_MULTIPROCESSORS * 1.41e6;
+static const double INSTRUCTION_RATE = 1.5e8;
 
 const char *kernel_name(const Kernel *kernel)
 {
@@ -30,21 +23,11 @@ static uint32_t registers_of(const Device *device, const Kernel *kernel)
     return usage && usage->registers ? usage->registers : ASSUMED_REGISTERS;
 }
 
-static size_t round_up(size_t value, size_t unit)
-{
-    return (value + unit - 1) / unit * unit;
-}
-
-static size_t threads_with_registers(const Device *device, const Kernel *kernel)
-{
-    size_t per_warp = round_up(registers_of(device, kernel), REGISTER_UNIT) * LANES;
-    return REGISTERS_PER_SM / SM_PARTITIONS / per_warp * SM_PARTITIONS * LANES;
-}
-
 static size_t max_threads(const Device *device, const Kernel *kernel)
 {
     uint32_t bound = sim_kernel_function(kernel->sim)->max_threads;
-    size_t limit = MIN(threads_with_registers(device, kernel), SIM_MAX_THREADS_PER_BLOCK);
+    size_t limit =
+        MIN(gpu_threads_with_registers(registers_of(device, kernel)), GPU_MAX_THREADS_PER_BLOCK);
     return bound ? MIN(bound, limit) : limit;
 }
 
@@ -53,11 +36,10 @@ static size_t resident_blocks(const Device *device, const Kernel *kernel, size_t
 {
     if (threads == 0 || threads > max_threads(device, kernel) || dynamic > kernel->dynamic_limit)
         return 0;
-    size_t room = MIN(threads_with_registers(device, kernel), SIM_MAX_THREADS_PER_SM);
-    size_t shared = sim_kernel_static_shared(kernel->sim) + dynamic + SHARED_RESERVED;
-    size_t blocks =
-        MIN(room / round_up(threads, LANES), SIM_SHARED_PER_SM / round_up(shared, SHARED_UNIT));
-    return MIN(blocks, SIM_MAX_BLOCKS_PER_SM);
+    BlockNeeds needs = {.threads = (uint32_t)threads,
+                        .registers = registers_of(device, kernel),
+                        .shared = sim_kernel_static_shared(kernel->sim) + dynamic};
+    return gpu_occupancy(sim_gpu(device->sim), needs).blocks;
 }
 
 static Kernel *find_kernel(Device *device, const Call *call)
@@ -88,11 +70,11 @@ cudaError_t serve_set_shared_size(Device *device, Call *call)
     if (!kernel)
         return BAD_HANDLE;
     size_t size = call->arguments->launch.shared, fixed = sim_kernel_static_shared(kernel->sim);
-    if (size > SIM_SHARED_PER_BLOCK_OPT_IN || size + fixed > SIM_SHARED_PER_BLOCK_OPT_IN)
+    uint32_t most = gpu_shared_opt_in(sim_gpu(device->sim));
+    if (size > most || size + fixed > most)
         return decline(device, call, PROBE_LOOKUP, cudaErrorInvalidValue,
                        "stay within cudaDeviceProp's sharedMemPerBlockOptin",
-                       "a block can have %d bytes of shared memory at most",
-                       SIM_SHARED_PER_BLOCK_OPT_IN);
+                       "a block can have %u bytes of shared memory at most", most);
     kernel->dynamic_limit = size;
     return cudaSuccess;
 }
@@ -120,17 +102,17 @@ static cudaError_t check_shape(Device *device, const Call *call)
     if (!block[0] || !block[1] || !block[2])
         return reject(error, "a dimension that is not used is 1, not 0",
                       "a block of %u x %u x %u has no threads", block[0], block[1], block[2]);
-    if (MAX(block[0], block[1]) > SIM_MAX_THREADS_PER_BLOCK || block[2] > SIM_MAX_BLOCK_Z ||
-        volume(block) > SIM_MAX_THREADS_PER_BLOCK)
+    if (MAX(block[0], block[1]) > GPU_MAX_THREADS_PER_BLOCK || block[2] > GPU_MAX_BLOCK_Z ||
+        volume(block) > GPU_MAX_THREADS_PER_BLOCK)
         return reject(error, "use more, smaller blocks; the order is <<<blocks, threads>>>",
                       "a block of %u x %u x %u threads is too large: the limit is %d in all, and "
                       "%d in z",
-                      block[0], block[1], block[2], SIM_MAX_THREADS_PER_BLOCK, SIM_MAX_BLOCK_Z);
-    if (grid[0] > INT32_MAX || MAX(grid[1], grid[2]) > SIM_MAX_GRID_YZ)
+                      block[0], block[1], block[2], GPU_MAX_THREADS_PER_BLOCK, GPU_MAX_BLOCK_Z);
+    if (grid[0] > INT32_MAX || MAX(grid[1], grid[2]) > GPU_MAX_GRID_YZ)
         return reject(error, "put the long dimension in x, or use a grid-stride loop",
                       "a grid of %u x %u x %u blocks is too large: the limit is 2^31 - 1 in x, and "
                       "%d in y and z",
-                      grid[0], grid[1], grid[2], SIM_MAX_GRID_YZ);
+                      grid[0], grid[1], grid[2], GPU_MAX_GRID_YZ);
     return cudaSuccess;
 }
 
@@ -154,14 +136,15 @@ static cudaError_t check_resources(Device *device, const Call *call, const Kerne
                       kernel_name(kernel), registers_of(device, kernel),
                       max_threads(device, kernel), threads);
     if (shared > kernel->dynamic_limit ||
-        sim_kernel_static_shared(kernel->sim) > SIM_SHARED_PER_BLOCK)
+        sim_kernel_static_shared(kernel->sim) > GPU_SHARED_PER_BLOCK)
         return reject(cudaErrorInvalidValue,
                       "use less, or raise cudaFuncAttributeMaxDynamicSharedMemorySize with "
                       "cudaFuncSetAttribute",
                       "%" PRIu64 " bytes of dynamic shared memory are more than the %zu that %s "
                       "may have",
                       shared, kernel->dynamic_limit, kernel_name(kernel));
-    size_t resident = resident_blocks(device, kernel, threads, shared) * SIM_MULTIPROCESSORS;
+    size_t resident =
+        resident_blocks(device, kernel, threads, shared) * sim_gpu(device->sim)->multiprocessors;
     if (call->arguments->launch.is_cooperative && blocks > resident)
         return reject(cudaErrorCooperativeLaunchTooLarge,
                       "size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor",
@@ -281,6 +264,7 @@ void perform_launch(Device *device, Turn *turn)
                         .grid = {grid[0], grid[1], grid[2]},
                         .block = {block[0], block[1], block[2]},
                         .dynamic_shared = work->arguments.launch.shared,
+                        .registers = registers_of(device, work->kernel),
                         .params = g_bytes_get_data(work->parameters, NULL),
                         .cooperative = work->arguments.launch.is_cooperative,
                         .at = work->at};

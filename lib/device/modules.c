@@ -6,8 +6,6 @@
 #include <elf.h>
 #include <string.h>
 
-enum { DEVICE_TARGET = 80 };
-
 typedef struct {
     SimObject *object;
     uint8_t *bytes; /* or NULL for zeros */
@@ -73,7 +71,8 @@ static bool add_image(const Device *device, Module *module, GPtrArray *parts, co
         return true;
     }
     g_autoptr(GPtrArray) entries = fatbin_read_ptx(image, size, NULL);
-    const FatbinPtx *ptx = entries ? fatbin_choose_ptx(entries, DEVICE_TARGET) : NULL;
+    const FatbinPtx *ptx =
+        entries ? fatbin_choose_ptx(entries, sim_gpu(device->sim)->capability) : NULL;
     if (ptx)
         add_text(device, module, parts, ptx->text, ptx->length);
     else
@@ -226,7 +225,7 @@ cudaError_t serve_find_kernel(Device *device, Call *call)
         kernel->module = &module->handle;
         kernel->sim = found;
         kernel->dynamic_limit =
-            SIM_SHARED_PER_BLOCK - MIN(sim_kernel_static_shared(found), SIM_SHARED_PER_BLOCK);
+            GPU_SHARED_PER_BLOCK - MIN(sim_kernel_static_shared(found), GPU_SHARED_PER_BLOCK);
         g_hash_table_insert(module->kernels, found, kernel);
     }
     call->results[0] = kernel->handle.value;

@@ -12,7 +12,7 @@ static bool toolkit_supports(int arch)
     return g_regex_match_simple(pattern, places()->cuda_archs, 0, 0);
 }
 
-static void find_trouble(Gpu *gpu)
+static void find_trouble(RealGpu *gpu)
 {
     const char *toolkit = places()->cuda_version;
     int driver_major = gpu->driver_version / 1000;
@@ -27,9 +27,9 @@ static void find_trouble(Gpu *gpu)
         gpu->target = gpu->arch;
 }
 
-const Gpu *gpu_probe(void)
+const RealGpu *gpu_probe(void)
 {
-    static Gpu gpu;
+    static RealGpu gpu;
     static bool has_asked;
     if (has_asked)
         return &gpu;

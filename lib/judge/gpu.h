@@ -10,9 +10,9 @@ typedef struct {
     const char *name;    /* or NULL */
     int target;          /* what to compile for; 0 if the GPU cannot be used */
     const char *trouble; /* why a GPU or driver that is there cannot be used, or NULL */
-} Gpu;
+} RealGpu;
 
 /* Asks once, in a process of its own: CUDA cannot be used again after a fork. */
-const Gpu *gpu_probe(void);
+const RealGpu *gpu_probe(void);
 
 #endif

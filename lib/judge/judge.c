@@ -166,7 +166,7 @@ static void run_on_simulator(Judging *judging)
 static char *reason_to_spare_gpu(const Judging *judging)
 {
     const Exercise *exercise = judging->exercise;
-    const Gpu *gpu = judging->options->backend == BACKEND_SIM ? &(Gpu){0} : gpu_probe();
+    const RealGpu *gpu = judging->options->backend == BACKEND_SIM ? &(RealGpu){0} : gpu_probe();
     if (exercise->needs_arch && gpu->target != strtol(exercise->needs_arch, NULL, 10))
         return g_strdup_printf("it compiles, but only an sm_%ld GPU can run it",
                                strtol(exercise->needs_arch, NULL, 10));

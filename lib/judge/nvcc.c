@@ -105,7 +105,7 @@ static void checksum_words(GChecksum *key, const char *const *words)
 
 /* ---- Whole programs ---- */
 
-static bool chooses_target(const char *const *flags)
+bool nvcc_chooses_target(const char *const *flags)
 {
     for (; flags && *flags; flags++)
         if (g_regex_match_simple("^(-arch|--gpu-architecture|-gencode|--generate-code)", *flags, 0,
@@ -133,7 +133,9 @@ Built *nvcc_program(const char *const *sources, const char *const *flags, const 
 {
     g_autoptr(GPtrArray) arguments = words_new(NULL, NULL);
     words_append(arguments, flags && g_strv_contains(flags, "-G") ? NULL : WORDS("-lineinfo"));
-    words_append(arguments, chooses_target(flags) ? NULL : WORDS("-arch=sm_80"));
+    words_append(arguments, nvcc_chooses_target(flags)
+                                ? NULL
+                                : WORDS("-arch=sm_" G_STRINGIFY(NVCC_DEFAULT_TARGET)));
     words_append(arguments, sources);
     words_append(arguments, flags);
 

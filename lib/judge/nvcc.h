@@ -16,6 +16,9 @@ typedef struct {
 void built_free(Built *built);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Built, built_free)
 
+#define NVCC_DEFAULT_TARGET 80
+bool nvcc_chooses_target(const char *const *flags);
+
 /* An executable from .cu, .c and .cpp files, named from the working folder. It has -lineinfo, host
  * line tables, uncompressed PTX, and -cudart shared with no rpath. Unless the flags choose a
  * target it is sm_80. The flags come last, so they may name libraries. */

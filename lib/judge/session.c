@@ -131,7 +131,8 @@ static Device *new_device(Session *session)
 {
     const Judging *judging = session->judging;
     return device_new(&(DeviceOptions){
-        .sim = {.checks = session->kind.has_checks,
+        .sim = {.gpu = &gpus[GPU_A100], /* whose limits the suites were written for */
+                .checks = session->kind.has_checks,
                 .memory_limit = DEVICE_MEMORY,
                 .instruction_budget = (uint64_t)judging->exercise->budget * 1000000,
                 .cancelled = is_cancelled,

@@ -3,7 +3,7 @@
 
 #include "observers/cost.h"
 
-enum { MAX_OBJECTS_PER_SITE = 64, WARPS_PER_BLOCK = SIM_MAX_THREADS_PER_BLOCK / LANES };
+enum { MAX_OBJECTS_PER_SITE = 64, WARPS_PER_BLOCK = GPU_MAX_THREADS_PER_BLOCK / LANES };
 
 /* A request whose lanes reach several objects is announced in parts, but costs as a whole. */
 typedef struct {

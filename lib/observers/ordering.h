@@ -34,7 +34,7 @@ typedef struct {
     uint32_t first_unpublished;
     uint64_t barrier_flags; /* through which fences before the last barrier were published */
     Knowledge knows;
-    WarpOrder warps[SIM_MAX_THREADS_PER_BLOCK / LANES];
+    WarpOrder warps[GPU_MAX_THREADS_PER_BLOCK / LANES];
 } BlockOrder;
 
 typedef struct {

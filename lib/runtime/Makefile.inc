@@ -10,7 +10,7 @@ standin_PROGRAMS = %D%/standin/libstandin.so
 	%D%/arrays.c %D%/arrays.h %D%/channel.c %D%/context.c %D%/copy.c %D%/errors.c \
 	%D%/exchange.h %D%/files.c %D%/graphs.c %D%/host_memory.c %D%/launch.c %D%/loading.c \
 	%D%/memory.c %D%/modules.c %D%/properties.c %D%/protocol.h %D%/signals.c \
-	%D%/staged_launch.c %D%/standin.h %D%/streams.c %D%/textures.c
+	%D%/staged_launch.c %D%/standin.h %D%/streams.c %D%/textures.c lib/gpu/tables.c
 nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c
 %C%_standin_libstandin_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
 	-DSTANDIN_SONAME='"$(STANDIN_SONAME)"'

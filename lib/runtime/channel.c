@@ -52,6 +52,13 @@ bool channel_is_busy(void)
     return busy > 0;
 }
 
+static const Gpu *gpu = GPU_DEFAULT;
+
+const Gpu *device_gpu(void)
+{
+    return gpu;
+}
+
 size_t device_memory_size(void)
 {
     return memory_size;
@@ -318,7 +325,10 @@ __attribute__((constructor)) static void connect_to_device(void)
 {
     fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
     find_program(NULL);
-    forward_for(&memory_size, CALL(OP_HELLO, NO_ARGUMENTS));
+    Call *hello = CALL(OP_HELLO, NO_ARGUMENTS);
+    forward(hello);
+    memory_size = hello->results[0];
+    gpu = &gpus[hello->results[1]];
     signals_install();
     pthread_atfork(NULL, NULL, note_fork);
 }

@@ -184,7 +184,7 @@ static int get_attributes(const char *api, struct cudaFuncAttributes *attributes
             .numRegs = (int)info[INFO_REGISTERS],
             .maxThreadsPerBlock = (int)info[INFO_THREADS],
             .ptxVersion = (int)info[INFO_TARGET],
-            .binaryVersion = 80,
+            .binaryVersion = (int)device_gpu()->capability,
             .preferredShmemCarveout = cudaSharedmemCarveoutDefault,
         };
     return error;
@@ -270,7 +270,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, c
                                                       int numBlocks, int blockSize)
 {
     size_t most = 0;
-    for (size_t step = SIM_SHARED_PER_SM; step > 0; step /= 2) {
+    for (size_t step = device_gpu()->shared_per_sm; step > 0; step /= 2) {
         int blocks = 0, error;
         while (!(error = count_blocks(__func__, &blocks, func, blockSize, most + step)) &&
                blocks >= MAX(numBlocks, 1))
@@ -288,9 +288,9 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfu
 {
     if (!minGridSize || !blockSize)
         return REFUSE(REFUSE_NULL);
-    bool is_limited = blockSizeLimit > 0 && blockSizeLimit < SIM_MAX_THREADS_PER_BLOCK;
+    bool is_limited = blockSizeLimit > 0 && blockSizeLimit < GPU_MAX_THREADS_PER_BLOCK;
     *minGridSize = *blockSize = 0;
-    for (int size = is_limited ? blockSizeLimit : SIM_MAX_THREADS_PER_BLOCK, most = 0; size > 0;
+    for (int size = is_limited ? blockSizeLimit : GPU_MAX_THREADS_PER_BLOCK, most = 0; size > 0;
          size = (size - 1) / 32 * 32) {
         size_t shared =
             blockSizeToDynamicSMemSize ? blockSizeToDynamicSMemSize(size) : dynamicSMemSize;
@@ -300,7 +300,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfu
         if (blocks * size > most) {
             most = blocks * size;
             *blockSize = size;
-            *minGridSize = blocks * SIM_MULTIPROCESSORS;
+            *minGridSize = blocks * (int)device_gpu()->multiprocessors;
         }
     }
     return CUDA_SUCCESS;

@@ -14,14 +14,13 @@ enum {
     MAX_PARAM_BYTES = 32764,
     RESULT_COUNT = 6,
     PITCH_ALIGNMENT = 512,
-    REGISTERS_PER_SM = 64 * 1024,
     LOWEST_PRIORITY = 0,
     HIGHEST_PRIORITY = -5,
 };
 
 /* Each line gives the member of Arguments that is used, any <payload>, and -> the results. */
 typedef enum {
-    OP_HELLO,       /* -> bytes of device memory */
+    OP_HELLO,       /* -> bytes of device memory, GpuId */
     OP_DONE,        /* ends a notice that says so */
     OP_SIGNAL,      /* signal -> whether to step over the instruction; or the program is stopped */
     OP_EXCHANGE,    /* <message> -> <answer> */

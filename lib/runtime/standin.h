@@ -71,6 +71,7 @@ _Noreturn void stop_unsupported(const char *name);
 /* Only frames in the program count: the executable, or the library that has its device code. */
 void find_program(const void *address_in_it);
 void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at);
+const Gpu *device_gpu(void);
 size_t device_memory_size(void);
 
 /* The lock is recursive. While it is held, the channel may be in the middle of a message. */

@@ -7,6 +7,7 @@ Sim *sim_new(const SimOptions *options)
 {
     Sim *sim = g_new0(Sim, 1);
     sim->options = *options;
+    sim->options.gpu = options->gpu ? options->gpu : GPU_DEFAULT;
     sim->tracks_undefined = options->checks || options->dye;
     sim->level = vector_level();
     memory_init(&sim->memory);
@@ -34,6 +35,11 @@ void sim_destroy(Sim *sim)
 Findings *sim_findings(Sim *sim)
 {
     return sim->findings;
+}
+
+const Gpu *sim_gpu(const Sim *sim)
+{
+    return sim->options.gpu;
 }
 
 void sim_observe(Sim *sim, SimObserver *observer)

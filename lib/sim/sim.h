@@ -3,22 +3,9 @@
 #ifndef WARPSCHOOL_SIM_H
 #define WARPSCHOOL_SIM_H
 
+#include "gpu/gpu.h"
 #include "ptx/ptx.h"
 #include "sim/finding.h"
-
-/* The one device that the simulator is: compute capability 8.0. */
-enum {
-    SIM_MULTIPROCESSORS = 108,
-    SIM_MAX_THREADS_PER_BLOCK = 1024,
-    SIM_MAX_BLOCK_Z = 64,
-    SIM_MAX_GRID_YZ = 65535,
-    SIM_MAX_THREADS_PER_SM = 2048,
-    SIM_MAX_BLOCKS_PER_SM = 32,
-    SIM_SHARED_PER_BLOCK = 48 * 1024,
-    SIM_SHARED_PER_BLOCK_OPT_IN = 163 * 1024,
-    SIM_SHARED_PER_SM = 164 * 1024,
-    SIM_CONSTANT_BYTES = 64 * 1024,
-};
 
 /* Allocations get addresses in this range, which Linux leaves unmapped in a host program. Each is
  * aligned to 2 MiB and far from the next, and a freed address is not soon used again. */
@@ -34,6 +21,7 @@ typedef struct SimObserver SimObserver;
 typedef enum { SIM_FOLLOWS, SIM_DYES, SIM_WASHES } SimDyeing;
 
 typedef struct {
+    const Gpu *gpu;      /* NULL for the default */
     bool checks;         /* track undefined values and barriers; races are an observer's job */
     uint32_t threads;    /* host threads for one launch; 0 means 1 */
     size_t memory_limit; /* bytes of device memory */
@@ -55,6 +43,7 @@ typedef struct {
 Sim *sim_new(const SimOptions *options);
 void sim_destroy(Sim *sim);
 Findings *sim_findings(Sim *sim);
+const Gpu *sim_gpu(const Sim *sim);
 
 /* Before the first launch. The observer must outlive the Sim, whose end it is not told of. */
 void sim_observe(Sim *sim, SimObserver *observer);
@@ -138,6 +127,7 @@ typedef struct {
     SimKernel *kernel;
     SimDim grid, block;
     size_t dynamic_shared;
+    uint32_t registers; /* of a thread, by ptxas; 0 if unknown */
     const void *params;
     bool cooperative; /* all blocks are resident, and may use grid.sync() */
     SourceLine at;    /* the host's line: stands in where a kernel is all library code */

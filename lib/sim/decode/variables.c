@@ -35,7 +35,8 @@ static const Object *shared_object(Lowering *lowering, const PtxVariable *variab
         return dynamic;
     }
     Object *object = g_hash_table_lookup(lowering->shared, variable);
-    if (!object && program->shared->len < SHARED_SLOTS && variable->size <= SIM_SHARED_PER_SM) {
+    if (!object && program->shared->len < SHARED_SLOTS &&
+        variable->size <= GPU_DEFAULT->shared_per_sm) {
         object = shared_object_new(program, variable->size, variable_name(variable));
         program->static_shared = align_up(program->static_shared, variable->align) + variable->size;
         g_hash_table_insert(lowering->shared, (void *)variable, object);

@@ -1,16 +1,16 @@
 /* Runs blocks one after another. Only when a block waits for memory to change does the next start
  * beside it, up to as many as a real GPU would hold. */
+#include "gpu/occupancy.h"
 #include "sim/exec/warp.h"
 
 static uint32_t resident_limit(const Worker *worker)
 {
     const SimLaunch *launch = worker->launch;
-    size_t threads = align_up((size_t)launch->block.x * launch->block.y * launch->block.z, LANES);
-    size_t shared = worker->program->static_shared + launch->dynamic_shared;
-    size_t per_sm = MIN(SIM_MAX_THREADS_PER_SM / threads, SIM_MAX_BLOCKS_PER_SM);
-    if (shared)
-        per_sm = CLAMP(SIM_SHARED_PER_SM / shared, 1, per_sm);
-    return (uint32_t)per_sm * SIM_MULTIPROCESSORS;
+    const Gpu *gpu = sim_gpu(worker->sim);
+    BlockNeeds needs = {.threads = launch->block.x * launch->block.y * launch->block.z,
+                        .registers = launch->registers,
+                        .shared = worker->program->static_shared + launch->dynamic_shared};
+    return MAX(gpu_occupancy(gpu, needs).blocks, 1) * gpu->multiprocessors;
 }
 
 typedef struct {

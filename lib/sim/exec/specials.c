@@ -25,9 +25,9 @@ enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_READING = 128 };
     X(NCTAID_Z, "%nctaid.z", 0, launch->grid.z)                               \
     X(LANEID, "%laneid", 0, lane)                                             \
     X(WARPID, "%warpid", 0, warp->base.index)                                 \
-    X(NWARPID, "%nwarpid", 0, SIM_MAX_THREADS_PER_SM / LANES)                 \
-    X(SMID, "%smid", PER_BLOCK, block->number % SIM_MULTIPROCESSORS)          \
-    X(NSMID, "%nsmid", 0, SIM_MULTIPROCESSORS)                                \
+    X(NWARPID, "%nwarpid", 0, sim_gpu(sim)->threads_per_sm / LANES)           \
+    X(SMID, "%smid", PER_BLOCK, block->number % sim_gpu(sim)->multiprocessors) \
+    X(NSMID, "%nsmid", 0, sim_gpu(sim)->multiprocessors)                      \
     X(GRIDID, "%gridid", WIDE, sim->launch_count)                             \
     X(LANEMASK_EQ, "%lanemask_eq", 0, 1U << lane)                             \
     X(LANEMASK_LT, "%lanemask_lt", 0, low_bits(lane))                         \

@@ -1,0 +1,2 @@
+noinst_LIBRARIES += %D%/libgpu.a
+%C%_libgpu_a_SOURCES = %D%/gpu.h %D%/occupancy.c %D%/occupancy.h %D%/tables.c
