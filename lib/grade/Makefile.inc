@@ -1,5 +1,6 @@
 noinst_LIBRARIES += %D%/libgrade.a
-%C%_libgrade_a_SOURCES = %D%/assignment.c %D%/assignment.h %D%/text.c %D%/text.h
+%C%_libgrade_a_SOURCES = %D%/assignment.c %D%/assignment.h %D%/ini.c %D%/ini.h \
+	%D%/text.c %D%/text.h
 
 if HAVE_GRADING
 %C%_libgrade_a_SOURCES += \

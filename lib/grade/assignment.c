@@ -1,6 +1,7 @@
 /* A mistyped key would silently change a whole class's grades, so every line must be understood. */
 #include "grade/assignment.h"
 
+#include "grade/ini.h"
 #include "grade/text.h"
 
 #include <string.h>
@@ -36,19 +37,30 @@ static bool all_known(GStrv names, const char *const *known, const char *what, G
     return true;
 }
 
-static bool parse(GKeyFile *file, const char *text, GError **error)
+static GKeyFile *load(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, error))
+        return NULL;
+    GKeyFile *file = text_check_utf8(text, size, error) ? ini_parse(text, error) : NULL;
+    if (!file)
+        g_prefix_error(error, "%s: ", path);
+    return file;
+}
+
+static bool is_understood(GKeyFile *file, GError **error)
 {
     double format = GRADE_FORMAT;
-    return g_key_file_load_from_data(file, files_skip_bom(text), (gsize)-1, 0, error) &&
-           read_number(file, "course", "format", &format, error) &&
+    return read_number(file, "course", "format", &format, error) &&
            (format == GRADE_FORMAT ||
             setup_error(error, "format %g needs a newer warpschool", format)) &&
            all_known(g_key_file_get_groups(file, NULL),
-                     WORDS("course", "points", "weights", "late"), "group", error) &&
-           all_known(
-               g_key_file_get_keys(file, "course", NULL, NULL),
-               WORDS("format", "title", "exercises", "private", "seed", "late_penalty", "gpu"),
-               "key", error) &&
+                     WORDS("course", "points", "written", "weights", "late"), "group", error) &&
+           all_known(g_key_file_get_keys(file, "course", NULL, NULL),
+                     WORDS("format", "title", "exercises", "private", "seed", "late_penalty", "due",
+                           "gpu"),
+                     "key", error) &&
            all_known(g_key_file_get_keys(file, "weights", NULL, NULL), ASPECT_KEYS, "weight",
                      error);
 }
@@ -94,7 +106,8 @@ static bool read_items(Assignment *assignment, GKeyFile *file, const char *list,
         }
         Item *item = &assignment->items[assignment->count++];
         *item = (Item){exercise, exercise->points};
-        if (!read_number(file, "points", exercise->name, &item->points, error))
+        g_autofree char *key = g_ascii_strdown(exercise->name, -1);
+        if (!read_number(file, "points", key, &item->points, error))
             return false;
         assignment->points += item->points;
     }
@@ -128,6 +141,36 @@ static bool read_weights(Assignment *assignment, GKeyFile *file, GError **error)
     return true;
 }
 
+static bool read_written(Assignment *assignment, GKeyFile *file, GError **error)
+{
+    g_auto(GStrv) names = g_key_file_get_keys(file, "written", NULL, NULL);
+    assignment->written = g_new0(Written, names ? g_strv_length(names) : 0);
+    for (char **name = names; name && *name; name++) {
+        if (!text_matches("^[a-z][\\w -]*$", *name) || assignment_item(assignment, *name) ||
+            g_strv_contains(GRADES_COLUMNS, *name))
+            return setup_error(error, "[written] needs another name than '%s', such as report",
+                               *name);
+        Written *part = &assignment->written[assignment->written_count++];
+        part->name = g_strdup(*name);
+        if (!read_number(file, "written", *name, &part->points, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_due(Assignment *assignment, GKeyFile *file, GError **error)
+{
+    g_autofree char *text = read_text(file, "due");
+    if (!text)
+        return true;
+    g_auto(GStrv) parts = text_match("^(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d))?$", text);
+    g_autofree char *iso =
+        parts ? g_strdup_printf("%sT%s:59Z", parts[1], *parts[2] ? parts[2] : "23:59") : NULL;
+    g_autoptr(GDateTime) due = iso ? g_date_time_new_from_iso8601(iso, NULL) : NULL;
+    assignment->due = due ? g_date_time_to_unix(due) : 0;
+    return due || setup_error(error, "due must be like 2027-03-14 23:59, not '%s'", text);
+}
+
 static bool read_lateness(Assignment *assignment, GKeyFile *file, GError **error)
 {
     double percent = 0;
@@ -149,22 +192,23 @@ static bool read_lateness(Assignment *assignment, GKeyFile *file, GError **error
 
 Assignment *assignment_load(const char *path, const char *exercises, GError **error)
 {
-    g_autofree char *text = NULL;
-    if (path && !g_file_get_contents(path, &text, NULL, error))
+    g_autoptr(GKeyFile) file = path ? load(path, error) : g_key_file_new();
+    if (!file)
         return NULL;
 
     g_autoptr(Assignment) assignment = g_new0(Assignment, 1);
-    g_autoptr(GKeyFile) file = g_key_file_new();
     assignment->path = path ? g_canonicalize_filename(path, NULL) : NULL;
     assignment->late_days = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (!parse(file, text ? text : "", error) || !read_gpu(assignment, file, error) ||
+    if (!is_understood(file, error) || !read_gpu(assignment, file, error) ||
         !read_course(assignment, file, error) || !read_items(assignment, file, exercises, error) ||
-        !read_weights(assignment, file, error) || !read_lateness(assignment, file, error)) {
+        !read_written(assignment, file, error) || !read_weights(assignment, file, error) ||
+        !read_due(assignment, file, error) || !read_lateness(assignment, file, error)) {
         if (path)
             g_prefix_error(error, "%s: ", path);
         return NULL;
     }
     g_autofree char *title = read_text(file, "title");
+    assignment->has_title = title;
     assignment->title = text_line(title ? title : "CUDA exercises");
     assignment->seed = read_text(file, "seed");
     return g_steal_pointer(&assignment);
@@ -174,6 +218,9 @@ void assignment_free(Assignment *assignment)
 {
     g_clear_pointer(&assignment->course, course_free);
     g_hash_table_unref(assignment->late_days);
+    for (size_t i = 0; i < assignment->written_count; i++)
+        g_free(assignment->written[i].name);
+    g_free(assignment->written);
     g_free(assignment->items);
     g_free(assignment->seed);
     g_free(assignment->title);
@@ -184,7 +231,15 @@ void assignment_free(Assignment *assignment)
 const Item *assignment_item(const Assignment *assignment, const char *name)
 {
     for (size_t i = 0; i < assignment->count; i++)
-        if (g_str_equal(assignment->items[i].exercise->name, name))
+        if (g_ascii_strcasecmp(assignment->items[i].exercise->name, name) == 0)
             return &assignment->items[i];
     return NULL;
+}
+
+double assignment_total(const Assignment *assignment)
+{
+    double total = assignment->points;
+    for (size_t i = 0; i < assignment->written_count; i++)
+        total += assignment->written[i].points;
+    return total;
 }

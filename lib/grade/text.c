@@ -1,5 +1,6 @@
 #include "grade/text.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -23,10 +24,23 @@ char *text_folded(const char *text)
     return g_utf8_casefold(g_strstrip(line), -1);
 }
 
+/* A class's sheet asks the same few questions of thousands of cells. */
+static const GRegex *compiled(const char *pattern)
+{
+    static GHashTable *regexes;
+    if (!regexes)
+        regexes = g_hash_table_new(g_str_hash, g_str_equal);
+    GRegex *regex = g_hash_table_lookup(regexes, pattern);
+    if (!regex) {
+        regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+        g_hash_table_insert(regexes, g_strdup(pattern), regex);
+    }
+    return regex;
+}
+
 GStrv text_match(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    const GRegex *regex = compiled(pattern);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, text, 0, &match))
         return NULL;
@@ -38,12 +52,31 @@ GStrv text_match(const char *pattern, const char *text)
     return groups;
 }
 
+bool text_matches(const char *pattern, const char *text)
+{
+    return g_regex_match(compiled(pattern), text, 0, NULL);
+}
+
+bool text_check_utf8(const char *bytes, size_t size, GError **error)
+{
+    const char *end;
+    if (g_utf8_validate_len(bytes, size, &end))
+        return true;
+    unsigned line = 1;
+    for (const char *at = bytes; at < end; at++)
+        line += *at == '\n';
+    return setup_error(error, "line %u is not UTF-8 text; save the file as UTF-8", line);
+}
+
 bool text_to_number(const char *text, double *number)
 {
-    g_auto(GStrv) parts = text_match("^\\s*(\\d+(?:[.,]\\d+)?|\\.\\d+)\\s*$", text);
-    if (parts)
-        *number = g_ascii_strtod(g_strdelimit(parts[1], ",", '.'), NULL);
-    return parts && isfinite(*number);
+    g_autofree char *plain = text_matches("^\\s*\\d{1,3}(,\\d{3})+\\.\\d+\\s*$", text)
+                                 ? text_replace(text, ",", "")
+                                 : g_strdup(text);
+    if (!text_matches("^\\s*(\\d+([.,]\\d+)?|\\.\\d+)(e[-+]?\\d+)?\\s*$", plain))
+        return false;
+    *number = g_ascii_strtod(g_strdelimit(plain, ",", '.'), NULL);
+    return isfinite(*number);
 }
 
 void print_markup(FILE *out, const char *format, ...)

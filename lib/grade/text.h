@@ -19,6 +19,11 @@ char *text_folded(const char *text);
  * text does not match. */
 GStrv text_match(const char *pattern, const char *text);
 
+bool text_matches(const char *pattern, const char *text);
+
+/* Fails, naming the line, unless the bytes are UTF-8 text. */
+bool text_check_utf8(const char *bytes, size_t size, GError **error);
+
 /* A finite number that is not negative, with a decimal point or comma. */
 bool text_to_number(const char *text, double *number);
 
