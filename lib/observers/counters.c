@@ -101,6 +101,11 @@ static void launch_began(SimObserver *self, const SimLaunch *launch)
     kernel->shared_bytes = MAX(kernel->shared_bytes, shared);
 }
 
+static void launch_resumed(SimObserver *self, const SimLaunch *launch)
+{
+    ((Counters *)self)->running = counts_of_kernel((Counters *)self, launch->kernel);
+}
+
 static WarpProgress *progress_of(Counters *counters, const SimBlock *block, uint32_t warp)
 {
     return &g_array_index(counters->warps, WarpProgress, block->slot * WARPS_PER_BLOCK + warp);
@@ -222,6 +227,7 @@ Counters *counters_new(bool count_instructions)
     counters->observer = (SimObserver){
         .spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST | 1 << PTX_LOCAL,
         .launch_began = launch_began,
+        .launch_resumed = launch_resumed,
         .block_began = block_began,
         .access = accessed,
         .landed = landed,

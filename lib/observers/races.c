@@ -40,6 +40,8 @@ typedef struct {
     GPtrArray *residents; /* by slot */
     GHashTable *reported;
     GQueue spare_twins;
+    bool is_busy;          /* with a launch */
+    SimObserver *overflow; /* for a launch that begins meanwhile */
 } Races;
 
 static inline Resident *resident_of(const Races *races, const SimWarp *warp)
@@ -185,12 +187,31 @@ static void on_launch(SimObserver *self, const SimLaunch *launch)
     g_ptr_array_set_size(races->residents, (gint)MIN(races->residents->len, 1));
 }
 
+static SimObserver *for_launch(SimObserver *self)
+{
+    Races *races = (Races *)self;
+    while (races->is_busy) {
+        if (!races->overflow)
+            races->overflow = races_new();
+        races = (Races *)races->overflow;
+    }
+    races->is_busy = true;
+    return &races->base;
+}
+
+static void on_launch_end(SimObserver *self, G_GNUC_UNUSED const SimLaunch *launch)
+{
+    ((Races *)self)->is_busy = false;
+}
+
 static void on_release(SimObserver *self, const SimObject *object)
 {
     Races *races = (Races *)self;
     history_drop_shadow(&races->global, object->id);
     for (const GList *twin = races->spare_twins.head; twin; twin = twin->next)
         on_release(twin->data, object);
+    if (races->overflow)
+        on_release(races->overflow, object);
 }
 
 static SimObserver *on_fork(SimObserver *self)
@@ -227,7 +248,9 @@ SimObserver *races_new(void)
     VectorLevel level = vector_level();
     *races = (Races){.base = {.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED,
                               .skips_inputs = true,
+                              .for_launch = for_launch,
                               .launch_began = on_launch,
+                              .launch_ended = on_launch_end,
                               .block_began = on_block,
                               .access = on_access[level],
                               .skim = on_skim,
@@ -251,6 +274,7 @@ void races_free(SimObserver *self)
     if (!races)
         return;
     g_queue_clear_full(&races->spare_twins, (GDestroyNotify)races_free);
+    races_free(races->overflow);
     ordering_clear(&races->ordering);
     history_clear(&races->global);
     g_ptr_array_unref(races->residents);

@@ -20,15 +20,20 @@ static void free_group(gpointer data)
     g_free(group);
 }
 
-static void launch_began(SimObserver *self, const SimLaunch *launch)
+static void launch_resumed(SimObserver *self, const SimLaunch *launch)
 {
     Sampler *sampler = (Sampler *)self;
-    sampler->launch_count++;
     sampler->running = g_hash_table_lookup(sampler->kernels, launch->kernel);
     if (!sampler->running) {
         sampler->running = g_ptr_array_new_with_free_func(free_group);
         g_hash_table_insert(sampler->kernels, launch->kernel, sampler->running);
     }
+}
+
+static void launch_began(SimObserver *self, const SimLaunch *launch)
+{
+    ((Sampler *)self)->launch_count++;
+    launch_resumed(self, launch);
 }
 
 static SampleGroup *group_of(GPtrArray *groups, const SimAccess *access)
@@ -102,6 +107,7 @@ Sampler *sampler_new(void)
     Sampler *sampler = g_new0(Sampler, 1);
     sampler->observer = (SimObserver){.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST,
                                       .launch_began = launch_began,
+                                      .launch_resumed = launch_resumed,
                                       .access = accessed};
     sampler->kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     return sampler;

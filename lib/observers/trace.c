@@ -39,6 +39,18 @@ static bool is_chosen(const Tracer *tracer, const SimLaunch *launch)
            (!options->kernel || strstr(name, options->kernel));
 }
 
+static void launch_resumed(SimObserver *self, const SimLaunch *launch)
+{
+    Tracer *tracer = (Tracer *)self;
+    tracer->running = NULL;
+    tracer->next = (TraceStep){0};
+    for (guint i = 0; i < tracer->launches->len; i++) {
+        TraceLaunch *record = &g_array_index(tracer->launches, TraceLaunch, i);
+        if (record->launch.id == launch->id && record->has_thread)
+            tracer->running = record;
+    }
+}
+
 static void launch_began(SimObserver *self, const SimLaunch *launch)
 {
     Tracer *tracer = (Tracer *)self;
@@ -124,6 +136,7 @@ Tracer *tracer_new(const TraceOptions *options)
     tracer->observer =
         (SimObserver){.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST | 1 << PTX_LOCAL,
                       .launch_began = launch_began,
+                      .launch_resumed = launch_resumed,
                       .access = accessed,
                       .step = step};
     tracer->options = *options;

@@ -11,7 +11,8 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/atomic.c %D%/exec/barrier.c %D%/exec/block.c %D%/exec/builtins.c \
 	%D%/exec/calls.c %D%/exec/exchange.c %D%/exec/faults.c %D%/exec/fragments.c \
 	%D%/exec/fragments.h %D%/exec/grid.c %D%/exec/handlers.h %D%/exec/launch.c \
-	%D%/exec/load_store.c %D%/exec/machine.h %D%/exec/mbarrier.c %D%/exec/parallel.c \
+	%D%/exec/load_store.c %D%/exec/machine.h %D%/exec/mbarrier.c \
+	%D%/exec/order.c %D%/exec/order.h %D%/exec/parallel.c \
 	%D%/exec/paths.c %D%/exec/plumbing.c %D%/exec/products.c %D%/exec/products.h \
 	%D%/exec/progress.c %D%/exec/skipping.c \
 	%D%/exec/specials.c %D%/exec/step.c %D%/exec/survey.c \

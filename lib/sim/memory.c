@@ -56,7 +56,7 @@ static size_t claim_pages(Memory *memory, size_t count)
 static Object *allocate(Sim *sim, size_t size, void *backing, const char *name, size_t margin)
 {
     Memory *memory = &sim->memory;
-    if (size > UINT32_MAX - (1U << PAGE_SHIFT) ||
+    if (size > SIM_ADDRESS_SPAN / 2 ||
         (!backing && size > sim->options.memory_limit - memory->in_use))
         return NULL;
     size_t count = (size >> PAGE_SHIFT) + 1 + 2 * margin;
@@ -97,6 +97,7 @@ static void drop_storage(Sim *sim, Object *object)
 {
     if (!object->region.borrowed)
         sim->memory.in_use -= object->base.size;
+    sim->memory.releases++;
     g_hash_table_remove(sim->memory.incomplete, object);
     parallel_forget(object);
     region_clear(&object->region);
@@ -163,7 +164,10 @@ void sim_write(Sim *sim, SimObject *to, size_t offset, const void *from, size_t 
 void sim_fill(Sim *sim, SimObject *to, size_t offset, uint8_t value, size_t size)
 {
     (void)sim;
-    memset(to->bytes + offset, value, size);
+    if (value || ((Object *)to)->region.borrowed || size != to->size)
+        memset(to->bytes + offset, value, size);
+    else
+        pages_zero(to->bytes, size);
     region_define(&((Object *)to)->region, offset, size, false);
 }
 

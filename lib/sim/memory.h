@@ -18,6 +18,7 @@ enum {
 
 /* Its low half is not zero, so a generic pointer that is merely truncated is no shared address. */
 #define SHARED_WINDOW UINT64_C(0x1f0080000000)
+#define REACHABLE_BYTES (UINT64_C(1) << 32) /* of an object, by a kernel: offsets have 32 bits */
 #define FUNCTION_WINDOW UINT64_C(0x1e0000000000)
 #define LOCAL_TAG (UINT64_C(1) << 62)
 #define LOCAL_FRAME_MASK ((UINT64_C(1) << LOCAL_OBJECT_SHIFT) - (UINT64_C(1) << LOCAL_FRAME_SHIFT))
@@ -61,6 +62,7 @@ typedef struct {
     GPtrArray *objects;     /* all that there have been, by id - 1 */
     GHashTable *incomplete; /* those that may hold undefined bytes */
     size_t in_use;
+    uint64_t releases; /* how often an object has lost its bytes */
 } Memory;
 
 void memory_init(Memory *memory);

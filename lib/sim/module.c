@@ -1,6 +1,7 @@
 #include "sim/module.h"
 
 #include "sim/decode/decode.h"
+#include "sim/exec/warp.h"
 
 #include <string.h>
 
@@ -9,6 +10,8 @@ enum { FUNCTION_SPACING = 16, FUNCTIONS_PER_MODULE = 1 << 20 };
 static void kernel_free(void *data)
 {
     SimKernel *kernel = data;
+    block_destroy(kernel->spare_block);
+    g_clear_pointer(&kernel->dynamic_arrays, g_hash_table_unref);
     program_destroy(kernel->program);
     g_free(kernel);
 }
@@ -229,6 +232,11 @@ const Program *kernel_program(SimKernel *kernel)
 size_t sim_kernel_static_shared(SimKernel *kernel)
 {
     return kernel_program(kernel)->static_shared;
+}
+
+bool sim_kernel_may_wait(SimKernel *kernel)
+{
+    return kernel_program(kernel)->polls;
 }
 
 uint32_t sim_kernel_site_count(const SimKernel *kernel)

@@ -5,6 +5,7 @@
 #include "sim/state.h"
 
 typedef struct Program Program;
+typedef struct Block Block;
 
 /* A function that has a body. */
 struct SimKernel {
@@ -14,6 +15,10 @@ struct SimKernel {
     uint64_t address; /* what a pointer to it holds */
     bool address_taken;
     Program *program; /* decoded on first use */
+    /* Kept from one launch to the next. */
+    GHashTable *dynamic_arrays; /* bytes -> Object: its extern __shared__ array at that size */
+    SourceLine library_line;    /* what its sites with no line of their own now show */
+    Block *spare_block;
 };
 
 struct SimModule {

@@ -41,7 +41,7 @@ typedef struct {
     const SimLaunch *launch;
     SimDim index;
     uint64_t number; /* x fastest */
-    uint32_t slot;   /* among the blocks that are resident at once, from 0 */
+    uint32_t slot;   /* among the blocks of all launches that are resident at once, from 0 */
     uint32_t phase;  /* whole-block barriers passed */
 } SimBlock;
 
@@ -120,7 +120,13 @@ struct SimObserver {
     /* Bits 1 << PtxSpace, read when launch_began returns: the spaces that access is called for. */
     uint32_t spaces;
     bool skips_inputs; /* it need not hear of global objects that the launch cannot write */
+    /* Launches may overlap. An observer with state for each can return another that hears all of
+     * one launch's events, from launch_began to launch_ended, in its place. It passes
+     * `released` on to them itself. Any other observer hears the launches' events mixed, with
+     * launch_resumed at each change. The SimLaunch keeps its address throughout. */
+    SimObserver *(*for_launch)(SimObserver *self);
     void (*launch_began)(SimObserver *self, const SimLaunch *launch);
+    void (*launch_resumed)(SimObserver *self, const SimLaunch *launch);
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
     void (*block_began)(SimObserver *self, const SimBlock *block);
     void (*access)(SimObserver *self, const SimAccess *access);

@@ -6,6 +6,10 @@
 
 enum { SMALLEST_MAPPING = 256 * 1024, HUGE_PAGE = 2 * 1024 * 1024, VECTOR_ALIGNMENT = 64 };
 
+/* Memory this large is often touched only here and there, and each touch should then cost little.
+ */
+enum { SPARSE_BYTES = 512 * 1024 * 1024 };
+
 void *pages_try_new(size_t size)
 {
     if (size < SMALLEST_MAPPING)
@@ -16,7 +20,7 @@ void *pages_try_new(size_t size)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | eager, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    madvise(pages, size, MADV_HUGEPAGE);
+    madvise(pages, size, size < SPARSE_BYTES ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return pages;
 }
 
@@ -26,6 +30,14 @@ void *pages_new(size_t size)
     if (!pages)
         g_error("the simulator could not get %zu bytes of memory", size);
     return pages;
+}
+
+void pages_zero(void *pages, size_t size)
+{
+    if (size <= PAGES_WORTH_KEEPING)
+        memset(pages, 0, size);
+    else
+        madvise(pages, size, MADV_DONTNEED);
 }
 
 void pages_free(void *pages, size_t size)

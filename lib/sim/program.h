@@ -131,8 +131,6 @@ enum { DYNAMIC_SHARED_SLOT = 1, PARAM_SLOTS = 61 };
 #define FROM_VARIABLE (UINT64_C(1) << 62)
 #define FROM_ANYWHERE (UINT64_C(1) << 63)
 
-typedef struct Block Block;
-
 struct Program {
     SimKernel *kernel;
     Op *ops;
@@ -143,7 +141,7 @@ struct Program {
     GArray *per_block;          /* of ValueId: what each block sets */
     GPtrArray *sites;           /* of SimSite */
     GPtrArray *routines;        /* of Routine */
-    GPtrArray *shared;          /* of Object, by slot; slot 0 is empty */
+    GPtrArray *shared;          /* of Object, by slot; slot 0 is empty, the dynamic one unsized */
     GPtrArray *locals;          /* of Object */
     GPtrArray *owned;           /* blocks of memory that go with the program */
     GPtrArray *lasting_surveys; /* of Op: the first to use each survey that a launch takes once */
@@ -152,8 +150,6 @@ struct Program {
     uint32_t spare_survey;   /* for an access that its usual one does not admit */
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
     bool has_loops, polls, needs_order; /* needs_order: blocks may affect one another */
-    SourceLine library_line;            /* what sites with no line of their own now show */
-    Block *spare_block;
 };
 
 static inline Value *program_value(const Program *program, ValueId id)

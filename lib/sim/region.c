@@ -55,7 +55,7 @@ bool region_is_defined(const Region *region, size_t offset, size_t size)
 
 bool region_is_untouched(const Region *region, size_t offset, size_t size)
 {
-    if (!region->defined || region->origins)
+    if (!region->defined || region->origins || region->bitmap_lags)
         return false;
     FOR_WORDS (word, offset, size)
         if (region->defined[word] & bits_within(word, offset, offset + size))
@@ -72,6 +72,11 @@ void region_define(Region *region, size_t offset, size_t size, bool concurrent)
 {
     if (offset + size <= region->defined_prefix)
         return;
+    if (size == region->size && size > PAGES_WORTH_KEEPING) {
+        region->defined_prefix = size;
+        region->bitmap_lags = true;
+        return;
+    }
     FOR_WORDS (word, offset, size) {
         uint64_t bits = bits_within(word, offset, offset + size);
         if (bits == UINT64_MAX)
@@ -87,6 +92,11 @@ void region_undefine(Region *region, size_t offset, size_t size, Origin origin)
 {
     if (!region->defined)
         return;
+    if (region->bitmap_lags) {
+        FOR_WORDS (word, 0, region->size)
+            region->defined[word] = bits_within(word, 0, region->size);
+        region->bitmap_lags = false;
+    }
     FOR_WORDS (word, offset, size)
         region->defined[word] &= ~bits_within(word, offset, offset + size);
     region->defined_prefix = MIN(region->defined_prefix, offset);

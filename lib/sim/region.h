@@ -30,6 +30,7 @@ typedef struct {
     uint64_t *defined;     /* a bit per byte; NULL if everything always counts as defined */
     Origin *origins;       /* one per byte, made when an undefined value is first stored */
     bool borrowed;
+    bool bitmap_lags; /* all was defined at once, and the bits have not been set to say so */
 } Region;
 
 bool region_init(Region *region, size_t size, void *backing, bool tracked);

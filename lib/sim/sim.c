@@ -14,7 +14,7 @@ Sim *sim_new(const SimOptions *options)
     sim->findings = findings_new();
     sim->modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);
     sim->worker = worker_new(sim);
-    sim->worker->polls_for_cancel = true;
+    sim->runs = g_ptr_array_new();
     sim->heap_limit = DEFAULT_HEAP_BYTES;
     driver_objects_new(sim);
     return sim;
@@ -24,6 +24,9 @@ void sim_destroy(Sim *sim)
 {
     if (!sim)
         return;
+    while (sim->runs->len)
+        run_free(sim->runs->pdata[0]);
+    g_ptr_array_unref(sim->runs);
     worker_free(sim->worker);
     g_ptr_array_unref(sim->modules);
     findings_free(sim->findings);
@@ -56,4 +59,14 @@ uint64_t sim_budget_used(const Sim *sim)
 void sim_set_heap_limit(Sim *sim, size_t bytes)
 {
     sim->heap_limit = bytes;
+}
+
+void sim_set_schedule(Sim *sim, SimSchedule schedule)
+{
+    sim->schedule = schedule;
+}
+
+SimProgress sim_progress(const Sim *sim)
+{
+    return sim->progress;
 }

@@ -1,5 +1,5 @@
-/* The simulated GPU: memory, loaded modules and launches. Every call completes before it returns;
- * streams, and the host's side of things, are lib/device's. */
+/* The simulated GPU: memory, loaded modules and launches. Nothing runs between calls; streams, and
+ * the host's side of things, are lib/device's. */
 #ifndef WARPSCHOOL_SIM_H
 #define WARPSCHOOL_SIM_H
 
@@ -112,6 +112,7 @@ void sim_rebind(Sim *sim, SimObject *object, void *backing);
 const PtxFunction *sim_kernel_function(const SimKernel *kernel);
 const PtxModule *sim_kernel_ptx(const SimKernel *kernel);
 size_t sim_kernel_static_shared(SimKernel *kernel);
+bool sim_kernel_may_wait(SimKernel *kernel); /* it has a loop that waits for memory to change */
 
 /* Parameters lie in order, each at its own alignment. The index param_count gives their end. */
 size_t sim_kernel_param_offset(const SimKernel *kernel, uint32_t index);
@@ -131,7 +132,37 @@ typedef struct {
     const void *params;
     bool cooperative; /* all blocks are resident, and may use grid.sync() */
     SourceLine at;    /* the host's line: stands in where a kernel is all library code */
+    /* The simulator fills these in, in the copy that it keeps and shows to observers. */
+    uint64_t id;          /* from 1, in the order in which launches began */
+    uint64_t block_count; /* that run: fewer than the grid's if it is sampled */
 } SimLaunch;
+
+static inline uint64_t sim_dim_volume(SimDim dim)
+{
+    return (uint64_t)dim.x * dim.y * dim.z;
+}
+
+/* Who goes first wherever CUDA does not say: among blocks, the warps of a block, the sides of a
+ * branch, and the lanes of an atomic or of stores to one address. Blocks that may wait for one
+ * another change places only with those that can be resident beside them. */
+typedef enum { SIM_IN_ORDER, SIM_REVERSED, SIM_SHUFFLED } SimOrder;
+
+typedef struct {
+    SimOrder order;
+    uint64_t seed; /* for SIM_SHUFFLED */
+    /* Samples a launch: returns a new array of the uint64_t numbers (x fastest, ascending) of the
+     * only blocks to run, or NULL for all. May be NULL. A block that waits for one
+     * which is left out hangs. */
+    GArray *(*choose_blocks)(const SimLaunch *launch, void *data);
+    void *data;
+} SimSchedule;
+
+/* A choice for choose_blocks: the grid's corners, and a seeded spread of other blocks. NULL if the
+ * grid has no more than `most`. */
+GArray *sim_spread_blocks(SimDim grid, uint64_t most, uint64_t seed);
+
+/* For the launches that begin from now on. At first, all blocks run, in order. */
+void sim_set_schedule(Sim *sim, SimSchedule schedule);
 
 /* How a GPU would have ended. Findings of every kind may come with SIM_COMPLETED too: a stray
  * access that hardware lets pass is reported and skipped. */
@@ -146,7 +177,39 @@ typedef enum {
     SIM_CANCELLED,
 } SimOutcome;
 
+/* A launch that has begun. Any number can be alive at once, and each runs only when resumed. */
+typedef struct SimRun SimRun;
+
+typedef enum {
+    SIM_PAUSED,  /* it has used its slice */
+    SIM_WAITING, /* it cannot go on until something else changes memory as this call found it */
+    SIM_FINISHED,
+} SimRunState;
+
+#define SIM_WHOLE_LAUNCH UINT64_MAX
+
+/* Copies the launch and its parameters, and runs nothing. */
+SimRun *sim_begin(Sim *sim, const SimLaunch *launch);
+
+/* Runs about this many warp instructions, the same on every machine. A kernel that has no way to
+ * wait for another takes no notice of the slice, so that it can use several host threads. */
+SimRunState sim_resume(SimRun *run, uint64_t slice);
+
+/* Frees the run. One that was last SIM_WAITING is reported
+ * as a hang; one that was paused, or never resumed, is cancelled. */
+SimOutcome sim_end(SimRun *run);
+
+/* All three, for a launch that nothing else runs beside. */
 SimOutcome sim_launch(Sim *sim, const SimLaunch *launch);
+
+typedef struct {
+    const SimKernel *kernel; /* NULL until something has run */
+    SourceLine line;         /* of the outermost busy loop, if there is one */
+    double fraction;         /* of its blocks that have started */
+} SimProgress;
+
+/* Where the simulator was when it last polled SimOptions.cancelled, which may itself ask. */
+SimProgress sim_progress(const Sim *sim);
 
 /* Cheap to read and the same on every machine; for exact counts of PTX, observe steps. */
 uint64_t sim_budget_used(const Sim *sim);

@@ -31,12 +31,16 @@ struct Sim {
     Observers observers;
     Findings *findings;
     GPtrArray *modules;
-    Worker *worker; /* the calling thread's */
+    Worker *worker; /* runs nothing, but holds what the workers of all launches share */
+    SimSchedule schedule;
+    SimProgress progress;
+    GPtrArray *runs;      /* of SimRun: those that are alive */
+    uint64_t last_to_run; /* its id */
     uint64_t launch_count, budget_used;
     double cpu_used;
     size_t heap_limit, heap_used;
-    Object *params;         /* the running kernel's */
-    Object *grid_workspace; /* where cooperative groups count arrivals */
+    Object *params;              /* a window on the parameters of whichever launch is running */
+    GPtrArray *spare_workspaces; /* of Object: for cooperative launches */
 };
 
 #endif

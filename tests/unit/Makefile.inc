@@ -7,7 +7,7 @@ TESTS += $(UNIT_TESTS)
 
 UNIT_TESTS =
 UNIT_TESTS += %D%/helper
-UNIT_TESTS += %D%/ptx %D%/cost
+UNIT_TESTS += %D%/ptx %D%/cost %D%/launches
 EXTRA_DIST += %D%/access_patterns_h100.tsv tests/fuzz/readers.sh tests/fuzz/readers.h \
 	tests/fuzz/ptx_reader.c tests/fuzz/fatbin_reader.c tests/fuzz/sample.cu tests/fuzz/handwritten.ptx
 UNIT_TESTS += %D%/judge

@@ -1,7 +1,5 @@
 #include "sim/decode/decode.h"
 
-#include "sim/exec/warp.h"
-
 void *program_allocate(Program *program, size_t size)
 {
     void *memory = g_malloc0(size);
@@ -37,7 +35,6 @@ void program_destroy(Program *program)
 {
     if (!program)
         return;
-    block_destroy(program->spare_block);
     g_free(program->ops);
     g_array_unref(program->prologue);
     g_array_unref(program->values);

@@ -9,7 +9,7 @@
 VECTORISED(take_lanes, (Place * place, const uint64_t *addresses, uint64_t base, uint32_t size),
            (place, addresses, base, size))
 {
-    uint32_t last = (uint32_t)place->object->base.size - size;
+    uint32_t last = (uint32_t)(MIN(place->object->base.size, REACHABLE_BYTES) - size);
     uint32_t first = first_lane(place->lanes);
     uint32_t origin = (uint32_t)(addresses[first] - base) - first * size;
     LaneMask valid = 0;
@@ -48,6 +48,10 @@ bool request_next(Warp *warp, Request *request, Place *place)
             request->remaining &= ~(1U << lane);
             continue;
         }
+        if (offset >= REACHABLE_BYTES) {
+            warp_unsupported(warp, request->op, "an access past the first 4 GiB of an allocation");
+            return false;
+        }
         place->lanes = request->remaining;
         take_lanes[warp->worker->sim->level](place, request->addresses, base - window,
                                              request->size);
@@ -85,7 +89,7 @@ bool place_prepare_write(Warp *warp, const Op *op, const Place *place)
             warp_halt(warp, SIM_CANCELLED);
             return false;
         }
-        place->object->writable_in = worker->sim->launch_count;
+        place->object->writable_in = worker->launch->id;
     }
     if (worker->concurrent) {
         FOR_LANES_IN (lane, place_edge_lanes(place))
@@ -269,8 +273,9 @@ void access_store(Warp *warp, const Op *op, PtxSpace space, const uint64_t addre
     warp->worker->changes++;
     while (request_next(warp, &request, &place) && place_prepare_write(warp, op, &place)) {
         place_announce(warp, op, &place, SIM_STORE, payload->size, payload->bytes);
-        if ((payload->undefined | warp->dyed) & place.lanes) {
-            FOR_LANES_IN (lane, place.lanes)
+        const MaskOrder *order = place.is_dense ? NULL : warp->worker->lane_order;
+        if ((payload->undefined | warp->dyed) & place.lanes || order) {
+            FOR_LANES_ORDERED (lane, place.lanes, order)
                 place_write(warp, op, &place, lane, payload);
         } else {
             COPY_LANES(place.lanes, size, place.region->bytes + place_offset(&place, lane),

@@ -56,7 +56,7 @@ ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64
         uint32_t slot = (uint32_t)(address - SHARED_WINDOW) >> SHARED_SLOT_SHIFT;
         if (slot == 0 || slot >= program->shared->len)
             return false;
-        place->object = program->shared->pdata[slot];
+        place->object = worker_shared_object(warp->worker, slot);
         place->region = &warp->block->shared[slot];
         *base = place->object->base.address;
     } else if (is_local_address(address)) {

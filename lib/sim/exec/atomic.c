@@ -1,4 +1,4 @@
-/* atom and red. Lanes take their turns in order. */
+/* atom and red. Lanes take their turns in the launch's order. */
 #include "sim/exec/access.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/undefined.h"
@@ -40,7 +40,8 @@ ALWAYS_INLINE void update_lanes(Warp *warp, const Op *op, const Place *place, Up
 {
     const uint32_t *at = op->operands.at;
     uint64_t changed = 0;
-    FOR_LANES_IN (lane, place->lanes) {
+    const MaskOrder *order = warp->worker->lane_order;
+    FOR_LANES_ORDERED (lane, place->lanes, order) {
         uint8_t *bytes = place->region->bytes + place_offset(place, lane);
         uint64_t old = 0;
         memcpy(&old, bytes, size);
@@ -70,7 +71,7 @@ void run_atomic(Lanes *lanes, const Operands *operands)
             place.object->base.space == PTX_SHARED ? atomic->in_shared : atomic->in_global;
         if (warp->tainted || warp->dyed || op->element < 4 ||
             !place_is_defined(&place, op->element)) {
-            FOR_LANES_IN (lane, place.lanes)
+            FOR_LANES_ORDERED (lane, place.lanes, warp->worker->lane_order)
                 update_carefully(warp, op, &place, lane, update);
         } else if (op->element == 4) {
             update_lanes(warp, op, &place, update, 4);

@@ -43,8 +43,8 @@ Block *block_new(Worker *worker)
     block->warp_count = (thread_count(block->shape) + LANES - 1) / LANES;
     block->shared = g_new0(Region, program->shared->len);
     for (guint slot = 1; slot < program->shared->len; slot++)
-        region_init(&block->shared[slot], ((const SimObject *)program->shared->pdata[slot])->size,
-                    NULL, worker->sim->tracks_undefined);
+        region_init(&block->shared[slot], worker_shared_object(worker, slot)->base.size, NULL,
+                    worker->sim->tracks_undefined);
     for (uint32_t i = 0; i < block->warp_count; i++)
         block->warps[i] = warp_new(block, i);
     return block;
@@ -156,6 +156,8 @@ void block_start(Block *block, Worker *worker, uint64_t number)
                                  (uint32_t)(number / launch->grid.x % launch->grid.y),
                                  (uint32_t)(number / launch->grid.x / launch->grid.y)};
     block->base.phase = 0;
+    block->warp_order = mask_order_init(&block->warp_order_storage, worker->run->schedule.order,
+                                        hash_mix(worker->run->schedule.seed, number + 1));
     block->live = block->runnable = (uint32_t)low_bits(block->warp_count);
     block->idle = 0;
     block->skipped_to = block->skipped_at = NULL;
@@ -165,11 +167,11 @@ void block_start(Block *block, Worker *worker, uint64_t number)
     for (guint slot = 1; slot < block->program->shared->len; slot++)
         region_undefine(&block->shared[slot], 0, block->shared[slot].size, ORIGIN_NONE);
     for (uint32_t i = 0; i < block->warp_count; i++) {
-        if (block->prepared_for != worker->sim->launch_count)
+        if (block->prepared_for != launch->id)
             warp_prepare(block->warps[i]);
         warp_start(block->warps[i]);
     }
-    block->prepared_for = worker->sim->launch_count;
+    block->prepared_for = launch->id;
     preset_block_values[worker->sim->level](block);
     NOTIFY(&worker->observers, block_began, &block->base);
 }
@@ -221,16 +223,24 @@ static void warp_take_turn(Warp *warp)
     } while (warp->state <= WARP_CHANGED_MODE);
 }
 
-void block_run(Block *block)
+void block_forget_addresses(Block *block)
+{
+    const Program *program = block->program;
+    for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
+        for (uint32_t i = 0; op->survey && i < block->warp_count; i++)
+            survey_at(&block->warps[i]->lanes, op->survey)->room = 0;
+}
+
+bool block_run(Block *block)
 {
     Worker *worker = block->worker;
     while (block->live) {
         if (!block->runnable) {
             barrier_report_deadlock(block->warps[first_lane(block->live)]);
-            return;
+            return true;
         }
         bool only_waiting = true;
-        FOR_LANES_IN (index, block->runnable) {
+        FOR_LANES_ORDERED (index, block->runnable, block->warp_order) {
             Warp *warp = block->warps[index];
             warp_take_turn(warp);
             if (warp->state == WARP_BLOCKED) {
@@ -244,9 +254,12 @@ void block_run(Block *block)
             if (worker->executed >= worker->next_limit_check && warp->alive && !worker->ended)
                 progress_check_limits(warp);
             if (worker->ended)
-                return;
+                return true;
         }
         if (only_waiting)
-            return;
+            return true;
+        if (block->live && worker->executed >= worker->slice_end)
+            return false;
     }
+    return true;
 }

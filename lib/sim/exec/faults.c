@@ -52,7 +52,7 @@ void fault_no_object(Warp *warp, const Request *request, uint32_t lane)
 
 static const char *bounds_fix(const Warp *warp, const Object *object, int64_t offset)
 {
-    if (object == warp->block->program->shared->pdata[DYNAMIC_SHARED_SLOT])
+    if (object == warp->worker->run->dynamic_shared)
         return "An extern __shared__ array has the size, in bytes, that the launch gives it: "
                "kernel<<<blocks, threads, bytes>>>(...).";
     if (offset < 0)

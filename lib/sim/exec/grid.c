@@ -1,92 +1,183 @@
 /* Runs blocks one after another. Only when a block waits for memory to change does the next start
- * beside it, up to as many as a real GPU would hold. */
+ * beside it, up to as many as a real GPU would hold. Then the waiting ones take turns, in rounds.
+ */
 #include "gpu/occupancy.h"
 #include "sim/exec/warp.h"
 
-static uint32_t resident_limit(const Worker *worker)
+#include <string.h>
+
+struct Grid {
+    Worker *worker;
+    uint64_t first, next, end;  /* positions in the launch's order */
+    GPtrArray *waiting, *spare; /* of Block; the waiting ones by number */
+    Block *paused;              /* a new block whose first run the slice cut short */
+    guint turn;                 /* whose it is, among the waiting */
+    bool is_stuck; /* in this round and this slice, every block so far has only repeated itself */
+};
+
+uint32_t grid_resident_limit(const SimLaunch *launch)
 {
-    const SimLaunch *launch = worker->launch;
-    const Gpu *gpu = sim_gpu(worker->sim);
-    BlockNeeds needs = {.threads = launch->block.x * launch->block.y * launch->block.z,
+    const Gpu *gpu = sim_gpu(launch->kernel->module->sim);
+    BlockNeeds needs = {.threads = (uint32_t)sim_dim_volume(launch->block),
                         .registers = launch->registers,
-                        .shared = worker->program->static_shared + launch->dynamic_shared};
+                        .shared =
+                            sim_kernel_static_shared(launch->kernel) + launch->dynamic_shared};
     return MAX(gpu_occupancy(gpu, needs).blocks, 1) * gpu->multiprocessors;
 }
 
-typedef struct {
-    Worker *worker;
-    GPtrArray *waiting, *spare; /* of Block */
-} Residents;
-
-static Block *take_block(Residents *residents)
+/* GPUs start blocks roughly in order, and a block may wait for an earlier one, as CUB's do. */
+static uint64_t block_number(const Worker *worker, uint64_t position)
 {
-    if (residents->spare->len)
-        return g_ptr_array_steal_index(residents->spare, residents->spare->len - 1);
-    Block *block = block_new(residents->worker);
-    block->base.slot = residents->waiting->len;
+    const SimRun *run = worker->run;
+    uint64_t count = run->launch.block_count;
+    if (run->schedule.order != SIM_IN_ORDER) {
+        uint64_t span = worker->program->polls ? run->resident_limit : count;
+        uint64_t start = position - position % span;
+        position = start + order_pick(run->schedule.order, run->schedule.seed,
+                                      MIN(span, count - start), position - start);
+    }
+    return run->sample ? g_array_index(run->sample, uint64_t, position) : position;
+}
+
+static uint32_t take_slot(GByteArray *slots)
+{
+    const uint8_t *vacant = slots->len ? memchr(slots->data, false, slots->len) : NULL;
+    uint32_t slot = vacant ? (uint32_t)(vacant - slots->data) : slots->len;
+    g_byte_array_set_size(slots, MAX(slots->len, slot + 1));
+    slots->data[slot] = true;
+    return slot;
+}
+
+static Block *take_block(Grid *grid)
+{
+    if (grid->spare->len)
+        return g_ptr_array_steal_index(grid->spare, grid->spare->len - 1);
+    /* Many small launches of one kernel would otherwise spend their time allocating. */
+    Worker *worker = grid->worker;
+    Block **kept = &worker->launch->kernel->spare_block;
+    Block *block = !worker->concurrent && *kept && block_fits(*kept, worker->launch)
+                       ? g_steal_pointer(kept)
+                       : block_new(worker);
+    block->base.slot = take_slot(worker->slots);
     return block;
 }
 
-/* Gives every waiting block a turn, and reports them if none can ever go on. */
-static void run_waiting(Residents *residents)
+static void add_waiting(Grid *grid, Block *block)
 {
-    Worker *worker = residents->worker;
-    GPtrArray *waiting = residents->waiting;
-    uint64_t changes = worker->changes;
-    bool stuck = true;
-    guint kept = 0;
-    for (guint i = 0; i < waiting->len; i++) {
-        Block *block = waiting->pdata[i];
-        if (!worker->ended)
-            block_run(block);
-        stuck &= block->live && block->idle == block->runnable;
-        if (block->live)
-            waiting->pdata[kept++] = block;
-        else
-            g_ptr_array_add(residents->spare, block);
-    }
-    g_ptr_array_set_size(waiting, (gint)kept);
-    if (stuck && changes == worker->changes && !worker->ended) {
-        const Block *block = waiting->pdata[0];
-        progress_report_endless(block->warps[first_lane(block->idle)]);
-    }
+    guint at = grid->waiting->len;
+    while (at && ((Block *)grid->waiting->pdata[at - 1])->base.number > block->base.number)
+        at--;
+    g_ptr_array_insert(grid->waiting, (gint)at, block);
 }
 
-static void free_blocks(GPtrArray *blocks)
+static void run_new_block(Grid *grid)
 {
-    g_ptr_array_set_free_func(blocks, (GDestroyNotify)block_destroy);
-    g_ptr_array_unref(blocks);
-}
-
-void grid_run(Worker *worker, uint64_t first_block, uint64_t end_block)
-{
-    Residents residents = {worker, g_ptr_array_new(), g_ptr_array_new()};
-    /* Many small launches of one kernel would otherwise spend their time allocating. */
-    Block **kept = &worker->launch->kernel->program->spare_block;
-    if (!worker->concurrent && *kept && block_fits(*kept, worker->launch))
-        g_ptr_array_add(residents.spare, g_steal_pointer(kept));
-
-    uint32_t limit = resident_limit(worker);
-    uint64_t next = first_block;
-    while (!worker->ended && (next < end_block || residents.waiting->len)) {
-        if (next == end_block || residents.waiting->len == limit) {
-            run_waiting(&residents);
-            continue;
-        }
-        Block *block = take_block(&residents);
-        block_start(block, worker, next++);
+    Worker *worker = grid->worker;
+    Block *block = g_steal_pointer(&grid->paused);
+    if (!block) {
+        block = take_block(grid);
+        block_start(block, worker, block_number(worker, grid->next++));
+        worker->fraction_started =
+            (double)(grid->next - grid->first) / (double)(grid->end - grid->first);
         if (worker->executed >= worker->next_limit_check)
             progress_check_limits(block->warps[0]);
-        if (!worker->ended)
-            block_run(block);
-        g_ptr_array_add(block->live ? residents.waiting : residents.spare, block);
     }
+    if (!worker->ended && !block_run(block))
+        grid->paused = block;
+    else if (block->live)
+        add_waiting(grid, block);
+    else
+        g_ptr_array_add(grid->spare, block);
+}
 
-    if (!worker->concurrent && residents.spare->len) {
-        block_destroy(*kept);
-        *kept = take_block(&residents);
-        (*kept)->base.slot = 0;
+/* True if this ends a round which shows that no waiting block can go on. */
+static bool run_waiting_block(Grid *grid)
+{
+    Block *block = grid->waiting->pdata[grid->turn];
+    uint64_t changes = grid->worker->changes;
+    grid->is_stuck |= grid->turn == 0;
+    bool had_its_turn = block_run(block);
+    grid->is_stuck &= had_its_turn && block->live && block->idle == block->runnable &&
+                      changes == grid->worker->changes;
+    if (!block->live)
+        g_ptr_array_add(grid->spare, g_ptr_array_steal_index(grid->waiting, grid->turn));
+    else if (had_its_turn)
+        grid->turn++;
+    if (grid->turn < grid->waiting->len)
+        return false;
+    grid->turn = 0;
+    return grid->is_stuck;
+}
+
+SimRunState grid_resume(Grid *grid)
+{
+    Worker *worker = grid->worker;
+    grid->is_stuck = false;
+    while (!worker->ended && (grid->paused || grid->next < grid->end || grid->waiting->len)) {
+        if (worker->executed >= worker->slice_end && !grid->is_stuck)
+            return SIM_PAUSED;
+        bool has_room = grid->next < grid->end && grid->waiting->len < worker->run->resident_limit;
+        if (grid->paused || (has_room && grid->turn == 0))
+            run_new_block(grid);
+        else if (run_waiting_block(grid) && !worker->ended)
+            return SIM_WAITING;
     }
-    free_blocks(residents.waiting);
-    free_blocks(residents.spare);
+    return SIM_FINISHED;
+}
+
+void grid_report_hang(Grid *grid)
+{
+    const Block *block = grid->waiting->pdata[0];
+    progress_report_endless(block->warps[first_lane(block->idle)]);
+}
+
+void grid_forget_addresses(Grid *grid)
+{
+    if (grid->paused)
+        block_forget_addresses(grid->paused);
+    for (guint i = 0; i < grid->waiting->len; i++)
+        block_forget_addresses(grid->waiting->pdata[i]);
+    for (guint i = 0; i < grid->spare->len; i++)
+        block_forget_addresses(grid->spare->pdata[i]);
+}
+
+Grid *grid_new(Worker *worker, uint64_t first, uint64_t end)
+{
+    Grid *grid = g_new(Grid, 1);
+    *grid = (Grid){.worker = worker,
+                   .first = first,
+                   .next = first,
+                   .end = end,
+                   .waiting = g_ptr_array_new(),
+                   .spare = g_ptr_array_new()};
+    return grid;
+}
+
+void grid_free(Grid *grid)
+{
+    Worker *worker = grid->worker;
+    Block **kept = &worker->launch->kernel->spare_block;
+    if (grid->paused)
+        g_ptr_array_add(grid->spare, grid->paused);
+    g_ptr_array_extend_and_steal(grid->spare, grid->waiting);
+    for (guint i = 0; i < grid->spare->len; i++) {
+        Block *block = grid->spare->pdata[i];
+        worker->slots->data[block->base.slot] = false;
+        if (i == 0 && !worker->concurrent && !block->live) {
+            block_destroy(*kept);
+            *kept = block;
+        } else {
+            block_destroy(block);
+        }
+    }
+    g_ptr_array_unref(grid->spare);
+    g_free(grid);
+}
+
+void grid_run(Worker *worker, uint64_t first, uint64_t end)
+{
+    Grid *grid = grid_new(worker, first, end);
+    if (grid_resume(grid) == SIM_WAITING)
+        grid_report_hang(grid);
+    grid_free(grid);
 }

@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-enum { MAX_PARAM_BYTES = 32 * 1024, GRID_WORKSPACE_BYTES = 64 };
+enum { MAX_PARAM_BYTES = 32 * 1024, WORKSPACE_BYTES = 64 };
 
 /* Memory that the driver keeps, outside the program's limit. */
-static Object *driver_object(Sim *sim, size_t size, PtxSpace space, const char *name)
+static Object *driver_object(Sim *sim, size_t size, void *bytes, PtxSpace space, const char *name)
 {
-    Object *object = (Object *)sim_allocate(sim, size, g_malloc0(size), name);
+    Object *object = (Object *)sim_allocate(sim, size, bytes, name);
     object->base.space = space;
     object->is_variable = true;
     return object;
@@ -16,65 +16,194 @@ static Object *driver_object(Sim *sim, size_t size, PtxSpace space, const char *
 
 void driver_objects_new(Sim *sim)
 {
-    sim->params = driver_object(sim, MAX_PARAM_BYTES, PTX_PARAM, "the kernel's parameters");
-    sim->grid_workspace =
-        driver_object(sim, GRID_WORKSPACE_BYTES, PTX_GLOBAL, "the grid's barrier");
+    static uint8_t no_params[MAX_PARAM_BYTES];
+    sim->params =
+        driver_object(sim, MAX_PARAM_BYTES, no_params, PTX_PARAM, "the kernel's parameters");
+    sim->spare_workspaces = g_ptr_array_new();
 }
 
 void driver_objects_free(Sim *sim)
 {
-    g_free(sim->params->base.bytes);
-    g_free(sim->grid_workspace->base.bytes);
+    for (guint i = 0; i < sim->spare_workspaces->len; i++)
+        g_free(((SimObject *)sim->spare_workspaces->pdata[i])->bytes);
+    g_ptr_array_unref(sim->spare_workspaces);
 }
 
-static void pass_params(Sim *sim, const SimLaunch *launch, const Program *program)
+static Object *take_workspace(Sim *sim)
 {
-    size_t size = sim_kernel_param_offset(launch->kernel, launch->kernel->function->param_count);
-    size = MIN(size, MAX_PARAM_BYTES);
-    sim->params->base.size = size;
-    if (size)
-        memcpy(sim->params->base.bytes, launch->params, size);
-    const uint64_t *words = (const uint64_t *)sim->params->base.bytes;
-    for (size_t slot = 0; slot < size / sizeof *words; slot++) {
-        Object *object = memory_object_near(&sim->memory, words[slot]);
+    GPtrArray *spare = sim->spare_workspaces;
+    Object *workspace = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
+                                   : driver_object(sim, WORKSPACE_BYTES, g_malloc(WORKSPACE_BYTES),
+                                                   PTX_GLOBAL, "the grid's barrier");
+    memset(workspace->base.bytes, 0, WORKSPACE_BYTES);
+    return workspace;
+}
+
+/* Observers may keep an object for as long as the Sim lives, so there is one for each size. */
+static Object *dynamic_array(SimKernel *kernel, size_t size)
+{
+    if (!kernel->dynamic_arrays)
+        kernel->dynamic_arrays = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Object *array = g_hash_table_lookup(kernel->dynamic_arrays, GSIZE_TO_POINTER(size));
+    if (!array) {
+        array =
+            g_memdup2(kernel_program(kernel)->shared->pdata[DYNAMIC_SHARED_SLOT], sizeof *array);
+        array->base.size = size;
+        g_hash_table_insert(kernel->dynamic_arrays, GSIZE_TO_POINTER(size), array);
+    }
+    return array;
+}
+
+static size_t param_bytes(const SimKernel *kernel)
+{
+    return MIN(sim_kernel_param_offset(kernel, kernel->function->param_count), MAX_PARAM_BYTES);
+}
+
+static void mark_writable_objects(const SimRun *run, const Program *program)
+{
+    const uint64_t *words = run->launch.params;
+    size_t count = param_bytes(run->launch.kernel) / sizeof *words;
+    for (size_t slot = 0; slot < count; slot++) {
+        Object *object = memory_object_near(&run->sim->memory, words[slot]);
         if (object && program->written_params >> slot % PARAM_SLOTS & 1)
-            object->writable_in = sim->launch_count;
+            object->writable_in = run->launch.id;
     }
 }
 
-static void adopt_launch_line(Program *program, SourceLine line)
+static void adopt_launch_line(SimKernel *kernel, SourceLine line)
 {
-    if (source_line_equal(program->library_line, line))
+    if (source_line_equal(kernel->library_line, line))
         return;
-    program->library_line = line;
-    for (guint i = 0; i < program->sites->len; i++) {
-        SimSite *site = program->sites->pdata[i];
+    kernel->library_line = line;
+    for (guint i = 0; i < kernel->program->sites->len; i++) {
+        SimSite *site = kernel->program->sites->pdata[i];
         if (site->flags & SITE_LIBRARY)
             site->line = line;
     }
 }
 
+/* What a GPU does when it changes from one launch to another. */
+static void switch_to(SimRun *run)
+{
+    Object *params = run->sim->params;
+    params->base.size = param_bytes(run->launch.kernel);
+    params->base.bytes = params->region.bytes = (uint8_t *)run->launch.params;
+    adopt_launch_line(run->launch.kernel, run->launch.at);
+    run->sim->last_to_run = run->launch.id;
+}
+
+static void choose_blocks(SimRun *run)
+{
+    SimLaunch *launch = &run->launch;
+    launch->block_count = sim_dim_volume(launch->grid);
+    if (run->schedule.choose_blocks)
+        run->sample = run->schedule.choose_blocks(launch, run->schedule.data);
+    if (run->sample)
+        launch->block_count = run->sample->len;
+}
+
+SimRun *sim_begin(Sim *sim, const SimLaunch *launch)
+{
+    const Program *program = kernel_program(launch->kernel);
+    SimRun *run = g_new(SimRun, 1);
+    *run = (SimRun){.launch = *launch,
+                    .sim = sim,
+                    .schedule = sim->schedule,
+                    .resident_limit = grid_resident_limit(launch),
+                    .observers = sim->observers,
+                    .dynamic_shared = dynamic_array(launch->kernel, launch->dynamic_shared),
+                    .workspace = launch->cooperative ? take_workspace(sim) : NULL,
+                    .worker = worker_new_beside(sim->worker),
+                    .state = SIM_PAUSED};
+    g_ptr_array_add(sim->runs, run);
+    run->launch.id = ++sim->launch_count;
+    run->launch.params = g_memdup2(launch->params, param_bytes(launch->kernel));
+    choose_blocks(run);
+    mark_writable_objects(run, program);
+    switch_to(run);
+    for (uint32_t i = 0; i < run->observers.count; i++) {
+        SimObserver **observer = &run->observers.items[i];
+        if ((*observer)->for_launch)
+            *observer = (*observer)->for_launch(*observer);
+    }
+    NOTIFY(&run->observers, launch_began, &run->launch);
+    worker_begin(run->worker, &run->launch, &run->observers);
+    return run;
+}
+
+static void enter(SimRun *run)
+{
+    if (run->sim->last_to_run == run->launch.id)
+        return;
+    switch_to(run);
+    NOTIFY(&run->observers, launch_resumed, &run->launch);
+}
+
+static SimRunState run_slice(SimRun *run, uint64_t slice)
+{
+    const Memory *memory = &run->sim->memory;
+    Worker *worker = run->worker;
+    if (!run->grid) {
+        memory_settle(&run->sim->memory);
+        if (parallel_run(worker, run->launch.block_count))
+            return SIM_FINISHED;
+        run->grid = grid_new(worker, 0, run->launch.block_count);
+    } else if (run->releases_seen != memory->releases) {
+        grid_forget_addresses(run->grid);
+    }
+    worker->slice_end = worker->program->polls ? MAX(slice, 1) : SIM_WHOLE_LAUNCH;
+    SimRunState state = grid_resume(run->grid);
+    run->releases_seen = memory->releases;
+    return state;
+}
+
+SimRunState sim_resume(SimRun *run, uint64_t slice)
+{
+    if (run->state == SIM_FINISHED)
+        return SIM_FINISHED;
+    Sim *sim = run->sim;
+    Worker *worker = run->worker;
+    bool is_timed = sim->options.cpu_seconds > 0;
+    enter(run);
+    worker->started = is_timed ? thread_cpu_seconds() : 0;
+    worker->ticks = sim->worker->ticks;
+
+    run->state = run_slice(run, slice);
+
+    sim->worker->ticks = worker->ticks;
+    sim->budget_used += worker->executed;
+    worker->executed = worker->next_limit_check = 0;
+    if (is_timed)
+        sim->cpu_used += thread_cpu_seconds() - worker->started;
+    return run->state;
+}
+
+void run_free(SimRun *run)
+{
+    g_ptr_array_remove(run->sim->runs, run);
+    if (run->workspace)
+        g_ptr_array_add(run->sim->spare_workspaces, run->workspace);
+    g_clear_pointer(&run->grid, grid_free);
+    g_clear_pointer(&run->sample, g_array_unref);
+    worker_free(run->worker);
+    g_free((void *)run->launch.params);
+    g_free(run);
+}
+
+SimOutcome sim_end(SimRun *run)
+{
+    enter(run);
+    if (run->state == SIM_WAITING)
+        grid_report_hang(run->grid);
+    NOTIFY(&run->observers, launch_ended, &run->launch);
+    SimOutcome outcome = run->state == SIM_PAUSED ? SIM_CANCELLED : run->worker->outcome;
+    run_free(run);
+    return outcome;
+}
+
 SimOutcome sim_launch(Sim *sim, const SimLaunch *launch)
 {
-    kernel_program(launch->kernel);
-    Program *program = launch->kernel->program;
-    sim->launch_count++;
-    memory_settle(&sim->memory);
-    pass_params(sim, launch, program);
-    adopt_launch_line(program, launch->at);
-    ((SimObject *)program->shared->pdata[DYNAMIC_SHARED_SLOT])->size = launch->dynamic_shared;
-    memset(sim->grid_workspace->base.bytes, 0, GRID_WORKSPACE_BYTES);
-
-    Worker *worker = sim->worker;
-    NOTIFY(&sim->observers, launch_began, launch);
-    worker_begin(worker, launch, &sim->observers);
-    uint64_t block_count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
-    if (!parallel_run(worker, block_count))
-        grid_run(worker, 0, block_count);
-    NOTIFY(&sim->observers, launch_ended, launch);
-
-    sim->budget_used += worker->executed;
-    if (sim->options.cpu_seconds > 0)
-        sim->cpu_used += thread_cpu_seconds() - worker->started;
-    return worker->outcome;
+    SimRun *run = sim_begin(sim, launch);
+    sim_resume(run, SIM_WHOLE_LAUNCH);
+    return sim_end(run);
 }

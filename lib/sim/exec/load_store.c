@@ -249,7 +249,8 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
         FOR_LANES (lane)
             lane_set32(lanes, (uint32_t *)lower, lane, ((const uint32_t *)from)[lane]);
     } else {
-        FOR_LANES_IN (lane, lanes->active)
+        const MaskOrder *order = warp->worker->lane_order;
+        FOR_LANES_ORDERED (lane, lanes->active, order)
             memcpy(lower + lane_distance(survey, lane), from + (size_t)lane * size, size);
     }
 }

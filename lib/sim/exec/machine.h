@@ -3,6 +3,7 @@
 #ifndef WARPSCHOOL_SIM_EXEC_MACHINE_H
 #define WARPSCHOOL_SIM_EXEC_MACHINE_H
 
+#include "sim/exec/order.h"
 #include "sim/exec/survey.h"
 
 #include <inttypes.h>
@@ -105,17 +106,40 @@ struct Block {
     const Op *skipped_to;          /* a store by a thread that has exited since the last barrier */
     const Op *skipped_at;          /* a branch round a barrier, likewise */
     uint32_t storing_thread, skipping_thread;
+    const MaskOrder *warp_order; /* NULL for index order */
+    MaskOrder warp_order_storage;
     Warp *warps[MAX_WARPS];
     Barrier barriers[BARRIERS];
 };
 
 typedef void (*ActivateLanes)(Lanes *lanes, LaneMask mask);
 
+typedef struct Grid Grid;
+
+/* What is the same for all the workers of a launch. */
+struct SimRun {
+    SimLaunch launch; /* first, so that a pointer to it leads here */
+    Sim *sim;
+    SimSchedule schedule;
+    GArray *sample;          /* of uint64_t: the blocks to run; NULL for all */
+    uint32_t resident_limit; /* of blocks */
+    Observers observers;
+    Object *dynamic_shared;
+    Object *workspace; /* where cooperative groups count arrivals, or NULL */
+    Worker *worker;    /* the calling thread's */
+    Grid *grid;        /* NULL until it runs on one thread */
+    SimRunState state;
+    uint64_t releases_seen; /* of Memory.releases, when it last ran */
+};
+
 /* One host thread's share of a launch. */
 struct Worker {
     Sim *sim;
     const SimLaunch *launch;
+    const SimRun *run;
     const Program *program;
+    const MaskOrder *lane_order; /* NULL for index order */
+    MaskOrder lane_order_storage;
     ActivateLanes activate;
     TakeSurvey take_survey;
     Observers observers;
@@ -127,20 +151,25 @@ struct Worker {
     bool writes_anywhere, inputs_are_watched;
     bool ended;
     SimOutcome outcome;
-    uint32_t local_stride; /* bytes of local memory per lane */
-    uint64_t executed, next_limit_check;
-    uint64_t changes;           /* to memory */
-    uint64_t ticks;             /* time that is not instructions */
-    double started;             /* CPU seconds */
-    int *abandoned;             /* shared by concurrent workers */
-    GPtrArray *origins;         /* of Finding */
-    GHashTable *origin_ids;     /* what made one -> Origin */
-    GHashTable *examined_skips; /* pairs of this program's operations */
-    GHashTable *reported;       /* sites and kinds that need no second look */
+    uint32_t local_stride;                          /* bytes of local memory per lane */
+    uint64_t executed, next_limit_check, slice_end; /* in this slice */
+    double fraction_started;                        /* of its blocks */
+    GByteArray *slots;                              /* whether each is taken by a resident block */
+    uint64_t changes;                               /* to memory */
+    uint64_t ticks;                                 /* time that is not instructions */
+    double started;                                 /* CPU seconds */
+    int *abandoned;                                 /* shared by concurrent workers */
+    GPtrArray *origins;                             /* of Finding */
+    GHashTable *origin_ids;                         /* what made one -> Origin */
+    GHashTable *examined_skips;                     /* pairs of this program's operations */
+    GHashTable *reported;                           /* sites and kinds that need no second look */
 };
 
 /* worker.c */
 Worker *worker_new(Sim *sim);
+/* One that knows of the same undefined values and resident blocks, and so runs on the same thread.
+ */
+Worker *worker_new_beside(const Worker *other);
 void worker_free(Worker *worker);
 void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers);
 
@@ -168,8 +197,14 @@ static inline void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, L
 
 static inline bool worker_may_write(const Worker *worker, const Object *object)
 {
-    return worker->writes_anywhere || object->writable_in == worker->sim->launch_count ||
+    return worker->writes_anywhere || object->writable_in >= worker->launch->id ||
            object->is_variable || object->on_heap;
+}
+
+static inline Object *worker_shared_object(const Worker *worker, uint32_t slot)
+{
+    return slot == DYNAMIC_SHARED_SLOT ? worker->run->dynamic_shared
+                                       : worker->program->shared->pdata[slot];
 }
 
 static inline uint32_t first_lane(LaneMask mask)

@@ -270,6 +270,15 @@ void run_jump(Lanes *lanes, const Operands *operands)
         count_iteration(WARP_OF(lanes), op);
 }
 
+static bool target_goes_first(const Warp *warp, const Op *branch)
+{
+    const SimSchedule *schedule = &warp->worker->run->schedule;
+    if (schedule->order != SIM_SHUFFLED)
+        return schedule->order == SIM_REVERSED;
+    uint64_t who = warp->block->base.number * MAX_WARPS + warp->base.index;
+    return hash_mix(hash_mix(schedule->seed, who), branch->site->index + 1) >> 63;
+}
+
 static void diverge(Warp *warp, const Op *op, LaneMask taken)
 {
     LaneMask active = warp->lanes.active;
@@ -280,6 +289,10 @@ static void diverge(Warp *warp, const Op *op, LaneMask taken)
         warp_activate(warp, active & ~taken);
     } else if (op->join == warp->pc && is_headed_for(warp, op->join)) {
         warp->joins[warp->join].arrived |= active & ~taken;
+        warp->pc = op->target;
+        warp_activate(warp, taken);
+    } else if (target_goes_first(warp, op)) {
+        path_push(warp, warp->pc, active & ~taken, warp->join, PATH_READY);
         warp->pc = op->target;
         warp_activate(warp, taken);
     } else {
@@ -350,7 +363,10 @@ void path_scatter(Warp *warp, const Op *const targets[LANES], const Op *join)
     LaneMask rest = warp->lanes.active;
     bool planned = false;
     for (;;) {
-        const Op *target = targets[first_lane(rest)];
+        const MaskOrder *order = warp->worker->lane_order;
+        uint32_t leader =
+            order ? order->member[first_lane(mask_order_positions(order, rest))] : first_lane(rest);
+        const Op *target = targets[leader];
         LaneMask group = 0;
         FOR_LANES_IN (lane, rest)
             group |= (LaneMask)(targets[lane] == target) << lane;

@@ -7,17 +7,11 @@
 
 enum { INSTRUCTIONS_BETWEEN_CHECKS = 1 << 18 };
 
-static inline uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
 void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES])
 {
-    uint64_t seen = mix((uintptr_t)op, warp->lanes.active);
+    uint64_t seen = hash_mix((uintptr_t)op, warp->lanes.active);
     FOR_LANES_IN (lane, warp->lanes.active)
-        seen = mix(seen, addresses[lane] ^ operand_get(warp, op, 0, lane) << 20);
+        seen = hash_mix(seen, addresses[lane] ^ operand_get(warp, op, 0, lane) << 20);
     uint64_t *last = &warp->polls[op->site->index % REMEMBERED_POLLS];
     warp->saw_no_change |= *last == seen;
     *last = seen;
@@ -25,31 +19,37 @@ void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES
 
 static uint64_t warp_state(const Warp *warp)
 {
-    uint64_t hash = mix((uintptr_t)warp->pc, warp->lanes.active);
+    uint64_t hash = hash_mix((uintptr_t)warp->pc, warp->lanes.active);
     for (uint32_t i = 0; i < warp->path_count; i++)
-        hash = mix(mix(hash, (uintptr_t)warp->paths[i].pc), warp->paths[i].lanes);
+        hash = hash_mix(hash_mix(hash, (uintptr_t)warp->paths[i].pc), warp->paths[i].lanes);
     const uint64_t *words = (const uint64_t *)&warp->lanes;
     for (size_t i = 0; i < warp->block->program->register_bytes / sizeof *words; i++)
-        hash = mix(hash, words[i]);
+        hash = hash_mix(hash, words[i]);
     return hash;
 }
 
 static uint64_t control_state(Warp *warp, const Op *loop)
 {
     const ValueList *list = loop->data;
-    uint64_t hash = mix((uintptr_t)warp->pc, warp->lanes.active);
+    uint64_t hash = hash_mix((uintptr_t)warp->pc, warp->lanes.active);
     for (uint32_t i = 0; i < list->count; i++) {
         const Value *value = program_value(warp->block->program, list->ids[i]);
         FOR_LANES_IN (lane, warp->lanes.active)
-            hash = mix(hash, register_get(warp, value->at, value->wide, lane));
+            hash = hash_mix(hash, register_get(warp, value->at, value->wide, lane));
     }
     return hash;
 }
 
+static SourceLine busy_line(const Warp *warp)
+{
+    const Program *program = warp->block->program;
+    const Op *at = warp->widest_loop ? warp->widest_loop : warp->pc;
+    return MIN(at, program->ops + program->op_count - 1)->site->line;
+}
+
 static void report_hang(Warp *warp, bool is_timeout, const char *message, const char *fix)
 {
-    const Op *at = warp->widest_loop ? warp->widest_loop : warp->pc;
-    Finding *finding = finding_new(FINDING_HANG, at->site->line, fix, "%s", message);
+    Finding *finding = finding_new(FINDING_HANG, busy_line(warp), fix, "%s", message);
     finding->is_timeout = is_timeout;
     warp_report(warp, warp->lanes.active, finding);
     warp_halt(warp, SIM_HUNG);
@@ -98,13 +98,16 @@ double thread_cpu_seconds(void)
 void progress_check_limits(Warp *warp)
 {
     Worker *worker = warp->worker;
-    const Sim *sim = worker->sim;
+    Sim *sim = worker->sim;
     const SimOptions *options = &sim->options;
     worker->next_limit_check = worker->executed + INSTRUCTIONS_BETWEEN_CHECKS;
     if (worker->concurrent && g_atomic_int_get(worker->abandoned)) {
         warp_halt(warp, SIM_CANCELLED);
         return;
     }
+    if (worker->polls_for_cancel)
+        sim->progress =
+            (SimProgress){worker->launch->kernel, busy_line(warp), worker->fraction_started};
     if (options->cancelled && worker->polls_for_cancel && options->cancelled(options->data)) {
         warp_halt(warp, SIM_CANCELLED);
         return;

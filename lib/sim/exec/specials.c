@@ -28,7 +28,7 @@ enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_READING = 128 };
     X(NWARPID, "%nwarpid", 0, sim_gpu(sim)->threads_per_sm / LANES)           \
     X(SMID, "%smid", PER_BLOCK, block->number % sim_gpu(sim)->multiprocessors) \
     X(NSMID, "%nsmid", 0, sim_gpu(sim)->multiprocessors)                      \
-    X(GRIDID, "%gridid", WIDE, sim->launch_count)                             \
+    X(GRIDID, "%gridid", WIDE, launch->id)                                    \
     X(LANEMASK_EQ, "%lanemask_eq", 0, 1U << lane)                             \
     X(LANEMASK_LT, "%lanemask_lt", 0, low_bits(lane))                         \
     X(LANEMASK_LE, "%lanemask_le", 0, low_bits(lane + 1))                     \
@@ -67,8 +67,8 @@ static const struct {
 
 static uint64_t grid_workspace(const Warp *warp)
 {
-    const Worker *worker = warp->worker;
-    return worker->launch->cooperative ? worker->sim->grid_workspace->base.address : 0;
+    const Object *workspace = warp->worker->run->workspace;
+    return workspace ? workspace->base.address : 0;
 }
 
 static uint64_t now(const Warp *warp)

@@ -92,7 +92,7 @@ ALWAYS_INLINE void take(Lanes *lanes, const Op *op, bool narrow, Survey *survey)
     if (!(lanes->active == ALL_LANES && measure_even(reg, narrow, survey)) &&
         !measure_uneven(lanes, reg, narrow, op->element * (op_operand_count(op) - 1), survey))
         return;
-    survey->room = (int64_t)place.object->base.size - survey->reach;
+    survey->room = (int64_t)MIN(place.object->base.size, REACHABLE_BYTES) - survey->reach;
     survey->bytes = place.region->bytes + place.start;
     survey->region = place.region;
     survey->object = place.object;

@@ -87,17 +87,30 @@ void block_destroy(Block *block);
 bool block_fits(const Block *block, const SimLaunch *launch);
 void block_start(Block *block, Worker *worker, uint64_t number);
 
-/* Until it has finished, the launch has ended, or it can only wait for other blocks. */
-void block_run(Block *block);
+/* Until it has finished, the launch has ended, or it can only wait for other blocks. False if the
+ * slice ran out first. */
+bool block_run(Block *block);
+
+/* Memory has been freed since it last ran. */
+void block_forget_addresses(Block *block);
 
 /* ---- grid.c ---- */
 
-void grid_run(Worker *worker, uint64_t first_block, uint64_t end_block);
+/* The blocks from one position in the launch's order to another. */
+Grid *grid_new(Worker *worker, uint64_t first, uint64_t end);
+void grid_free(Grid *grid);
+SimRunState grid_resume(Grid *grid);
+void grid_forget_addresses(Grid *grid);
+void grid_report_hang(Grid *grid);                           /* after SIM_WAITING */
+void grid_run(Worker *worker, uint64_t first, uint64_t end); /* all of these, in one go */
+
+uint32_t grid_resident_limit(const SimLaunch *launch);
 
 /* ---- launch.c ---- */
 
 void driver_objects_new(Sim *sim);
 void driver_objects_free(Sim *sim);
+void run_free(SimRun *run);
 
 /* ---- parallel.c ---- */
 

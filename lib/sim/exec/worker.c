@@ -1,6 +1,4 @@
 /* A worker's set-up, and what it tells the world: findings and synchronisation. */
-#include "sim/exec/machine.h"
-
 #include "sim/exec/warp.h"
 
 /* Hardware gives a thread 1 KiB unless the host asks for more. */
@@ -16,17 +14,35 @@ VECTORISED(activate, (Lanes * lanes, LaneMask mask), (lanes, mask))
     }
 }
 
-Worker *worker_new(Sim *sim)
+static Worker *worker_allocate(Sim *sim)
 {
     /* Aligned, so that workers share no cache line. */
     Worker *worker = g_aligned_alloc0(1, align_up(sizeof *worker, 128), 128);
     worker->sim = sim;
     worker->activate = activate[sim->level];
     worker->take_survey = survey_taker(sim->level);
+    worker->examined_skips = g_hash_table_new(NULL, NULL);
+    return worker;
+}
+
+Worker *worker_new(Sim *sim)
+{
+    Worker *worker = worker_allocate(sim);
     worker->origins = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     worker->origin_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    worker->examined_skips = g_hash_table_new(NULL, NULL);
     worker->reported = g_hash_table_new(NULL, NULL);
+    worker->slots = g_byte_array_new();
+    return worker;
+}
+
+Worker *worker_new_beside(const Worker *other)
+{
+    Worker *worker = worker_allocate(other->sim);
+    worker->origins = g_ptr_array_ref(other->origins);
+    worker->origin_ids = g_hash_table_ref(other->origin_ids);
+    worker->reported = g_hash_table_ref(other->reported);
+    worker->slots = g_byte_array_ref(other->slots);
+    worker->polls_for_cancel = true;
     return worker;
 }
 
@@ -36,6 +52,7 @@ void worker_free(Worker *worker)
     g_hash_table_unref(worker->origin_ids);
     g_hash_table_unref(worker->examined_skips);
     g_hash_table_unref(worker->reported);
+    g_byte_array_unref(worker->slots);
     g_aligned_free(worker);
 }
 
@@ -47,9 +64,12 @@ static void enlist(Observers *list, SimObserver *observer)
 void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers)
 {
     const Program *program = kernel_program(launch->kernel);
-    if (worker->program != program)
-        g_hash_table_remove_all(worker->examined_skips);
+    const SimRun *run = (const SimRun *)launch;
     worker->launch = launch;
+    worker->run = run;
+    worker->lane_order =
+        mask_order_init(&worker->lane_order_storage, run->schedule.order, run->schedule.seed);
+    worker->slice_end = SIM_WHOLE_LAUNCH;
     worker->program = program;
     worker->observers = *observers;
     worker->careful = worker->sim->options.dye != NULL;
