@@ -2,7 +2,7 @@
  * sections place in them. Debug information is a courtesy: what makes no sense is passed over. */
 #include "ptx/dwarf.h"
 
-enum { OP_ADDR = 0x03, OP_PLUS_UCONST = 0x23, OP_REGX = 0x90, MAX_LOCATIONS = 1000 };
+enum { MAX_LOCATIONS = 1000 };
 
 typedef struct {
     Arena *arena;
@@ -80,7 +80,7 @@ static void name_memory(Namer *namer, const DwarfEntry *entry, const char *name,
     PtxVariable *variable = symbol ? g_hash_table_lookup(namer->variables, symbol) : NULL;
     uint64_t offset = dwarf_fixed(&place, sizeof(uint64_t));
     while (place.at < place.end) {
-        if (dwarf_fixed(&place, 1) != OP_PLUS_UCONST)
+        if (dwarf_fixed(&place, 1) != DW_OP_plus_uconst)
             return;
         offset += dwarf_varying(&place);
     }
@@ -97,9 +97,9 @@ static void name_memory(Namer *namer, const DwarfEntry *entry, const char *name,
 static void name_place(Namer *namer, const DwarfEntry *entry, const char *name, DwarfReader place)
 {
     uint64_t operation = dwarf_fixed(&place, 1);
-    if (operation == OP_REGX)
+    if (operation == DW_OP_regx)
         name_register(namer, name, dwarf_varying(&place));
-    else if (operation == OP_ADDR)
+    else if (operation == DW_OP_addr)
         name_memory(namer, entry, name, place);
 }
 
@@ -135,11 +135,12 @@ void ptx_apply_debug_names(Parser *p)
 
     for (guint i = 0; i < entries->len; i++) {
         const DwarfEntry *entry = &g_array_index(entries, DwarfEntry, i);
-        if (entry->tag == TAG_FUNCTION && entry->first_label) {
+        if (entry->tag == DW_TAG_subprogram && entry->first_label) {
             end_function(&namer);
             begin_function(&namer, g_hash_table_lookup(p->function_at, entry->first_label));
             g_hash_table_remove(p->function_at, entry->first_label);
-        } else if (namer.function && (entry->tag == TAG_VARIABLE || entry->tag == TAG_PARAMETER)) {
+        } else if (namer.function &&
+                   (entry->tag == DW_TAG_variable || entry->tag == DW_TAG_formal_parameter)) {
             name_variable(&namer, entry, &p->sections[SECTION_LOC]);
         }
     }

@@ -6,30 +6,31 @@
 
 enum { MAX_REFERENCES = 64, MAX_ATTRIBUTES = 64, MAX_DIMENSIONS = 32, ADDRESS_SIZE = 8 };
 
-// clang-format off
-enum {
-    AT_LOCATION = 0x02, AT_NAME = 0x03, AT_BYTE_SIZE = 0x0b, AT_LOW_PC = 0x11,
-    AT_UPPER_BOUND = 0x2f, AT_ABSTRACT_ORIGIN = 0x31, AT_COUNT = 0x37, AT_SPECIFICATION = 0x47,
-    AT_TYPE = 0x49,
-};
-
-enum {
-    FORM_ADDR = 0x01, FORM_BLOCK2 = 0x03, FORM_BLOCK4, FORM_DATA2, FORM_DATA4, FORM_DATA8,
-    FORM_STRING, FORM_BLOCK, FORM_BLOCK1, FORM_DATA1, FORM_FLAG, FORM_SDATA, FORM_STRP, FORM_UDATA,
-    FORM_REF_ADDR, FORM_REF1, FORM_REF2, FORM_REF4, FORM_REF8, FORM_REF_UDATA,
-    FORM_SEC_OFFSET = 0x17, FORM_EXPRLOC, FORM_FLAG_PRESENT,
-};
-
 /* The size of the number that a form starts with; a block's is its length. */
 enum { VARYING = -1 };
 static const int form_sizes[] = {
-    [FORM_ADDR] = 8, [FORM_BLOCK2] = 2, [FORM_BLOCK4] = 4, [FORM_DATA2] = 2, [FORM_DATA4] = 4,
-    [FORM_DATA8] = 8, [FORM_BLOCK] = VARYING, [FORM_BLOCK1] = 1, [FORM_DATA1] = 1, [FORM_FLAG] = 1,
-    [FORM_SDATA] = VARYING, [FORM_STRP] = 4, [FORM_UDATA] = VARYING, [FORM_REF_ADDR] = 4,
-    [FORM_REF1] = 1, [FORM_REF2] = 2, [FORM_REF4] = 4, [FORM_REF8] = 8, [FORM_REF_UDATA] = VARYING,
-    [FORM_SEC_OFFSET] = 4, [FORM_EXPRLOC] = VARYING,
+    [DW_FORM_addr] = 8,
+    [DW_FORM_block2] = 2,
+    [DW_FORM_block4] = 4,
+    [DW_FORM_data2] = 2,
+    [DW_FORM_data4] = 4,
+    [DW_FORM_data8] = 8,
+    [DW_FORM_block] = VARYING,
+    [DW_FORM_block1] = 1,
+    [DW_FORM_data1] = 1,
+    [DW_FORM_flag] = 1,
+    [DW_FORM_sdata] = VARYING,
+    [DW_FORM_strp] = 4,
+    [DW_FORM_udata] = VARYING,
+    [DW_FORM_ref_addr] = 4,
+    [DW_FORM_ref1] = 1,
+    [DW_FORM_ref2] = 2,
+    [DW_FORM_ref4] = 4,
+    [DW_FORM_ref8] = 8,
+    [DW_FORM_ref_udata] = VARYING,
+    [DW_FORM_sec_offset] = 4,
+    [DW_FORM_exprloc] = VARYING,
 };
-// clang-format on
 
 typedef struct {
     const Section *sections;
@@ -117,19 +118,19 @@ static const char *read_string(DwarfReader *reader)
 
 static Value read_value(DwarfReader *reader, const Unit *unit, uint64_t form)
 {
-    if (form == FORM_STRING)
+    if (form == DW_FORM_string)
         return (Value){.text = read_string(reader)};
     int size = form < G_N_ELEMENTS(form_sizes) ? form_sizes[form] : 0;
-    if (form == FORM_REF_ADDR && unit->version == 2)
+    if (form == DW_FORM_ref_addr && unit->version == 2)
         size = ADDRESS_SIZE;
-    reader->failed |= size == 0 && form != FORM_FLAG_PRESENT;
+    reader->failed |= size == 0 && form != DW_FORM_flag_present;
 
     Value value = {.symbol = size >= 4 ? dwarf_symbol(reader) : NULL};
     value.number = size == VARYING ? dwarf_varying(reader) : dwarf_fixed(reader, (size_t)size);
-    if (form >= FORM_REF1 && form <= FORM_REF_UDATA)
+    if (form >= DW_FORM_ref1 && form <= DW_FORM_ref_udata)
         value.number += unit->start;
-    else if (form == FORM_BLOCK || form == FORM_BLOCK1 || form == FORM_BLOCK2 ||
-             form == FORM_BLOCK4 || form == FORM_EXPRLOC)
+    else if (form == DW_FORM_block || form == DW_FORM_block1 || form == DW_FORM_block2 ||
+             form == DW_FORM_block4 || form == DW_FORM_exprloc)
         value.block = dwarf_block(reader, value.number);
     return value;
 }
@@ -137,28 +138,28 @@ static Value read_value(DwarfReader *reader, const Unit *unit, uint64_t form)
 static void set_attribute(DwarfEntry *entry, const Unit *unit, uint64_t attribute, Value value)
 {
     switch (attribute) {
-    case AT_LOCATION:
+    case DW_AT_location:
         entry->location =
             value.symbol ? dwarf_reader(&unit->sections[SECTION_LOC], value.number) : value.block;
         break;
-    case AT_NAME:
+    case DW_AT_name:
         entry->name = value.text;
         break;
-    case AT_BYTE_SIZE:
+    case DW_AT_byte_size:
         entry->byte_size = value.number;
         break;
-    case AT_LOW_PC:
+    case DW_AT_low_pc:
         entry->first_label = value.symbol;
         break;
-    case AT_UPPER_BOUND:
-    case AT_COUNT:
-        entry->count = value.number + (attribute == AT_UPPER_BOUND);
+    case DW_AT_upper_bound:
+    case DW_AT_count:
+        entry->count = value.number + (attribute == DW_AT_upper_bound);
         break;
-    case AT_ABSTRACT_ORIGIN:
-    case AT_SPECIFICATION:
+    case DW_AT_abstract_origin:
+    case DW_AT_specification:
         entry->origin = value.number;
         break;
-    case AT_TYPE:
+    case DW_AT_type:
         entry->type = value.number;
         break;
     default:
@@ -241,7 +242,7 @@ static uint64_t element_count(const GArray *entries, const DwarfEntry *array)
     const DwarfEntry *end = &g_array_index(entries, DwarfEntry, entries->len);
     uint64_t count = 1;
     for (const DwarfEntry *child = array + 1; child < end && child->depth > array->depth; child++) {
-        if (child->tag != TAG_SUBRANGE || child - array > MAX_DIMENSIONS)
+        if (child->tag != DW_TAG_subrange_type || child - array > MAX_DIMENSIONS)
             return 0;
         count = multiply(count, child->count);
     }
@@ -254,12 +255,12 @@ uint64_t dwarf_size(const GArray *entries, const DwarfEntry *entry)
     for (int i = 0; entry && i < MAX_REFERENCES; i++) {
         if (entry->byte_size)
             return multiply(count, entry->byte_size);
-        if (entry->tag == TAG_POINTER || entry->tag == TAG_REFERENCE ||
-            entry->tag == TAG_RVALUE_REFERENCE)
+        if (entry->tag == DW_TAG_pointer_type || entry->tag == DW_TAG_reference_type ||
+            entry->tag == DW_TAG_rvalue_reference_type)
             return multiply(count, ADDRESS_SIZE);
-        if (entry->tag == TAG_POINTER_TO_MEMBER)
+        if (entry->tag == DW_TAG_ptr_to_member_type)
             return 0;
-        if (entry->tag == TAG_ARRAY)
+        if (entry->tag == DW_TAG_array_type)
             count = multiply(count, element_count(entries, entry));
         entry = entry_at(entries, entry->type ? entry->type : entry->origin);
     }

@@ -5,6 +5,8 @@
 
 #include "ptx/parser.h"
 
+#include <dwarf.h>
+
 /* A reader of part of a section. Past its end it gives zeros, and is marked as failed. */
 typedef struct {
     const Section *section;
@@ -34,13 +36,5 @@ GArray *dwarf_read_entries(const Section sections[SECTION_COUNT]);
 /* These follow references. The size is 0 where it is unknown. */
 const char *dwarf_name(const GArray *entries, const DwarfEntry *entry);
 uint64_t dwarf_size(const GArray *entries, const DwarfEntry *entry);
-
-// clang-format off
-enum {
-    TAG_ARRAY = 0x01, TAG_PARAMETER = 0x05, TAG_POINTER = 0x0f, TAG_REFERENCE = 0x10,
-    TAG_POINTER_TO_MEMBER = 0x1f, TAG_SUBRANGE = 0x21, TAG_FUNCTION = 0x2e, TAG_VARIABLE = 0x34,
-    TAG_RVALUE_REFERENCE = 0x42,
-};
-// clang-format on
 
 #endif
