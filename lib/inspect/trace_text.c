@@ -171,7 +171,7 @@ static void append_access(const Writer *writer, GString *text, const TraceStep *
     g_autofree char *element = name_element(&array, access->offset);
     bool is_scalar = array.rank == 1 && array.extents[0] == 1;
     const char *name = is_scalar ? array.name : element;
-    if (access->kind == SIM_STORE && g_str_equal(step->site->instruction->opcode, "st")) {
+    if (access->kind == SIM_STORE && step->site->kind == SITE_STORE) {
         g_string_append_printf(text, "%s = ", name);
         append_stored(writer, text, step);
     } else if (access->kind == SIM_STORE) {
@@ -235,7 +235,7 @@ static void write_step(Writer *writer, const TraceStep *step)
                                "    (waits while other lanes run %" PRIu64 " instruction%s)\n",
                                step->waited, step->waited == 1 ? "" : "s");
     /* The optimiser gives a pointer's conversion the line of some unrelated statement. */
-    if (!g_str_equal(step->site->instruction->opcode, "cvta"))
+    if (step->site->kind != SITE_CAST)
         write_source_line(writer, step->site->line);
     g_autoptr(GString) effect = effect_of(writer, step);
     if (!writer->shows_ptx) {

@@ -50,15 +50,11 @@ static KernelCounts *counts_of_kernel(Counters *counters, SimKernel *kernel)
 
 static void classify(SiteCounts *counts, const SimSite *site)
 {
-    static const char *const jumps[] = {"bra", "ret", "exit", NULL};
-    static const char *const barriers[] = {"bar", "barrier", NULL};
-    const PtxInstruction *instruction = site->instruction;
     counts->site = site;
-    counts->is_fma = g_str_equal(instruction->opcode, "fma");
-    counts->is_copy = g_str_equal(instruction->opcode, "cp");
-    counts->is_branch = instruction->guard && g_strv_contains(jumps, instruction->opcode);
-    counts->is_barrier =
-        g_strv_contains(barriers, instruction->opcode) && !ptx_has_modifier(instruction, "warp");
+    counts->is_fma = site->kind == SITE_FMA;
+    counts->is_copy = site->kind == SITE_COPY;
+    counts->is_branch = site->kind == SITE_JUMP && site->instruction->guard;
+    counts->is_barrier = site->kind == SITE_BARRIER;
 }
 
 static inline SiteCounts *counts_of_site(Counters *counters, const SimSite *site)

@@ -19,5 +19,6 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/survey.h %D%/exec/texture.c %D%/exec/texture.h %D%/exec/undefined.c \
 	%D%/exec/undefined.h %D%/exec/warp.h %D%/exec/worker.c %D%/finding.c %D%/finding.h \
 	%D%/lanes.c %D%/lanes.h %D%/memory.c %D%/memory.h %D%/module.c %D%/module.h \
-	%D%/observer.h %D%/pages.c %D%/pages.h %D%/program.h %D%/region.c %D%/region.h %D%/sim.c \
+	%D%/observer.h %D%/op_kinds.h \
+	%D%/pages.c %D%/pages.h %D%/program.h %D%/region.c %D%/region.h %D%/sim.c \
 	%D%/sim.h %D%/state.h %D%/texture.h

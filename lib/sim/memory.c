@@ -148,7 +148,7 @@ static gboolean is_complete(void *key, void *value, void *data)
     return region->defined_prefix == region->size;
 }
 
-void memory_settle(Memory *memory)
+void memory_note_defined(Memory *memory)
 {
     g_hash_table_foreach_remove(memory->incomplete, is_complete, NULL);
 }

@@ -78,6 +78,6 @@ static inline Object *memory_object_near(const Memory *memory, uint64_t address)
 Object *memory_allocate_small(Sim *sim, size_t size, const char *name);
 
 /* Before a launch: notes how much of each object has become defined. */
-void memory_settle(Memory *memory);
+void memory_note_defined(Memory *memory);
 
 #endif

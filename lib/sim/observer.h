@@ -16,6 +16,26 @@ typedef enum {
     SITE_LIBRARY = 1 << 7,     /* no line of the programmer's is among its callers */
 } SiteFlags;
 
+/* What an instruction is, as far as observers tell them apart. */
+typedef enum {
+    SITE_ARITHMETIC, /* any that is not below, from registers to registers */
+    SITE_FMA,
+    SITE_SELECT,
+    SITE_CAST, /* of an address, from one space to another */
+    SITE_LOAD,
+    SITE_STORE,
+    SITE_UPDATE, /* atom, red */
+    SITE_COPY,   /* cp.async, and the waits for it */
+    SITE_TEXTURE,
+    SITE_MATRIX,
+    SITE_EXCHANGE, /* shuffles, votes and __syncwarp */
+    SITE_BARRIER,
+    SITE_FENCE,
+    SITE_JUMP, /* bra, ret and exit: a branch if it has a guard */
+    SITE_CALL,
+    SITE_OTHER,
+} SiteKind;
+
 /* One PTX instruction of one kernel. Calls are inlined, so a device function's instruction has a
  * site per call. Sites live as long as the Sim. */
 struct SimSite {
@@ -23,6 +43,7 @@ struct SimSite {
     const PtxInstruction *instruction;
     const PtxFunction *function;
     SourceLine line; /* the innermost line outside library headers */
+    SiteKind kind;
     SiteFlags flags;
     uint32_t unused_bytes; /* of an optimised load: a bit for each byte whose value is discarded */
 };

@@ -4,28 +4,7 @@
 #define WARPSCHOOL_SIM_PROGRAM_H
 
 #include "sim/module.h"
-
-typedef enum {
-    OP_NOTHING,
-    OP_MOVE,      /* d = a */
-    OP_PURE,      /* registers to registers, lane by lane */
-    OP_WARP_WIDE, /* registers to registers, across all 32 lanes */
-    OP_LOAD,      /* d... = [a + offset] */
-    OP_STORE,     /* [a + offset] = b... */
-    OP_ATOMIC,    /* d = [a + offset], which changes by b and c */
-    OP_EXCHANGE,  /* among the lanes of the member mask a */
-    OP_BARRIER,
-    OP_EFFECT,   /* anything else that falls through */
-    OP_UNDEFINE, /* its destinations hold nothing yet */
-    OP_JOIN,     /* divergent paths meet here */
-    OP_CALL,
-    /* The rest end a basic block. */
-    OP_BRANCH, /* to target if a != mode */
-    OP_JUMP,
-    OP_SWITCH, /* to targets[a] */
-    OP_RETURN,
-    OP_EXIT,
-} OpKind;
+#include "sim/op_kinds.h"
 
 typedef enum {
     OP_GUARDED = 1 << 0, /* its last operand is a predicate */
@@ -43,6 +22,9 @@ typedef enum {
     OP_TO_JOIN = 1 << 12,        /* its target is an OP_JOIN, which most lanes have no need of */
     OP_WASHES = 1 << 13,         /* with OP_DYES: its results are clean instead */
     OP_SKIPS_IF_TAKEN = 1 << 14, /* the barrier that it guards is in the arm that follows it */
+    OP_GUARDS_BARRIER = 1 << 15, /* a branch with a barrier in just one arm */
+    OP_INVARIANT = 1 << 16,      /* a branch that each thread takes the same way in every block */
+    OP_SYNCTHREADS = 1 << 17,    /* a barrier for the whole block that does nothing else */
 } OpFlags;
 
 typedef uint32_t ValueId;
@@ -72,6 +54,12 @@ struct Op {
 };
 
 #define OP_OF(operands_) ((const Op *)((const char *)(operands_)-offsetof(Op, operands)))
+
+/* Whether it has any of these effects. */
+static inline bool op_has(const Op *op, OpEffects effects)
+{
+    return op_kind_effects(op->kind) & effects;
+}
 
 /* Without the guard. */
 static inline uint32_t op_operand_count(const Op *op)
@@ -117,7 +105,7 @@ typedef struct {
     const Routine *routine; /* NULL if the first source holds its address */
     uint32_t frame_size;    /* the caller's */
     const ValueList *saved; /* live across the call */
-} Call;
+} CallSite;
 
 /* The data of an OP_SWITCH. */
 typedef struct {

@@ -24,7 +24,7 @@ void find_blocks(Draft *draft)
         const Label *labels = NULL;
         for (uint32_t k = jump_labels(draft_op(draft, i), &labels); k-- > 0;)
             leads[draft_label(draft, labels[k])] = true;
-        leads[i + 1] |= draft_op(draft, i)->kind >= OP_BRANCH;
+        leads[i + 1] |= op_has(draft_op(draft, i), ENDS_BLOCK);
     }
 
     draft->block_of = g_new(uint32_t, count);
@@ -44,7 +44,7 @@ void find_blocks(Draft *draft)
     for (uint32_t b = 0; b < draft->blocks->len; b++) {
         uint32_t end = draft_block(draft, b)->end;
         const Op *last = draft_op(draft, end - 1);
-        if (last->kind <= OP_BRANCH)
+        if (!op_has(last, NEVER_FALLS_THROUGH))
             link_blocks(draft, b, end);
         const Label *labels = NULL;
         for (uint32_t k = jump_labels(last, &labels); k-- > 0;)

@@ -55,7 +55,7 @@ void add_destination(Lowering *lowering, ValueId id, uint32_t bits)
 /* What only prepares an operand needs no guard. */
 static bool needs_guard(const Lowering *lowering, const Op *op, const ValueId *values)
 {
-    bool prepares = op->kind == OP_MOVE || op->kind == OP_PURE;
+    bool prepares = op_has(op, LANEWISE);
     for (uint32_t i = 0; i < op->destinations; i++)
         prepares &= program_value(lowering->program, values[i])->kind == VALUE_TEMPORARY;
     return lowering->guard && !prepares;
@@ -84,7 +84,7 @@ Op *finish_op(Lowering *lowering, OpKind kind, Handler handler, uint64_t mode)
              .kind = kind,
              .destinations = (uint8_t)lowering->destinations,
              .count = (uint16_t)lowering->count};
-    if (kind == OP_EFFECT || kind == OP_BARRIER || kind == OP_SWITCH)
+    if (op_has(&op, USES_SOURCES))
         op.strict = (uint8_t)(lowering->count - lowering->destinations);
     lowering->count = lowering->destinations = 0;
     return append(lowering, op, lowering->values, lowering->bits);

@@ -52,7 +52,7 @@ static void examine(Guards *guards, uint32_t index)
     }
     if (syncs[0] != syncs[1] && leads_to_barrier(guards, block->join, NO_BLOCK)) {
         op->run = run_barrier_guard;
-        op->flags |= syncs[0] ? OP_SKIPS_IF_TAKEN : 0;
+        op->flags |= OP_GUARDS_BARRIER | (syncs[0] ? OP_SKIPS_IF_TAKEN : 0);
     }
 }
 

@@ -4,8 +4,6 @@
 #include "sim/decode/decode.h"
 #include "sim/exec/handlers.h"
 
-#include <string.h>
-
 enum { MOST_FOLLOWED = 96, NEIGHBOURHOOD = 24 };
 
 /* The operations that use an operation's results, followed through arithmetic. */
@@ -35,8 +33,7 @@ static void add_results(Uses *uses, const Op *op)
 
 static bool may_discard(const Op *op, ValueId value)
 {
-    return op->count >= 4 && op->values[3] != value &&
-           strcmp(op->site->instruction->opcode, "selp") == 0;
+    return op->count >= 4 && op->values[3] != value && op->site->kind == SITE_SELECT;
 }
 
 static void follow(const Draft *draft, uint32_t from, bool through_selects, Uses *uses)
@@ -47,7 +44,7 @@ static void follow(const Draft *draft, uint32_t from, bool through_selects, Uses
     for (uint32_t v = 0; v < uses->value_count; v++) {
         FOR_OCCURRENCES (at, draft->reads, uses->values[v]) {
             const Op *op = draft_op(draft, *at);
-            if (op->kind == OP_MOVE || op->kind == OP_PURE) {
+            if (op_has(op, LANEWISE)) {
                 if (through_selects || !may_discard(op, uses->values[v]))
                     add_results(uses, op);
             } else if (uses->use_count < MOST_FOLLOWED) {
@@ -99,8 +96,8 @@ static bool is_in_its_own_place(const Draft *draft, uint32_t index, const Uses *
 {
     const BasicBlock *block = draft_block(draft, draft->block_of[index]);
     for (uint32_t i = index + 1; i < block->end; i++) {
-        OpKind kind = draft_op(draft, i)->kind;
-        if (kind == OP_STORE || kind == OP_ATOMIC || kind == OP_BARRIER)
+        const Op *later = draft_op(draft, i);
+        if (op_has(later, WRITES_MEMORY) || later->kind == OP_BARRIER)
             return true;
     }
     for (uint32_t v = 0; v < uses->value_count; v++) {

@@ -78,7 +78,7 @@ static void place_registers(Draft *draft)
             g_hash_table_remove(live, GUINT_TO_POINTER(id));
         }
         if (op->kind == OP_CALL)
-            ((Call *)op->data)->saved = list_live(program, live, false);
+            ((CallSite *)op->data)->saved = list_live(program, live, false);
     }
     g_queue_clear(&spare[0]);
     g_queue_clear(&spare[1]);

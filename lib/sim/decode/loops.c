@@ -85,14 +85,14 @@ static bool looks_outside(const Draft *draft, const Op *op)
     bool controls = false;
     for (uint32_t d = 0; d < op->destinations; d++)
         controls |= program_value(draft->program, op->values[d])->controls;
-    return op->kind == OP_CALL || (op->kind > OP_WARP_WIDE && controls);
+    return op->kind == OP_CALL || (!op_has(op, COMPUTES) && controls);
 }
 
 static bool is_waited_on(const Loops *loops, uint32_t index, uint32_t head)
 {
     const Draft *draft = loops->draft;
     const Op *op = draft_op(draft, index);
-    if ((op->kind != OP_LOAD && op->kind != OP_ATOMIC) || !(op->site->flags & SITE_ACQUIRES))
+    if (!op_has(op, READS_MEMORY) || !(op->site->flags & SITE_ACQUIRES))
         return false;
     /* With -G, libcu++ passes what it has read through the stack, where it cannot be followed. */
     bool looks = op->kind == OP_LOAD || ((const Atomic *)op->data)->compares;
@@ -109,7 +109,7 @@ static void examine(Loops *loops, uint32_t head)
         for (uint32_t i = block->first; i < block->end; i++) {
             Op *op = draft_op(draft, i);
             blind &= !looks_outside(draft, op);
-            draft->program->polls |= op->run == run_mbarrier;
+            draft->program->polls |= op_has(op, IS_WAITED_ON);
             if (is_waited_on(loops, i, head)) {
                 op->flags |= OP_POLLS;
                 op->site->flags |= SITE_ATOMIC;

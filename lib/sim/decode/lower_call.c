@@ -243,7 +243,7 @@ static const Routine *routine_for(Lowering *lowering, SimKernel *function)
 
 static void real_call(Lowering *lowering, SimKernel *callee, const CallParts *parts)
 {
-    Call *call = program_allocate(lowering->program, sizeof *call);
+    CallSite *call = program_allocate(lowering->program, sizeof *call);
     call->frame_size = lowering->frame->end;
     if (callee) {
         call->routine = routine_for(lowering, callee);

@@ -61,8 +61,10 @@ bool lower_active_mask(Lowering *lowering, const PtxInstruction *instruction)
 
 bool lower_barrier(Lowering *lowering, const PtxInstruction *instruction)
 {
-    if (ptx_has_modifier(instruction, "warp"))
+    if (ptx_has_modifier(instruction, "warp")) {
+        lowering->site->kind = SITE_EXCHANGE;
         return finish_exchange(lowering, instruction, EXCHANGE_SYNC, PTX_B32, PTX_B32);
+    }
     int action = modifier_among(instruction, "sync arrive popc and or");
     bool reduces = action >= BARRIER_POPC;
     uint32_t extra = reduces ? 2 : 0;
@@ -81,9 +83,10 @@ bool lower_barrier(Lowering *lowering, const PtxInstruction *instruction)
     /* This is what __syncthreads() and block.sync() become; numbered barriers pair up freely. */
     bool aligned = !counted && id->kind == PTX_INTEGER && id->bits == 0 &&
                    !(lowering->site->flags & SITE_INLINE_PTX);
-    finish_op(lowering, OP_BARRIER,
-              aligned && action == BARRIER_SYNC ? run_syncthreads : run_barrier,
-              (uint64_t)action | (aligned ? BARRIER_ALIGNED : 0));
+    bool is_plain = aligned && action == BARRIER_SYNC;
+    Op *op = finish_op(lowering, OP_BARRIER, is_plain ? run_syncthreads : run_barrier,
+                       (uint64_t)action | (aligned ? BARRIER_ALIGNED : 0));
+    op->flags |= is_plain ? OP_SYNCTHREADS : 0;
     return true;
 }
 
@@ -130,7 +133,7 @@ bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction)
         lower_source(lowering, argument, mode == MBARRIER_TEST ? PTX_B64 : PTX_U32);
     else
         add_source(lowering, value_literal(lowering, 1, false), 32);
-    Op *op = finish_op(lowering, OP_EFFECT, run_mbarrier, mode);
+    Op *op = finish_op(lowering, OP_MBARRIER, run_mbarrier, mode);
     op->space = space;
     op->offset = offset;
     return true;

@@ -24,7 +24,7 @@ static uint64_t result_provenance(const Op *op, uint32_t result, const uint64_t 
         sources |= from[op->values[i]];
     if (op->bits[result] == 1)
         return sources & FROM_THREAD;
-    if (op->kind == OP_MOVE || op->kind == OP_PURE || op->run == run_frame_address)
+    if (op_has(op, KEEPS_POINTER))
         return sources;
     if (op->kind == OP_EXCHANGE)
         return sources | FROM_THREAD;

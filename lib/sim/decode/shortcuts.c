@@ -10,10 +10,10 @@
 static void link_barriers(Op *barrier)
 {
     const Op *branch = barrier + 1;
-    if (branch->run != run_settled_branch || branch->flags & OP_LOOPS)
+    if (!(branch->flags & OP_INVARIANT) || branch->flags & OP_LOOPS)
         return;
     const Op *next = branch->target + (branch->target->kind == OP_JOIN);
-    if (next->run == run_syncthreads)
+    if (next->flags & OP_SYNCTHREADS)
         barrier->data = next;
 }
 
@@ -94,7 +94,7 @@ void find_shortcuts(const Draft *draft, const uint32_t *starts, const uint32_t *
     for (uint32_t b = 0; b < draft->blocks->len; b++) {
         const Op *end = program->ops + ends[b];
         for (Op *op = program->ops + starts[b]; op < end; op++) {
-            if (op->run == run_syncthreads)
+            if (op->flags & OP_SYNCTHREADS)
                 link_barriers(op);
             if (op->kind != OP_LOAD)
                 continue;

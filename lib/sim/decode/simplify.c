@@ -12,7 +12,7 @@ enum { MOST_HOISTED = 48 };
 
 static bool is_arithmetic(const Op *op)
 {
-    return (op->kind == OP_MOVE || op->kind == OP_PURE) && !(op->flags & OP_GUARDED);
+    return op_has(op, LANEWISE) && !(op->flags & OP_GUARDED);
 }
 
 static void erase(Op *op)
@@ -101,26 +101,27 @@ static void fuse_addresses(Draft *draft, PtxType type)
     }
 }
 
-static void settle_branches(Draft *draft)
+static void hoist_conditions(Draft *draft)
 {
     Program *program = draft->program;
-    for (uint32_t i = 0, settled = 0; i < draft->ops->len && settled < MOST_HOISTED; i++) {
+    for (uint32_t i = 0, count = 0; i < draft->ops->len && count < MOST_HOISTED; i++) {
         Op *op = draft_op(draft, i);
-        if (op->run != branch_handler(draft->sim->level) ||
+        if (op->kind != OP_BRANCH || op->flags & OP_GUARDS_BARRIER ||
             !value_lasts_a_launch(program_value(program, op->values[0])))
             continue;
-        Op settle = {.run = run_settle,
-                     .operands.mode = op->operands.mode,
-                     .destinations = 1,
-                     .count = 2,
-                     .values = program_allocate(program, 2 * sizeof(ValueId))};
-        settle.values[0] = program->values->len;
-        settle.values[1] = op->values[0];
+        Op hoisted = {.run = run_hoist_condition,
+                      .operands.mode = op->operands.mode,
+                      .destinations = 1,
+                      .count = 2,
+                      .values = program_allocate(program, 2 * sizeof(ValueId))};
+        hoisted.values[0] = program->values->len;
+        hoisted.values[1] = op->values[0];
         g_array_append_val(program->values, ((Value){.kind = VALUE_HOISTED}));
-        g_array_append_val(program->prologue, settle);
-        op->values[0] = settle.values[0];
-        op->run = run_settled_branch;
-        settled++;
+        g_array_append_val(program->prologue, hoisted);
+        op->values[0] = hoisted.values[0];
+        op->run = run_invariant_branch;
+        op->flags |= OP_INVARIANT;
+        count++;
     }
 }
 
@@ -149,6 +150,6 @@ void simplify_ops(Draft *draft)
     hoist(draft);
     fuse_addresses(draft, PTX_S32);
     fuse_addresses(draft, PTX_U32);
-    settle_branches(draft);
+    hoist_conditions(draft);
     erase_unused(draft);
 }

@@ -30,7 +30,7 @@ static const Op *find_sharer(const Op *const *others, uint32_t count, const Op *
 
 static bool keeps_lanes_and_objects(const Op *op)
 {
-    return op->kind <= OP_PURE || (op->kind >= OP_LOAD && op->kind <= OP_ATOMIC);
+    return op_has(op, COMPUTES | READS_MEMORY | WRITES_MEMORY);
 }
 
 static void forget_changed(const Op *passing[PASSING_SURVEYS], const Op *op)

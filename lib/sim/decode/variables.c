@@ -122,7 +122,7 @@ static ValueId frame_address(Lowering *lowering, uint64_t address)
     if (!lowering->in_routine)
         return fixed;
     ValueId moved = value_new(lowering, VALUE_TEMPORARY, true);
-    emit_op(lowering, OP_EFFECT, run_frame_address, moved, fixed);
+    emit_op(lowering, OP_FRAME_ADDRESS, run_frame_address, moved, fixed);
     return moved;
 }
 

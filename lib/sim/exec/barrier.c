@@ -95,14 +95,14 @@ static void deliver_votes(Warp *warp, const Barrier *barrier)
 
 static uint32_t branching_warps(const Block *block, const Op *branch)
 {
-    Settled *settled = settled_at(&block->warps[0]->lanes, branch);
-    for (uint32_t index = 0; !settled->knows_warps && index < block->warp_count; index++) {
+    InvariantCondition *condition = invariant_condition(&block->warps[0]->lanes, branch);
+    for (uint32_t index = 0; !condition->knows_warps && index < block->warp_count; index++) {
         Warp *warp = block->warps[index];
-        LaneMask staying = warp_threads(warp) & ~settled_at(&warp->lanes, branch)->lanes;
-        settled->warps |= (uint32_t)!staying << index;
+        LaneMask staying = warp_threads(warp) & ~invariant_condition(&warp->lanes, branch)->lanes;
+        condition->warps |= (uint32_t)!staying << index;
     }
-    settled->knows_warps = true;
-    return settled->warps;
+    condition->knows_warps = true;
+    return condition->warps;
 }
 
 /* Warps that would only branch to the next barrier can wait there without having a turn. They

@@ -108,7 +108,7 @@ void run_call(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
-    const Call *call = op->data;
+    const CallSite *call = op->data;
     uint32_t first_argument = call->routine ? 0 : 1;
     const Op *targets[LANES];
     FOR_LANES_IN (lane, lanes->active) {
@@ -146,7 +146,7 @@ void run_return(Lanes *lanes, const Operands *operands)
     FOR_LANES_IN (lane, lanes->active) {
         CallStack *stack = &warp->calls[lane];
         const Op *caller = g_array_index(stack->returns, Return, stack->returns->len - 1).call;
-        const Call *call = caller->data;
+        const CallSite *call = caller->data;
         g_array_set_size(stack->returns, stack->returns->len - 1);
         save(warp, lane, op->values, op->count, stack->passing);
         restore(warp, lane, call->saved->ids, call->saved->count, stack->saved);

@@ -45,9 +45,9 @@ void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
 Handler branch_handler(VectorLevel level);                      /* p */
 Handler guarded_handler(VectorLevel level);                     /* runs op->inner */
 void run_barrier_guard(Lanes *lanes, const Operands *operands); /* p: a branch, round a barrier */
-/* For a predicate that lasts a launch: run_settle makes d a Settled. */
-void run_settle(Lanes *lanes, const Operands *operands);         /* d, p */
-void run_settled_branch(Lanes *lanes, const Operands *operands); /* d */
+/* For a predicate that lasts a launch: run_hoist_condition makes d an InvariantCondition. */
+void run_hoist_condition(Lanes *lanes, const Operands *operands);  /* d, p */
+void run_invariant_branch(Lanes *lanes, const Operands *operands); /* d */
 void run_jump(Lanes *lanes, const Operands *operands);
 void run_switch(Lanes *lanes, const Operands *operands); /* index */
 void run_join(Lanes *lanes, const Operands *operands);
@@ -75,7 +75,7 @@ typedef enum {
     BARRIER_ALIGNED = 8, /* the whole block must reach this very one */
 } BarrierMode;
 void run_barrier(Lanes *lanes, const Operands *operands); /* [d,] id, count or 0[, p] */
-/* data: the next one, if a settled branch leads straight there */
+/* data: the next one, if an invariant branch leads straight there */
 void run_syncthreads(Lanes *lanes, const Operands *operands);
 void run_fence(Lanes *lanes, const Operands *operands); /* mode: true for the block alone */
 

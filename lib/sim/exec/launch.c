@@ -144,7 +144,7 @@ static SimRunState run_slice(SimRun *run, uint64_t slice)
     const Memory *memory = &run->sim->memory;
     Worker *worker = run->worker;
     if (!run->grid) {
-        memory_settle(&run->sim->memory);
+        memory_note_defined(&run->sim->memory);
         if (parallel_run(worker, run->launch.block_count))
             return SIM_FINISHED;
         run->grid = grid_new(worker, 0, run->launch.block_count);

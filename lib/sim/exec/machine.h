@@ -224,11 +224,11 @@ typedef struct {
     LaneMask lanes; /* that take it */
     uint32_t warps; /* that take it whole, in the first warp's once it knows */
     bool knows_warps;
-} Settled;
+} InvariantCondition;
 
-static inline Settled *settled_at(Lanes *lanes, const Op *op)
+static inline InvariantCondition *invariant_condition(Lanes *lanes, const Op *op)
 {
-    return (Settled *)lanes32(lanes, op->operands.at[0]);
+    return (InvariantCondition *)lanes32(lanes, op->operands.at[0]);
 }
 
 static inline void warp_activate(Warp *warp, LaneMask mask)

@@ -343,14 +343,15 @@ void run_barrier_guard(Lanes *lanes, const Operands *operands)
     take_branch(lanes, op, taken);
 }
 
-void run_settle(Lanes *lanes, const Operands *operands)
+void run_hoist_condition(Lanes *lanes, const Operands *operands)
 {
-    *settled_at(lanes, OP_OF(operands)) = (Settled){.lanes = branching_lanes(lanes, operands, 1)};
+    *invariant_condition(lanes, OP_OF(operands)) =
+        (InvariantCondition){.lanes = branching_lanes(lanes, operands, 1)};
 }
 
-void run_settled_branch(Lanes *lanes, const Operands *operands)
+void run_invariant_branch(Lanes *lanes, const Operands *operands)
 {
-    take_branch(lanes, OP_OF(operands), settled_at(lanes, OP_OF(operands))->lanes);
+    take_branch(lanes, OP_OF(operands), invariant_condition(lanes, OP_OF(operands))->lanes);
 }
 
 Handler branch_handler(VectorLevel level)

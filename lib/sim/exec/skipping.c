@@ -18,7 +18,7 @@ bool op_reaches(const Program *program, const Op *from, const Op *to)
     while (pending->len) {
         const Op *op = g_ptr_array_steal_index(pending, pending->len - 1);
         visit(program, pending, seen, op->target);
-        if (op->kind <= OP_BRANCH)
+        if (!op_has(op, NEVER_FALLS_THROUGH))
             visit(program, pending, seen, op + 1);
     }
     return seen[to - program->ops];
@@ -26,7 +26,10 @@ bool op_reaches(const Program *program, const Op *from, const Op *to)
 
 static bool follows_shared_load(const Program *program, const Op *store)
 {
-    for (const Op *op = store; op >= program->ops && op->kind < OP_BARRIER; op--)
+    for (const Op *op = store;
+         op >= program->ops &&
+         (op_has(op, COMPUTES | READS_MEMORY | WRITES_MEMORY) || op->kind == OP_EXCHANGE);
+         op--)
         if (op->kind == OP_LOAD && op->space == PTX_SHARED)
             return true;
     return false;

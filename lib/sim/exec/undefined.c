@@ -165,7 +165,7 @@ static void clear_results(Warp *warp, const Op *op, LaneMask lanes)
 
 static const char *use_of(const Op *op)
 {
-    if (op->kind == OP_LOAD || op->kind == OP_STORE || op->kind == OP_ATOMIC)
+    if (op_has(op, READS_MEMORY | WRITES_MEMORY))
         return "goes into this address";
     return op->kind == OP_BRANCH || op->kind == OP_SWITCH ? "decides this branch" : "is used here";
 }
@@ -292,8 +292,6 @@ LaneMask enabled_lanes(Warp *warp, const Op *op)
 void undefined_step(Warp *warp, const Op *op)
 {
     LaneMask lanes = enabled_lanes(warp, op);
-    /* These set their results' taints themselves, perhaps only when other lanes arrive. */
-    bool sets_own = op->kind == OP_EXCHANGE || op->kind == OP_BARRIER || op->kind == OP_ATOMIC;
     LaneMask undefined = 0;
     for (uint32_t i = op->destinations; i < op->count; i++)
         undefined |= undefined_lanes(warp, op->operands.at[i]);
@@ -313,9 +311,9 @@ void undefined_step(Warp *warp, const Op *op)
         warp->dyed = lanes;
     if (undefined && op->kind == OP_MOVE)
         follow_move(warp, op, lanes);
-    else if (undefined && (op->kind == OP_PURE || op->kind == OP_WARP_WIDE))
+    else if (undefined && op_has(op, COMPUTES))
         follow_arithmetic(warp, op, lanes);
-    else if (!sets_own)
+    else if (!op_has(op, OWN_TAINTS))
         clear_results(warp, op, lanes);
 
     op->run(&warp->lanes, &op->operands);
