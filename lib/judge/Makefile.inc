@@ -9,8 +9,10 @@ noinst_LIBRARIES += %D%/libjudge.a
 ## Running a suite, and what comes of it.
 %C%_libjudge_a_SOURCES += \
 	%D%/buffers.c %D%/call.c %D%/cases.c %D%/compare.c %D%/feeding.c %D%/gpu.c %D%/gpu.h \
-	%D%/gpu_session.c %D%/host.c %D%/judge.c %D%/judge.h %D%/pattern.c %D%/problems.c \
-	%D%/progress.c %D%/progress.h %D%/session.c %D%/technique.c %D%/trial.h %D%/verdict.c
+	%D%/gpu_session.c %D%/host.c %D%/judge.c %D%/judge.h %D%/large.c %D%/library.c %D%/orders.c \
+	%D%/pattern.c \
+	%D%/problems.c %D%/progress.c %D%/progress.h %D%/repeating.c %D%/repeating.h %D%/sampled.c \
+	%D%/session.c %D%/technique.c %D%/trial.h %D%/verdict.c
 
 pkglibexec_PROGRAMS += %D%/harness
 %C%_harness_SOURCES = %D%/harness.c %D%/protocol.h

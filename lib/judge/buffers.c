@@ -1,10 +1,14 @@
 /* A suite's arrays: making them, describing them, and laying them out for the learner. */
 #include "judge/trial.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* Poison is a NaN as a half, a float and a double, and an unlikely integer. */
 enum { POISON = 0xff, OTHER_POISON = 0xfe, GUARD = 0xcb };
+
+enum { LARGE_BYTES = 256 << 20, LONGEST_SHORT_BYTES = 4 << 20 };
+#define VAST_BYTES (4000.0 * (1 << 20))
 
 /* ---- Elements ---- */
 
@@ -49,27 +53,79 @@ double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index)
                                           : (double)element.bits;
 }
 
+static void set_value(const Buffer *buffer, uint8_t *to, double value)
+{
+    Element element;
+    if (buffer->kind != ELEMENT_REAL)
+        element.bits = value < 0 ? (uint64_t)(int64_t)floor(value) : (uint64_t)value;
+    else if (buffer->element_size == 2)
+        element.half = half_nearest(value);
+    else if (buffer->element_size == 4)
+        element.single = (float)value;
+    else
+        element.real = value;
+    memcpy(to, &element, buffer->element_size);
+}
+
+size_t period(const void *input)
+{
+    const Buffer *buffer = buffer_of(input);
+    size_t bytes = buffer->repeating.period;
+    return bytes ? MIN(buffer->count, bytes / buffer->element_size) : buffer->count;
+}
+
 void fill_random(void *array, double low, double high)
 {
     Buffer *buffer = buffer_of(array);
-    size_t size = buffer->element_size;
     if (buffer->kind == ELEMENT_BYTES)
         trial_abuse("%s holds structs, which have no range", buffer->name);
-    for (size_t i = 0; i < buffer->count; i++) {
-        Element element;
-        if (buffer->kind != ELEMENT_REAL)
-            element.bits = (uint64_t)(int64_t)floor(random_real(low, high + 1));
-        else if (size == 2)
-            element.half = half_nearest(random_real(low, high));
-        else if (size == 4)
-            element.single = (float)random_real(low, high);
-        else
-            element.real = random_real(low, high);
-        memcpy(buffer->data + i * size, &element, size);
-    }
+    high += buffer->kind != ELEMENT_REAL;
+    for (size_t i = 0, count = period(array); i < count; i++)
+        set_value(buffer, buffer->data + i * buffer->element_size, random_real(low, high));
+}
+
+void expect_each(void *output, double (*expected)(size_t index, const void *data), const void *data)
+{
+    Buffer *buffer = buffer_of(output);
+    if (!buffer_is_output(buffer) || buffer->kind == ELEMENT_BYTES)
+        trial_abuse("expect_each takes an output of numbers, which %s is not", buffer->name);
+    buffer->expected = expected;
+    buffer->expected_data = data;
+}
+
+void buffer_expected_element(const Buffer *buffer, size_t index, uint8_t *element)
+{
+    if (buffer->expected)
+        set_value(buffer, element, buffer->expected(index, buffer->expected_data));
+    else
+        memcpy(element, buffer->data + index * buffer->element_size, buffer->element_size);
+}
+
+void buffer_fill_expected(Buffer *buffer)
+{
+    if (buffer->is_vast && buffer_is_output(buffer) && buffer->compared && !buffer->expected)
+        trial_abuse("%s is too long for an oracle, and needs expect_each", buffer->name);
+    if (buffer->is_vast && (buffer->check || buffer->any_order || buffer->place != PLACE_DEVICE))
+        trial_abuse("%s is too long for the host's memory, compare_with or any_order",
+                    buffer->name);
+    if (buffer->is_vast || !buffer->expected)
+        return;
+    /* Apart, since the function may read the array as it was. */
+    g_autofree uint8_t *all = g_malloc0(buffer_size(buffer) + 1);
+    for (size_t i = 0; i < buffer->compared; i++)
+        buffer_expected_element(buffer, i, all + i * buffer->element_size);
+    memcpy(buffer->data, all, buffer_size(buffer));
+    buffer->expected = NULL;
 }
 
 /* ---- Making buffers ---- */
+
+static uint8_t *mapped(const Buffer *buffer, uint8_t *view)
+{
+    if (!view)
+        trial_abuse("cannot map %s: %s", buffer->name, g_strerror(errno));
+    return view;
+}
 
 Buffer *buffer_add(Trial *trial, BufferRole role, ElementKind kind, size_t element_size,
                    const char *name, const int64_t *extents, size_t rank)
@@ -77,9 +133,11 @@ Buffer *buffer_add(Trial *trial, BufferRole role, ElementKind kind, size_t eleme
     if (rank > 3 || trial->buffers->len == MAX_BUFFERS)
         trial_abuse("%s: a case has at most %d buffers of 3 extents", name, MAX_BUFFERS);
     double bytes = (double)element_size;
+    const double most[] = {
+        [CASE_SMALL] = MAX_MESSAGE / 2.0, [CASE_LARGE] = LARGE_BYTES, [CASE_SAMPLED] = VAST_BYTES};
     for (size_t i = 0; i < rank; i++)
-        if (extents[i] < 0 || (bytes *= (double)extents[i]) > MAX_MESSAGE / 2.0)
-            trial_abuse("%s must have from 0 to %d bytes", name, MAX_MESSAGE / 2);
+        if (extents[i] < 0 || (bytes *= (double)extents[i]) > most[trial->scale])
+            trial_abuse("%s must have from 0 to %.0f bytes", name, most[trial->scale]);
 
     Buffer *buffer = g_new0(Buffer, 1);
     *buffer = (Buffer){.name = g_strdup(name), .role = role, .kind = kind, .rank = rank};
@@ -89,9 +147,16 @@ Buffer *buffer_add(Trial *trial, BufferRole role, ElementKind kind, size_t eleme
     for (size_t i = 0; i < rank; i++)
         buffer->count *= buffer->extents[i] = (size_t)extents[i];
     buffer->compared = buffer->count;
-    /* One to spare, so that even an empty array's end belongs to no other. */
-    buffer->data = g_malloc0_n(buffer->count + 1, element_size);
+    buffer->is_vast = trial->scale == CASE_SAMPLED && bytes > LONGEST_SHORT_BYTES;
     g_ptr_array_add(trial->buffers, buffer);
+    if (buffer->is_vast) {
+        buffer->repeating =
+            repeating_new(buffer_size(buffer), role == ROLE_INPUT ? element_size : 0);
+        buffer->data = mapped(buffer, repeating_original(&buffer->repeating));
+    } else {
+        /* One to spare, so that even an empty array's end belongs to no other. */
+        buffer->data = g_malloc0_n(buffer->count + 1, element_size);
+    }
     return buffer;
 }
 
@@ -107,13 +172,18 @@ void *suite_buffer(BufferRole role, ElementKind kind, size_t element_size, const
     else if (kind == ELEMENT_SIGNED && element_size == sizeof(int))
         fill_random(buffer->data, -1000, 1000);
     else
-        ws_fill_bytes(&trial->random, buffer->data, buffer->count * element_size);
+        ws_fill_bytes(&trial->random, buffer->data, period(buffer->data) * element_size);
     return buffer->data;
 }
 
 void buffer_free(void *data)
 {
     Buffer *b = data;
+    if (b->is_vast) {
+        repeating_unmap(&b->repeating, g_steal_pointer(&b->data));
+        repeating_unmap(&b->repeating, b->device_copy);
+        repeating_clear(&b->repeating);
+    }
     void *parts[] = {b->name,      b->data,   b->initial,   b->tolerances,  b->image,
                      b->unwritten, b->status, b->rejection, b->first_image, b};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
@@ -145,7 +215,8 @@ void *in_out(void *input)
     if (buffer->role != ROLE_INPUT)
         trial_abuse("in_out takes an INPUT, which %s is not", buffer->name);
     buffer->role = ROLE_IN_OUT;
-    buffer->initial = memcpy(g_malloc(size + 1), buffer->data, size);
+    if (!buffer->is_vast)
+        buffer->initial = memcpy(g_malloc(size + 1), buffer->data, size);
     return input;
 }
 
@@ -208,6 +279,38 @@ static void poison(uint8_t *elements, const uint8_t *expected, size_t count, siz
         if (expected[at] == OTHER_POISON && memcmp(elements + at, expected + at, size) == 0)
             elements[at] ^= 0x80;
     }
+}
+
+size_t buffer_probe(const Buffer *buffer, size_t probe)
+{
+    /* The golden ratio's multiples are evenly spread, and in step with no tile. */
+    double place = probe < 2 ? (double)probe : fmod((double)probe * 0.6180339887498949, 1);
+    return (size_t)(place * (double)(buffer->compared - 1));
+}
+
+static void poison_element(const Buffer *buffer, size_t index, uint8_t *element)
+{
+    uint8_t expected[sizeof(Element)];
+    buffer_expected_element(buffer, index, expected);
+    poison(element, expected, 1, buffer->element_size);
+}
+
+bool buffer_holds_poison(const Buffer *buffer, const uint8_t *array, size_t index)
+{
+    uint8_t element[sizeof(Element)];
+    poison_element(buffer, index, element);
+    return memcmp(array + index * buffer->element_size, element, buffer->element_size) == 0;
+}
+
+uint8_t *buffer_device_copy(Buffer *buffer)
+{
+    repeating_unmap(&buffer->repeating, g_steal_pointer(&buffer->device_copy));
+    buffer->device_copy = mapped(buffer, repeating_copy(&buffer->repeating));
+    for (size_t i = 0; buffer->role == ROLE_OUTPUT && buffer->compared && i < PROBES; i++) {
+        size_t index = buffer_probe(buffer, i);
+        poison_element(buffer, index, buffer->device_copy + index * buffer->element_size);
+    }
+    return buffer->device_copy;
 }
 
 const uint8_t *buffer_first_image(Buffer *buffer)

@@ -135,6 +135,8 @@ bool call_take_reply(Trial *trial, SimObject *const *objects, GBytes *reply)
     for (guint i = 0; i < trial->buffers->len && at <= size; i++) {
         Buffer *buffer = trial->buffers->pdata[i];
         buffer->object = objects ? objects[i] : NULL;
+        if (buffer->is_vast)
+            continue;
         buffer->image = g_realloc(buffer->image, buffer_image_size(buffer));
         memcpy(buffer->image, buffer_first_image(buffer), buffer_image_size(buffer));
         if (buffer->object && buffer->object->size)
@@ -161,9 +163,10 @@ static void examine_outputs(Trial *trial, Session *session)
     for (guint i = 0; i < trial->buffers->len; i++) {
         Buffer *buffer = trial->buffers->pdata[i];
         const SimObject *object = session->objects[i];
-        if (!object || !buffer_is_output(buffer))
+        if (!object || !buffer_is_output(buffer) || buffer->is_vast)
             continue;
         sim_check_result(sim, object, 0, buffer->compared * buffer->element_size);
+        g_free(buffer->unwritten);
         buffer->unwritten = g_new0(bool, buffer->count + 1);
         for (size_t j = 0; j < buffer->count; j++)
             buffer->unwritten[j] =
@@ -191,45 +194,80 @@ static void keep_printed(Trial *trial, const Session *session)
     note_printed(trial, text);
 }
 
-/* One build's run of the case, in a session that is opened if need be. False if it did not end. */
-static bool simulate(Trial *trial, Session **slot, SessionKind kind)
+bool call_judge(Trial *trial, Session *session, GBytes *reply)
 {
-    if (!*slot && !(*slot = session_open(trial->judging, trial, kind)))
-        return false;
-    Session *session = *slot;
-    g_autoptr(GBytes) reply = session_call(session, trial);
+    const SessionKind *kind = &session->kind;
     bool has_ended = reply != NULL;
-    if (has_ended && kind.has_checks) {
+    if (has_ended && kind->has_checks) {
         examine_outputs(trial, session);
         session_report_findings(session, trial);
     }
-    if (has_ended && kind.is_counted &&
+    if (has_ended && kind->gives_values &&
         (has_ended = call_take_reply(trial, session->objects, reply))) {
         host_check_calls(trial, session, g_bytes_get_data(reply, NULL));
         trial->is_right = compare_buffers(trial, session->writers);
         trial->is_right &= compare_text(trial, session);
         trial->is_right &= host_kept_out(trial, session);
-        trial->counted = session;
+        trial->is_right &= libraries_kept_out(trial, session);
+        if (kind->is_counted)
+            trial->counted = session;
     }
-    if (!has_ended || kind.is_counted)
+    if (!has_ended || kind->gives_values)
         keep_printed(trial, session);
-    session_inspect(session, trial);
+    return has_ended;
+}
+
+bool call_simulate(Trial *trial, Session **slot, SessionKind kind)
+{
+    if (!*slot && !(*slot = session_open(trial->judging, trial, kind)))
+        return false;
+    g_autoptr(GBytes) reply = session_call(*slot, trial);
+    bool has_ended = call_judge(trial, *slot, reply);
+    if (kind.is_counted || kind.finds_races)
+        session_inspect(*slot, trial);
     if (!has_ended)
         g_clear_pointer(slot, session_close);
     return has_ended;
 }
 
-static bool simulate_builds(Trial *trial)
+static bool run_small(Trial *trial)
 {
     Judging *judging = trial->judging;
+    SessionKind counting = {.is_counted = true, .gives_values = true};
     if (trial->arch) {
-        const char *arch = trial_keep(g_strdup_printf("%d", trial->arch));
-        if (!g_strv_contains((const char *const *)judging->exercise->other_archs, arch))
-            trial_abuse("%s is not among the exercise's other_archs", arch);
-        return simulate(trial, &trial->other, (SessionKind){arch, true, .is_counted = true});
+        counting.variant = trial_keep(g_strdup_printf("%d", trial->arch));
+        counting.has_checks = true;
+        if (!g_strv_contains((const char *const *)judging->exercise->other_archs, counting.variant))
+            trial_abuse("%s is not among the exercise's other_archs", counting.variant);
+        return call_simulate(trial, &trial->other, counting);
     }
-    return simulate(trial, &judging->debug, (SessionKind){"debug", .has_checks = true}) &&
-           simulate(trial, &judging->optimised, (SessionKind){.is_counted = true});
+    return call_simulate(trial, &judging->debug,
+                         (SessionKind){"debug", .has_checks = true, .finds_races = true}) &&
+           call_simulate(trial, &judging->optimised, counting) && run_in_other_orders(trial);
+}
+
+/* Whether the buffers fit in a message: on the simulator, those in device memory need not. */
+static bool fits_message(const Trial *trial, bool with_device_buffers)
+{
+    size_t total = sizeof(Request);
+    for (guint i = 0; i < trial->buffers->len; i++) {
+        const Buffer *buffer = trial->buffers->pdata[i];
+        if (with_device_buffers || buffer->place != PLACE_DEVICE)
+            total += buffer_image_size(buffer);
+    }
+    return total <= MAX_MESSAGE;
+}
+
+static bool run_on_backend(Trial *trial)
+{
+    GpuSession *gpu = trial->judging->gpu;
+    if (gpu && (trial->arch || trial->scale == CASE_SAMPLED || !fits_message(trial, true)))
+        return trial->is_right = true;
+    if (gpu)
+        return gpu_session_call(gpu, trial);
+    return trial->scale == CASE_SMALL   ? run_small(trial)
+           : trial->scale == CASE_LARGE ? run_large(trial)
+                                        : run_sampled(trial);
 }
 
 void suite_call(const SuiteArgument *arguments)
@@ -241,19 +279,16 @@ void suite_call(const SuiteArgument *arguments)
     trial->has_called = true;
     for (; arguments->kind != ARGUMENT_END; arguments++)
         add_argument(trial, arguments);
-    size_t total = sizeof(Request);
     for (guint i = 0; i < trial->buffers->len; i++)
-        total += buffer_image_size(trial->buffers->pdata[i]);
-    if (total > MAX_MESSAGE)
+        buffer_fill_expected(trial->buffers->pdata[i]);
+    if (!fits_message(trial, trial->scale == CASE_SMALL))
         trial_abuse("the case \"%s\" has more than %d bytes of data", trial->name, MAX_MESSAGE);
 
-    if (judging->gpu && trial->arch) {
-        trial->is_right = true;
-    } else if (!(judging->gpu ? gpu_session_call(judging->gpu, trial) : simulate_builds(trial))) {
-        judging->is_partial = true;
+    if (!run_on_backend(trial)) {
+        judging->is_partial |= trial->scale == CASE_SMALL;
         trial_leave(trial);
     }
-    /* Technique was judged on the simulator, if that could run the exercise. */
-    if (judging->gpu && !judging->exercise->needs_arch)
+    /* Technique is judged on small cases, and on the simulator if that can run the exercise. */
+    if (trial->scale != CASE_SMALL || (judging->gpu && !judging->exercise->needs_arch))
         trial_leave(trial);
 }

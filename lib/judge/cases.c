@@ -62,6 +62,18 @@ bool case_has(const char *name)
     return find_word(running.trial->name, name) != NULL;
 }
 
+static CaseScale scale_of(const char *text)
+{
+    return strstr(text, SAMPLED("")) ? CASE_SAMPLED
+           : strstr(text, LARGE("")) ? CASE_LARGE
+                                     : CASE_SMALL;
+}
+
+bool case_is_sampled(void)
+{
+    return running.trial->scale == CASE_SAMPLED;
+}
+
 int case_size(const char *name)
 {
     const char *rest = find_word(running.trial->name, name);
@@ -137,6 +149,7 @@ static bool run_case(Judging *judging, const char *text)
 {
     Trial trial = {.judging = judging, .random = random_for(judging, text), .may_send = 256};
     trial.name = draw_sizes(text, &trial.random);
+    trial.scale = scale_of(text);
     trial.buffers = g_ptr_array_new_with_free_func(buffer_free);
     trial.lines = words_new(NULL, NULL);
     trial.garbage = words_new(NULL, NULL);
@@ -158,6 +171,12 @@ static bool run_case(Judging *judging, const char *text)
 START_TEST(test_case)
 {
     const char *text = running.cases->pdata[_i];
+    Verdict *verdict = running.judging->verdict;
+    /* Slow cases wait until nothing else is wrong, and until then count neither way. */
+    if (scale_of(text) != CASE_SMALL && verdict->problems->len > 0) {
+        verdict->cases--;
+        return;
+    }
     ck_assert_msg(!running.judging->is_over, "%s was not reached", text);
     bool passed = run_case(running.judging, text);
     ck_assert_msg(passed, "%s failed", text);
@@ -238,15 +257,20 @@ static GPtrArray *choose_cases(Judging *judging, const char *const *all)
     const char *only = judging->options->only_case;
     guint count = g_strv_length((char **)all);
     guint64 number;
-    if (!only)
-        words_append(chosen, all);
-    else if (strchr(only, '='))
+    if (!only) {
+        for (CaseScale scale = CASE_SMALL; scale <= CASE_SAMPLED; scale++)
+            for (guint i = 0; i < count; i++)
+                words_append(chosen, scale_of(all[i]) == scale ? WORDS(all[i]) : NULL);
+    } else if (strchr(only, '=')) {
         g_ptr_array_add(chosen, resized(judging, all[0], only));
-    else if (g_ascii_string_to_unsigned(only, 10, 1, count, &number, NULL))
-        words_append(chosen, WORDS(all[number - 1]));
-    else
+    } else if (!g_ascii_string_to_unsigned(only, 10, 1, count, &number, NULL)) {
         judging_fault(judging, "%s has cases 1 to %u, not '%s'", judging->exercise->name, count,
                       only);
+    } else if (scale_of(all[number - 1]) != CASE_SMALL) {
+        judging_fault(judging, "case %s, \"%s\", is too large to look into", only, all[number - 1]);
+    } else {
+        words_append(chosen, WORDS(all[number - 1]));
+    }
     return chosen;
 }
 

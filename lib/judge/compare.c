@@ -14,6 +14,8 @@ void within(void *output, double absolute, double relative)
 double *tolerances(void *output)
 {
     Buffer *buffer = buffer_of(output);
+    if (buffer->is_vast)
+        trial_abuse("%s is too long for tolerances of its own; use within", buffer->name);
     if (!buffer->tolerances)
         buffer->tolerances = g_new0(double, buffer->count + 1);
     return buffer->tolerances;
@@ -135,10 +137,14 @@ static double allowed_error(const Buffer *buffer, size_t index)
 static bool is_close(const Buffer *buffer, size_t got_at, size_t expected_at)
 {
     size_t size = buffer->element_size;
+    bool is_same =
+        memcmp(buffer->got + got_at * size, buffer->data + expected_at * size, size) == 0;
+    double got = buffer_value(buffer, buffer->got, got_at);
+    if (is_same)
+        return !isnan(got);
     double allowed = allowed_error(buffer, expected_at);
     if (buffer->kind != ELEMENT_REAL && allowed == 0)
-        return memcmp(buffer->got + got_at * size, buffer->data + expected_at * size, size) == 0;
-    double got = buffer_value(buffer, buffer->got, got_at);
+        return false;
     if (allowed == UNSTABLE)
         return !isnan(got);
     return ws_close(got, buffer_value(buffer, buffer->data, expected_at),
@@ -227,18 +233,31 @@ static size_t count_status(const Buffer *buffer, ElementStatus status, size_t *f
     return count;
 }
 
+static const char reach_all[] =
+    "Do the grid and the kernel's index arithmetic reach every element?";
+
 static void complain_of_unwritten(Trial *trial, const Buffer *buffer, size_t index, size_t count)
 {
     const char *on_host = "A result reaches host memory by a copy, and only once it has finished.";
     const char *none = "Is the kernel launched, and does it store its result?";
-    const char *some = "Do the grid and the kernel's index arithmetic reach every element?";
     g_autofree char *detail = g_strdup_printf("%zu of the %zu elements of %s were never written",
                                               count, buffer->compared, buffer->name);
     const char *advice = buffer->place != PLACE_DEVICE ? on_host
                          : count == buffer->compared   ? none
-                                                       : some;
+                                                       : reach_all;
     complain(trial->judging, trial, (Complaint){"unwritten", .detail = detail, .advice = advice},
              "nobody wrote %s", element_name(buffer, index));
+}
+
+static const char *line_of_error(const Buffer *buffer, size_t index)
+{
+    double allowed = allowed_error(buffer, index);
+    double error =
+        fabs(buffer_value(buffer, buffer->got, index) - buffer_value(buffer, buffer->data, index));
+    if (allowed == 0 || !isfinite(error))
+        return "";
+    return trial_keep(
+        g_strdup_printf("its error is %.2g, and the allowed error is %.2g\n", error, allowed));
 }
 
 static void complain_of_value(Trial *trial, const Buffer *buffer, const Writers *writers,
@@ -252,8 +271,8 @@ static void complain_of_value(Trial *trial, const Buffer *buffer, const Writers 
             detail, line_of_writer(buffer, writers, index * buffer->element_size, &complaint.at));
     if (!detail->len && writers && buffer->object && buffer->role == ROLE_IN_OUT)
         g_string_append(detail, "no thread wrote it\n");
-    if (!buffer->rejection && allowed_error(buffer, index) > 0)
-        g_string_append_printf(detail, "it may be out by %.2g\n", allowed_error(buffer, index));
+    if (!buffer->rejection)
+        g_string_append(detail, line_of_error(buffer, index));
     if (buffer->compared > 1 && count)
         g_string_append_printf(detail, "%zu of the %zu elements of %s %s wrong\n", count,
                                buffer->compared, buffer->name, count == 1 ? "is" : "are");
@@ -279,6 +298,37 @@ static bool compare_output(Trial *trial, Buffer *buffer)
         buffer->check(buffer->data, buffer->check_data);
     else if (buffer->any_order)
         compare_in_any_order(buffer);
+    return true;
+}
+
+bool compare_element(Trial *trial, const Buffer *buffer, const uint8_t *array, size_t index,
+                     SourceLine at)
+{
+    g_autofree uint8_t *expected = g_malloc(buffer->element_size);
+    buffer_expected_element(buffer, index, expected);
+    Buffer one = *buffer;
+    one.data = expected;
+    one.got = array + index * buffer->element_size;
+    one.tolerances = buffer->tolerances ? buffer->tolerances + index : NULL;
+    if (is_close(&one, 0, 0))
+        return true;
+    if (buffer->is_vast && buffer->role == ROLE_OUTPUT && buffer_holds_poison(buffer, array, index))
+        complain(trial->judging, trial, (Complaint){"unwritten", .advice = reach_all},
+                 "nobody wrote %s", element_name(buffer, index));
+    else
+        complain(trial->judging, trial,
+                 (Complaint){"wrong-value", at, .detail = line_of_error(&one, 0)},
+                 "%s is %s, but should be %s", element_name(buffer, index),
+                 element_text(&one, one.got, 0), element_text(&one, expected, 0));
+    return false;
+}
+
+static bool compare_probes(Trial *trial, const Buffer *buffer)
+{
+    for (size_t i = 0; buffer_is_output(buffer) && buffer->compared && i < PROBES; i++)
+        if (!compare_element(trial, buffer, buffer->device_copy, buffer_probe(buffer, i),
+                             (SourceLine){0}))
+            return false;
     return true;
 }
 
@@ -316,7 +366,14 @@ static bool compare_unchanged(Trial *trial, const Buffer *buffer, const Writers 
 bool compare_buffers(Trial *trial, const Writers *writers)
 {
     bool is_right = true;
-    const GPtrArray *buffers = trial->buffers;
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new();
+    for (guint i = 0; i < trial->buffers->len; i++) {
+        Buffer *buffer = trial->buffers->pdata[i];
+        if (buffer->is_vast)
+            is_right &= compare_probes(trial, buffer);
+        else
+            g_ptr_array_add(buffers, buffer);
+    }
     /* In three rounds, since one output's check may read or reject another. */
     for (guint i = 0; i < buffers->len; i++) {
         Buffer *buffer = buffers->pdata[i];

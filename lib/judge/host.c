@@ -7,6 +7,20 @@
                     **end = next + ((session)->end_call - (session)->first_call), *call;  \
          next < end && (call = *next); next++)
 
+/* Enough to choose a launch by, or to print a few values. */
+enum { FREE_READ_BYTES = 256 };
+
+const DeviceCall *host_find_call(const Session *session,
+                                 bool (*has)(const DeviceCall *call, const void *data),
+                                 const void *data)
+{
+    const GPtrArray *log = device_log(session->device);
+    for (guint i = session->first_call; i < log->len; i++)
+        if (has(log->pdata[i], data))
+            return log->pdata[i];
+    return NULL;
+}
+
 static bool is_on_host(DevicePlace place)
 {
     return place.kind == MEMORY_PAGEABLE || place.kind == MEMORY_PINNED;
@@ -84,15 +98,31 @@ Measure host_measure(const Session *session, Metric metric)
     return measure;
 }
 
+/* Whether the host's last word, after any launch, was to send something that it may have made from
+ * what it had read. */
+static bool sends_after_reading(const Session *session)
+{
+    bool has_read = false, has_sent = false;
+    FOR_CALLS(call, session)
+    {
+        has_sent = is_launch(call)
+                       ? false
+                       : has_sent || (has_read && share_of(session, call, BYTES_TO_DEVICE) > 0);
+        has_read |= call->bytes_to_host > 0;
+    }
+    return has_sent;
+}
+
 /* The host cannot work out an answer without seeing the inputs. Where there are none, it cannot
  * deliver one without sending it. */
 bool host_kept_out(Trial *trial, Session *session)
 {
-    size_t may_read = trial->may_read;
+    size_t may_read = trial->may_read + (sends_after_reading(session) ? 0 : FREE_READ_BYTES);
     bool has_inputs = false, has_secrets = false;
     for (guint i = 0; i < trial->buffers->len; i++) {
         const Buffer *buffer = trial->buffers->pdata[i];
-        bool is_input = !buffer->is_string && (buffer->role == ROLE_INPUT || buffer->initial);
+        bool is_input =
+            !buffer->is_string && (buffer->role == ROLE_INPUT || buffer->role == ROLE_IN_OUT);
         has_inputs |= is_input;
         has_secrets |= is_input && buffer->place == PLACE_DEVICE;
         if (buffer->place != PLACE_DEVICE && buffer_is_output(buffer) &&

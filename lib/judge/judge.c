@@ -100,9 +100,8 @@ static gboolean number_name(const GMatchInfo *match, GString *out, void *names)
     return false;
 }
 
-static char *digest_ptx(const Built *built)
+static char *digest_ptx(const char *ptx)
 {
-    g_autofree char *ptx = optimised_ptx(built);
     g_autofree char *code = text_replace(
         ptx, "//.*|^\\s*\\.(loc|file)\\s.*|\\.section\\s+\\.debug\\w*\\s*\\{[^}]*\\}", "");
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -111,29 +110,6 @@ static char *digest_ptx(const Built *built)
         g_regex_replace_eval(name, code, -1, 0, 0, number_name, names, NULL);
     g_autofree char *packed = text_replace(numbered, "\\s+", " ");
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, packed, -1);
-}
-
-char *judge_ptx_digest(const Exercise *exercise, const char *path, const Context *context,
-                       GError **error)
-{
-    g_autoptr(GBytes) source = read_source(path, error);
-    g_autoptr(Built) built = source ? build(exercise, path, source, NULL, context, error) : NULL;
-    return built ? digest_ptx(built) : NULL;
-}
-
-/* PTX names a header only if code came from it. Other libraries fail to link. */
-static void refuse_libraries(Judging *judging)
-{
-    g_autofree char *ptx = optimised_ptx(judging->built);
-    const char *pattern =
-        "\\.file\\s.*/(include|cccl)/(thrust|cub/(agent|block|device|thread|warp))/";
-    if (!g_regex_match_simple(pattern, ptx, G_REGEX_RAW, 0))
-        return;
-    complain(judging, NULL,
-             (Complaint){"library", .advice = "In real work that is the right choice. Here the "
-                                              "point is to learn what it does: write it yourself."},
-             "the device code comes from CUB or Thrust");
-    judging->has_cheated = true;
 }
 
 static void refuse_kernel_as_entry(Judging *judging)
@@ -159,6 +135,8 @@ static void run_on_simulator(Judging *judging)
     run_suite(judging);
     g_clear_pointer(&judging->debug, session_close);
     g_clear_pointer(&judging->optimised, session_close);
+    for (int i = 0; i < OTHER_ORDERS; i++)
+        g_clear_pointer(&judging->reordered[i], session_close);
     complain_of_unset_variable(judging);
 }
 
@@ -232,11 +210,13 @@ static void run_file(Judging *judging, const char *path)
         return;
     }
     judging->usages = ptxas_read_usage(judging->built->ptxas);
-    verdict->ptx_digest = digest_ptx(judging->built);
+    g_autofree char *ptx = optimised_ptx(judging->built);
+    verdict->ptx_digest = digest_ptx(ptx);
     if (judging->built->warnings[0])
         verdict->warnings = shown_compiler_output(judging, judging->built->warnings);
 
-    refuse_libraries(judging);
+    if (exercise->needs_arch)
+        refuse_compiled_libraries(judging, ptx);
     refuse_kernel_as_entry(judging);
     if (is_going_well(judging) && !exercise->needs_arch)
         run_on_simulator(judging);

@@ -110,10 +110,6 @@ Verdict *judge_file(const Exercise *exercise, const char *path, const JudgeOptio
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)
 
-/* Only builds the file, and returns what its verdict's ptx_digest would be. */
-char *judge_ptx_digest(const Exercise *exercise, const char *path, const Context *context,
-                       GError **error);
-
 /* Changes when anything of the exercise that decides a verdict does. */
 char *judge_exercise_digest(const Exercise *exercise);
 

@@ -210,7 +210,8 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
     words_append(arguments, is_relocatable ? WORDS("-cudart", "shared", "-L", places()->cuda_libdir)
                                            : WORDS("-cudart", "none", "--no-device-link"));
-    words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : NULL);
+    /* Device lambdas are allowed in the second attempt, so that they slow no other build. */
+    words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : WORDS("--extended-lambda"));
     words_append(arguments, library->flags);
     words_append(arguments, WORDS(library->name));
     words_append(arguments, library->sources);

@@ -141,6 +141,8 @@ static void add_problem(Judging *judging, Trial *trial, const char *reason, Sour
     if (trial && trial->name[0])
         g_string_append_printf(text, "  case: %s%s\n", trial->name,
                                judging->gpu ? ", on the GPU" : "");
+    if (trial && trial->aside)
+        text_wrap(text, "  note: ", INDENT, trial->aside);
     g_autofree char *raw = g_string_free(text, false);
     if (trial)
         trial->has_problem = true;

@@ -8,11 +8,15 @@
 #include <string.h>
 
 enum {
-    DEVICE_MEMORY = 256 << 20,
+    SMALL_MEMORY = 256 << 20,
+    TRIAL_TRANSFERS = 64 << 20,
     OUTPUT_LIMIT = 1 << 20,
     HOST_CPU_SECONDS = 3,
     IDLE_SECONDS = 120,
 };
+
+/* Little of it is ever touched, in a case that is not small. */
+#define LARGE_MEMORY (UINT64_C(40) << 30)
 
 GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gpu)
 {
@@ -37,9 +41,28 @@ static SimDyeing dyeing_of(const SimSite *site, void *session)
 
 /* ---- What went wrong ---- */
 
+const GPtrArray *session_findings(const Session *session)
+{
+    return sim_findings(device_sim(session->device))->items;
+}
+
+static bool is_fair_refusal(const DeviceCall *call, G_GNUC_UNUSED const void *data)
+{
+    /* A size that has overflowed is far greater. */
+    return call->kind == CALL_ALLOCATE && call->error && call->bytes < LARGE_MEMORY;
+}
+
+bool session_hit_limit(const Session *session)
+{
+    DeviceEnding how = device_end(session->device).how;
+    return how == DEVICE_HUNG || how == DEVICE_FLOODED ||
+           sim_skipped_transfer(device_sim(session->device)) ||
+           host_find_call(session, is_fair_refusal, NULL);
+}
+
 void session_report_findings(Session *session, Trial *trial)
 {
-    const GPtrArray *findings = sim_findings(device_sim(session->device))->items;
+    const GPtrArray *findings = session_findings(session);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
         if (!(trial->allowed_findings >> finding->kind & 1))
@@ -109,14 +132,23 @@ static void explain_dead_kernel(Session *session, Trial *trial)
     }
 }
 
-/* The harness's next message, or NULL when it has been explained why there is none. */
-static GBytes *converse(Session *session, Trial *trial, const void *answer, size_t size)
+void session_explain(Session *session, Trial *trial)
+{
+    if (session->is_full)
+        complain(session->judging, trial,
+                 (Complaint){"crash", .advice = "Call cudaFree for every cudaMalloc."},
+                 "earlier calls have used up the device's memory");
+    else if (device_end(session->device).how != DEVICE_RUNNING)
+        explain_ending(session, trial);
+    else
+        explain_dead_kernel(session, trial);
+}
+
+/* The harness's next message, or NULL if it has ended. */
+static GBytes *converse(Session *session, const void *answer, size_t size)
 {
     device_answer(session->device, answer, size);
-    GBytes *message = device_serve(session->device);
-    if (!message)
-        explain_ending(session, trial);
-    return message;
+    return device_serve(session->device);
 }
 
 /* ---- Opening and closing ---- */
@@ -127,14 +159,18 @@ static char *read_line(SourceLine line, void *data)
     return read_shown_line(shown_line(judging, line), judging);
 }
 
-static Device *new_device(Session *session)
+static Device *new_device(Session *session, CaseScale scale)
 {
+    const SessionKind *kind = &session->kind;
     const Judging *judging = session->judging;
     return device_new(&(DeviceOptions){
         .sim = {.gpu = &gpus[GPU_A100], /* whose limits the suites were written for */
                 .checks = session->kind.has_checks,
-                .memory_limit = DEVICE_MEMORY,
-                .instruction_budget = (uint64_t)judging->exercise->budget * 1000000,
+                .memory_limit = scale == CASE_SMALL ? SMALL_MEMORY : LARGE_MEMORY,
+                .instruction_budget = kind->trial_budget
+                                          ? kind->trial_budget
+                                          : (uint64_t)judging->exercise->budget * 1000000,
+                .transfer_budget = kind->trial_budget ? TRIAL_TRANSFERS : 0,
                 .cancelled = is_cancelled,
                 .dye = session->kind.dye ? dyeing_of : NULL,
                 .data = session},
@@ -155,7 +191,7 @@ static Device *new_device(Session *session)
 static JudgedRun describe_run(const Session *session, const Trial *trial)
 {
     return (JudgedRun){.case_name = trial->name,
-                       .is_debug = !session->kind.is_counted,
+                       .is_debug = session->kind.finds_races,
                        .is_counted = trial->counted == session,
                        .device = session->device,
                        .built = session->judging->built};
@@ -166,21 +202,19 @@ static void add_observers(Session *session, const Trial *trial)
     Sim *sim = device_sim(session->device);
     const SessionKind *kind = &session->kind;
     const Inspector *inspector = &session->judging->options->inspector;
-    if (kind->observer) {
+    if (kind->observer)
         sim_observe(sim, kind->observer);
-        return;
-    }
     if (kind->is_counted) {
         session->counters = counters_new(true);
         session->writers = writers_new();
         sim_observe(sim, counters_observer(session->counters));
         sim_observe(sim, writers_observer(session->writers));
-    } else {
+    } else if (kind->finds_races) {
         session->races = races_new();
         sim_observe(sim, session->races);
     }
     JudgedRun run = describe_run(session, trial);
-    if (inspector->began)
+    if (inspector->began && (kind->is_counted || kind->finds_races))
         inspector->began(&run, inspector->data);
 }
 
@@ -202,7 +236,9 @@ static bool start_harness(Session *session, Trial *trial)
         judging_fault(judging, "the test harness %s: %s", how,
                       device_host_output(session->device)->str);
     }
-    g_autoptr(GBytes) failure = greeting ? converse(session, trial, "", 0) : NULL;
+    g_autoptr(GBytes) failure = greeting ? converse(session, "", 0) : NULL;
+    if (greeting && !failure)
+        explain_ending(session, trial);
     return failure && check_loading(judging, failure);
 }
 
@@ -212,7 +248,8 @@ Session *session_open(Judging *judging, Trial *trial, SessionKind kind)
     session->judging = judging;
     session->kind = kind;
     session->ptx = built_ptx(judging->built, kind.variant);
-    session->device = new_device(session);
+    session->device = new_device(session, trial->scale);
+    sim_set_schedule(device_sim(session->device), kind.schedule);
     add_observers(session, trial);
     if (start_harness(session, trial))
         return session;
@@ -240,14 +277,15 @@ static SimObject *upload(Session *session, Buffer *buffer)
     Sim *sim = device_sim(session->device);
     g_autofree char *name = g_strdup_printf("'%s'", buffer->name);
     size_t size = buffer_size(buffer);
-    SimObject *object = sim_allocate(sim, size, NULL, g_intern_string(name));
+    uint8_t *backing = buffer->is_vast ? buffer_device_copy(buffer) : NULL;
+    SimObject *object = sim_allocate(sim, size, backing, g_intern_string(name));
     if (!object)
         return NULL;
     object->read_only = buffer->role == ROLE_INPUT;
     object->allows_check_then_set = buffer->allows_check_then_set;
     if (session->writers)
         writers_watch(session->writers, object, buffer->element_size);
-    if (size == 0)
+    if (size == 0 || backing)
         return object;
 
     /* Poison is there to be seen, but stays undefined. */
@@ -268,23 +306,20 @@ static bool upload_all(Session *session, Trial *trial)
     }
     for (guint i = 0; i < trial->buffers->len; i++) {
         Buffer *buffer = trial->buffers->pdata[i];
-        if (buffer->place == PLACE_DEVICE && !(session->objects[i] = upload(session, buffer))) {
-            complain(session->judging, trial,
-                     (Complaint){"crash", .advice = "Call cudaFree for every cudaMalloc."},
-                     "earlier calls have used up the device's memory");
+        if (buffer->place == PLACE_DEVICE && !(session->objects[i] = upload(session, buffer)))
             return false;
-        }
     }
     return true;
 }
 
-GBytes *session_call(Session *session, Trial *trial)
+GBytes *session_try(Session *session, Trial *trial)
 {
     Device *device = session->device;
-    if (!upload_all(session, trial))
+    session->is_full = !upload_all(session, trial);
+    if (session->is_full)
         return NULL;
     g_autoptr(GByteArray) request = call_message(trial, session->objects);
-    g_autoptr(GBytes) ready = converse(session, trial, request->data, request->len);
+    g_autoptr(GBytes) ready = converse(session, request->data, request->len);
     if (!ready)
         return NULL;
 
@@ -295,20 +330,23 @@ GBytes *session_call(Session *session, Trial *trial)
     g_string_truncate(device_kernel_output(device), 0);
     if (session->counters)
         counters_reset(session->counters);
-    g_autoptr(GBytes) reply = converse(session, trial, "", 0);
+    g_autoptr(GBytes) reply = converse(session, "", 0);
     if (!reply)
         return NULL;
     session->end_call = device_log(device)->len;
     session->unflushed = device_unflushed_output(device);
 
     int sticky_error = device_synchronize(device);
-    if (device_end(device).how != DEVICE_RUNNING)
-        explain_ending(session, trial);
-    else if (sticky_error)
-        explain_dead_kernel(session, trial);
-    else
-        return g_steal_pointer(&reply);
-    return NULL;
+    bool is_usable = device_end(device).how == DEVICE_RUNNING && !sticky_error;
+    return is_usable ? g_steal_pointer(&reply) : NULL;
+}
+
+GBytes *session_call(Session *session, Trial *trial)
+{
+    GBytes *reply = session_try(session, trial);
+    if (!reply)
+        session_explain(session, trial);
+    return reply;
 }
 
 static const double *as_doubles(const Buffer *buffer, const uint8_t *array)

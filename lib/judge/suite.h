@@ -37,6 +37,21 @@
 extern const char *const suite_cases[];
 void suite_body(void);
 
+/* Two kinds of case reach the sizes that a contract promises. They come last, run only if all
+ * before them have passed, and count nothing, so they can have no budgets.
+ *
+ * LARGE("n=2100000") runs whole, once, optimised and unobserved. The suite treats it as any other
+ * case. It may have 256 MiB of data, and the reference should need a twentieth of the `budget`.
+ *
+ * SAMPLED("n=1000000000") costs about as much as a small case, with arrays of up to 4000 MiB each.
+ * A few blocks of each launch run, and only what they prove is held against the answer: a launch
+ * that is refused, a stray access, or a wrong value that nothing could have put right later. An
+ * answer that seems to leave part of an array untouched is run whole. What later launches make of
+ * earlier ones' results, as in a scan, takes a LARGE case. See period and expect_each. */
+#define LARGE(sizes) sizes " [large]"
+#define SAMPLED(sizes) sizes " [sampled]"
+bool case_is_sampled(void);
+
 int case_size(const char *name);
 bool case_has(const char *name); /* a bare word marks a case: "n=4096 budget" */
 
@@ -76,6 +91,16 @@ void *on_host(void *array);
 void *on_pinned_host(void *array);
 
 void fill_random(void *array, double low, double high);
+
+/* How many elements of an input the suite has to fill in: all of them, except that in a SAMPLED
+ * case a long one repeats itself every 2 MB or so. It can be read at any index. */
+size_t period(const void *input);
+
+/* Gives an output's expected values one at a time, by flat index, in place of the oracle. A SAMPLED
+ * case must, for an output of over 4 MB, and asks for a few thousand. The function sees an in-out
+ * array as the learner gets it. Such an output is compared by `within` alone. */
+void expect_each(void *output, double (*expected)(size_t index, const void *data),
+                 const void *data);
 
 /* For `report`: the extents are (height, width) for grey or (height, width, 3) for colour. */
 void show_as_image(void *array);
@@ -118,8 +143,8 @@ void expect_line(const char *format, ...) SUITE_PRINTF(1, 2);
 
 /* ---- What the host may do ---- */
 
-/* Bytes that the host may read back from the device, besides copies into host outputs. None by
- * default. */
+/* Bytes that the host may read back from the device, besides copies into host outputs. Any
+ * answer may read 256 more, to choose a launch or to print, unless it ends by sending data back. */
 void host_may_read(size_t bytes);
 
 /* Where there is no input, so that the host could work out the answer alone, it may send the

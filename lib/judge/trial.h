@@ -5,6 +5,7 @@
 #include "helper/warpschool.h"
 #include "judge/judge.h"
 #include "judge/protocol.h"
+#include "judge/repeating.h"
 #include "judge/suite.h"
 #include "observers/counters.h"
 #include "observers/writers.h"
@@ -24,12 +25,19 @@ typedef struct {
     Place place; /* never PLACE_SIMULATOR */
     bool is_image, is_string, allows_check_then_set;
 
+    /* Too long to fill in or compare, in a sampled case: it has no image, and no initial. */
+    bool is_vast;
+    Repeating repeating;
+    uint8_t *device_copy; /* of the last run */
+
     WsTolerance tolerance;
     double *tolerances;
     size_t compared; /* how many elements */
     bool any_order;
     void (*check)(void *output, void *data);
     void *check_data;
+    double (*expected)(size_t index, const void *data); /* from expect_each */
+    const void *expected_data;
 
     /* Of the last run that was kept. */
     SimObject *object;
@@ -41,7 +49,10 @@ typedef struct {
     size_t rejected_at;
 } Buffer;
 
+enum { OTHER_ORDERS = 3 };
+
 typedef struct Session Session;
+typedef struct SessionKind SessionKind;
 typedef struct GpuSession GpuSession;
 
 typedef struct {
@@ -54,7 +65,7 @@ typedef struct {
     GHashTable *usages; /* what ptxas said of each kernel */
     Verdict *verdict;
 
-    Session *debug, *optimised;
+    Session *debug, *optimised, *reordered[OTHER_ORDERS];
     GpuSession *gpu; /* while set, cases run there and not on the simulator */
 
     bool is_over;     /* no further case can run */
@@ -65,9 +76,12 @@ typedef struct {
     GHashTable *complaints; /* made so far */
 } Judging;
 
+typedef enum { CASE_SMALL, CASE_LARGE, CASE_SAMPLED } CaseScale;
+
 typedef struct {
     Judging *judging;
     char *name; /* with its sizes drawn: "n=2048 budget" */
+    CaseScale scale;
     WsRandom random;
     GPtrArray *buffers;
     GPtrArray *lines; /* expected of device printf */
@@ -77,8 +91,9 @@ typedef struct {
 
     Request request;
     bool has_called, is_right, has_problem;
-    Session *counted; /* whose counters and log describe this case */
-    Session *other;   /* for arch */
+    const char *aside; /* a line that ends each problem of the run in hand, or NULL */
+    Session *counted;  /* whose counters and log describe this case */
+    Session *other;    /* for arch */
     GArray *operations;
     GPtrArray *garbage; /* freed when the case ends */
     jmp_buf exit;
@@ -141,6 +156,20 @@ size_t buffer_size(const Buffer *buffer); /* without guards */
 double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index);
 size_t buffer_image_size(const Buffer *buffer);
 
+/* Writes the element that expect_each asked for, or else that the oracle left. */
+void buffer_expected_element(const Buffer *buffer, size_t index, uint8_t *element);
+
+/* At CALL: works out what expect_each asked for, where all of it is to be compared. */
+void buffer_fill_expected(Buffer *buffer);
+
+/* A fresh device_copy of a vast buffer. */
+uint8_t *buffer_device_copy(Buffer *buffer);
+
+/* What a vast output is looked at by: both its ends, and elements spread between. */
+enum { PROBES = 1024 };
+size_t buffer_probe(const Buffer *buffer, size_t probe);
+bool buffer_holds_poison(const Buffer *buffer, const uint8_t *array, size_t index);
+
 /* The image that the learner is given. It is made once, when the suite has filled the buffer in. */
 const uint8_t *buffer_first_image(Buffer *buffer);
 
@@ -152,7 +181,27 @@ GByteArray *call_message(Trial *trial, SimObject *const *objects);
 /* Keeps the reply's images and return value in the buffers. False if it is malformed. */
 bool call_take_reply(Trial *trial, SimObject *const *objects, GBytes *reply);
 
+/* Judges the call that a session has just made, given its reply. False if it did not end. */
+bool call_judge(Trial *trial, Session *session, GBytes *reply);
+
+/* Makes and judges the call, in a session that is opened if need be, and closed if it is spoilt. */
+bool call_simulate(Trial *trial, Session **slot, SessionKind kind);
+
+/* ---- large.c, sampled.c, orders.c: each returns false if the call did not end ---- */
+
+bool run_large(Trial *trial);
+bool run_sampled(Trial *trial);
+bool run_in_other_orders(Trial *trial);
+
+/* Runs the case whole and unobserved, within the kind's limits. */
+bool run_whole(Trial *trial, SessionKind kind);
+
 /* ---- compare.c ---- */
+
+/* Judges one element of an output in device memory, which was stored at a line, if that is known.
+ */
+bool compare_element(Trial *trial, const Buffer *buffer, const uint8_t *array, size_t index,
+                     SourceLine at);
 
 /* Judges the images that the last run left. Writers is NULL on a GPU. */
 bool compare_buffers(Trial *trial, const Writers *writers);
@@ -160,14 +209,15 @@ bool compare_lines(Trial *trial, const char *printed, bool allows_others);
 
 /* ---- session.c ---- */
 
-typedef struct {
+struct SessionKind {
     const char *variant; /* as for built_ptx */
-    bool has_checks;
-    bool is_counted; /* it gives the values and the counters; otherwise races are looked for */
-    /* For a run that only follows a dye. */
+    bool has_checks, finds_races, is_counted, gives_values;
     SimDyeing (*dye)(const SimSite *site);
-    SimObserver *observer;
-} SessionKind;
+    SimSchedule schedule;
+    SimObserver *observer; /* one more, or NULL */
+    /* A trial run has limits of its own, and reaching them is no fault of the answer's. */
+    uint64_t trial_budget;
+};
 
 /* A harness on a simulated device. */
 struct Session {
@@ -182,6 +232,7 @@ struct Session {
     /* Of the last case. */
     SimObject *objects[MAX_BUFFERS];
     guint first_call, end_call; /* the learner's part of the device's log */
+    bool is_full;               /* the buffers did not fit */
     size_t unflushed;           /* bytes that kernels printed and nobody waited for */
 };
 
@@ -192,6 +243,15 @@ void session_close(Session *session);
 /* Makes the trial's call, and returns the harness's reply. If the call does not finish, or leaves
  * the device unusable, this complains and returns NULL, and the session must be closed. */
 GBytes *session_call(Session *session, Trial *trial);
+
+/* session_call in two halves, for a caller that may excuse a failure. */
+GBytes *session_try(Session *session, Trial *trial);
+void session_explain(Session *session, Trial *trial);
+
+/* The last call was cut short by a limit of the simulator's, and so proves nothing. */
+bool session_hit_limit(const Session *session);
+
+const GPtrArray *session_findings(const Session *session);
 void session_report_findings(Session *session, Trial *trial);
 void session_inspect(Session *session, Trial *trial);
 
@@ -205,6 +265,19 @@ bool host_kept_out(Trial *trial, Session *session);
 /* Complains of calls that misuse the suite's buffers, in ways that the device cannot know of. */
 void host_check_calls(Trial *trial, const Session *session, const Reply *reply);
 Measure host_measure(const Session *session, Metric metric);
+
+/* The first call of the learner's in this case, so far, that has the property; or NULL. */
+const DeviceCall *host_find_call(const Session *session,
+                                 bool (*has)(const DeviceCall *call, const void *data),
+                                 const void *data);
+
+/* ---- library.c ---- */
+
+/* Complains, and returns false, if CUB or Thrust did work in the session's last call. */
+bool libraries_kept_out(Trial *trial, const Session *session);
+
+/* For an exercise that the simulator cannot run: complains if any of their code was compiled. */
+void refuse_compiled_libraries(Judging *judging, const char *ptx);
 
 /* ---- technique.c ---- */
 

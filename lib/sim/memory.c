@@ -153,17 +153,34 @@ void memory_note_defined(Memory *memory)
     g_hash_table_foreach_remove(memory->incomplete, is_complete, NULL);
 }
 
-void sim_write(Sim *sim, SimObject *to, size_t offset, const void *from, size_t size)
+bool sim_skipped_transfer(const Sim *sim)
 {
-    (void)sim;
+    return sim->options.transfer_budget && sim->transferred > sim->options.transfer_budget;
+}
+
+static bool affords_transfer(Sim *sim, size_t size)
+{
+    sim->transferred += size;
+    return !sim_skipped_transfer(sim);
+}
+
+static void write_bytes(SimObject *to, size_t offset, const void *from, size_t size)
+{
     if (size)
         memmove(to->bytes + offset, from, size);
     region_define(&((Object *)to)->region, offset, size, false);
 }
 
+void sim_write(Sim *sim, SimObject *to, size_t offset, const void *from, size_t size)
+{
+    if (affords_transfer(sim, size))
+        write_bytes(to, offset, from, size);
+}
+
 void sim_fill(Sim *sim, SimObject *to, size_t offset, uint8_t value, size_t size)
 {
-    (void)sim;
+    if (!affords_transfer(sim, size))
+        return;
     if (value || ((Object *)to)->region.borrowed || size != to->size)
         memset(to->bytes + offset, value, size);
     else
@@ -176,10 +193,12 @@ void sim_copy(Sim *sim, SimObject *to, size_t to_offset, const SimObject *from, 
 {
     const Region *source = &((const Object *)from)->region;
     Region *target = &((Object *)to)->region;
+    if (!affords_transfer(sim, size))
+        return;
     if (!target->defined)
         sim_check_result(sim, from, from_offset, size);
     if (!target->defined || region_is_defined(source, from_offset, size)) {
-        sim_write(sim, to, to_offset, from->bytes + from_offset, size);
+        write_bytes(to, to_offset, from->bytes + from_offset, size);
         return;
     }
     memmove(to->bytes + to_offset, from->bytes + from_offset, size);

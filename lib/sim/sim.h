@@ -28,6 +28,10 @@ typedef struct {
     /* A launch that passes either limit is a hang. Both add up over launches; 0 means none. */
     uint64_t instruction_budget; /* warp instructions */
     double cpu_seconds;
+    /* Bytes that the host may write, fill and copy, in all; 0 means any number. Past that such work
+     * is left undone, for a caller that would rather give up than wait: see sim_skipped_transfer.
+     */
+    uint64_t transfer_budget;
     void (*print)(const char *text, size_t length, bool is_error, void *data); /* printf, assert */
     bool (*cancelled)(void *data); /* polled during a launch; may be NULL */
     /* Shows what an instruction's result really feeds. Results of the sites that dye picks are
@@ -85,6 +89,8 @@ void sim_write(Sim *sim, SimObject *to, size_t offset, const void *from, size_t 
 void sim_fill(Sim *sim, SimObject *to, size_t offset, uint8_t value, size_t size);
 void sim_copy(Sim *sim, SimObject *to, size_t to_offset, const SimObject *from, size_t from_offset,
               size_t size);
+
+bool sim_skipped_transfer(const Sim *sim);
 
 /* These bytes are a result, so a value made from an undefined one is now a finding. Padding and
  * bytes that nobody wrote are not. Call it for each copy to the host. */

@@ -36,7 +36,7 @@ struct Sim {
     SimProgress progress;
     GPtrArray *runs;      /* of SimRun: those that are alive */
     uint64_t last_to_run; /* its id */
-    uint64_t launch_count, budget_used;
+    uint64_t launch_count, budget_used, transferred;
     double cpu_used;
     size_t heap_limit, heap_used;
     Object *params;              /* a window on the parameters of whichever launch is running */

@@ -1,0 +1,85 @@
+/* CUB and Thrust would do an exercise for the learner. They may hold memory and fill it, and what
+ * never runs does no harm, so this looks at what a call executed. */
+#include "judge/trial.h"
+
+#include <string.h>
+
+/* Headers of algorithms, as against those of pointers, pairs and functors. */
+#define ALGORITHM_HEADER \
+    "/(include|cccl)/(thrust/system/detail/sequential|cub/(agent|block|device|thread|warp))/"
+
+static void refuse(Judging *judging, Trial *trial, SourceLine at)
+{
+    g_autofree char *source = at.file ? read_shown_line(shown_line(judging, at), judging) : NULL;
+    g_auto(GStrv) parts = g_regex_split_simple("\\b((?:thrust|cub)(?:::\\w+)+)(?=\\s*\\()",
+                                               source ? source : "", G_REGEX_RAW, 0);
+    complain(judging, trial,
+             (Complaint){"library", at,
+                         .advice = "In real work that is the right choice. Here the point is to "
+                                   "learn what it does: write it yourself."},
+             "%s does the device's work", g_strv_length(parts) > 1 ? parts[1] : "CUB or Thrust");
+    judging->has_cheated = judging->is_over = true;
+}
+
+void refuse_compiled_libraries(Judging *judging, const char *ptx)
+{
+    /* PTX names a header only if code came from it. */
+    if (g_regex_match_simple("\\.file\\s.*" ALGORITHM_HEADER, ptx, G_REGEX_RAW, 0))
+        refuse(judging, NULL, (SourceLine){0});
+}
+
+static bool is_librarys(const SimKernel *kernel)
+{
+    const char *name = sim_kernel_function(kernel)->name;
+    return g_str_has_prefix(name, "_ZN3cub") || g_str_has_prefix(name, "_ZN6thrust");
+}
+
+/* A kernel that only fills memory reads none, and runs nothing that the learner wrote. */
+static bool launches_algorithm(const DeviceCall *call, G_GNUC_UNUSED const void *data)
+{
+    if (call->kind != CALL_LAUNCH || call->error || !call->kernel || !is_librarys(call->kernel))
+        return false;
+    for (uint32_t i = 0; i < sim_kernel_site_count(call->kernel); i++) {
+        const SimSite *site = sim_kernel_site(call->kernel, i);
+        const PtxLocation *location = site->instruction->location;
+        if ((location && location->line && !location->in_library) ||
+            pattern_matches("ld.global|cp|atom|shfl|bar", site, PTX_GENERIC))
+            return true;
+    }
+    return false;
+}
+
+static bool is_from_algorithm(const SimSite *site)
+{
+    for (const PtxLocation *at = site->instruction->location; at; at = at->inlined_at)
+        if (at->in_library && (strstr(at->file, "/cub/") || strstr(at->file, "/thrust/")) &&
+            g_regex_match_simple(ALGORITHM_HEADER, at->file, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+/* A site of the learner's own kernels that ran an algorithm's code, or NULL. */
+static const SimSite *find_inlined_algorithm(const Counters *counters)
+{
+    const GPtrArray *kernels = counters_kernels(counters);
+    for (guint i = 0; i < kernels->len; i++) {
+        const KernelCounts *kernel = kernels->pdata[i];
+        for (uint32_t j = 0; j < kernel->site_count && !is_librarys(kernel->kernel); j++) {
+            const SiteCounts *counts = &kernel->sites[j];
+            /* The optimiser may hoist a few moves out of a branch that is never taken. */
+            if (counts->site && counts->executions.threads && is_from_algorithm(counts->site) &&
+                !pattern_matches("mov|cvta", counts->site, PTX_GENERIC))
+                return counts->site;
+        }
+    }
+    return NULL;
+}
+
+bool libraries_kept_out(Trial *trial, const Session *session)
+{
+    const DeviceCall *launch = host_find_call(session, launches_algorithm, NULL);
+    const SimSite *site = session->counters ? find_inlined_algorithm(session->counters) : NULL;
+    if (launch || site)
+        refuse(trial->judging, trial, launch ? launch->at : site->line);
+    return !launch && !site;
+}

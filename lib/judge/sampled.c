@@ -1,0 +1,210 @@
+/* Sampled cases, too large to run. A GPU may start any blocks of a launch first, so what a few of
+ * them do is what a real run could begin with. That stays true of later launches for as long as
+ * they use nothing that the blocks left out should have written. Only so much is held against an
+ * answer; what is merely suspect is settled by running the case whole. */
+#include "judge/trial.h"
+
+enum {
+    SAMPLED_BLOCKS = 8,
+    SAMPLE_BUDGET = 1000000, /* warp instructions, as are the next two */
+    CHEAP_WHOLE = 2000000,
+    COSTLIEST_WHOLE = 100000000,
+    MOST_STORES = 4096,
+};
+
+typedef struct {
+    guint buffer;
+    size_t index;
+    SourceLine at;
+} Store;
+
+typedef struct {
+    SimObserver observer;
+    Trial *trial;
+    Session *session;
+
+    bool has_gaps; /* an earlier launch left blocks out */
+    /* Something was used that a whole run might have set otherwise. Findings from before stand. */
+    bool is_misled;
+    guint sound_findings;
+
+    /* Of the latest launch. */
+    double scale;      /* its blocks, for each one that runs */
+    bool communicates; /* through atomics or flags, so that other blocks may alter its stores */
+    GArray *stores;    /* of Store */
+    uint64_t budget_before;
+
+    /* What a whole run would come to. */
+    double instructions, touched[MAX_BUFFERS];
+} Sample;
+
+/* ---- Watching ---- */
+
+static Sim *sim_of(const Sample *sample)
+{
+    return device_sim(sample->session->device);
+}
+
+static bool reads_back(const DeviceCall *call, G_GNUC_UNUSED const void *data)
+{
+    return call->bytes_to_host > 0;
+}
+
+static bool is_refused(const DeviceCall *call, G_GNUC_UNUSED const void *data)
+{
+    return call->kind == CALL_ALLOCATE && call->error;
+}
+
+static void mislead(Sample *sample)
+{
+    if (!sample->is_misled)
+        sample->sound_findings = session_findings(sample->session)->len;
+    sample->is_misled = true;
+}
+
+static bool is_host_misled(const Sample *sample)
+{
+    return (sample->has_gaps && host_find_call(sample->session, reads_back, NULL)) ||
+           host_find_call(sample->session, is_refused, NULL);
+}
+
+static void close_launch(Sample *sample)
+{
+    uint64_t used = sim_budget_used(sim_of(sample));
+    sample->instructions += sample->scale * (double)(used - sample->budget_before);
+    sample->budget_before = used;
+    sample->has_gaps |= sample->scale > 1 || sim_skipped_transfer(sim_of(sample));
+}
+
+static void launch_began(SimObserver *self, const SimLaunch *launch)
+{
+    Sample *sample = (Sample *)self;
+    close_launch(sample);
+    if (is_host_misled(sample))
+        mislead(sample);
+    sample->scale = (double)sim_dim_volume(launch->grid) / (double)launch->block_count;
+    sample->communicates = false;
+    g_array_set_size(sample->stores, 0);
+}
+
+/* Launches take turns only to wait for one another. */
+static void launch_resumed(SimObserver *self, G_GNUC_UNUSED const SimLaunch *launch)
+{
+    ((Sample *)self)->communicates = true;
+}
+
+static void note_stores(Sample *sample, const SimAccess *access, guint number)
+{
+    const Buffer *buffer = sample->trial->buffers->pdata[number];
+    if (!buffer_is_output(buffer) || buffer->check || buffer->any_order ||
+        access->size < buffer->element_size || sample->stores->len == MOST_STORES)
+        return;
+    size_t offset = access->offsets[__builtin_ctz(access->lanes)];
+    Store store = {number, offset / buffer->element_size, access->site->line};
+    if (offset % buffer->element_size == 0 && store.index < buffer->compared)
+        g_array_append_val(sample->stores, store);
+}
+
+static void note_access(SimObserver *self, const SimAccess *access)
+{
+    Sample *sample = (Sample *)self;
+    if (sample->has_gaps && access->kind != SIM_STORE && !access->object->read_only)
+        mislead(sample);
+    sample->communicates |= (access->site->flags & (SITE_ATOMIC | SITE_VOLATILE)) != 0;
+    for (guint i = 0; i < sample->trial->buffers->len; i++) {
+        if (sample->session->objects[i] != access->object)
+            continue;
+        sample->touched[i] += sample->scale * access->size * __builtin_popcount(access->lanes);
+        if (access->kind == SIM_STORE)
+            note_stores(sample, access, i);
+    }
+}
+
+/* ---- Judging ---- */
+
+static bool is_stray_access(FindingKind kind)
+{
+    return kind == FINDING_OUT_OF_BOUNDS || kind == FINDING_MISALIGNED ||
+           kind == FINDING_INVALID_POINTER;
+}
+
+static void report_sound_findings(const Sample *sample)
+{
+    Trial *trial = sample->trial;
+    const GPtrArray *findings = session_findings(sample->session);
+    for (guint i = 0; i < findings->len && !is_host_misled(sample); i++) {
+        const Finding *finding = findings->pdata[i];
+        bool is_early = !sample->is_misled || i < sample->sound_findings;
+        bool is_sound =
+            finding->kind == FINDING_LAUNCH_CONFIG || (is_early && is_stray_access(finding->kind));
+        if (is_sound && !(trial->allowed_findings >> finding->kind & 1))
+            complain_of_finding(trial->judging, trial, finding);
+    }
+}
+
+static bool overwrites(const DeviceCall *call, const void *object)
+{
+    return (call->kind == CALL_COPY || call->kind == CALL_FILL) && call->to.object == object;
+}
+
+/* Another block could change what the last launch stored only by racing with it. */
+static void compare_final_stores(const Sample *sample)
+{
+    Trial *trial = sample->trial;
+    if (sample->is_misled || sample->communicates || is_host_misled(sample))
+        return;
+    for (guint i = 0; i < sample->stores->len && !trial->has_problem; i++) {
+        const Store *store = &g_array_index(sample->stores, Store, i);
+        const Buffer *buffer = trial->buffers->pdata[store->buffer];
+        const SimObject *object = sample->session->objects[store->buffer];
+        if (!buffer->allows_check_then_set && !host_find_call(sample->session, overwrites, object))
+            compare_element(trial, buffer, object->bytes, store->index, store->at);
+    }
+}
+
+static bool deserves_whole_run(const Sample *sample)
+{
+    bool leaves_some_out = false;
+    for (guint i = 0; i < sample->trial->buffers->len; i++) {
+        const Buffer *buffer = sample->trial->buffers->pdata[i];
+        leaves_some_out |=
+            buffer->is_vast && buffer->role != ROLE_SCRATCH &&
+            2 * sample->touched[i] < (double)(buffer->compared * buffer->element_size);
+    }
+    return sample->instructions <= (leaves_some_out ? COSTLIEST_WHOLE : CHEAP_WHOLE);
+}
+
+static GArray *choose_blocks(const SimLaunch *launch, void *seed)
+{
+    return sim_spread_blocks(launch->grid, SAMPLED_BLOCKS, *(const uint64_t *)seed);
+}
+
+bool run_sampled(Trial *trial)
+{
+    g_autoptr(GArray) stores = g_array_new(false, false, sizeof(Store));
+    Sample sample = {{.spaces = 1U << PTX_GLOBAL | 1U << PTX_CONST,
+                      .launch_began = launch_began,
+                      .launch_resumed = launch_resumed,
+                      .access = note_access},
+                     trial,
+                     .stores = stores};
+    uint64_t seed = random_bits();
+    SessionKind kind = {.has_checks = true,
+                        .observer = &sample.observer,
+                        .schedule = {.choose_blocks = choose_blocks, .data = &seed},
+                        .trial_budget = SAMPLE_BUDGET};
+    if (!(sample.session = session_open(trial->judging, trial, kind)))
+        return false;
+    g_autoptr(GBytes) reply = session_try(sample.session, trial);
+    close_launch(&sample);
+    bool hit_limit = session_hit_limit(sample.session);
+    report_sound_findings(&sample);
+    if (reply && !hit_limit)
+        compare_final_stores(&sample);
+    /* With no gaps, a whole run only repeats this one, and says what is wrong with it. */
+    bool runs_whole = !trial->has_problem && !hit_limit &&
+                      (!sample.has_gaps || (reply && deserves_whole_run(&sample)));
+    session_close(sample.session);
+    trial->is_right = !trial->has_problem && !runs_whole;
+    return !runs_whole || run_whole(trial, (SessionKind){.trial_budget = COSTLIEST_WHOLE});
+}
