@@ -3,21 +3,12 @@
 #ifndef WARPSCHOOL_PTX_H
 #define WARPSCHOOL_PTX_H
 
+#include "ptx/types.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-// clang-format off
-typedef enum {
-    PTX_NO_TYPE, PTX_PRED,
-    PTX_B8, PTX_B16, PTX_B32, PTX_B64, PTX_B128,
-    PTX_U8, PTX_U16, PTX_U32, PTX_U64,
-    PTX_S8, PTX_S16, PTX_S32, PTX_S64,
-    PTX_F16, PTX_F16X2, PTX_BF16, PTX_BF16X2, PTX_TF32, PTX_F32, PTX_F64,
-    PTX_E4M3, PTX_E5M2, PTX_E4M3X2, PTX_E5M2X2, PTX_U16X2, PTX_S16X2, PTX_U4, PTX_S4, PTX_B1,
-} PtxType;
-// clang-format on
 
 typedef enum { PTX_GENERIC, PTX_GLOBAL, PTX_SHARED, PTX_CONST, PTX_LOCAL, PTX_PARAM } PtxSpace;
 

@@ -52,7 +52,7 @@ UNARY (RARE, sin_f32,    f32, finish((f32)sin(reduced_angle(a)), FTZ))
 UNARY (RARE, cos_f32,    f32, canonical((f32)cos(reduced_angle(a))))
 UNARY (RARE, tanh_f32,   f32, canonical((f32)tanh((f64)a)))
 UNARY (FAST, rsqrt_f32,  f32, canonical(1 / sqrtf(flush(a, mode))))
-BINARY(FAST, div_f32,    f32, finish(quick_quotient(flush(a, mode), flush(b, mode)), mode))
+BINARY(FAST, div_approx, f32, finish(quick_quotient(flush(a, mode), flush(b, mode)), mode))
 UNARY (FAST, rsqrt_f64,  f64, or_nan_of(a, canonical64(1 / sqrt(a))))
 UNARY (FAST, rcp_seed,   f64, seed(1 / high_word(a)))
 UNARY (FAST, rsqrt_seed, f64, seed(1 / sqrt(high_word(a))))
@@ -64,7 +64,7 @@ const Rule isa_approximate_rules[] = {
     {"cos",   T(F32), 0, APPROX,       FTZ, "t=t",  cos_f32,    0},
     {"tanh",  T(F32), 0, APPROX,       0,   "t=t",  tanh_f32,   0},
     {"rsqrt", T(F32), 0, APPROX,       FTZ, "t=t",  rsqrt_f32,  0},
-    {"div",   T(F32), 0, APPROX,       FTZ, "t=tt", div_f32,    0},
+    {"div",   T(F32), 0, APPROX,       FTZ, "t=tt", div_approx, 0},
     {"rsqrt", T(F64), 0, APPROX,       0,   "t=t",  rsqrt_f64,  0},
     {"rcp",   T(F64), 0, APPROX | FTZ, 0,   "t=t",  rcp_seed,   0},
     {"rsqrt", T(F64), 0, APPROX | FTZ, 0,   "t=t",  rsqrt_seed, 0},

@@ -11,6 +11,18 @@ ALWAYS_INLINE f32 finish_rounded(f32 result, f32 twice, Mode mode)
     return finish(fabsf(result) == least ? tiny : result, mode);
 }
 
+/* expf is built on fma.rm, and changing the host's rounding takes longer than working it out. */
+ALWAYS_INLINE f32 fused_downwards(f32 a, f32 b, f32 c)
+{
+    f64 product = (f64)a * b, sum = product + c;
+    f32 nearest = (f32)sum,
+        excess = (f32)((nearest - sum - SUM_ERROR(product, (f64)c, sum)) * 0x1p500);
+    u32 bits = bits32(nearest), step = bits & SIGN32 ? 1 : UINT32_MAX;
+    u32 cancelled = (bits32(a) ^ bits32(b)) | bits32(c);
+    u32 is_zero = (nearest == 0) & (excess == 0);
+    return as_f32((bits + (excess > 0 ? step : 0)) | (cancelled & SIGN32 & -is_zero));
+}
+
 /* Each f32 operation has a plain handler, and one that obeys rounding, ftz and sat. */
 #define ARITHMETIC32(ARITY, name, meaning)                     \
     ARITY(FAST, name##_f32, f32, canonical(meaning(AS_IS, 1))) \
@@ -39,6 +51,8 @@ ARITHMETIC32(BINARY,  div,  QUOTIENT)
 ARITHMETIC32(TERNARY, fma,  FUSED)
 ARITHMETIC32(UNARY,   rcp,  RECIPROCAL)
 ARITHMETIC32(UNARY,   sqrt, ROOT)
+
+TERNARY(FAST, fma_f32_down, f32, canonical(fused_downwards(a, b, c)))
 
 UNARY (FAST, neg_f32,          f32, canonical(-flush(a, mode)))
 UNARY (FAST, abs_f32,          f32, canonical(fabsf(flush(a, mode))))
@@ -71,6 +85,7 @@ BINARY (FAST,    copysign_f64, u64, (a & SIGN64) | (b & ~SIGN64))
 
 /* Correct rounding is within the error allowed to div.full and to approximate rcp and sqrt. */
 const Rule isa_float_rules[] = {
+    {"fma",      T(F32), 0, RM,  0,        "t=ttt", fma_f32_down,    0},
     ARITHMETIC_RULES("add",  add,  "t=tt",  SAT),
     ARITHMETIC_RULES("sub",  sub,  "t=tt",  SAT),
     ARITHMETIC_RULES("mul",  mul,  "t=tt",  SAT),
@@ -99,5 +114,5 @@ const Rule isa_float_rules[] = {
 
 bool isa_is_plain_fma(Handler handler, VectorLevel level)
 {
-    return handler == fma_f32[level];
+    return handler == fma_f32->handlers[level];
 }

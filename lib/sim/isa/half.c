@@ -11,9 +11,6 @@ ALWAYS_INLINE f32 round_to_odd(f32 nearest, f32 error)
     return as_f32((bits32(nearest) - overshot) | inexact);
 }
 
-/* What rounding took from sum = a + b, exactly (Knuth's two-sum); NaN if the sum is not finite. */
-#define SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
-
 ALWAYS_INLINE f32 fused(f32 a, f32 b, f32 c, PtxType type)
 {
     if (!is_bfloat(type))

@@ -30,6 +30,7 @@ typedef struct {
     IsaFlags flags;
     uint32_t destination_count, operand_count;
     PtxType types[ISA_MAX_OPERANDS];
+    const char *expression; /* see expression.h; NULL if only the handler can carry it out */
 } IsaForm;
 
 /* False unless the opcode, every modifier and the operands' shape are all understood. */

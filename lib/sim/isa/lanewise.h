@@ -1,5 +1,4 @@
-/* Turns an expression into a handler. OP2(FAST, name, s64, s32, s32, (s64)a * b) reads a and b as
- * s32 in each lane and writes an s64; the expression may use `mode` too. The first argument is:
+/* Turns an instruction's expression into its handlers. The kind of an expression says how:
  *
  *   FAST     a vector loop over every lane, compiled for each level; it must not trap on garbage
  *   ROUNDED  the same, with the host rounding as the mode says
@@ -7,7 +6,7 @@
 #ifndef WARPSCHOOL_SIM_ISA_LANEWISE_H
 #define WARPSCHOOL_SIM_ISA_LANEWISE_H
 
-#include "sim/isa/number.h"
+#include "sim/isa/expression.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -15,25 +14,20 @@
 #include <fenv.h>
 #endif
 
-#define ACCESSORS(Type, width, decode, encode)                                           \
+#define ACCESSORS(Type, width)                                                           \
     ALWAYS_INLINE Type read_##Type(const void *reg, int lane)                            \
     {                                                                                    \
-        return decode(((const u##width *)reg)[lane]);                                    \
+        return decode_##Type(((const u##width *)reg)[lane]);                             \
     }                                                                                    \
     ALWAYS_INLINE void write_##Type(const Lanes *lanes, void *reg, int lane, Type value) \
     {                                                                                    \
-        lane_set##width(lanes, reg, lane, encode(value));                                \
+        lane_set##width(lanes, reg, lane, encode_##Type(value));                         \
     }
-ACCESSORS(u8, 32, (u8), (u32))
-ACCESSORS(s8, 32, (s8), (u32))
-ACCESSORS(u16, 32, (u16), (u32))
-ACCESSORS(s16, 32, (s16), (u32))
-ACCESSORS(u32, 32, (u32), (u32))
-ACCESSORS(s32, 32, (s32), (u32))
-ACCESSORS(u64, 64, (u64), (u64))
-ACCESSORS(s64, 64, (s64), (u64))
-ACCESSORS(f32, 32, as_f32, bits32)
-ACCESSORS(f64, 64, as_f64, bits64)
+ACCESSORS(u32, 32)
+ACCESSORS(s32, 32)
+ACCESSORS(u64, 64)
+ACCESSORS(f32, 32)
+ACCESSORS(f64, 64)
 
 ALWAYS_INLINE void *operand(Lanes *lanes, const Operands *operands, u32 index)
 {
@@ -56,7 +50,22 @@ ALWAYS_INLINE void write_bits(const Lanes *lanes, void *reg, int lane, u32 width
 
 #define HANDLER_PARAMETERS (Lanes * lanes, const Operands *operands)
 
-#define FAST_HANDLER(name) VECTOR_HANDLER(name)
+/* Each defines a Meaning, as an array of one so that a rule can name it plainly. */
+#define VECTOR_MEANING(name, expression, rounds)                        \
+    ALWAYS_INLINE void name##_lanes HANDLER_PARAMETERS;                 \
+    VECTOR_HANDLER(name##_at)                                           \
+    {                                                                   \
+        Mode directed = (rounds) ? operands->mode & (RZ | RM | RP) : 0; \
+        if (directed)                                                   \
+            round_as(directed);                                         \
+        name##_lanes(lanes, operands);                                  \
+        if (directed)                                                   \
+            round_as(0);                                                \
+    }                                                                   \
+    static const Meaning name[] = {{name##_at, expression, rounds}};    \
+    ALWAYS_INLINE void name##_lanes HANDLER_PARAMETERS
+
+#define FAST_HANDLER(name) VECTOR_MEANING(name, #name, false)
 /* 32 lanes are two to four of the widest vectors, which are best left with no loop round them. */
 #define FAST_LOOP(lane) _Pragma("GCC unroll 4") FOR_LANES (lane)
 
@@ -80,57 +89,47 @@ ALWAYS_INLINE void round_as(Mode mode)
     __asm__ volatile("" ::: "memory");
 }
 
-#define ROUNDED_HANDLER(name)                            \
-    ALWAYS_INLINE void name##_loop HANDLER_PARAMETERS;   \
-    VECTOR_HANDLER(name)                                 \
-    {                                                    \
-        Mode directed = operands->mode & (RZ | RM | RP); \
-        if (directed)                                    \
-            round_as(directed);                          \
-        name##_loop(lanes, operands);                    \
-        if (directed)                                    \
-            round_as(0);                                 \
-    }                                                    \
-    ALWAYS_INLINE void name##_loop HANDLER_PARAMETERS
+#define ROUNDED_HANDLER(name) VECTOR_MEANING(name, #name, true)
 #define ROUNDED_LOOP(lane) FAST_LOOP(lane)
 
-#define RARE_HANDLER(name)                                                                    \
-    static void name##_scalar HANDLER_PARAMETERS;                                             \
-    static const Handler name[VECTOR_LEVELS] = {name##_scalar, name##_scalar, name##_scalar}; \
+#define RARE_HANDLER(name)                                                            \
+    static void name##_scalar HANDLER_PARAMETERS;                                     \
+    static const Handler name##_at[] = {name##_scalar, name##_scalar, name##_scalar}; \
+    static const Meaning name[] = {{name##_at, NULL, false}};                         \
     static void name##_scalar HANDLER_PARAMETERS
 #define RARE_LOOP(lane)                      \
     for (int lane = 0; lane < LANES; lane++) \
         if (lanes->on32[lane])
 
-#define LANEWISE(kind, name, D, source_count, read_sources, result) \
-    kind##_HANDLER(name)                                            \
-    {                                                               \
-        const Mode mode G_GNUC_UNUSED = operands->mode;             \
-        void *d = operand(lanes, operands, 0);                      \
-        const void *from[] = {SOURCES_##source_count};              \
-        kind##_LOOP(lane)                                           \
-        {                                                           \
-            read_sources;                                           \
-            write_##D(lanes, d, lane, (D)(result));                 \
-        }                                                           \
+#define IMPLEMENT(kind, name, D, source_count, ...)                                  \
+    kind##_HANDLER(name)                                                             \
+    {                                                                                \
+        const Mode mode = operands->mode;                                            \
+        void *d = operand(lanes, operands, 0);                                       \
+        const void *from[] = {SOURCES_##source_count};                               \
+        kind##_LOOP(lane)                                                            \
+        {                                                                            \
+            write_bits(lanes, d, lane, 8 * sizeof(D), name##_of(__VA_ARGS__, mode)); \
+        }                                                                            \
     }
 #define SOURCES_1 operand(lanes, operands, 1)
 #define SOURCES_2 SOURCES_1, operand(lanes, operands, 2)
 #define SOURCES_3 SOURCES_2, operand(lanes, operands, 3)
 #define SOURCES_4 SOURCES_3, operand(lanes, operands, 4)
-#define READ(Type, name, index) const Type name = read_##Type(from[index], lane)
+#define SOURCE(Type, index) (Bits_##Type) read_bits(from[index], lane, 8 * sizeof(Type))
 
-#define OP1(kind, name, D, A, result) LANEWISE(kind, name, D, 1, READ(A, a, 0), result)
-#define OP2(kind, name, D, A, B, result) \
-    LANEWISE(kind, name, D, 2, READ(A, a, 0); READ(B, b, 1), result)
-#define OP3(kind, name, D, A, B, C, result) \
-    LANEWISE(kind, name, D, 3, READ(A, a, 0); READ(B, b, 1); READ(C, c, 2), result)
-#define OP4(kind, name, D, A, B, C, E, result) \
-    LANEWISE(kind, name, D, 4, READ(A, a, 0); READ(B, b, 1); READ(C, c, 2); READ(E, e, 3), result)
-
-/* Where the result and every source have one type. */
-#define UNARY(kind, name, Type, result) OP1(kind, name, Type, Type, result)
-#define BINARY(kind, name, Type, result) OP2(kind, name, Type, Type, Type, result)
-#define TERNARY(kind, name, Type, result) OP3(kind, name, Type, Type, Type, Type, result)
+#define IMPLEMENT_PARTS(name, Whole, count)                           \
+    FAST_HANDLER(name)                                                \
+    {                                                                 \
+        const void *from = operand(lanes, operands, count);           \
+        Whole whole[LANES];                                           \
+        FOR_LANES (lane)                                              \
+            whole[lane] = read_##Whole(from, lane);                   \
+        for (u32 i = 0; i < (count); i++) {                           \
+            void *d = operand(lanes, operands, i);                    \
+            FOR_LANES (lane)                                          \
+                write_u32(lanes, d, lane, name##_of(whole[lane], i)); \
+        }                                                             \
+    }
 
 #endif

@@ -365,7 +365,7 @@ static bool select_product(const PtxInstruction *instruction, bool is_wmma, Vect
         return false;
     const PtxOperand *operands = instruction->operands;
     *form = (IsaForm){
-        .handler = is_chained ? mma_chained[level] : mma_float[level],
+        .handler = is_chained ? mma_chained->handlers[level] : mma_float[level],
         .mode = mode,
         .flags = ISA_WARP_WIDE,
         .destination_count = product.d.register_count,
@@ -379,7 +379,8 @@ static bool select_product(const PtxInstruction *instruction, bool is_wmma, Vect
 bool isa_select_matrix(const PtxInstruction *instruction, VectorLevel level, IsaForm *form)
 {
     if (g_str_equal(instruction->mnemonic, "movmatrix.sync.aligned.m8n8.trans.b16")) {
-        *form = (IsaForm){movmatrix[level], 0, ISA_WARP_WIDE, 1, 2, {PTX_B32, PTX_B32}};
+        *form =
+            (IsaForm){movmatrix->handlers[level], 0, ISA_WARP_WIDE, 1, 2, {PTX_B32, PTX_B32}, NULL};
         return instruction->operand_count == 2;
     }
     if (ptx_has_modifier(instruction, "m8n8k4") && instruction->types[1] == PTX_F16)

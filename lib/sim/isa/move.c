@@ -1,21 +1,6 @@
 /* Instructions that copy: mov, with its packing and unpacking, selp and slct. */
 #include "sim/isa/lanewise.h"
 
-/* One source, split evenly among the destinations from its low end. */
-#define UNPACK(name, Part, Whole, count)                                                   \
-    FAST_HANDLER(name)                                                                     \
-    {                                                                                      \
-        const void *from = operand(lanes, operands, count);                                \
-        Whole whole[LANES];                                                                \
-        FOR_LANES (lane)                                                                   \
-            whole[lane] = read_##Whole(from, lane);                                        \
-        for (u32 i = 0; i < (count); i++) {                                                \
-            void *d = operand(lanes, operands, i);                                         \
-            FOR_LANES (lane)                                                               \
-                write_##Part(lanes, d, lane, (Part)(whole[lane] >> i * 8 * sizeof(Part))); \
-        }                                                                                  \
-    }
-
 RARE_HANDLER(move_vector)
 {
     u32 count = operands->mode & V2 ? 2 : 4, width = ptx_type_bits(mode_type(operands->mode));

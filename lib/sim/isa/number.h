@@ -82,6 +82,9 @@ ALWAYS_INLINE f64 fused64(f64 a, f64 b, f64 c)
     return or_nan_of(b, or_nan_of(c, or_nan_of(a, canonical64(fma(a, b, c)))));
 }
 
+/* What rounding took from sum = a + b, exactly (Knuth's two-sum); NaN if the sum is not finite. */
+#define SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+
 ALWAYS_INLINE f32 flush_below(f32 a, f32 least)
 {
     return fabsf(a) < least ? as_f32(bits32(a) & SIGN32) : a;

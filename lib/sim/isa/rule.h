@@ -80,6 +80,13 @@ typedef uint64_t TypeSet;
 #define HALVES (T(F16) | T(BF16))
 #define HALF_PAIRS (T(F16X2) | T(BF16X2))
 
+/* How one form of an instruction is carried out. */
+typedef struct {
+    const Handler *handlers; /* one for each VectorLevel */
+    const char *expression;  /* its name, if it is one that vectorises */
+    bool rounds;             /* the handlers make the host round as the mode says */
+} Meaning;
+
 /* A shape is destinations, =, then sources, with { } and | as in PTX. A letter is a type:
  *   t  the instruction's first    w  twice as wide as t     b  b8     u  u32
  *   s  its second                 p  pred                   h  b16    */
@@ -88,7 +95,7 @@ typedef struct {
     TypeSet types, source_types; /* 0 where the instruction has no second type */
     Mode required, optional;
     const char *shape;
-    const Handler *handlers; /* one for each VectorLevel */
+    const Meaning *meaning;
     IsaFlags flags;
 } Rule;
 

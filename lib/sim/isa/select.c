@@ -164,6 +164,7 @@ bool isa_select(const PtxInstruction *instruction, VectorLevel level, IsaForm *f
     const GPtrArray *rules = g_hash_table_lookup(index->rules, instruction->opcode);
     Mode mode = 0;
 
+    form->expression = NULL;
     if (!rules)
         return isa_select_video(instruction, form) || isa_select_matrix(instruction, level, form);
     if (!read_modifiers(index, instruction, &mode))
@@ -176,7 +177,9 @@ bool isa_select(const PtxInstruction *instruction, VectorLevel level, IsaForm *f
         form->flags = rule->flags | (mode & CC ? ISA_WRITES_CARRY : 0);
         if (!fit_shape(rule, instruction, form))
             continue;
-        form->handler = rule->handlers[level];
+        form->handler = rule->meaning->handlers[level];
+        if (!(rule->meaning->rounds && mode & (RZ | RM | RP)))
+            form->expression = rule->meaning->expression;
         form->mode = mode | (Mode)instruction->types[0] << MODE_TYPE_SHIFT |
                      (Mode)instruction->types[1] << MODE_SOURCE_SHIFT;
         return true;

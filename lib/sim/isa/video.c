@@ -177,7 +177,8 @@ bool isa_select_video(const PtxInstruction *instruction, IsaForm *form)
     video.b_size = b.size;
 
     *form = (IsaForm){
-        .handler = (instruction->operand_count == 4 ? with_c : without_c)[VECTORS_BASELINE],
+        .handler =
+            (instruction->operand_count == 4 ? with_c : without_c)->handlers[VECTORS_BASELINE],
         .destination_count = 1,
         .operand_count = instruction->operand_count,
         .types = {PTX_B32, PTX_B32, PTX_B32, PTX_B32},
