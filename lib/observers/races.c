@@ -12,7 +12,6 @@ enum { MOST_NOTED_READS = 2048 };
 typedef struct {
     uint32_t offsets[LANES];
     const SimSite *site;
-    SimEchoes echoes; /* if it stands for several */
     const SimObject *object;
     const SimWarp *warp;
     Moment when;
@@ -39,7 +38,6 @@ typedef struct {
     History global;
     GPtrArray *residents; /* by slot */
     GHashTable *reported;
-    GQueue spare_twins;
     bool is_busy;          /* with a launch */
     SimObserver *overflow; /* for a launch that begins meanwhile */
 } Races;
@@ -77,22 +75,12 @@ static void enter_noted_reads(Races *races, Resident *resident, uint64_t objects
                             .size = read->size,
                             .offsets = read->offsets,
                             .is_dense = read->is_dense};
-        if (!read->echoes.count)
-            check_access(races, resident, &access, read->when);
-        for (uint32_t i = 0; i < read->echoes.count; i++) {
-            SimEcho echo = read->echoes.loads[i];
-            uint32_t offsets[LANES];
-            FOR_LANES (lane)
-                offsets[lane] = read->offsets[lane] + (uint32_t)(echo.offset - read->echoes.offset);
-            access.site = echo.site;
-            access.offsets = offsets;
-            check_access(races, resident, &access, read->when);
-        }
+        check_access(races, resident, &access, read->when);
     }
 }
 
 /* True if the load needs no check, at least for now. */
-ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load, SimEchoes echoes)
+ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load)
 {
     if (load->object->space == PTX_GLOBAL)
         return !sim_may_write(load->warp, load->object);
@@ -101,7 +89,6 @@ ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load, SimEchoes 
     NotedRead *read = &resident->reads[resident->read_count++];
     memcpy(read->offsets, load->offsets, sizeof read->offsets);
     read->site = load->site;
-    read->echoes = echoes;
     read->object = load->object;
     read->warp = load->warp;
     read->when = moment_now(&resident->order, load->warp->index);
@@ -111,17 +98,12 @@ ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load, SimEchoes 
     return true;
 }
 
-static bool on_skim(SimObserver *self, const SimAccess *lowest, SimEchoes echoes)
-{
-    return put_off(resident_of((Races *)self, lowest->warp), lowest, echoes);
-}
-
 VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, access))
 {
     Races *races = (Races *)self;
     Resident *resident = resident_of(races, access->warp);
     const SimObject *object = access->object;
-    if (access->kind == SIM_LOAD && put_off(resident, access, (SimEchoes){0}))
+    if (access->kind == SIM_LOAD && put_off(resident, access))
         return;
     if (object->space == PTX_SHARED && !(resident->eager & eager_bit(object)))
         enter_noted_reads(races, resident,
@@ -208,38 +190,6 @@ static void on_release(SimObserver *self, const SimObject *object)
 {
     Races *races = (Races *)self;
     history_drop_shadow(&races->global, object->id);
-    for (const GList *twin = races->spare_twins.head; twin; twin = twin->next)
-        on_release(twin->data, object);
-    if (races->overflow)
-        on_release(races->overflow, object);
-}
-
-static SimObserver *on_fork(SimObserver *self)
-{
-    Races *races = (Races *)self;
-    /* The twins' shadows take the place of these, so that memory does not double. */
-    history_drop_large_shadows(&races->global);
-    SimObserver *twin =
-        races->spare_twins.length ? g_queue_pop_head(&races->spare_twins) : races_new();
-    on_launch(twin, NULL);
-    return twin;
-}
-
-static bool twins_agree(SimObserver *const *twins, uint32_t count)
-{
-    for (uint32_t a = 0; a < count; a++)
-        for (uint32_t b = 0; b < a; b++)
-            if (histories_overlap(&((const Races *)twins[a])->global,
-                                  &((const Races *)twins[b])->global))
-                return false;
-    return true;
-}
-
-static void on_join(SimObserver *self, SimObserver *twin, bool keep)
-{
-    (void)keep;
-    history_drop_large_shadows(&((Races *)twin)->global);
-    g_queue_push_tail(&((Races *)self)->spare_twins, twin);
 }
 
 SimObserver *races_new(void)
@@ -253,13 +203,10 @@ SimObserver *races_new(void)
                               .launch_ended = on_launch_end,
                               .block_began = on_block,
                               .access = on_access[level],
-                              .skim = on_skim,
                               .landed = on_access[level],
                               .sync = on_sync,
                               .released = on_release,
-                              .fork = on_fork,
-                              .agree = twins_agree,
-                              .join = on_join},
+                              .is_screened = true},
                      .stamp = access_stamper(level),
                      .residents = g_ptr_array_new_with_free_func(resident_free),
                      .reported = g_hash_table_new(NULL, NULL)};
@@ -273,7 +220,6 @@ void races_free(SimObserver *self)
     Races *races = (Races *)self;
     if (!races)
         return;
-    g_queue_clear_full(&races->spare_twins, (GDestroyNotify)races_free);
     races_free(races->overflow);
     ordering_clear(&races->ordering);
     history_clear(&races->global);

@@ -63,15 +63,6 @@ void history_drop_shadow(History *history, uint32_t id)
         shadow_free(g_steal_pointer(&history->shadows->pdata[id]));
 }
 
-void history_drop_large_shadows(History *history)
-{
-    for (guint id = 0; id < history->shadows->len; id++) {
-        const Shadow *shadow = history->shadows->pdata[id];
-        if (shadow && shadow->size > PAGES_WORTH_KEEPING)
-            history_drop_shadow(history, id);
-    }
-}
-
 void history_begin_launch(History *history)
 {
     history_forget(history);
@@ -177,40 +168,4 @@ void shadow_refine(Shadow *shadow, uint32_t size)
         for (size_t i = shadow->lowest >> shadow->shift; has_role(&coarse, role) && i < end; i++)
             shadow_cells(shadow, role)[i] = stamp_at(&coarse, role, i << shadow->shift);
     free_roles(&coarse);
-}
-
-/* One object as one history saw it. */
-typedef struct {
-    const Shadow *shadow;
-    Stamp floor;
-} View;
-
-static bool holds(View view, Role role, size_t byte)
-{
-    return stamp_at(view.shadow, role, byte) >= view.floor;
-}
-
-static bool views_overlap(View a, View b)
-{
-    size_t step = (size_t)1 << MIN(a.shadow->shift, b.shadow->shift);
-    size_t end = MIN(a.shadow->highest, b.shadow->highest);
-    for (size_t byte = MAX(a.shadow->lowest, b.shadow->lowest); byte < end; byte += step) {
-        bool a_wrote = holds(a, WRITER, byte);
-        if (holds(b, WRITER, byte) ? a_wrote || holds(a, FIRST_READER, byte)
-                                   : a_wrote && holds(b, FIRST_READER, byte))
-            return true;
-    }
-    return false;
-}
-
-bool histories_overlap(const History *a, const History *b)
-{
-    for (guint id = 0; id < MIN(a->shadows->len, b->shadows->len); id++) {
-        const Shadow *one = a->shadows->pdata[id];
-        const Shadow *other = b->shadows->pdata[id];
-        if (one && other && (has_role(one, WRITER) || has_role(other, WRITER)) &&
-            views_overlap((View){one, a->launch_floor}, (View){other, b->launch_floor}))
-            return true;
-    }
-    return false;
 }

@@ -44,7 +44,6 @@ void history_clear(History *history);
 void history_forget(History *history);
 void history_drop_shadows(History *history);
 void history_drop_shadow(History *history, uint32_t id);
-void history_drop_large_shadows(History *history);
 void history_begin_launch(History *history); /* for global objects */
 void history_make_room(History *history);
 Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t size);
@@ -85,8 +84,5 @@ static inline Stamp *shadow_cells(Shadow *shadow, Role role)
 {
     return shadow->cells[role] ? shadow->cells[role] : shadow_add_role(shadow, role);
 }
-
-/* Whether one history wrote anything that the other touched. */
-bool histories_overlap(const History *a, const History *b);
 
 #endif

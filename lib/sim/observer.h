@@ -88,18 +88,6 @@ typedef struct {
     const uint8_t *stored;   /* for SIM_STORE: size bytes for each of the LANES */
 } SimAccess;
 
-/* Loads that differ only in the constant that they add to one register. */
-typedef struct {
-    const SimSite *site;
-    int32_t offset;
-} SimEcho;
-
-typedef struct {
-    const SimEcho *loads; /* these live as long as the sites do */
-    uint32_t count;
-    int32_t offset; /* of the one that stands for them all */
-} SimEchoes;
-
 /* An instruction that a warp has just executed. */
 typedef struct {
     const SimSite *site;
@@ -151,22 +139,21 @@ struct SimObserver {
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
     void (*block_began)(SimObserver *self, const SimBlock *block);
     void (*access)(SimObserver *self, const SimAccess *access);
-    /* Offers several loads in place of an access for each, which may follow all the same. */
-    bool (*skim)(SimObserver *self, const SimAccess *lowest, SimEchoes echoes);
     /* The store of a cp.async, which access saw when it was issued, has now been waited for. */
     void (*landed)(SimObserver *self, const SimAccess *access);
     void (*sync)(SimObserver *self, const SimSync *sync);
     void (*step)(SimObserver *self, const SimStep *step); /* slows the run several times */
     void (*released)(SimObserver *self, const SimObject *object);
 
-    /* A launch uses several host threads only if every observer that watches it has these three.
-     * fork, after launch_began, makes a twin for one thread's share of the blocks. When all are
-     * done, agree (which may be NULL) says whether the twins' blocks were independent. join then
-     * frees each twin, first adding its results to self if keep is set. If it is not, the launch
-     * is undone and runs again on one thread. */
+    /* It looks for races, and so need not hear a launch that the simulator's own screen clears. */
+    bool is_screened;
+
+    /* A large launch is first tried quickly, perhaps on several host threads, if every observer
+     * that watches it has these two. fork, after launch_began, makes a copy to hear one thread's
+     * blocks. join frees it, first adding its results to self if keep is set. If it is not, the
+     * launch is undone and runs again. */
     SimObserver *(*fork)(SimObserver *self);
-    bool (*agree)(SimObserver *const *twins, uint32_t count);
-    void (*join)(SimObserver *self, SimObserver *twin, bool keep);
+    void (*join)(SimObserver *self, SimObserver *copy, bool keep);
 };
 
 /* False if no store of the running launch can reach this global object. */

@@ -51,6 +51,7 @@ struct Op {
     Handler inner;   /* what run calls once it has dealt with the guard or gathered lanes */
     Label label;     /* target, until the program is laid out */
     const void *data;
+    const char *expression; /* of a lanewise operation, as isa/expression.h names it; or NULL */
 };
 
 #define OP_OF(operands_) ((const Op *)((const char *)(operands_)-offsetof(Op, operands)))

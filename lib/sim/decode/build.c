@@ -108,7 +108,7 @@ Op *emit_op(Lowering *lowering, OpKind kind, Handler handler, ValueId destinatio
 Op *emit_move(Lowering *lowering, ValueId destination, ValueId source)
 {
     Op *op = emit_op(lowering, OP_MOVE, NULL, destination, source);
-    op->run = move_handler(op, lowering->level);
+    bind_move(op, lowering->level);
     if (op->bits[0] != op->bits[1]) {
         op->kind = OP_PURE;
         op->flags |= OP_BITWISE;
@@ -123,7 +123,7 @@ Op *emit_extract(Lowering *lowering, ValueId destination, ValueId source, uint32
     if (!position && width == (value_is_wide(lowering, destination) ? 64 : 32))
         return emit_move(lowering, destination, source);
     Op *op = emit_op(lowering, OP_PURE, NULL, destination, source);
-    op->run = extract_handler(op, lowering->level);
+    bind_extract(op, lowering->level);
     op->operands.mode = field_mode(position, width, ptx_type_is_signed(type));
     op->flags |= OP_BITWISE;
     return op;

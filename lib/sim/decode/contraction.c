@@ -186,7 +186,7 @@ static void emit_like(Lowering *lowering, const PtxInstruction *sum, const char 
     }
     for (uint32_t i = 0; i < count; i++)
         (i ? add_source : add_destination)(lowering, values[i], ptx_type_bits(sum->types[0]));
-    finish_op(lowering, OP_PURE, form.handler, form.mode);
+    finish_op(lowering, OP_PURE, form.handler, form.mode)->expression = form.expression;
 }
 
 static ValueId negated_if(Lowering *lowering, bool negates, const PtxInstruction *sum,

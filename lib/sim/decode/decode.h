@@ -86,9 +86,6 @@ void lay_out(Draft *draft);
 /* surveys.c: gives loads and stores their handlers too. starts_block has a flag per operation. */
 void share_surveys(Program *program, const bool *starts_block, VectorLevel level);
 
-/* shortcuts.c: starts and ends say where each block's operations have been laid out. */
-void find_shortcuts(const Draft *draft, const uint32_t *starts, const uint32_t *ends);
-
 /* idioms.c: whether what an operation reads can make a branch leave the blocks that are marked. */
 bool decides_exit(const Draft *draft, uint32_t op, const uint32_t *marks, uint32_t mark);
 

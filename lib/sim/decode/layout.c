@@ -193,6 +193,4 @@ void lay_out(Draft *draft)
         Routine *routine = program->routines->pdata[i];
         routine->entry = resolve(draft, starts, routine->label);
     }
-    if (!draft->watched)
-        find_shortcuts(draft, starts, ends);
 }

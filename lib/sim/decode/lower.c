@@ -118,7 +118,9 @@ bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction)
     if (form.operand_count == 2 && strcmp(instruction->opcode, "mov") == 0 &&
         lowering->bits[0] == lowering->bits[1])
         kind = OP_MOVE;
-    finish_op(lowering, kind, form.handler, form.mode)->flags |=
+    Op *op = finish_op(lowering, kind, form.handler, form.mode);
+    op->expression = form.expression;
+    op->flags |=
         (form.flags & ISA_BITWISE ? OP_BITWISE : 0) | (kind == OP_WARP_WIDE ? OP_ALL_LANES : 0);
     return true;
 }

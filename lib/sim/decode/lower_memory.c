@@ -121,7 +121,7 @@ bool lower_cvta(Lowering *lowering, const PtxInstruction *instruction)
         emit_move(lowering, destination_value(lowering, instruction->operands, PTX_U64), source);
     if (space_of(instruction) == PTX_SHARED) {
         op->kind = OP_PURE;
-        op->run = add_handler(op, lowering->level);
+        bind_add(op, lowering->level);
         op->operands.mode = ptx_has_modifier(instruction, "to") ? -SHARED_WINDOW : SHARED_WINDOW;
     }
     return true;
@@ -151,7 +151,7 @@ static ValueId bytes_to_read(Lowering *lowering, const PtxInstruction *instructi
     /* One less than the predicate is either nothing or more than everything. */
     ValueId ignore = source_value(lowering, operand, PTX_PRED);
     Op *op = emit_op(lowering, OP_PURE, NULL, value_new(lowering, VALUE_TEMPORARY, false), ignore);
-    op->run = add_handler(op, lowering->level);
+    bind_add(op, lowering->level);
     op->operands.mode = UINT64_MAX;
     return op->values[0];
 }

@@ -82,7 +82,7 @@ ValueId source_value(Lowering *lowering, const PtxOperand *operand, PtxType type
         return value;
     ValueId adapted = value_new(lowering, VALUE_TEMPORARY, is_wide(type));
     if (operand->negated && type == PTX_PRED)
-        emit_op(lowering, OP_PURE, run_not, adapted, value)->bits[1] = 1;
+        bind_not(emit_op(lowering, OP_PURE, NULL, adapted, value), lowering->level);
     else if (operand->negated)
         lowering->failed = true;
     else

@@ -66,33 +66,39 @@ static void hoist(Draft *draft)
     }
 }
 
-static Handler handler_of(const Draft *draft, const char *opcode, const char *modifier,
-                          PtxType type, uint32_t count)
+static IsaForm form_of(const Draft *draft, const char *opcode, const char *modifier, PtxType type,
+                       uint32_t count)
 {
     const char *modifiers[] = {modifier, NULL};
-    IsaForm form;
-    return isa_select_named(opcode, modifiers, type, count, draft->sim->level, &form) ? form.handler
-                                                                                      : NULL;
+    IsaForm form = {0};
+    isa_select_named(opcode, modifiers, type, count, draft->sim->level, &form);
+    return form;
+}
+
+static bool has_form(const Op *op, const IsaForm *form)
+{
+    return is_arithmetic(op) && g_strcmp0(op->expression, form->expression) == 0;
 }
 
 /* base + index * size, which is how nearly every address is made, becomes one mad.wide. */
 static void fuse_addresses(Draft *draft, PtxType type)
 {
-    Handler multiply = handler_of(draft, "mul", "wide", type, 3);
-    Handler add = handler_of(draft, "add", NULL, PTX_S64, 3);
-    Handler both = handler_of(draft, "mad", "wide", type, 4);
+    IsaForm multiply = form_of(draft, "mul", "wide", type, 3);
+    IsaForm add = form_of(draft, "add", NULL, PTX_S64, 3);
+    IsaForm both = form_of(draft, "mad", "wide", type, 4);
     for (uint32_t i = 0; i + 1 < draft->ops->len; i++) {
         Op *product = draft_op(draft, i);
         Op *sum = product + 1;
-        if (product->run != multiply || sum->run != add || !is_arithmetic(product) ||
-            !is_arithmetic(sum) || draft->block_of[i] != draft->block_of[i + 1] ||
+        if (!has_form(product, &multiply) || !has_form(sum, &add) ||
+            draft->block_of[i] != draft->block_of[i + 1] ||
             occurrence_count(draft->reads, product->values[0]) != 1 ||
             (sum->values[1] != product->values[0] && sum->values[2] != product->values[0]))
             continue;
         ValueId base = sum->values[sum->values[1] == product->values[0] ? 2 : 1];
         ValueId values[] = {sum->values[0], product->values[1], product->values[2], base};
         uint8_t bits[] = {64, 32, 32, 64};
-        sum->run = both;
+        sum->run = both.handler;
+        sum->expression = both.expression;
         sum->count = G_N_ELEMENTS(values);
         sum->values =
             memcpy(program_allocate(draft->program, sizeof values), values, sizeof values);

@@ -93,38 +93,6 @@ static void deliver_votes(Warp *warp, const Barrier *barrier)
     taint_clear(warp, op->operands.at[0], warp->alive);
 }
 
-static uint32_t branching_warps(const Block *block, const Op *branch)
-{
-    InvariantCondition *condition = invariant_condition(&block->warps[0]->lanes, branch);
-    for (uint32_t index = 0; !condition->knows_warps && index < block->warp_count; index++) {
-        Warp *warp = block->warps[index];
-        LaneMask staying = warp_threads(warp) & ~invariant_condition(&warp->lanes, branch)->lanes;
-        condition->warps |= (uint32_t)!staying << index;
-    }
-    condition->knows_warps = true;
-    return condition->warps;
-}
-
-/* Warps that would only branch to the next barrier can wait there without having a turn. They
- * learn where they are when they wake. */
-static void send_ahead(Block *block, const Barrier *passed)
-{
-    const Op *from = passed->first;
-    /* The lowest is left out, so that there is always a last warp to arrive. */
-    uint32_t ahead = block->live & (block->live - 1) & ~passed->unusual;
-    ahead = from->data ? ahead & branching_warps(block, from + 1) : 0;
-    FOR_LANES_IN (index, passed->sent_ahead & ~ahead)
-        block->warps[index]->pc = from + 1;
-    if (!ahead)
-        return;
-    block->barriers[0] = (Barrier){.waiting = ahead,
-                                   .sent_ahead = ahead,
-                                   .arrivals = 1,
-                                   .first = from->data,
-                                   .first_warp = first_lane(ahead)};
-    block->runnable &= ~ahead;
-}
-
 static void release_if_complete(Warp *last, uint32_t id)
 {
     Block *block = last->block;
@@ -150,10 +118,7 @@ static void release_if_complete(Warp *last, uint32_t id)
         }
     }
     block->runnable |= barrier->waiting;
-    Barrier passed = *barrier;
     *barrier = (Barrier){0};
-    if (whole_block)
-        send_ahead(block, &passed);
 }
 
 static inline void wait_at(Warp *warp, Barrier *barrier)
@@ -172,7 +137,6 @@ void barrier_warp_arrived(Warp *warp)
     Barrier *barrier = &block->barriers[id];
     warp->at_barrier = 0;
     warp->last_store = NULL;
-    barrier->unusual |= 1U << warp->base.index;
 
     if (!barrier->arrivals++) {
         barrier->first = op;

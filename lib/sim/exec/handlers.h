@@ -7,12 +7,12 @@
 
 /* ---- plumbing.c: what the decoder adds between instructions ---- */
 
-/* Each takes the classes from op->bits. */
-Handler move_handler(const Op *op, VectorLevel level);     /* d, a */
-Handler extract_handler(const Op *op, VectorLevel level);  /* d, a: the field of field_mode */
-Handler add_handler(const Op *op, VectorLevel level);      /* d, a: d = a + mode */
+/* Each gives an operation its handler and its expression, for the widths in op->bits. */
+void bind_move(Op *op, VectorLevel level);                 /* d, a */
+void bind_extract(Op *op, VectorLevel level);              /* d, a: the field of field_mode */
+void bind_add(Op *op, VectorLevel level);                  /* d, a: d = a + mode */
+void bind_not(Op *op, VectorLevel level);                  /* p, q */
 void run_insert(Lanes *lanes, const Operands *operands);   /* d, a, b: b replaces a field of a */
-void run_not(Lanes *lanes, const Operands *operands);      /* p, q */
 void run_in_space(Lanes *lanes, const Operands *operands); /* p, a: mode is a PtxSpace */
 void run_nothing(Lanes *lanes, const Operands *operands);
 void run_unsupported(Lanes *lanes, const Operands *operands); /* data says what */
@@ -75,7 +75,6 @@ typedef enum {
     BARRIER_ALIGNED = 8, /* the whole block must reach this very one */
 } BarrierMode;
 void run_barrier(Lanes *lanes, const Operands *operands); /* [d,] id, count or 0[, p] */
-/* data: the next one, if an invariant branch leads straight there */
 void run_syncthreads(Lanes *lanes, const Operands *operands);
 void run_fence(Lanes *lanes, const Operands *operands); /* mode: true for the block alone */
 

@@ -87,7 +87,7 @@ typedef struct {
 #define WARP_OF(lanes_) ((Warp *)((char *)(lanes_)-offsetof(Warp, lanes)))
 
 typedef struct {
-    uint32_t waiting, sent_ahead, unusual; /* a bit per warp */
+    uint32_t waiting;            /* a bit per warp */
     uint32_t arrivals, expected; /* in warps; if all are expected, 0 are, and any count will do */
     uint32_t threads, votes;
     const Op *first;
@@ -222,8 +222,6 @@ static inline LaneMask warp_threads(const Warp *warp)
 /* The operand of a branch that goes the same way all through a launch. */
 typedef struct {
     LaneMask lanes; /* that take it */
-    uint32_t warps; /* that take it whole, in the first warp's once it knows */
-    bool knows_warps;
 } InvariantCondition;
 
 static inline InvariantCondition *invariant_condition(Lanes *lanes, const Op *op)

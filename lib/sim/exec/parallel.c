@@ -159,18 +159,6 @@ static uint32_t useful_threads(const Worker *main, uint64_t block_count)
     return (uint32_t)MIN(MIN(main->sim->options.threads, block_count), work / LEAST_WORK);
 }
 
-static bool observers_agree(const Share *shares, uint32_t count)
-{
-    g_autofree SimObserver **twins = g_new(SimObserver *, count);
-    for (uint32_t i = 0; i < shares->twins.count; i++) {
-        for (uint32_t s = 0; s < count; s++)
-            twins[s] = shares[s].twins.items[i];
-        if (twins[0]->agree && !twins[0]->agree(twins, count))
-            return false;
-    }
-    return true;
-}
-
 static void join_share(Worker *main, Share *share, bool keep)
 {
     uint32_t twin = 0;
@@ -218,7 +206,7 @@ bool parallel_run(Worker *main, uint64_t block_count)
     for (uint32_t s = 0; s < count; s++)
         executed += shares[s].worker->executed;
     uint64_t budget = main->sim->options.instruction_budget;
-    bool keep = !abandoned && (!budget || executed <= budget) && observers_agree(shares, count);
+    bool keep = !abandoned && (!budget || executed <= budget);
     for (uint32_t s = 0; s < count; s++)
         join_share(main, &shares[s], keep);
     finish_undos(&main->sim->memory, keep);

@@ -111,8 +111,3 @@ const Rule isa_float_rules[] = {
     {0},
 };
 // clang-format on
-
-bool isa_is_plain_fma(Handler handler, VectorLevel level)
-{
-    return handler == fma_f32->handlers[level];
-}

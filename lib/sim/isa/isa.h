@@ -40,9 +40,6 @@ bool isa_select(const PtxInstruction *instruction, VectorLevel level, IsaForm *f
 bool isa_select_named(const char *opcode, const char *const *modifiers, PtxType type,
                       uint32_t operand_count, VectorLevel level, IsaForm *form);
 
-/* Whether this is the handler of fma.rn.f32, which the executor may run several at a time. */
-bool isa_is_plain_fma(Handler handler, VectorLevel level);
-
 /* What atom and red leave in memory, given what was there; c is the third operand of cas. */
 typedef uint64_t (*IsaAtomic)(uint64_t old, uint64_t b, uint64_t c);
 
