@@ -4,7 +4,8 @@
 #
 # Finds nvcc, its headers and libraries, a host compiler that it accepts, the targets that it
 # supports and the GPUs present. FALLBACK-ARCH is the target when there is no GPU (default: the
-# oldest supported). With no nvcc, IF-NOT-FOUND runs (default: an error). Substitutes:
+# oldest supported). With no nvcc that works, IF-NOT-FOUND runs (default: an error), and
+# $ax_cuda_missing says why. Substitutes:
 #
 #   NVCC, NVCCFLAGS          the compiler's absolute path, and the user's flags
 #   CUDA_VERSION             such as 12.4; CUDA_VERSION_MAJOR is 12
@@ -30,7 +31,7 @@
 #
 # SPDX-License-Identifier: MIT
 
-#serial 1
+#serial 2
 
 AC_LANG_DEFINE([CUDA], [cuda], [NVCC], [NVCC], [C++],
 [ac_ext=cu
@@ -52,11 +53,12 @@ AC_ARG_WITH([cuda-host-compiler], [AS_HELP_STRING([--with-cuda-host-compiler=CXX
 AC_ARG_WITH([cuda-arch], [AS_HELP_STRING([--with-cuda-arch=LIST],
   [targets such as sm_80,sm_90a, or native, or all (default: those of the GPUs present)])])
 
+AC_LANG_PUSH([CUDA])
+CUDA_ARCH_FLAGS=
 _AX_CUDA_FIND_NVCC(m4_default([$1], [12.0]), [$3])
+AC_LANG_POP([CUDA])
 AS_IF([test -n "$NVCC"], [
   AC_LANG_PUSH([CUDA])
-  CUDA_ARCH_FLAGS=
-  _AX_CUDA_FIND_HOST_COMPILER
   _AX_CUDA_FIND_DIRECTORIES
   _AX_CUDA_FIND_GPUS
   _AX_CUDA_CHOOSE_ARCHS([$2])
@@ -71,7 +73,8 @@ m4_ifdef([AM_INIT_AUTOMAKE], [
 ])
 ])
 
-# A toolkit that the user names must be usable. In a search, one that is too old is passed over.
+# A toolkit that the user names must be usable. A search passes over one that is too old, or
+# that cannot compile on this system.
 AC_DEFUN([_AX_CUDA_FIND_NVCC], [
 # Succeeds, setting NVCC and CUDA_VERSION, if its argument is an nvcc that is new enough.
 ax_cuda_try_nvcc () {
@@ -88,7 +91,7 @@ ax_cuda_try_nvcc () {
 }
 
 AC_MSG_CHECKING([for nvcc $1 or later])
-ax_cuda_too_old=
+ax_cuda_too_old= ax_cuda_broken= ax_cuda_tried=
 AS_CASE([$with_cuda], [yes | no | ''], [], [NVCC=$with_cuda/bin/nvcc])
 AS_IF([test "$with_cuda" = no], [NVCC=],
   [test -n "$NVCC"], [
@@ -96,27 +99,31 @@ AS_IF([test "$with_cuda" = no], [NVCC=],
       AC_MSG_RESULT([no])
       AC_MSG_ERROR([$NVCC is not a working nvcc of CUDA $1 or later$ax_cuda_too_old])
     }
+    _AX_CUDA_FIND_HOST_COMPILER([], [AC_MSG_ERROR([$ax_cuda_trouble])])
   ], [
-    for ax_cuda_try in ${CUDA_HOME:+"$CUDA_HOME/bin/nvcc"} ${CUDA_PATH:+"$CUDA_PATH/bin/nvcc"} \
+    for ax_cuda_nvcc in ${CUDA_HOME:+"$CUDA_HOME/bin/nvcc"} ${CUDA_PATH:+"$CUDA_PATH/bin/nvcc"} \
       nvcc m4_foreach_w([ax_prefix], [$2], ["ax_prefix/bin/nvcc" ]) \
       /usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc /usr/lib/cuda/bin/nvcc \
       `ls -dvr /usr/local/cuda-*/bin/nvcc 2>/dev/null`
     do
-      ax_cuda_try_nvcc "$ax_cuda_try" && break
+      ax_cuda_try_nvcc "$ax_cuda_nvcc" && test ! "$NVCC" -ef "$ax_cuda_tried" || { NVCC=; continue; }
+      ax_cuda_tried=$NVCC
+      _AX_CUDA_FIND_HOST_COMPILER([break], [
+        ax_cuda_broken="$ax_cuda_broken$ax_cuda_trouble$as_nl" NVCC=
+        AC_MSG_CHECKING([for another nvcc])])
     done
   ])
-AS_IF([test -n "$NVCC"], [
-  CUDA_VERSION_MAJOR=${CUDA_VERSION%.*}
-  AC_MSG_RESULT([$NVCC ($CUDA_VERSION)])
-], [
+AS_IF([test -n "$NVCC"], [CUDA_VERSION_MAJOR=${CUDA_VERSION%.*}], [
   CUDA_VERSION=
-  ax_cuda_missing="no nvcc of CUDA $1 or later was found$ax_cuda_too_old; name one with --with-cuda=DIR"
+  ax_cuda_missing="${ax_cuda_broken}no ${ax_cuda_broken:+other }nvcc of CUDA $1 or later was found$ax_cuda_too_old; name one with --with-cuda=DIR"
   AC_MSG_RESULT([no])
 ])
 ])
 
+# _AX_CUDA_FIND_HOST_COMPILER(IF-FOUND, IF-NOT), of which the second finds why in $ax_cuda_trouble.
 # Each nvcc refuses compilers newer than itself, so compile a kernel with each in turn.
 AC_DEFUN([_AX_CUDA_FIND_HOST_COMPILER], [
+AC_MSG_RESULT([$NVCC ($CUDA_VERSION)])
 AC_MSG_CHECKING([for a host compiler that nvcc accepts])
 AS_CASE([$with_cuda_host_compiler], [yes | no | ''], [
   ax_cuda_compilers="$NVCC_CCBIN $CUDAHOSTCXX"
@@ -127,20 +134,33 @@ AS_CASE([$with_cuda_host_compiler], [yes | no | ''], [
         grep -x "$ax_cuda_family-[[0-9]][[0-9]]*" | sort -t- -k2,2nr -u`
   done
 ], [ax_cuda_compilers=$with_cuda_host_compiler])
-ax_cuda_accepted=no
+ax_cuda_accepted=no ax_cuda_refusal= ax_cuda_clash= ax_cuda_installed=
 for ax_cuda_try in $ax_cuda_compilers; do
   CUDA_HOST_COMPILER=`command -v "$ax_cuda_try"` || continue
+  ax_cuda_installed="$ax_cuda_installed $ax_cuda_try"
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[__global__ void kernel(int *out) { *out = threadIdx.x; }]])],
-    [ax_cuda_accepted=yes; break], [ax_cuda_refusal=`grep -E 'error|fatal' conftest.err | sed 1q`])
+    [ax_cuda_accepted=yes; break], [
+      : "${ax_cuda_refusal:=`grep -E 'error|fatal' conftest.err | sed 1q`}"
+      : "${ax_cuda_clash:=`grep -E '/bits/(math|float)[[a-z-]]*\.h.*error' conftest.err | sed 1q`}"])
 done
-AS_IF([test $ax_cuda_accepted = no], [
+AS_IF([test $ax_cuda_accepted = yes], [
+  AC_MSG_RESULT([$CUDA_HOST_COMPILER])
+  $1
+], [
   AC_MSG_RESULT([no])
-  ax_cuda_compilers=`echo $ax_cuda_compilers`
-  AC_MSG_ERROR([nvcc $CUDA_VERSION compiles with none of: $ax_cuda_compilers
-${ax_cuda_refusal:-No such compiler is installed.}
-Install a g++ that it supports, and name it with --with-cuda-host-compiler.])
+  test -n "$ax_cuda_installed" ||
+    AC_MSG_ERROR([nvcc needs a C++ compiler, and none of these is installed: `echo $ax_cuda_compilers`])
+  AS_IF([test -n "$ax_cuda_clash"], [
+    ax_cuda_trouble="the headers of CUDA $CUDA_VERSION ($NVCC) clash with those of this system's C library, `getconf GNU_LIBC_VERSION`:
+$ax_cuda_clash
+No host compiler mends that: it takes a newer toolkit."
+  ], [
+    ax_cuda_trouble="nvcc $CUDA_VERSION ($NVCC) compiles with none of:$ax_cuda_installed
+$ax_cuda_refusal
+Install a g++ that it supports, and name it with --with-cuda-host-compiler."
+  ])
+  $2
 ])
-AC_MSG_RESULT([$CUDA_HOST_COMPILER])
 ])
 
 # NVIDIA's installer, conda, the wheels and Debian each lay a toolkit out in their own way. nvcc

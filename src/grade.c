@@ -195,7 +195,7 @@ int command_grade(int argc, char **argv)
 int command_grade(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {
     return command_error("this copy was built without class grading, which needs libarchive and "
-                         "libcsv: run ./bootstrap again, or install them and reconfigure");
+                         "libcsv: run `./bootstrap teach`, or install them and reconfigure");
 }
 
 #endif

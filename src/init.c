@@ -80,7 +80,9 @@ static bool provide_clangd(Workspace *workspace, GError **error)
                               json_from_bytes(places()->cuda_includedir), "-idirafter",
                               json_from_bytes(folder), "-include", "editor.cuh");
     g_autofree char *list = json_dumps(flags, 0); /* JSON is YAML too */
-    g_autofree char *text = g_strdup_printf("CompileFlags:\n  Add: %s\n", list);
+    /* A clone holds the project's own C too. */
+    g_autofree char *text = g_strdup_printf(
+        "If:\n  PathMatch: ['exercises/.*', '.*\\.cuh?']\nCompileFlags:\n  Add: %s\n", list);
     json_decref(flags);
     /* clang includes the two empty headers, which a toolkit may lack. */
     return provide(workspace, ".clangd", text, strlen(text), error) &&

@@ -14,4 +14,4 @@ umask 022
 mkdir -p "$course"
 tar -xzf "$source/handout.tar.gz" -C "$course" --strip-components=1 --no-same-owner
 [ ! -d "$source/reference" ] || cp -r "$source/reference" "$course"
-"$course/bootstrap" "$@" </dev/null
+"$course/bootstrap" teach "$@" </dev/null

@@ -182,9 +182,8 @@ expect "a prefix in any order is right, but not with a repeat, or with the host'
 echo 'not C at all' >space/exercises/01-first-steps/hello/hello.cu
 cp "$reference/vector_add/solution.cu" space/exercises/01-first-steps/vector_add/vector_add.cu
 run warpschool check first-steps --backend sim --json
-states=$(jq -r '[.[0:3][] | .name + " " + .state + " " + (.score | tostring)] | join(", ")' "$stdout")
-check "one broken file stops no other" \
-    test "$states" = "hello failed 0, thread_index not started 0, vector_add passed 10"
+check "one broken file stops no other" jq -e '.[0:3] | map([.name, .state, .score]) ==
+    [["hello", "failed", 0], ["thread_index", "not started", 0], ["vector_add", "passed", 10]]' "$stdout"
 run warpschool check vectr_add
 expect "an unknown name is a usage error, with a guess" status 2 stderr 'did you mean vector_add'
 run warpschool check vector
