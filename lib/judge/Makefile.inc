@@ -3,7 +3,8 @@ noinst_LIBRARIES += %D%/libjudge.a
 ## The course, and building from it.
 %C%_libjudge_a_SOURCES = \
 	%D%/advice.c %D%/advice.h %D%/asm_lines.c %D%/asm_lines.h %D%/cache.c %D%/cache.h \
-	%D%/course.c %D%/course.h %D%/names.c %D%/nvcc.c %D%/nvcc.h %D%/places.c %D%/places.h \
+	%D%/course.c %D%/course.h %D%/headers.c %D%/headers.h \
+	%D%/names.c %D%/nvcc.c %D%/nvcc.h %D%/places.c %D%/places.h \
 	%D%/replay.c %D%/replay.h %D%/scaffold.c %D%/scaffold.h
 
 ## Running a suite, and what comes of it.

@@ -1,13 +1,17 @@
 /* CACHE/KEY/VERSION/ holds a build, where KEY covers the sources and flags, and VERSION the headers
- * that the build turned out to read. Its file "headers" lists them. */
+ * that the build turned out to read. Its file "headers" records them, and "contents" holds a
+ * digest of its files, then their names. */
 #include "judge/cache.h"
 
 #include "config.h"
+#include "judge/headers.h"
 #include "judge/places.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -35,8 +39,9 @@ GChecksum *cache_key_new(const char *purpose)
     checksum_program(key, places()->nvcc);
     checksum_program(key, places()->host_compiler);
     checksum_text(key, places()->nvcc_flags);
-    for (const char *const *name = WORDS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH"); *name;
-         name++)
+    for (const char *const *name =
+             WORDS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "CPLUS_INCLUDE_PATH");
+         *name; name++)
         checksum_text(key, g_getenv(*name));
     return key;
 }
@@ -65,15 +70,29 @@ static const char *cache_folder(const Context *context)
     return fallback ? fallback : usual;
 }
 
-static char *version_of(const char *headers)
+/* Of the files of an entry that a list names, one to a line. */
+static char *digest_contents(const char *entry, const char *list)
 {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_auto(GStrv) paths = g_strsplit(headers, "\n", -1);
-    for (char **path = paths; *path; path++) {
-        checksum_text(sum, *path);
-        checksum_file(sum, *path);
+    /* This guards against accidents, for which the quickest hash will do. */
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    g_auto(GStrv) names = g_strsplit(list, "\n", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(entry, *name, NULL);
+        struct stat status = {0};
+        stat(path, &status);
+        checksum_text(sum, *name);
+        checksum_text(sum, status.st_mode & S_IXUSR ? "runs" : "");
+        checksum_file(sum, S_ISREG(status.st_mode) ? path : "");
     }
-    return g_strndup(g_checksum_get_string(sum), 16);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static bool is_intact(const char *entry)
+{
+    g_autofree char *text = files_read_in(entry, "contents");
+    g_auto(GStrv) parts = g_strsplit(text ? text : "", "\n", 2);
+    g_autofree char *digest = parts[0] && parts[1] ? digest_contents(entry, parts[1]) : NULL;
+    return digest && g_str_equal(digest, parts[0]);
 }
 
 char *cache_find(const Context *context, GChecksum *key)
@@ -84,8 +103,8 @@ char *cache_find(const Context *context, GChecksum *key)
     for (guint i = 0; i < versions->len; i++) {
         g_autofree char *entry = g_build_filename(folder, versions->pdata[i], NULL);
         g_autofree char *headers = files_read_in(entry, "headers");
-        g_autofree char *version = headers ? version_of(headers) : NULL;
-        if (g_strcmp0(version, versions->pdata[i]) == 0) {
+        g_autofree char *version = headers ? headers_version(headers) : NULL;
+        if (g_strcmp0(version, versions->pdata[i]) == 0 && is_intact(entry)) {
             utime(folder, NULL);
             return g_steal_pointer(&entry);
         }
@@ -129,73 +148,58 @@ char *cache_scratch(const Context *context, GError **error)
     return NULL;
 }
 
-static bool is_library_header(const char *path)
+static void keep_only(const char *scratch, const char *const *suffixes)
 {
-    for (const char *const *dir = places()->library_dirs; *dir; dir++)
-        if (g_str_has_prefix(path, *dir))
-            return true;
-    return false;
-}
-
-/* The next name in a make rule, without its escapes. */
-static char *next_name(const char **cursor)
-{
-    const char *at = *cursor;
-    while (g_ascii_isspace(*at) || g_str_has_prefix(at, "\\\n"))
-        at++;
-    GString *name = g_string_new(NULL);
-    for (; *at && !g_ascii_isspace(*at); at++) {
-        if ((at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$'))
-            at++;
-        g_string_append_c(name, *at);
-    }
-    *cursor = at;
-    return g_string_free(name, name->len == 0);
-}
-
-static void add_headers(GPtrArray *headers, const char *rule, const char *scratch, const char *base)
-{
-    for (char *name; (name = next_name(&rule)); g_free(name)) {
-        if (g_str_has_suffix(name, ":") || is_library_header(name) ||
-            (!base && !g_path_is_absolute(name)))
-            continue;
-        g_autofree char *path =
-            g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(base, name, NULL);
-        if (!g_str_has_prefix(path, scratch) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            !g_ptr_array_find_with_equal_func(headers, path, g_str_equal, NULL))
-            g_ptr_array_add(headers, g_steal_pointer(&path));
-    }
-}
-
-/* Removes what is not worth keeping, and returns the list of headers. */
-static char *tidy(const char *scratch, const char *base, const char *const *suffixes)
-{
-    g_autoptr(GPtrArray) headers = words_new(NULL, NULL), names = files_list(scratch);
+    g_autoptr(GPtrArray) names = files_list(scratch);
     for (guint i = 0; i < names->len; i++) {
         const char *suffix = strrchr(names->pdata[i], '.');
         g_autofree char *path = g_build_filename(scratch, names->pdata[i], NULL);
-        g_autofree char *rule = NULL;
-        if (g_strcmp0(suffix, ".d") == 0 && g_file_get_contents(path, &rule, NULL, NULL))
-            add_headers(headers, rule, scratch, base);
         if (!suffix || !g_strv_contains(suffixes, suffix))
             files_remove_tree(path);
     }
-    return g_strjoinv("\n", (char **)words_argv(headers));
 }
 
-char *cache_store(GChecksum *key, const char *scratch, const char *base,
+static bool seal(const char *scratch, const char *headers, GError **error)
+{
+    g_autofree char *record = g_build_filename(scratch, "headers", NULL),
+                    *contents = g_build_filename(scratch, "contents", NULL);
+    if (!files_write(record, headers, -1, error))
+        return false;
+    g_autoptr(GPtrArray) names = files_list(scratch);
+    g_autofree char *list = g_strjoinv("\n", (char **)words_argv(names));
+    g_autofree char *digest = digest_contents(scratch, list);
+    g_autofree char *text = g_strconcat(digest, "\n", list, NULL);
+    return files_write(contents, text, -1, error);
+}
+
+/* Another run may store the same build meanwhile, and start to use it. So only what is damaged is
+ * replaced, and by one run at a time. */
+static bool put_in_place(const char *scratch, const char *folder, const char *entry, GError **error)
+{
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        unlink(folder);
+    if (!files_make_folder(folder, error))
+        return false;
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    bool is_there = is_intact(entry);
+    if (!is_there) {
+        files_remove_tree(entry);
+        is_there = rename(scratch, entry) == 0 || is_intact(entry) ||
+                   setup_error(error, "cannot store %s: %s", entry, g_strerror(errno));
+    }
+    close(lock);
+    return is_there;
+}
+
+char *cache_store(GChecksum *key, const char *scratch, const char *headers,
                   const char *const *suffixes, GError **error)
 {
-    g_autofree char *headers = tidy(scratch, base, suffixes), *version = version_of(headers);
-    g_autofree char *list = g_build_filename(scratch, "headers", NULL);
-    g_autofree char *cache = g_path_get_dirname(scratch);
+    g_autofree char *version = headers_version(headers), *cache = g_path_get_dirname(scratch);
     g_autofree char *folder = g_build_filename(cache, g_checksum_get_string(key), NULL);
     g_autofree char *entry = g_build_filename(folder, version, NULL);
-
-    bool is_stored = files_write(list, headers, -1, error) && files_make_folder(folder, error);
-    /* Another run may have stored the same build meanwhile. */
-    if (is_stored && rename(scratch, entry) != 0 && errno != ENOTEMPTY && errno != EEXIST)
-        is_stored = setup_error(error, "cannot store %s: %s", entry, g_strerror(errno));
+    keep_only(scratch, suffixes);
+    bool is_stored = seal(scratch, headers, error) && put_in_place(scratch, folder, entry, error);
     files_remove_tree(scratch);
     return is_stored ? g_steal_pointer(&entry) : NULL;
 }

@@ -3,6 +3,7 @@
  * Check does not fork here: the learner's code is already in another process, and the verdict must
  * outlive each test. Its own time limit is off, since a verdict never depends on the clock. */
 #include "judge/cache.h"
+#include "judge/headers.h"
 #include "judge/places.h"
 #include "judge/trial.h"
 
@@ -287,7 +288,7 @@ static GPtrArray *suite_command(const Exercise *exercise)
     words_append(command, WORDS("-Werror=implicit-function-declaration", "-Wl,-Bsymbolic"));
     words_append(command, WORDS("-I", exercise->reference, "-I", chapter, "-I", exercise->folder));
     words_append(command, WORDS("-I", own, "-I", stock, "-I", places()->suite_include));
-    words_append(command, WORDS("-MMD", "-MF", "suite.d", "-o", "suite.so", exercise->suite));
+    words_append(command, WORDS("-MD", "-MF", "suite.d", "-o", "suite.so", exercise->suite));
     words_append(command, WORDS("-lm", "-lc", "-lgcc"));
     return command;
 }
@@ -306,8 +307,10 @@ static char *compile_suite(const Exercise *exercise, const Context *context, GEr
 
     bool succeeded;
     g_autofree char *log = process_run(words_argv(command), scratch, context, &succeeded, error);
-    if (log && succeeded)
-        return cache_store(key, scratch, NULL, WORDS(".so"), error);
+    if (log && succeeded) {
+        g_autofree char *headers = headers_record(scratch, NULL, words_argv(command));
+        return cache_store(key, scratch, headers, WORDS(".so"), error);
+    }
     if (log)
         setup_error(error, "the suite of %s does not compile:\n%s", exercise->name, log);
     files_remove_tree(scratch);

@@ -3,6 +3,7 @@
 #include "judge/advice.h"
 #include "judge/asm_lines.h"
 #include "judge/cache.h"
+#include "judge/headers.h"
 #include "judge/places.h"
 #include "judge/replay.h"
 #include "ptx/ptxas.h"
@@ -71,9 +72,9 @@ static void blame(const char *scratch, const char *log, GError **error)
 typedef char *(*Attempt)(const void *what, bool is_trimmed, const char *scratch,
                          const Context *context, bool *succeeded, GError **error);
 
-/* Without a key the build stays in its scratch folder. */
+/* Without a key the build stays in its scratch folder. Base and flags are for headers_record. */
 static char *build_entry(GChecksum *key, Attempt attempt, const void *what, const char *base,
-                         const Context *context, GError **error)
+                         const char *const *flags, const Context *context, GError **error)
 {
     char *entry = key ? cache_find(context, key) : NULL;
     g_autofree char *scratch = entry ? NULL : cache_scratch(context, error);
@@ -87,9 +88,11 @@ static char *build_entry(GChecksum *key, Attempt attempt, const void *what, cons
         log = attempt(what, false, scratch, context, &succeeded, error);
     }
     g_autofree char *log_path = g_build_filename(scratch, "build.log", NULL);
-    if (log && succeeded && files_write(log_path, log, -1, error))
-        return key ? cache_store(key, scratch, base, KEPT_SUFFIXES, error)
+    if (log && succeeded && files_write(log_path, log, -1, error)) {
+        g_autofree char *headers = key ? headers_record(scratch, base, flags) : NULL;
+        return key ? cache_store(key, scratch, headers, KEPT_SUFFIXES, error)
                    : g_steal_pointer(&scratch);
+    }
     if (log && !succeeded)
         blame(scratch, log, error);
     files_remove_tree(scratch);
@@ -121,8 +124,8 @@ static char *attempt_program(const void *arguments, bool is_trimmed, const char 
     g_autofree char *binary = g_build_filename(scratch, "a.out", NULL);
     words_append(command,
                  WORDS("--keep", "--keep-dir", scratch, "-o", binary, "-cudart", "shared"));
-    words_append(command, WORDS("-Xcompiler", "-g,-MMD,-fno-optimize-sibling-calls", "-Xptxas",
-                                "-v", "-Xfatbin", "-compress=false", "-L", places()->cuda_libdir));
+    words_append(command, WORDS("-Xcompiler", "-g,-MD,-fno-optimize-sibling-calls", "-Xptxas", "-v",
+                                "-Xfatbin", "-compress=false", "-L", places()->cuda_libdir));
     words_append(command, is_trimmed ? WORDS(TRIM_HEADERS) : NULL);
     words_append(command, arguments);
     return process_run(words_argv(command), NULL, context, succeeded, error);
@@ -146,7 +149,8 @@ Built *nvcc_program(const char *const *sources, const char *const *flags, const 
     for (; *sources; sources++)
         checksum_file(key, *sources);
     return built_from(
-        build_entry(key, attempt_program, words_argv(arguments), here, context, error), "a.out");
+        build_entry(key, attempt_program, words_argv(arguments), here, flags, context, error),
+        "a.out");
 }
 
 /* ---- Libraries for the harness ---- */
@@ -203,8 +207,8 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. But
      * nvcc links device code only when it is given a CUDA runtime. */
     g_autoptr(GPtrArray) arguments =
-        words_new("-shared", "-Xcompiler", "-fPIC,-g1,-MMD,-nodefaultlibs", "-Xlinker",
-                  "-Bsymbolic", "-Xptxas", "-v", "-o", "learner.so", NULL);
+        words_new("-shared", "-Xcompiler", "-fPIC,-g1,-MD,-nodefaultlibs", "-Xlinker", "-Bsymbolic",
+                  "-Xptxas", "-v", "-o", "learner.so", NULL);
     /* Under CUDA 12, gcc would remark on the alignment of every tensor map that a kernel takes. */
     words_append(arguments, WORDS("-Xcompiler", "-Wno-psabi"));
     bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
@@ -246,9 +250,12 @@ Built *nvcc_library(const Library *library, const Context *context, GError **err
     checksum_words(key, library->flags);
     checksum_words(key, library->variants);
     each_given(library, checksum_given, key);
+    g_autoptr(GPtrArray) searched = words_new("-I", library->include_folder, NULL);
+    words_append(searched, library->flags);
     GChecksum *kept_as = context->forgets_builds ? NULL : key;
-    Built *built = built_from(build_entry(kept_as, attempt_library, library, NULL, context, error),
-                              "learner.so");
+    Built *built = built_from(
+        build_entry(kept_as, attempt_library, library, NULL, words_argv(searched), context, error),
+        "learner.so");
     if (built)
         built->is_temporary = !kept_as;
     return built;

@@ -158,6 +158,6 @@ char *replay_script(const char *const *arguments, const char *arch, const char *
     g_autofree char *scratch = cache_scratch(context, NULL);
     g_autofree char *path = scratch ? g_build_filename(scratch, "steps.sh", NULL) : NULL;
     if (path && files_write(path, script, -1, NULL))
-        g_free(cache_store(key, scratch, NULL, WORDS(".sh"), NULL));
+        g_free(cache_store(key, scratch, "", WORDS(".sh"), NULL));
     return script;
 }
