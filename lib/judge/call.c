@@ -288,7 +288,7 @@ void suite_call(const SuiteArgument *arguments)
         judging->is_partial |= trial->scale == CASE_SMALL;
         trial_leave(trial);
     }
-    /* Technique is judged on small cases, and on the simulator if that can run the exercise. */
-    if (trial->scale != CASE_SMALL || (judging->gpu && !judging->exercise->needs_arch))
+    /* Technique was judged on the simulator, if that could run the exercise. */
+    if (judging->gpu && !judging->exercise->needs_arch)
         trial_leave(trial);
 }

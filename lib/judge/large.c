@@ -1,27 +1,37 @@
 /* Large cases: run once and whole, with nothing watching, since that is many times faster. */
 #include "judge/trial.h"
 
+static bool is_proven_hang(const Session *session)
+{
+    const GPtrArray *findings = session_findings(session);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->kind == FINDING_HANG)
+            return !finding->is_timeout;
+    }
+    return false;
+}
+
 bool run_whole(Trial *trial, SessionKind kind)
 {
     kind.gives_values = true;
-    Session *session = session_open(trial->judging, trial, kind);
+    session_close(trial->other);
+    Session *session = trial->other = session_open(trial->judging, trial, kind);
     if (!session)
         return false;
     g_autoptr(GBytes) reply = session_try(session, trial);
-    bool hit_limit = session_hit_limit(session);
+    /* Right answers differ manyfold in cost, so to be slow here proves nothing. */
+    if (session_hit_limit(session) && !is_proven_hang(session))
+        return trial->is_right = true;
     /* Only a run with checks can tell a stray load that matters from one of the optimiser's. */
-    bool needs_checks = !kind.has_checks && !hit_limit && session_findings(session)->len > 0;
-    bool has_ended = true;
-    if (hit_limit && kind.trial_budget) {
-        trial->is_right = true;
-    } else if (!needs_checks) {
-        if (!reply)
-            session_explain(session, trial);
-        has_ended = call_judge(trial, session, reply);
+    if (!kind.has_checks && session_findings(session)->len > 0 && !is_proven_hang(session)) {
+        kind.has_checks = true;
+        return run_whole(trial, kind);
     }
-    session_close(session);
-    kind.has_checks = true;
-    return needs_checks ? run_whole(trial, kind) : has_ended;
+    if (!reply)
+        session_explain(session, trial);
+    trial->counted = reply ? session : NULL;
+    return call_judge(trial, session, reply);
 }
 
 bool run_large(Trial *trial)

@@ -182,29 +182,33 @@ static GArray *choose_blocks(const SimLaunch *launch, void *seed)
 bool run_sampled(Trial *trial)
 {
     g_autoptr(GArray) stores = g_array_new(false, false, sizeof(Store));
-    Sample sample = {{.spaces = 1U << PTX_GLOBAL | 1U << PTX_CONST,
-                      .launch_began = launch_began,
-                      .launch_resumed = launch_resumed,
-                      .access = note_access},
-                     trial,
-                     .stores = stores};
+    Sample *sample = trial_keep(g_new(Sample, 1)); /* it must outlive the session */
+    *sample = (Sample){{.spaces = 1U << PTX_GLOBAL | 1U << PTX_CONST,
+                        .launch_began = launch_began,
+                        .launch_resumed = launch_resumed,
+                        .access = note_access},
+                       trial,
+                       .stores = stores};
     uint64_t seed = random_bits();
+    /* Indices overflow in the last blocks, and the budget may not reach to all. */
     SessionKind kind = {.has_checks = true,
-                        .observer = &sample.observer,
-                        .schedule = {.choose_blocks = choose_blocks, .data = &seed},
+                        .observer = &sample->observer,
+                        .schedule = {SIM_REVERSED, .choose_blocks = choose_blocks, .data = &seed},
                         .trial_budget = SAMPLE_BUDGET};
-    if (!(sample.session = session_open(trial->judging, trial, kind)))
+    if (!(sample->session = session_open(trial->judging, trial, kind)))
         return false;
-    g_autoptr(GBytes) reply = session_try(sample.session, trial);
-    close_launch(&sample);
-    bool hit_limit = session_hit_limit(sample.session);
-    report_sound_findings(&sample);
+    g_autoptr(GBytes) reply = session_try(sample->session, trial);
+    close_launch(sample);
+    bool hit_limit = session_hit_limit(sample->session);
+    report_sound_findings(sample);
     if (reply && !hit_limit)
-        compare_final_stores(&sample);
+        compare_final_stores(sample);
     /* With no gaps, a whole run only repeats this one, and says what is wrong with it. */
     bool runs_whole = !trial->has_problem && !hit_limit &&
-                      (!sample.has_gaps || (reply && deserves_whole_run(&sample)));
-    session_close(sample.session);
+                      (!sample->has_gaps || (reply && deserves_whole_run(sample)));
+    if (!runs_whole && reply && !hit_limit && !is_host_misled(sample))
+        trial->counted = sample->session;
+    trial->other = sample->session;
     trial->is_right = !trial->has_problem && !runs_whole;
     return !runs_whole || run_whole(trial, (SessionKind){.trial_budget = COSTLIEST_WHOLE});
 }

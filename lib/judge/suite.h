@@ -38,7 +38,8 @@ extern const char *const suite_cases[];
 void suite_body(void);
 
 /* Two kinds of case reach the sizes that a contract promises. They come last, run only if all
- * before them have passed, and count nothing, so they can have no budgets.
+ * before them have passed, and count only launches and the host's calls. An answer that is too slow
+ * for one is not failed by it, and the suite then ends at CALL.
  *
  * LARGE("n=2100000") runs whole, once, optimised and unobserved. The suite treats it as any other
  * case. It may have 256 MiB of data, and the reference should need a twentieth of the `budget`.

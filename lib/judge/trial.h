@@ -93,7 +93,7 @@ typedef struct {
     bool has_called, is_right, has_problem;
     const char *aside; /* a line that ends each problem of the run in hand, or NULL */
     Session *counted;  /* whose counters and log describe this case */
-    Session *other;    /* for arch */
+    Session *other;    /* one that serves this case alone */
     GArray *operations;
     GPtrArray *garbage; /* freed when the case ends */
     jmp_buf exit;
