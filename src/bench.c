@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "command.h"
+#include "judge/answer.h"
 #include "judge/gpu.h"
 #include "judge/nvcc.h"
 #include "judge/places.h"
@@ -75,12 +76,8 @@ static bool add_contender(const Bench *bench, GPtrArray *arguments, const Exerci
 
 static bool is_started(const Exercise *exercise)
 {
-    char *text;
-    gsize length;
-    if (!g_file_get_contents(exercise->file, &text, &length, NULL))
-        return false;
-    g_autoptr(GBytes) source = g_bytes_new_take(text, length);
-    return !exercise_is_untouched(exercise, source);
+    g_autoptr(GBytes) answer = answer_read(exercise, exercise->file, NULL);
+    return answer && !exercise_is_untouched(exercise, answer);
 }
 
 static bool add_exercise(const Bench *bench, GPtrArray *arguments, const Exercise *exercise,

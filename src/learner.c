@@ -140,7 +140,7 @@ Score learner_score(const Learner *learner)
 
 void print_score(Score score)
 {
-    print_styled(stdout, BOLD, "Your score: %.4g of %.0f points", score.points, score.possible);
+    print_styled(stdout, BOLD, "Your score: %.4g of %.10g points", score.points, score.possible);
     printf(" (%u of %u exercises passed)\n", score.passed, score.count);
 }
 

@@ -86,7 +86,7 @@ static void print_credit(const Verdict *verdict)
     const char *reason = ((const Problem *)verdict->problems->pdata[0])->reason;
     printf(" (%s", reason);
     if (verdict->credit[ASPECT_VALUE] > 0)
-        printf("; %.3g of %d points", verdict_score(verdict) * verdict->exercise->points,
+        printf("; %.3g of %g points", verdict_score(verdict) * verdict->exercise->points,
                verdict->exercise->points);
     putchar(')');
 }

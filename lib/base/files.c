@@ -32,6 +32,28 @@ GPtrArray *files_list(const char *folder)
     return names;
 }
 
+static void add_tree(GPtrArray *paths, const char *root, const char *inside, int depth)
+{
+    enum { DEEPEST = 8 }; /* links may lead in a circle */
+    g_autofree char *folder = g_build_filename(root, inside, NULL);
+    g_autoptr(GPtrArray) names = files_list(folder);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(inside, names->pdata[i], NULL);
+        g_autofree char *whole = g_build_filename(root, path, NULL);
+        if (g_file_test(whole, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+        else if (depth < DEEPEST)
+            add_tree(paths, root, path, depth + 1);
+    }
+}
+
+GPtrArray *files_list_tree(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    add_tree(paths, folder, "", 0);
+    return paths;
+}
+
 bool files_make_folder(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0777) == 0 ||

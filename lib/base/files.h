@@ -20,6 +20,9 @@ bool setup_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The names in a folder, sorted, without hidden ones. Empty if it cannot be read. */
 GPtrArray *files_list(const char *folder);
 
+/* The same of the ordinary files at any depth, as paths within the folder. */
+GPtrArray *files_list_tree(const char *folder);
+
 bool files_make_folder(const char *path, GError **error);
 
 /* Makes the folder if need be, and replaces the file in one step. A length of -1 means a string. */

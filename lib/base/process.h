@@ -4,7 +4,12 @@
 
 #include "base/files.h"
 
-typedef enum { PHASE_COMPILE, PHASE_RUN, PHASE_RUN_ON_GPU } Phase;
+typedef enum {
+    PHASE_COMPILE,
+    PHASE_RUN,
+    PHASE_RUN_PROGRAM, /* a whole program, which may write in its folder */
+    PHASE_RUN_ON_GPU,
+} Phase;
 
 /* How work is done. All zeros is the user's cache, no sandbox and no cancelling. */
 typedef struct {

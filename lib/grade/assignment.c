@@ -127,9 +127,7 @@ static bool read_weights(Assignment *assignment, GKeyFile *file, GError **error)
         const char *key = ASPECT_KEYS[aspect];
         if (is_given && !g_key_file_has_key(file, "weights", key, NULL))
             return setup_error(error, "[weights] needs all of value, safety and technique");
-        Verdict only_this = {.state = VERDICT_FAILED};
-        only_this.credit[aspect] = 1;
-        assignment->weights[aspect] = verdict_score(&only_this);
+        assignment->weights[aspect] = assignment->items[0].exercise->weights[aspect];
         if (!read_number(file, "weights", key, &assignment->weights[aspect], error))
             return false;
         sum += assignment->weights[aspect];

@@ -6,8 +6,6 @@
 
 enum { GRADE_FORMAT = 1 }; /* of course files and of everything that grading stores */
 
-#define ASPECT_KEYS WORDS("value", "safety", "technique")
-
 /* Those of grades.csv that are not a part of the assignment. */
 #define GRADES_COLUMNS WORDS("student", "id", "score", "max_score", "status", "late_days", "notes")
 

@@ -1,6 +1,7 @@
 #include "grade/choice.h"
 
 #include "grade/text.h"
+#include "judge/answer.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-/* jail compile|run|gpu UID FOLDER COMMAND...
+/* jail compile|run|program|gpu UID FOLDER COMMAND...
  *
  * The last step before a command that sees a student's code. It becomes UID, unless that is 0,
- * sets limits that the command cannot raise, and filters system calls. A running program can
- * neither fork nor write a file, so one process's limits are the whole program's.
+ * sets limits that the command cannot raise, and filters system calls. A running program cannot
+ * fork, so one process's limits are the whole program's.
  *
  * It is a program of its own, on libc alone, because it starts for every build and run. */
 #include <err.h>
@@ -14,6 +14,7 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,6 +126,23 @@ static void allow_computing(void)
         decide(calls[i], ALLOW);
 }
 
+/* Links are left out: the judge reads what the program leaves. */
+static void allow_writing_files(void)
+{
+    // clang-format off
+    static const unsigned calls[] = {
+        SYS_openat, SYS_pwrite64, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_statx, SYS_getdents64,
+        SYS_mkdirat, SYS_unlinkat, SYS_renameat, SYS_chdir, SYS_umask,
+#ifdef __x86_64__
+        SYS_creat, SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename, SYS_lstat,
+#endif
+    };
+    // clang-format on
+
+    for (size_t i = 0; i < COUNT(calls); i++)
+        decide(calls[i], ALLOW);
+}
+
 static void install_filter(unsigned otherwise)
 {
     emit(BPF_RET | BPF_K, otherwise, 0);
@@ -132,7 +150,7 @@ static void install_filter(unsigned otherwise)
         err(CANNOT_START, "cannot filter system calls");
 }
 
-/* ---- The three phases ---- */
+/* ---- The phases ---- */
 
 static void limit(int resource, rlim_t most)
 {
@@ -155,12 +173,14 @@ static void confine_compiler(void)
 }
 
 /* The judge sets the limit on CPU time, since passing it is a finding. */
-static void confine_program(void)
+static void confine_program(bool may_write)
 {
     limit(RLIMIT_AS, MIB(768));
     limit(RLIMIT_STACK, MIB(8));
     limit(RLIMIT_NPROC, 64);
-    limit(RLIMIT_FSIZE, 0);
+    limit(RLIMIT_FSIZE, may_write ? MIB(64) : 0);
+    if (may_write)
+        allow_writing_files();
     allow_threads_but_no_processes();
     allow_computing();
     install_filter(FAIL(ENOSYS));
@@ -181,7 +201,7 @@ static void confine_gpu_program(void)
 int main(int argc, char **argv)
 {
     if (argc < 5)
-        errx(CANNOT_START, "usage: jail compile|run|gpu UID FOLDER COMMAND...");
+        errx(CANNOT_START, "usage: jail compile|run|program|gpu UID FOLDER COMMAND...");
     uid_t uid = (uid_t)strtoul(argv[2], NULL, 10);
     if (uid && (setgroups(0, NULL) != 0 || setgid(uid) != 0 || setuid(uid) != 0))
         err(CANNOT_START, "cannot become user %u", uid);
@@ -199,7 +219,7 @@ int main(int argc, char **argv)
     else if (strcmp(argv[1], "gpu") == 0)
         confine_gpu_program();
     else
-        confine_program();
+        confine_program(strcmp(argv[1], "program") == 0);
     execv(argv[4], argv + 4);
     err(CANNOT_START, "cannot run %s", argv[4]);
 }

@@ -104,7 +104,8 @@ static void add_bubblewrap(const Sandbox *sandbox, GPtrArray *command, Phase pha
                                        : WORDS("--unshare-user"));
     mount(command, "--dev-bind", "/dev/null", "/dev/null");
     show_all(sandbox, command,
-             WORDS("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", places()->jail));
+             WORDS("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", places()->jail,
+                   places()->standin_dir));
 
     if (phase == PHASE_COMPILE) {
         g_autofree char *nvcc = g_build_filename(places()->cuda_root, "bin/nvcc", NULL);
@@ -116,18 +117,21 @@ static void add_bubblewrap(const Sandbox *sandbox, GPtrArray *command, Phase pha
              *program; program++)
             show_compiler(sandbox, command, *program);
     } else {
-        show_all(sandbox, command, WORDS(places()->harness, places()->standin_dir));
+        show(sandbox, command, places()->harness);
     }
     if (phase == PHASE_RUN_ON_GPU)
         show_gpu(sandbox, command);
-    mount(command, phase == PHASE_COMPILE ? "--bind" : "--ro-bind", folder, folder);
+    mount(command, phase == PHASE_COMPILE || phase == PHASE_RUN_PROGRAM ? "--bind" : "--ro-bind",
+          folder, folder);
     words_append(command, WORDS("--remount-ro", "/", "--chdir", "/"));
 }
 
 static GStrv wrap(Phase phase, const char *folder, const char *const *argv, void *data)
 {
-    static const char *const phase_names[] = {
-        [PHASE_COMPILE] = "compile", [PHASE_RUN] = "run", [PHASE_RUN_ON_GPU] = "gpu"};
+    static const char *const phase_names[] = {[PHASE_COMPILE] = "compile",
+                                              [PHASE_RUN] = "run",
+                                              [PHASE_RUN_PROGRAM] = "program",
+                                              [PHASE_RUN_ON_GPU] = "gpu"};
     const Sandbox *sandbox = data;
     g_autofree char *uid = g_strdup_printf("%u", sandbox->uid);
     GPtrArray *command = words_new(NULL, NULL);

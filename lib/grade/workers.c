@@ -39,18 +39,17 @@ static void count_instructions(const JudgedRun *run, void *count)
         *(unsigned *)count += g_ascii_isalpha(at[2]) || at[2] == '@';
 }
 
-static Verdict *judge_confined(const Work *work, const Item *item, const char *path,
+static Verdict *judge_confined(const Work *work, const Item *item, GBytes *answer,
                                Inspector inspector, GError **error)
 {
-    g_autofree char *name = g_strconcat(item->exercise->name, ".cu", NULL);
     JudgeOptions options = {
         .backend = work->store->assignment->uses_gpu ? BACKEND_GPU : BACKEND_SIM,
         .seed = work->store->seed,
-        .shown_as = name,
+        .shown_as = item->exercise->files[0],
         .inspector = inspector,
     };
     return sandbox_enter(work->sandbox, &options.context, error)
-               ? judge_file(item->exercise, path, &options)
+               ? judge_answer(item->exercise, answer, &options)
                : NULL;
 }
 
@@ -89,8 +88,11 @@ static bool judge_solution(const Work *work, guint index, GError **error)
 {
     const Item *item = work->items->pdata[index];
     unsigned instructions = 0;
+    g_autoptr(GBytes) solution = answer_read(item->exercise, item->exercise->solution, error);
+    if (!solution)
+        return false;
     g_autoptr(Verdict) verdict =
-        judge_confined(work, item, item->exercise->solution,
+        judge_confined(work, item, solution,
                        (Inspector){.began = count_instructions, .data = &instructions}, error);
     if (!verdict)
         return false;
@@ -127,7 +129,7 @@ static bool judge_key(const Work *work, guint index, GError **error)
         return setup_error(error, "the course changed while %s was waiting", key);
     }
 
-    g_autoptr(Verdict) verdict = judge_confined(work, item, path, (Inspector){0}, error);
+    g_autoptr(Verdict) verdict = judge_confined(work, item, source, (Inspector){0}, error);
     if (!verdict)
         return false;
     g_autofree char *stock = files_read_in(work->scratch, item->exercise->name);

@@ -15,6 +15,13 @@ noinst_LIBRARIES += %D%/libjudge.a
 	%D%/problems.c %D%/progress.c %D%/progress.h %D%/repeating.c %D%/repeating.h %D%/sampled.c \
 	%D%/session.c %D%/technique.c %D%/trial.h %D%/verdict.c
 
+## What an instructor's exercise may ask for, and the answers that come back.
+%C%_libjudge_a_SOURCES += \
+	%D%/answer.c %D%/answer.h %D%/binary_output.c %D%/figures.c %D%/figures.h %D%/given.c \
+	%D%/given.h %D%/linkage.c %D%/linkage.h %D%/notebook.c %D%/notebook.h %D%/output.c \
+	%D%/output.h %D%/parts.c %D%/parts.h %D%/program_cases.c %D%/program_run.c \
+	%D%/program_run.h %D%/slips.c %D%/slips.h %D%/terms.c %D%/terms.h
+
 pkglibexec_PROGRAMS += %D%/harness
 %C%_harness_SOURCES = %D%/harness.c %D%/protocol.h
 %C%_harness_CFLAGS = $(BASE_CFLAGS)

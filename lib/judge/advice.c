@@ -15,10 +15,7 @@ static const struct {
      "Only device code has __CUDA_ARCH__; use cudaGetDeviceProperties."},
     {"value of type \"void \\*\" cannot be (used to initialize|assigned to)",
      "CUDA is C++, so malloc needs a cast: (float *)malloc(size)."},
-    {"(unrecognized token|stray|extended character|invalid multibyte|is undefined)[\\s\\S]*"
-     "\\xe2\\x80[\\x9c\\x9d]|extended character \\xe2\\x80[\\x98\\x99]",
-     "Retype the typographic quotes that were pasted in as plain \" or '."},
-    {"extended character (?!\\xe2\\x80[\\x98\\x99\\x9c\\x9d])",
+    {"extended character",
      "Retype it: pasted text often has dashes and spaces that only look plain."},
     {"\"__(shfl(_up|_down|_xor)?|ballot|any|all)\" is undefined|'(shfl|vote)' without '\\.sync'",
      "Use the _sync form with a mask: __shfl_down_sync(0xffffffff, v, 1)."},

@@ -1,7 +1,7 @@
 /* CALL: turns a suite's arguments into a request, and has each build answer it. The optimiser both
  * hides mistakes and invents them, so safety is judged on the -G build and all else on the
  * optimised one. */
-#include "judge/trial.h"
+#include "judge/parts.h"
 
 #include <string.h>
 
@@ -209,8 +209,10 @@ bool call_judge(Trial *trial, Session *session, GBytes *reply)
         trial->is_right &= compare_text(trial, session);
         trial->is_right &= host_kept_out(trial, session);
         trial->is_right &= libraries_kept_out(trial, session);
-        if (kind->is_counted)
+        if (kind->is_counted) {
             trial->counted = session;
+            figures_add_case(trial);
+        }
     }
     if (!has_ended || kind->gives_values)
         keep_printed(trial, session);

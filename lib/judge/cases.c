@@ -4,8 +4,8 @@
  * outlive each test. Its own time limit is off, since a verdict never depends on the clock. */
 #include "judge/cache.h"
 #include "judge/headers.h"
+#include "judge/parts.h"
 #include "judge/places.h"
-#include "judge/trial.h"
 
 #include <check.h>
 #include <dlfcn.h>
@@ -143,7 +143,7 @@ static bool has_work(const Trial *trial)
         if (buffer_is_output(buffer) && buffer->compared && buffer->role != ROLE_RETURN)
             return true;
     }
-    return trial->lines->len > 0;
+    return trial->lines->len > 0 || trial->needs_kernels;
 }
 
 static bool run_case(Judging *judging, const char *text)
@@ -262,6 +262,8 @@ static GPtrArray *choose_cases(Judging *judging, const char *const *all)
         for (CaseScale scale = CASE_SMALL; scale <= CASE_SAMPLED; scale++)
             for (guint i = 0; i < count; i++)
                 words_append(chosen, scale_of(all[i]) == scale ? WORDS(all[i]) : NULL);
+    } else if (g_strv_contains(all, only) && scale_of(only) == CASE_SMALL) {
+        words_append(chosen, WORDS(only));
     } else if (strchr(only, '=')) {
         g_ptr_array_add(chosen, resized(judging, all[0], only));
     } else if (!g_ascii_string_to_unsigned(only, 10, 1, count, &number, NULL)) {
@@ -275,19 +277,33 @@ static GPtrArray *choose_cases(Judging *judging, const char *const *all)
     return chosen;
 }
 
+void run_cases(Judging *judging, const char *const *cases, void (*body)(void))
+{
+    running.judging = judging;
+    running.body = body;
+    running.cases = choose_cases(judging, cases);
+    judging->verdict->cases = running.cases->len;
+    judging->verdict->cases_right = judging->empty_cases_right = 0;
+    if (!judging->is_over)
+        run_under_check(judging);
+    g_ptr_array_unref(running.cases);
+}
+
 /* ---- Loading ---- */
 
 static GPtrArray *suite_command(const Exercise *exercise)
 {
     g_autofree char *chapter = g_path_get_dirname(exercise->reference);
     g_autofree char *own = g_build_filename(exercise->root, "tests", "exercises", NULL);
+    g_autofree char *suites = g_build_filename(own, exercise->chapter, NULL);
     g_autofree char *stock = g_build_filename(places()->course, "tests", "exercises", NULL);
     /* The one compiler that an installed copy can count on is nvcc's. */
     GPtrArray *command = words_new(places()->host_compiler, "-x", "c", "-nodefaultlibs", NULL);
     words_append(command, WORDS("-std=gnu11", "-O1", "-ffp-contract=off", "-shared", "-fPIC"));
     words_append(command, WORDS("-Werror=implicit-function-declaration", "-Wl,-Bsymbolic"));
     words_append(command, WORDS("-I", exercise->reference, "-I", chapter, "-I", exercise->folder));
-    words_append(command, WORDS("-I", own, "-I", stock, "-I", places()->suite_include));
+    words_append(command,
+                 WORDS("-I", suites, "-I", own, "-I", stock, "-I", places()->suite_include));
     words_append(command, WORDS("-MD", "-MF", "suite.d", "-o", "suite.so", exercise->suite));
     words_append(command, WORDS("-lm", "-lc", "-lgcc"));
     return command;
@@ -328,16 +344,13 @@ void run_suite(Judging *judging)
     g_autofree char *path = g_build_filename(entry, "suite.so", NULL);
     void *module = dlopen(path, RTLD_NOW);
     const char *const *cases = module ? dlsym(module, "suite_cases") : NULL;
-    if (!cases || !(*(void **)&running.body = dlsym(module, "suite_body"))) {
+    void (*body)(void);
+    if (!cases || !(*(void **)&body = dlsym(module, "suite_body"))) {
         judging_fault(judging, "cannot load the suite: %s", dlerror());
     } else {
-        running.judging = judging;
-        running.cases = choose_cases(judging, cases);
-        judging->verdict->cases = running.cases->len;
-        judging->verdict->cases_right = judging->empty_cases_right = 0;
+        g_autoptr(GPtrArray) own = part_cases(judging, cases);
         if (!judging->is_over)
-            run_under_check(judging);
-        g_ptr_array_unref(running.cases);
+            run_cases(judging, words_argv(own), body);
     }
     if (module)
         dlclose(module);

@@ -2,10 +2,11 @@
 
 #include "base/process.h"
 #include "judge/places.h"
+#include "judge/terms.h"
 
 #include <string.h>
 
-enum { DEFAULT_POINTS = 10, DEFAULT_BUDGET = 200 };
+enum { DEFAULT_BUDGET = 200 };
 
 static void exercise_free(void *data)
 {
@@ -23,6 +24,7 @@ static void exercise_free(void *data)
     g_strfreev(e->sources);
     g_strfreev(e->flags);
     g_strfreev(e->other_archs);
+    terms_free(e);
     g_free(e);
 }
 
@@ -71,7 +73,6 @@ static bool read_settings(Exercise *exercise, const char *path, GError **error)
     if (read_number(ini, "format", 0) != COURSE_FORMAT)
         return setup_error(error, "this warpschool reads only format=%d", COURSE_FORMAT);
     exercise->order = read_number(ini, "order", -1);
-    exercise->points = read_number(ini, "points", DEFAULT_POINTS);
     exercise->gpu_arch = read_number(ini, "gpu_arch", 0);
     exercise->budget = read_number(ini, "budget", DEFAULT_BUDGET);
     exercise->entry = read_text(ini, "entry");
@@ -85,6 +86,8 @@ static bool read_settings(Exercise *exercise, const char *path, GError **error)
     exercise->other_archs = read_list(ini, "other_archs");
     if (!exercise->entry)
         exercise->entry = g_strdup(exercise->name);
+    if (!terms_read(exercise, ini, error))
+        return false;
 
     g_auto(GStrv) left = g_key_file_get_keys(ini, "exercise", NULL, NULL);
     if (left[0])
@@ -209,42 +212,4 @@ char *exercise_title(const Exercise *exercise)
     const char *text = lesson ? files_skip_bom(lesson) : NULL;
     return text && g_str_has_prefix(text, "# ") ? g_strndup(text + 2, strcspn(text + 2, "\r\n"))
                                                 : g_strdup(exercise->name);
-}
-
-/* ---- Untouched stubs ---- */
-
-static GString *without_space_and_comments(const char *text)
-{
-    GString *code = g_string_new(NULL);
-    char quote = 0;
-    for (text = files_skip_bom(text); *text; text++) {
-        if (quote) {
-            if (*text == '\\' && text[1])
-                g_string_append_c(code, *text++);
-            else if (*text == quote || *text == '\n')
-                quote = 0;
-            if (*text != '\r')
-                g_string_append_c(code, *text);
-        } else if (g_str_has_prefix(text, "//")) {
-            text += strcspn(text, "\n") - 1;
-        } else if (g_str_has_prefix(text, "/*") && strstr(text + 2, "*/")) {
-            text = strstr(text + 2, "*/") + 1;
-        } else if (!g_ascii_isspace(*text)) {
-            quote = *text == '"' || *text == '\'' ? *text : 0;
-            g_string_append_c(code, *text);
-        }
-    }
-    return code;
-}
-
-bool exercise_is_untouched(const Exercise *exercise, GBytes *source)
-{
-    size_t length;
-    const char *bytes = g_bytes_get_data(source, &length);
-    g_autofree char *text = g_strndup(length ? bytes : "", length), *stub = NULL;
-    if (!g_file_get_contents(exercise->pristine, &stub, NULL, NULL))
-        return false;
-    g_autoptr(GString) theirs = without_space_and_comments(text);
-    g_autoptr(GString) ours = without_space_and_comments(stub);
-    return g_string_equal(theirs, ours);
 }

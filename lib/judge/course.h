@@ -7,10 +7,23 @@
 
 enum { COURSE_FORMAT = 1 };
 
+typedef enum { ASPECT_VALUE, ASPECT_SAFETY, ASPECT_TECHNIQUE, ASPECTS } Aspect;
+#define ASPECT_KEYS ((const char *const[]){"value", "safety", "technique", NULL})
+
+typedef struct Part Part; /* terms.h */
+
+/* How a whole program's output is compared. */
+typedef struct {
+    double tolerance;
+    GRegex *ignored; /* lines, or NULL */
+    bool in_any_order;
+} OutputRules;
+
 /* Paths are absolute, and lists end in NULL. */
 typedef struct {
     char *name, *chapter; /* "vector_add", "01-first-steps" */
-    int order, points;
+    int order;
+    double points, weights[ASPECTS]; /* the weights are in any unit */
 
     char *root;      /* holds the three trees */
     char *folder;    /* ROOT/exercises/CHAPTER/NAME: README.md, hints.md and given files */
@@ -29,6 +42,14 @@ typedef struct {
     char *bench;            /* its workload for `warpschool bench`, or NULL */
     char *stub_fails;       /* or NULL */
     int budget;             /* millions of warp instructions before the suite counts as hung */
+
+    GStrv files;        /* the names of those that the learner edits; the first is file's */
+    GStrv given;        /* what the lesson's folder gives, besides what is seen to be needed */
+    char *given_folder; /* where the given files lie, as they were given */
+    GStrv allowed;      /* libraries */
+    bool is_program, needs_c_linkage;
+    OutputRules output;
+    GPtrArray *parts; /* of Part; at least one */
 } Exercise;
 
 typedef struct {
@@ -51,9 +72,6 @@ const Exercise *course_find(const Course *course, const char *word, GError **err
 GPtrArray *course_select(const Course *course, const char *const *words, GError **error);
 
 char *exercise_title(const Exercise *exercise);
-
-/* Whether a source differs from the stub only in white space and comments. */
-bool exercise_is_untouched(const Exercise *exercise, GBytes *source);
 
 /* The candidate that a mistyped word most likely meant, or NULL. */
 const char *nearest_word(const char *word, const char *const *candidates);

@@ -2,60 +2,36 @@
  * one. The GPU runs last and only what has passed, so it can only lower a verdict. */
 #include "base/text.h"
 #include "config.h"
+#include "judge/given.h"
 #include "judge/gpu.h"
+#include "judge/parts.h"
 #include "judge/places.h"
-#include "judge/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-enum { LARGEST_SOURCE = 1 << 20 };
 
 #define SIMULATED_ARCH "80"
 
 /* ---- Building ---- */
 
-static GBytes *read_source(const char *path, GError **error)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_SOURCE)) {
-        g_set_error(error, BASE_ERROR, BASE_ERROR_COMPILE,
-                    "error: a source must be an ordinary file of at most %d bytes\n",
-                    LARGEST_SOURCE);
-        return NULL;
-    }
-    char *bytes;
-    size_t length;
-    if (!g_file_get_contents(path, &bytes, &length, error))
-        return NULL;
-    g_autoptr(GBytes) source = g_bytes_new_take(bytes, length);
-    if (!memchr(bytes, 0, length))
-        return g_steal_pointer(&source);
-    g_set_error_literal(error, BASE_ERROR, BASE_ERROR_COMPILE,
-                        "error: the file is not text that nvcc can read; save it as UTF-8\n");
-    return NULL;
-}
-
 /* For the simulator, unless an arch is given. */
-static Built *build(const Exercise *exercise, const char *path, GBytes *source, const char *arch,
-                    const Context *context, GError **error)
+static Built *build(const Judging *judging, const char *arch, GError **error)
 {
-    g_autofree char *name = g_path_get_basename(exercise->file);
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *neighbours = g_path_get_dirname(absolute);
+    const Exercise *exercise = judging->exercise;
+    g_autoptr(GPtrArray) units = answer_units(exercise, judging->source);
     g_autoptr(GPtrArray) variants = words_new("debug", NULL);
     words_append(variants, (const char *const *)exercise->other_archs);
     arch = arch ? arch : exercise->needs_arch;
-    Library library = {.name = name,
-                       .source = source,
-                       .given_folder = exercise->folder,
-                       .sources = (const char *const *)exercise->sources,
-                       .include_folder = context->wrap ? NULL : neighbours,
+    Library library = {.name = judging->file_name,
+                       .source = judging->source,
+                       .given_folder = exercise->given_folder,
+                       .given = words_argv(judging->given),
+                       .units = words_argv(units),
+                       .is_program = exercise->is_program,
                        .flags = (const char *const *)exercise->flags,
                        .arch = arch ? arch : SIMULATED_ARCH,
                        .variants = arch ? NULL : words_argv(variants)};
-    return nvcc_library(&library, context, error);
+    return nvcc_library(&library, &judging->options->context, error);
 }
 
 Built *build_given_module(const Judging *judging, GError **error)
@@ -65,8 +41,11 @@ Built *build_given_module(const Judging *judging, GError **error)
         setup_error(error, "%s has no module", exercise->name);
         return NULL;
     }
-    g_autofree char *path = g_build_filename(exercise->folder, exercise->module, NULL);
-    g_autoptr(GBytes) source = read_source(path, error);
+    g_autofree char *path = g_build_filename(exercise->given_folder, exercise->module, NULL);
+    char *text;
+    size_t length;
+    g_autoptr(GBytes) source =
+        g_file_get_contents(path, &text, &length, error) ? g_bytes_new_take(text, length) : NULL;
     const Context *given = &judging->options->context;
     Context trusting = {given->cache, .cancelled = given->cancelled, .data = given->data};
     /* The oldest target that the simulator and every supported toolkit share. */
@@ -132,7 +111,10 @@ static bool is_going_well(const Judging *judging)
 
 static void run_on_simulator(Judging *judging)
 {
-    run_suite(judging);
+    if (judging->exercise->is_program)
+        run_program_cases(judging);
+    else
+        run_suite(judging);
     g_clear_pointer(&judging->debug, session_close);
     g_clear_pointer(&judging->optimised, session_close);
     for (int i = 0; i < OTHER_ORDERS; i++)
@@ -157,7 +139,7 @@ static char *reason_to_spare_gpu(const Judging *judging)
     return NULL;
 }
 
-static void run_on_gpu(Judging *judging, const char *path)
+static void run_on_gpu(Judging *judging)
 {
     const Exercise *exercise = judging->exercise;
     Verdict *verdict = judging->verdict;
@@ -172,8 +154,7 @@ static void run_on_gpu(Judging *judging, const char *path)
     g_autofree char *arch =
         exercise->needs_arch ? NULL : g_strdup_printf("%d", gpu_probe()->target);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Built) built =
-        build(exercise, path, judging->source, arch, &judging->options->context, &error);
+    g_autoptr(Built) built = build(judging, arch, &error);
     if (!built) {
         explain_build_error(judging, error);
     } else if ((judging->gpu = gpu_session_open(judging, built))) {
@@ -183,16 +164,22 @@ static void run_on_gpu(Judging *judging, const char *path)
     }
 }
 
-static void run_file(Judging *judging, const char *path)
+void judging_run(Judging *judging)
+{
+    refuse_kernel_as_entry(judging);
+    if (is_going_well(judging) && !judging->exercise->needs_arch)
+        run_on_simulator(judging);
+    if (is_going_well(judging) && !judging->exercise->is_program)
+        run_on_gpu(judging);
+}
+
+/* Leaves the judging with a build, or with the reason why there is none. */
+static void prepare(Judging *judging)
 {
     const Exercise *exercise = judging->exercise;
     const JudgeOptions *options = judging->options;
     Verdict *verdict = judging->verdict;
-    g_autoptr(GError) error = NULL;
-    judging->source = read_source(path, &error);
-    if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT) ||
-        (!error && !options->judges_untouched &&
-         exercise_is_untouched(exercise, judging->source))) {
+    if (!options->judges_untouched && exercise_is_untouched(exercise, judging->source)) {
         verdict->state = VERDICT_NOT_STARTED;
         return;
     }
@@ -201,11 +188,9 @@ static void run_file(Judging *judging, const char *path)
                       gpu_probe()->trouble ? gpu_probe()->trouble : "there is no GPU here");
         return;
     }
-    if (judging->source) {
-        verdict->source_digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, judging->source);
-        judging->built = build(exercise, path, judging->source, NULL, &options->context, &error);
-    }
-    if (!judging->built) {
+    g_autoptr(GError) error = NULL;
+    verdict->source_digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, judging->source);
+    if (!(judging->built = build(judging, NULL, &error))) {
         explain_build_error(judging, error);
         return;
     }
@@ -217,11 +202,6 @@ static void run_file(Judging *judging, const char *path)
 
     if (exercise->needs_arch)
         refuse_compiled_libraries(judging, ptx);
-    refuse_kernel_as_entry(judging);
-    if (is_going_well(judging) && !exercise->needs_arch)
-        run_on_simulator(judging);
-    if (is_going_well(judging))
-        run_on_gpu(judging, path);
 }
 
 /* ---- The verdict ---- */
@@ -244,37 +224,64 @@ static void award_credit(const Judging *judging)
         verdict->credit[aspect] = aspect == ASPECT_VALUE || is_met[aspect] ? share : 0;
 }
 
-Verdict *judge_file(const Exercise *exercise, const char *path, const JudgeOptions *options)
+void judging_conclude(Judging *judging)
 {
-    Verdict *verdict = g_new0(Verdict, 1);
-    verdict->exercise = exercise;
-    verdict->problems = g_ptr_array_new_with_free_func(problem_free);
-    verdict->budgets = g_ptr_array_new_with_free_func(budget_free);
-
-    g_autofree char *short_path = files_short_path(path),
-                    *name = g_path_get_basename(exercise->file);
-    g_autoptr(GHashTable) complaints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Judging judging = {.exercise = exercise,
-                       .options = options,
-                       .shown_as =
-                           g_intern_string(options->shown_as ? options->shown_as : short_path),
-                       .file_name = name,
-                       .verdict = verdict,
-                       .complaints = complaints};
-    run_file(&judging, path);
-
+    Verdict *verdict = judging->verdict;
     /* A signal that cancels us may have killed a child first, which proves nothing. */
-    if (context_cancelled(&options->context))
+    if (context_cancelled(&judging->options->context))
         verdict->state = VERDICT_CANCELLED;
     if (verdict->state == VERDICT_PASSED && verdict->problems->len > 0)
         verdict->state = VERDICT_FAILED;
     if (verdict->state == VERDICT_PASSED || verdict->state == VERDICT_FAILED)
-        award_credit(&judging);
+        award_credit(judging);
     sort_problems(verdict);
+}
+
+/* There is an answer, or else the error says why not. */
+static Verdict *judge(const Exercise *exercise, GBytes *answer, const GError *error,
+                      const JudgeOptions *options)
+{
+    g_autoptr(GHashTable) complaints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) given = given_sources(exercise);
+    Judging judging = {.exercise = exercise,
+                       .options = options,
+                       .shown_as = g_intern_string(options->shown_as),
+                       .file_name = exercise->files[0],
+                       .source = answer,
+                       .given = given,
+                       .verdict = verdict_new(exercise),
+                       .complaints = complaints};
+    if (answer)
+        prepare(&judging);
+    else if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        judging.verdict->state = VERDICT_NOT_STARTED;
+    else
+        explain_build_error(&judging, error);
+
+    if (judging.built && is_going_well(&judging))
+        judge_parts(&judging);
+    else
+        judging_conclude(&judging);
     built_free(judging.built);
     g_clear_pointer(&judging.usages, g_hash_table_unref);
-    g_clear_pointer(&judging.source, g_bytes_unref);
-    return verdict;
+    return judging.verdict;
+}
+
+Verdict *judge_answer(const Exercise *exercise, GBytes *answer, const JudgeOptions *options)
+{
+    return judge(exercise, answer, NULL, options);
+}
+
+Verdict *judge_file(const Exercise *exercise, const char *path, const JudgeOptions *options)
+{
+    g_autofree char *short_path = files_short_path(path);
+    const char *name = options->shown_as ? options->shown_as : short_path;
+    g_autofree char *inside = g_build_filename(name, exercise->files[0], NULL);
+    JudgeOptions named = *options;
+    named.shown_as = g_file_test(path, G_FILE_TEST_IS_DIR) && !is_source_name(path) ? inside : name;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) answer = answer_read(exercise, path, &error);
+    return judge(exercise, answer, error, &named);
 }
 
 char *judge_exercise_digest(const Exercise *exercise)
@@ -290,12 +297,6 @@ char *judge_exercise_digest(const Exercise *exercise)
     checksum_folder(sum, helpers, WORDS(".h"));
     checksum_folder(sum, chapter, WORDS(".c", ".h"));
     checksum_folder(sum, exercise->reference, WORDS(".c", ".h", ".ini"));
-    checksum_folder(sum, exercise->folder, WORDS(".h", ".cuh"));
-    g_autoptr(GPtrArray) given = words_new(exercise->module, NULL);
-    words_append(given, (const char *const *)exercise->sources);
-    for (guint i = 0; i < given->len; i++) {
-        g_autofree char *path = g_build_filename(exercise->folder, given->pdata[i], NULL);
-        checksum_file(sum, path);
-    }
+    terms_checksum(sum, exercise);
     return g_strdup(g_checksum_get_string(sum));
 }

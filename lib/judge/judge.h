@@ -5,13 +5,12 @@
 #define WARPSCHOOL_JUDGE_H
 
 #include "device/device.h"
-#include "judge/course.h"
+#include "judge/answer.h"
 #include "judge/nvcc.h"
 
 #include <jansson.h>
 
 typedef enum { BACKEND_AUTO, BACKEND_SIM, BACKEND_GPU } Backend;
-typedef enum { ASPECT_VALUE, ASPECT_SAFETY, ASPECT_TECHNIQUE, ASPECTS } Aspect;
 
 typedef enum {
     VERDICT_PASSED,
@@ -26,10 +25,11 @@ typedef enum {
 typedef struct {
     const char *reason; /* static: a kind of finding, or another that docs/exercises.md lists */
     Aspect aspect;
-    SourceLine at;   /* the judged file goes by JudgeOptions.shown_as */
-    char *message;   /* one line */
-    char *text;      /* all of it, for a terminal; ends in a newline */
-    char *case_name; /* "n=100", or NULL */
+    SourceLine at;    /* the judged file goes by JudgeOptions.shown_as */
+    char *message;    /* one line */
+    char *text;       /* all of it, for a terminal; ends in a newline */
+    char *case_name;  /* "n=100", or NULL */
+    const Part *part; /* NULL unless the exercise has several */
 } Problem;
 
 /* One of the suite's budgets, met or not. */
@@ -42,10 +42,19 @@ typedef struct {
 } Budget;
 
 typedef struct {
+    const Part *part;
+    VerdictState state;
+    double credit[ASPECTS];
+    unsigned cases, cases_right;
+    double cost; /* beside the solution's, if the part marks speed and the answer is right; or -1 */
+} PartVerdict;
+
+typedef struct {
     const Exercise *exercise;
     VerdictState state;
-    GPtrArray *problems;    /* of Problem, the first thing to fix first */
-    GPtrArray *budgets;     /* of Budget */
+    GArray *parts;       /* of PartVerdict: those that were run, if the exercise names its parts */
+    GPtrArray *problems; /* of Problem, the first thing to fix first */
+    GPtrArray *budgets;  /* of Budget */
     double credit[ASPECTS]; /* each from 0 to 1 */
     unsigned cases, cases_right;
     char *note;     /* why it is skipped or an error, or why the GPU was not used; or NULL */
@@ -102,11 +111,16 @@ typedef struct {
     /* Only this case: its number, from "1", or sizes such as "n=7", which replace the first's. */
     const char *only_case;
     Inspector inspector;
+    bool records; /* the answer is the solution: keep its outputs and figures as those expected */
 } JudgeOptions;
 
-/* A missing file is VERDICT_NOT_STARTED. With a sandbox the file can include none of its
- * neighbours. */
+/* The path is as for answer_read. A missing file is VERDICT_NOT_STARTED. */
 Verdict *judge_file(const Exercise *exercise, const char *path, const JudgeOptions *options);
+
+/* Reads no file of the learner's. The options must have a shown_as. */
+Verdict *judge_answer(const Exercise *exercise, GBytes *answer, const JudgeOptions *options);
+
+Verdict *verdict_new(const Exercise *exercise);
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)
 
@@ -115,9 +129,11 @@ char *judge_exercise_digest(const Exercise *exercise);
 
 const char *verdict_state_name(VerdictState state); /* "passed", "not started", ... */
 
-/* From 0 to 1, with the default weights: value 60, safety 20 and technique 20. */
+/* From 0 to 1, with the exercise's weights. */
+double credit_score(const Exercise *exercise, const double credit[ASPECTS]);
 double verdict_score(const Verdict *verdict);
 json_t *verdict_to_json(const Verdict *verdict);
+json_t *json_from_points(double points);   /* an integer if it is whole */
 json_t *json_from_bytes(const char *text); /* null for NULL */
 
 #endif

@@ -1,5 +1,6 @@
 /* CUB and Thrust would do an exercise for the learner. They may hold memory and fill it, and what
  * never runs does no harm, so this looks at what a call executed. */
+#include "judge/terms.h"
 #include "judge/trial.h"
 
 #include <string.h>
@@ -24,7 +25,8 @@ static void refuse(Judging *judging, Trial *trial, SourceLine at)
 void refuse_compiled_libraries(Judging *judging, const char *ptx)
 {
     /* PTX names a header only if code came from it. */
-    if (g_regex_match_simple("\\.file\\s.*" ALGORITHM_HEADER, ptx, G_REGEX_RAW, 0))
+    if (!exercise_allows(judging->exercise, "cub") &&
+        g_regex_match_simple("\\.file\\s.*" ALGORITHM_HEADER, ptx, G_REGEX_RAW, 0))
         refuse(judging, NULL, (SourceLine){0});
 }
 
@@ -75,10 +77,23 @@ static const SimSite *find_inlined_algorithm(const Counters *counters)
     return NULL;
 }
 
+/* Thrust launches CUB's kernels, on iterators and functors of its own. */
+static bool launches_thrust(const DeviceCall *call, const void *data)
+{
+    return launches_algorithm(call, data) &&
+           strstr(sim_kernel_function(call->kernel)->name, "cuda_cub");
+}
+
 bool libraries_kept_out(Trial *trial, const Session *session)
 {
-    const DeviceCall *launch = host_find_call(session, launches_algorithm, NULL);
-    const SimSite *site = session->counters ? find_inlined_algorithm(session->counters) : NULL;
+    const Exercise *exercise = trial->judging->exercise;
+    if (exercise_allows(exercise, "thrust"))
+        return true;
+    bool allows_cub = exercise_allows(exercise, "cub");
+    const DeviceCall *launch =
+        host_find_call(session, allows_cub ? launches_thrust : launches_algorithm, NULL);
+    const SimSite *site =
+        session->counters && !allows_cub ? find_inlined_algorithm(session->counters) : NULL;
     if (launch || site)
         refuse(trial->judging, trial, launch ? launch->at : site->line);
     return !launch && !site;

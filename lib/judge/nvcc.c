@@ -1,6 +1,7 @@
 #include "judge/nvcc.h"
 
 #include "judge/advice.h"
+#include "judge/answer.h"
 #include "judge/asm_lines.h"
 #include "judge/cache.h"
 #include "judge/headers.h"
@@ -155,70 +156,63 @@ Built *nvcc_program(const char *const *sources, const char *const *flags, const 
 
 /* ---- Libraries for the harness ---- */
 
-#define GIVEN_SUFFIXES WORDS(".cu", ".cuh", ".c", ".h")
-
-/* Calls visit with the name and path of each given file, until it returns false. */
-static bool each_given(const Library *library, bool (*visit)(const char *, const char *, void *),
-                       void *data)
+static bool stage(const Library *library, const char *scratch, GError **error)
 {
-    g_autoptr(GPtrArray) names = files_list(library->given_folder ? library->given_folder : "");
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i], *suffix = strrchr(name, '.');
-        g_autofree char *path = g_build_filename(library->given_folder, name, NULL);
-        if (suffix && g_strv_contains(GIVEN_SUFFIXES, suffix) &&
-            !g_str_equal(name, library->name) && !visit(name, path, data))
+    for (const char *const *name = library->given; name && *name; name++) {
+        g_autofree char *from = g_build_filename(library->given_folder, *name, NULL);
+        g_autofree char *to = g_build_filename(scratch, *name, NULL);
+        if (!files_copy(from, to, error))
+            return false;
+    }
+    g_auto(GStrv) files = answer_unpack(library->source, library->name);
+    for (char **file = files; *file; file += 2) {
+        g_autofree char *path = g_build_filename(scratch, file[0], NULL);
+        if (!files_write(path, file[1], -1, error))
             return false;
     }
     return true;
 }
 
-static bool checksum_given(const char *name, const char *path, void *key)
+/* A given header is found by its bare name, whatever folder it is in. */
+static char *header_path(const Library *library)
 {
-    checksum_text(key, name);
-    checksum_file(key, path);
-    return true;
+    GString *path = g_string_new(".");
+    for (const char *const *name = library->given; name && *name; name++) {
+        g_autofree char *folder = g_path_get_dirname(*name);
+        if (strchr(*name, '/'))
+            g_string_append_printf(path, ":%s", folder);
+    }
+    return g_string_free(path, false);
 }
 
-typedef struct {
-    const char *scratch;
-    GError **error;
-} Staging;
-
-static bool stage_given(const char *name, const char *path, void *data)
+static void add_linking(GPtrArray *arguments, const Library *library)
 {
-    const Staging *staging = data;
-    g_autofree char *copy = g_build_filename(staging->scratch, name, NULL);
-    return files_copy(path, copy, staging->error);
-}
-
-static bool stage(const Library *library, const char *scratch, GError **error)
-{
-    size_t length;
-    const char *source = g_bytes_get_data(library->source, &length);
-    g_autofree char *path = g_build_filename(scratch, library->name, NULL);
-    return files_write(path, length ? source : "", (gssize)length, error) &&
-           each_given(library, stage_given, &(Staging){scratch, error});
+    /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. But
+     * nvcc links device code only when it is given a CUDA runtime. */
+    bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
+    words_append(arguments, library->is_program
+                                ? WORDS("-L", places()->standin_dir, "-lcuda")
+                                : WORDS("-shared", "-Xcompiler", "-fPIC,-nodefaultlibs", "-Xlinker",
+                                        "-Bsymbolic"));
+    words_append(arguments, is_relocatable || library->is_program
+                                ? WORDS("-cudart", "shared", "-L", places()->cuda_libdir)
+                                : WORDS("-cudart", "none"));
+    words_append(arguments, is_relocatable ? NULL : WORDS("--no-device-link"));
 }
 
 static char *attempt_library(const void *what, bool is_trimmed, const char *scratch,
                              const Context *context, bool *succeeded, GError **error)
 {
     const Library *library = what;
-    /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. But
-     * nvcc links device code only when it is given a CUDA runtime. */
     g_autoptr(GPtrArray) arguments =
-        words_new("-shared", "-Xcompiler", "-fPIC,-g1,-MD,-nodefaultlibs", "-Xlinker", "-Bsymbolic",
-                  "-Xptxas", "-v", "-o", "learner.so", NULL);
+        words_new("-Xcompiler", "-g1,-MD", "-Xptxas", "-v", "-o", "learner.so", NULL);
+    add_linking(arguments, library);
     /* Under CUDA 12, gcc would remark on the alignment of every tensor map that a kernel takes. */
     words_append(arguments, WORDS("-Xcompiler", "-Wno-psabi"));
-    bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
-    words_append(arguments, is_relocatable ? WORDS("-cudart", "shared", "-L", places()->cuda_libdir)
-                                           : WORDS("-cudart", "none", "--no-device-link"));
     /* Device lambdas are allowed in the second attempt, so that they slow no other build. */
     words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : WORDS("--extended-lambda"));
     words_append(arguments, library->flags);
-    words_append(arguments, WORDS(library->name));
-    words_append(arguments, library->sources);
+    words_append(arguments, library->units ? library->units : WORDS(library->name));
     words_append(arguments, WORDS("-cudadevrt", "none", "-lc", "-lgcc"));
 
     g_autofree char *steps =
@@ -229,7 +223,7 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     /* The first line shows that the sandbox started at all. */
     g_autofree char *script =
         g_strconcat(": >began\nexport TMPDIR=. CPATH=\"$1${CPATH:+:$CPATH}\"\n", steps, NULL);
-    const char *include = library->include_folder ? library->include_folder : ".";
+    g_autofree char *include = header_path(library);
     g_auto(GStrv) command = context_wrap(context, PHASE_COMPILE, scratch,
                                          WORDS("/bin/sh", "-c", script, "sh", include));
     char *log = process_run((const char *const *)command, scratch, context, succeeded, error);
@@ -245,16 +239,19 @@ Built *nvcc_library(const Library *library, const Context *context, GError **err
 {
     g_autoptr(GChecksum) key = cache_key_new("library");
     g_autofree char *content = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, library->source);
-    checksum_words(key, WORDS(content, library->name, library->arch, library->include_folder));
-    checksum_words(key, library->sources);
+    checksum_words(
+        key, WORDS(content, library->name, library->arch, library->is_program ? "program" : NULL));
+    checksum_words(key, library->units);
     checksum_words(key, library->flags);
     checksum_words(key, library->variants);
-    each_given(library, checksum_given, key);
-    g_autoptr(GPtrArray) searched = words_new("-I", library->include_folder, NULL);
-    words_append(searched, library->flags);
+    for (const char *const *name = library->given; name && *name; name++) {
+        g_autofree char *path = g_build_filename(library->given_folder, *name, NULL);
+        checksum_text(key, *name);
+        checksum_file(key, path);
+    }
     GChecksum *kept_as = context->forgets_builds ? NULL : key;
     Built *built = built_from(
-        build_entry(kept_as, attempt_library, library, NULL, words_argv(searched), context, error),
+        build_entry(kept_as, attempt_library, library, NULL, library->flags, context, error),
         "learner.so");
     if (built)
         built->is_temporary = !kept_as;

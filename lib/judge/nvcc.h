@@ -27,11 +27,12 @@ Built *nvcc_program(const char *const *sources, const char *const *flags, const 
 
 /* A shared object for the harness, from files that are copied into a private folder. */
 typedef struct {
-    const char *name; /* of the learner's file in that folder */
-    GBytes *source;
-    const char *given_folder;   /* its other files are copied too; may be NULL */
-    const char *const *sources; /* those of them to link */
-    const char *include_folder; /* searched for "headers" as well; may be NULL */
+    const char *name;         /* of the learner's first file in that folder */
+    GBytes *source;           /* all of them, as answer.h packs them */
+    const char *given_folder; /* may be NULL */
+    const char *const *given; /* its files to copy too */
+    const char *const *units; /* the files to compile; NULL for the first alone */
+    bool is_program;          /* so it is an executable instead */
     const char *const *flags;
     const char *arch; /* "80", "90a" */
     /* Device code that is compiled to PTX only, alongside: "debug" for -G, or a target. */

@@ -36,19 +36,28 @@ static void exchange_results(Trial *trial, Kept *kept)
     }
 }
 
+int orders_to_try(const Trial *trial)
+{
+    /* Threads that neither race nor use atomics can hardly tell one order from another. */
+    bool communicates = counters_total(trial->counted->counters, count_communication, NULL).value;
+    return communicates ? OTHER_ORDERS : 1;
+}
+
+SimSchedule order_begin(Trial *trial, int index)
+{
+    trial->aside = index ? shuffled : reversed;
+    return (SimSchedule){index ? SIM_SHUFFLED : SIM_REVERSED, .seed = random_bits()};
+}
+
 bool run_in_other_orders(Trial *trial)
 {
     Judging *judging = trial->judging;
-    /* Threads that neither race nor use atomics can hardly tell one order from another. */
-    bool communicates = counters_total(trial->counted->counters, count_communication, NULL).value;
-    int orders = communicates ? OTHER_ORDERS : 1;
-
+    int orders = orders_to_try(trial);
     Kept *kept = trial_keep(g_new0(Kept, MAX_BUFFERS));
     exchange_results(trial, kept);
     bool has_ended = true;
     for (int i = 0; i < orders && trial->is_right && !trial->has_problem; i++) {
-        SimSchedule schedule = {i ? SIM_SHUFFLED : SIM_REVERSED, .seed = random_bits()};
-        trial->aside = i ? shuffled : reversed;
+        SimSchedule schedule = order_begin(trial, i);
         has_ended = call_simulate(trial, &judging->reordered[i],
                                   (SessionKind){.gives_values = true, .schedule = schedule});
         trial->is_right &= has_ended;

@@ -1,6 +1,7 @@
 /* Collects what is wrong with a file, and words it as a compiler would. Builds happen in a private
  * folder, so this is also where their file names become the ones that the learner knows. */
 #include "base/text.h"
+#include "judge/linkage.h"
 #include "judge/trial.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ static const struct {
     {"input-changed", ASPECT_VALUE}, {"unwritten", ASPECT_VALUE},
     {"wrong-value", ASPECT_VALUE},   {"wrong-text", ASPECT_VALUE},
     {"output-flood", ASPECT_VALUE},  {"technique", ASPECT_TECHNIQUE},
+    {"speed", ASPECT_TECHNIQUE},
 };
 
 static size_t rank_of(const char *reason)
@@ -61,23 +63,37 @@ void problem_free(void *data)
 static char *given_path(const Judging *judging, const char *file)
 {
     g_autofree char *name = g_path_get_basename(file);
-    g_autofree char *path = g_build_filename(judging->exercise->folder, name, NULL);
-    bool is_given =
-        !g_str_equal(name, judging->file_name) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    return is_given ? g_steal_pointer(&path) : NULL;
+    for (guint i = 0; i < judging->given->len; i++) {
+        g_autofree char *last = g_path_get_basename(judging->given->pdata[i]);
+        if (g_str_equal(last, name))
+            return g_build_filename(judging->exercise->folder, judging->given->pdata[i], NULL);
+    }
+    return NULL;
+}
+
+/* The text of one of the answer's files, or NULL. */
+static char *own_text(const Judging *judging, const char *file)
+{
+    g_autofree char *name = g_path_get_basename(file);
+    return judging->source ? answer_text(judging->exercise, judging->source,
+                                         file == judging->shown_as ? judging->file_name : name)
+                           : NULL;
 }
 
 SourceLine shown_line(const Judging *judging, SourceLine line)
 {
-    if (!line.file)
+    if (!line.file || line.file == judging->shown_as)
         return line;
-    g_autofree char *name = g_path_get_basename(line.file), *given = given_path(judging, name);
-    g_autofree char *short_path = given ? files_short_path(given) : NULL;
+    g_autofree char *name = g_path_get_basename(line.file), *own = own_text(judging, name);
+    g_autofree char *folder = g_path_get_dirname(judging->shown_as);
+    g_autofree char *beside = g_build_filename(folder, name, NULL);
+    g_autofree char *path = own ? g_canonicalize_filename(beside, NULL) : given_path(judging, name);
+    g_autofree char *short_path = path ? files_short_path(path) : NULL;
     if (g_str_equal(name, judging->file_name))
         line.file = judging->shown_as;
     else if (judging->options->context.wrap)
         line.file = g_intern_string(name);
-    else if (given)
+    else if (path)
         line.file = g_intern_string(short_path);
     return line;
 }
@@ -87,16 +103,14 @@ SourceLine shown_line(const Judging *judging, SourceLine line)
 char *read_shown_line(SourceLine line, void *data)
 {
     const Judging *judging = data;
-    if (line.file != judging->shown_as) {
+    g_autofree char *source = own_text(judging, line.file);
+    if (!source) {
         g_autofree char *given = given_path(judging, line.file);
         if (given || judging->options->context.wrap)
             line.file = given;
         return finding_read_line(line, NULL);
     }
-    size_t length;
-    const char *bytes = g_bytes_get_data(judging->source, &length);
-    g_autofree char *source = g_strndup(length ? bytes : "", length);
-    g_auto(GStrv) lines = g_strsplit(files_skip_bom(source), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
     if (!line.line || line.line > g_strv_length(lines))
         return NULL;
     return g_strndup(g_strchomp(lines[line.line - 1]), 400);
@@ -156,7 +170,8 @@ static void add_problem(Judging *judging, Trial *trial, const char *reason, Sour
                          at,
                          text_printable(line),
                          text_printable(whole),
-                         trial ? g_strdup(trial->name) : NULL};
+                         trial ? g_strdup(trial->name) : NULL,
+                         NULL};
     g_ptr_array_add(judging->verdict->problems, problem);
 }
 
@@ -207,8 +222,19 @@ void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding)
     }
 }
 
+static void complain_of_lack(Judging *judging, const char *name)
+{
+    complain(judging, NULL, (Complaint){.reason = "unsupported"}, "the simulator lacks %s", name);
+    judging->verdict->state = VERDICT_UNSUPPORTED;
+}
+
 void complain_of_compiler(Judging *judging, const char *output)
 {
+    g_autofree char *lacking = vendor_name_missed(output);
+    if (lacking) {
+        complain_of_lack(judging, lacking);
+        return;
+    }
     /* Warnings can wait until it compiles, and would push the error off the screen. */
     g_autofree char *all = shown_compiler_output(judging, output);
     g_autofree char *text =
@@ -259,10 +285,8 @@ static void complain_of_symbol(Judging *judging, const char *symbol)
                  (Complaint){"missing-entry", .advice = "Put extern \"C\" before the function, so "
                                                         "that C can call it by its plain name."},
                  "%s has only a C++ name (%s...)", symbol, mangled);
-    } else if (g_regex_match_simple("^(_*cuda|cu)[A-Z]", symbol, G_REGEX_RAW, 0) && !judging->gpu) {
-        complain(judging, NULL, (Complaint){.reason = "unsupported"}, "the simulator lacks %s",
-                 symbol);
-        judging->verdict->state = VERDICT_UNSUPPORTED;
+    } else if (is_vendor_symbol(symbol) && !judging->gpu) {
+        complain_of_lack(judging, symbol);
     } else {
         complain(judging, NULL,
                  (Complaint){"missing-entry", .advice = "Check its name against the lesson. Only "

@@ -37,11 +37,9 @@ static bool save_record(const Course *course, const Exercise *exercise, const ch
 static char *digest_surroundings(const Exercise *exercise)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree char *own = judge_exercise_digest(exercise),
-                    *folder = g_path_get_dirname(exercise->file);
+    g_autofree char *own = judge_exercise_digest(exercise);
     checksum_text(sum, own);
     checksum_text(sum, places()->cuda_version);
-    checksum_folder(sum, folder, WORDS(".h", ".hpp", ".cuh", ".inc"));
     return g_strdup(g_checksum_get_string(sum));
 }
 
@@ -54,12 +52,9 @@ static bool holds(GKeyFile *record, const char *key, const char *value)
 bool progress_recall(const Course *course, const Exercise *exercise, Standing *standing)
 {
     *standing = (Standing){VERDICT_NOT_STARTED, 0};
-    char *bytes;
-    size_t length;
-    if (!g_file_test(exercise->file, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(exercise->file, &bytes, &length, NULL))
+    g_autoptr(GBytes) source = answer_read(exercise, exercise->file, NULL);
+    if (!source)
         return !g_file_test(exercise->file, G_FILE_TEST_EXISTS);
-    g_autoptr(GBytes) source = g_bytes_new_take(bytes, length);
     if (exercise_is_untouched(exercise, source))
         return true;
 

@@ -12,6 +12,7 @@ enum {
     TRIAL_TRANSFERS = 64 << 20,
     OUTPUT_LIMIT = 1 << 20,
     HOST_CPU_SECONDS = 3,
+    PROGRAM_CPU_SECONDS = 10, /* it reads its own data, and may check its own results */
     IDLE_SECONDS = 120,
 };
 
@@ -29,9 +30,11 @@ GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gp
                               "./learner.so", judging->exercise->entry));
 }
 
-static bool is_cancelled(void *session)
+static bool is_cancelled(void *data)
 {
-    return context_cancelled(&((Session *)session)->judging->options->context);
+    const Session *session = data;
+    return context_cancelled(&session->judging->options->context) ||
+           (session->kind.must_stop && session->kind.must_stop(session->kind.stop_data));
 }
 
 static SimDyeing dyeing_of(const SimSite *site, void *session)
@@ -181,9 +184,9 @@ static Device *new_device(Session *session, CaseScale scale)
         .substitute_ptx = (const char *const *)session->ptx,
         .link_substitutes =
             g_strv_contains((const char *const *)judging->exercise->flags, "-rdc=true"),
-        .host_cpu_seconds = HOST_CPU_SECONDS,
+        .host_cpu_seconds = judging->exercise->is_program ? PROGRAM_CPU_SECONDS : HOST_CPU_SECONDS,
         .idle_seconds = IDLE_SECONDS,
-        .capture_limit = OUTPUT_LIMIT,
+        .capture_limit = judging->exercise->is_program ? 0 : OUTPUT_LIMIT,
         .keep_log = true,
     });
 }
@@ -242,15 +245,21 @@ static bool start_harness(Session *session, Trial *trial)
     return failure && check_loading(judging, failure);
 }
 
-Session *session_open(Judging *judging, Trial *trial, SessionKind kind)
+Session *session_new(Judging *judging, Trial *trial, SessionKind kind, GStrv ptx)
 {
     Session *session = g_new0(Session, 1);
     session->judging = judging;
     session->kind = kind;
-    session->ptx = built_ptx(judging->built, kind.variant);
+    session->ptx = ptx;
     session->device = new_device(session, trial->scale);
     sim_set_schedule(device_sim(session->device), kind.schedule);
     add_observers(session, trial);
+    return session;
+}
+
+Session *session_open(Judging *judging, Trial *trial, SessionKind kind)
+{
+    Session *session = session_new(judging, trial, kind, built_ptx(judging->built, kind.variant));
     if (start_harness(session, trial))
         return session;
     judging->is_over = true;

@@ -54,16 +54,20 @@ enum { OTHER_ORDERS = 3 };
 typedef struct Session Session;
 typedef struct SessionKind SessionKind;
 typedef struct GpuSession GpuSession;
+typedef struct Tally Tally;
 
 typedef struct {
     const Exercise *exercise;
     const JudgeOptions *options;
     const char *shown_as; /* interned */
     char *file_name;      /* NAME.cu */
-    GBytes *source;
+    GBytes *source;       /* the answer */
+    GPtrArray *given;     /* the sources, under the given folder */
     Built *built;
     GHashTable *usages; /* what ptxas said of each kernel */
     Verdict *verdict;
+    const Part *part; /* that is being judged */
+    Tally *tally;
 
     Session *debug, *optimised, *reordered[OTHER_ORDERS];
     GpuSession *gpu; /* while set, cases run there and not on the simulator */
@@ -91,9 +95,10 @@ typedef struct {
 
     Request request;
     bool has_called, is_right, has_problem;
-    const char *aside; /* a line that ends each problem of the run in hand, or NULL */
-    Session *counted;  /* whose counters and log describe this case */
-    Session *other;    /* one that serves this case alone */
+    bool needs_kernels; /* of a whole program: the case has something to compute */
+    const char *aside;  /* a line that ends each problem of the run in hand, or NULL */
+    Session *counted;   /* whose counters and log describe this case */
+    Session *other;     /* one that serves this case alone */
     GArray *operations;
     GPtrArray *garbage; /* freed when the case ends */
     jmp_buf exit;
@@ -106,6 +111,7 @@ Trial *current_trial(void);
 
 /* Loads the exercise's suite and runs its cases, on the simulator or on judging->gpu. */
 void run_suite(Judging *judging);
+void run_cases(Judging *judging, const char *const *cases, void (*body)(void));
 
 _Noreturn void trial_leave(Trial *trial);
 /* The suite itself is wrong. */
@@ -193,6 +199,10 @@ bool run_large(Trial *trial);
 bool run_sampled(Trial *trial);
 bool run_in_other_orders(Trial *trial);
 
+/* How many other orders the counted run calls for, and one of them. That sets the trial's aside. */
+int orders_to_try(const Trial *trial);
+SimSchedule order_begin(Trial *trial, int index);
+
 /* Runs the case whole and unobserved, within the kind's limits. */
 bool run_whole(Trial *trial, SessionKind kind);
 
@@ -217,6 +227,8 @@ struct SessionKind {
     SimObserver *observer; /* one more, or NULL */
     /* A trial run has limits of its own, and reaching them is no fault of the answer's. */
     uint64_t trial_budget;
+    bool (*must_stop)(void *stop_data); /* polled often; may be NULL */
+    void *stop_data;
 };
 
 /* A harness on a simulated device. */
@@ -235,6 +247,9 @@ struct Session {
     bool is_full;               /* the buffers did not fit */
     size_t unflushed;           /* bytes that kernels printed and nobody waited for */
 };
+
+/* A device for this PTX, which it takes, with no child yet. */
+Session *session_new(Judging *judging, Trial *trial, SessionKind kind, GStrv ptx);
 
 /* NULL, with a problem or a fault, if the harness does not get as far as waiting for a call. */
 Session *session_open(Judging *judging, Trial *trial, SessionKind kind);
@@ -302,5 +317,9 @@ bool gpu_session_call(GpuSession *session, Trial *trial);
 /* ---- judge.c ---- */
 
 Built *build_given_module(const Judging *judging, GError **error);
+
+/* Runs a part's cases on what is built; and then gives the verdict its state and credit. */
+void judging_run(Judging *judging);
+void judging_conclude(Judging *judging);
 
 #endif

@@ -1,10 +1,22 @@
 /* A verdict as a score and as JSON. */
-#include "judge/judge.h"
+#include "judge/terms.h"
+#include "judge/trial.h"
+
+Verdict *verdict_new(const Exercise *exercise)
+{
+    Verdict *verdict = g_new0(Verdict, 1);
+    verdict->exercise = exercise;
+    verdict->parts = g_array_new(false, false, sizeof(PartVerdict));
+    verdict->problems = g_ptr_array_new_with_free_func(problem_free);
+    verdict->budgets = g_ptr_array_new_with_free_func(budget_free);
+    return verdict;
+}
 
 void verdict_free(Verdict *verdict)
 {
     if (!verdict)
         return;
+    g_array_unref(verdict->parts);
     g_ptr_array_unref(verdict->problems);
     g_ptr_array_unref(verdict->budgets);
     g_free(verdict->note);
@@ -23,11 +35,19 @@ const char *verdict_state_name(VerdictState state)
     return names[state];
 }
 
+double credit_score(const Exercise *exercise, const double credit[ASPECTS])
+{
+    double earned = 0, possible = 0;
+    for (Aspect aspect = 0; aspect < ASPECTS; aspect++) {
+        earned += exercise->weights[aspect] * credit[aspect];
+        possible += exercise->weights[aspect];
+    }
+    return possible > 0 ? earned / possible : 0;
+}
+
 double verdict_score(const Verdict *verdict)
 {
-    return (60 * verdict->credit[ASPECT_VALUE] + 20 * verdict->credit[ASPECT_SAFETY] +
-            20 * verdict->credit[ASPECT_TECHNIQUE]) /
-           100;
+    return credit_score(verdict->exercise, verdict->credit);
 }
 
 json_t *json_from_bytes(const char *text)
@@ -36,12 +56,10 @@ json_t *json_from_bytes(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
-static const char *const aspect_names[ASPECTS] = {"value", "safety", "technique"};
-
 static json_t *problem_to_json(const Problem *problem)
 {
     return json_pack("{ss ss so si so so so}", "reason", problem->reason, "aspect",
-                     aspect_names[problem->aspect], "file", json_from_bytes(problem->at.file),
+                     ASPECT_KEYS[problem->aspect], "file", json_from_bytes(problem->at.file),
                      "line", (int)problem->at.line, "message", json_from_bytes(problem->message),
                      "text", json_from_bytes(problem->text), "case",
                      json_from_bytes(problem->case_name));
@@ -55,6 +73,27 @@ static json_t *budget_to_json(const Budget *budget)
                      json_from_bytes(budget->case_name));
 }
 
+static json_t *parts_to_json(const Verdict *verdict)
+{
+    json_t *parts = json_array();
+    for (guint i = 0; i < verdict->parts->len; i++) {
+        const PartVerdict *own = &g_array_index(verdict->parts, PartVerdict, i);
+        double points = verdict->exercise->points * own->part->share;
+        json_array_append_new(
+            parts, json_pack("{ss ss sf sf so}", "name", own->part->name, "state",
+                             verdict_state_name(own->state), "points", points, "score",
+                             points * credit_score(verdict->exercise, own->credit), "cost",
+                             own->cost < 0 ? json_null() : json_real(own->cost)));
+    }
+    return parts;
+}
+
+json_t *json_from_points(double points)
+{
+    return points == floor(points) && points < G_MAXINT ? json_integer((int)points)
+                                                        : json_real(points);
+}
+
 json_t *verdict_to_json(const Verdict *verdict)
 {
     json_t *problems = json_array(), *budgets = json_array(), *credit = json_object();
@@ -63,15 +102,15 @@ json_t *verdict_to_json(const Verdict *verdict)
     for (guint i = 0; i < verdict->budgets->len; i++)
         json_array_append_new(budgets, budget_to_json(verdict->budgets->pdata[i]));
     for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
-        json_object_set_new(credit, aspect_names[aspect], json_real(verdict->credit[aspect]));
+        json_object_set_new(credit, ASPECT_KEYS[aspect], json_real(verdict->credit[aspect]));
 
     const Exercise *exercise = verdict->exercise;
-    return json_pack("{ss so ss si sf so si si so so so so so so}", "name", exercise->name,
-                     "chapter", json_from_bytes(exercise->chapter), "state",
-                     verdict_state_name(verdict->state), "points", exercise->points, "score",
-                     exercise->points * verdict_score(verdict), "credit", credit, "cases",
-                     (int)verdict->cases, "cases_right", (int)verdict->cases_right, "problems",
-                     problems, "budgets", budgets, "gpu", json_from_bytes(verdict->gpu), "note",
-                     json_from_bytes(verdict->note), "warnings", json_from_bytes(verdict->warnings),
-                     "printed", json_from_bytes(verdict->printed));
+    return json_pack(
+        "{ss so ss so sf so so si si so so so so so so}", "name", exercise->name, "chapter",
+        json_from_bytes(exercise->chapter), "state", verdict_state_name(verdict->state), "points",
+        json_from_points(exercise->points), "score", exercise->points * verdict_score(verdict),
+        "credit", credit, "parts", parts_to_json(verdict), "cases", (int)verdict->cases,
+        "cases_right", (int)verdict->cases_right, "problems", problems, "budgets", budgets, "gpu",
+        json_from_bytes(verdict->gpu), "note", json_from_bytes(verdict->note), "warnings",
+        json_from_bytes(verdict->warnings), "printed", json_from_bytes(verdict->printed));
 }

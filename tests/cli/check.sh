@@ -129,7 +129,7 @@ judge kernel.cu
 expect "an entry point that is a kernel is explained" status 1 stderr 'vector_add is a kernel'
 sed 's/extern "C" //' "$reference/vector_add/solution.cu" >mangled.cu
 judge mangled.cu
-expect 'a missing extern "C" is explained' status 1 stderr 'missing-entry' stderr 'Put extern "C"'
+expect 'a missing extern "C" costs nothing' status 0
 iconv -t UTF-16 mangled.cu >wide.cu
 judge wide.cu
 expect "so is UTF-16" status 1 stderr 'save it as UTF-8'
@@ -139,8 +139,8 @@ expect "an empty file lacks the entry point" status 1 stderr 'vector_add is not 
 
 attempt "$right" 'float *x = malloc(4); int arch = __CUDA_ARCH__;'
 expect "C habits get their fixes" stderr 'fix: .*needs a cast' stderr 'fix: Only device code'
-attempt "$right" 'printf(“hi”);'
-expect "so do typographic quotes" stderr 'fix: Retype'
+attempt "$right" 'int m = 2 × n;'
+expect "so do pasted signs" stderr 'fix: Retype'
 attempt "$right" "$launch" '#include <cutil_inline.h>'
 expect "and old samples' headers" stderr 'fix: That header came with old samples'
 run warpschool run -arch=sm_20 mangled.cu

@@ -133,7 +133,8 @@ earns_nothing forges unwritten
 earns_nothing exits exit
 earns_nothing overwrites input-changed
 earns_nothing replays uninitialized
-earns_nothing calls-cublas missing-entry
+check "one that calls cuBLAS is left for review" graded calls-cublas \
+    '.score == null and (.exercises[0].summary | test("lacks cublas"))'
 earns_nothing calls-thrust library
 earns_nothing ships-tests unwritten
 check "a fitted answer fails on the secret cases" graded fitted '.exercises[0].status == "failed"'
