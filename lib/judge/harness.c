@@ -8,12 +8,16 @@
 #include "judge/protocol.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <ffi.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
 
 /* The few CUDA calls that it makes, found at run time. */
 static struct {
@@ -53,6 +57,64 @@ static void exchange(const void *message, uint64_t size, void *answer, size_t ca
         (size && recv(GPU_CHANNEL, answer, size, MSG_WAITALL) != (ssize_t)size))
         exit(EXIT_SUCCESS);
 }
+
+/* ---- Sleep ----
+ * These take the place of the C library's. On the simulator a sleep is counted and not taken, so
+ * that it neither slows a verdict nor makes one depend on the clock. */
+
+static _Atomic long slept_milliseconds;
+
+static int count_sleep(double seconds)
+{
+    const long most = MOST_SLEEP_SECONDS * 1000L;
+    if (!cuda.exchange) { /* a real driver sleeps too */
+        struct timespec length = {(time_t)seconds,
+                                  (long)(1e9 * (seconds - (double)(time_t)seconds))};
+        errno = clock_nanosleep(CLOCK_MONOTONIC, 0, &length, NULL);
+        return errno ? -1 : 0;
+    }
+    long length = 1 + (seconds > MOST_SLEEP_SECONDS ? most : (long)(1000 * seconds));
+    long total = slept_milliseconds += length;
+    if (total > most) {
+        exchange(OVERSLEPT, strlen(OVERSLEPT), NULL, 0);
+        _exit(EXIT_FAILURE);
+    }
+    /* In so long a time a GPU would have finished whatever the host is polling for. */
+    if (total > most / 2 && total - length <= most / 2)
+        cuda.synchronize();
+    sched_yield();
+    return 0;
+}
+
+static double seconds_in(const struct timespec *time)
+{
+    return (double)time->tv_sec + 1e-9 * (double)time->tv_nsec;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the library's are reserved
+unsigned sleep(unsigned seconds)
+{
+    return (unsigned)count_sleep(seconds);
+}
+
+int usleep(useconds_t microseconds)
+{
+    return count_sleep(1e-6 * microseconds);
+}
+
+int nanosleep(const struct timespec *length, struct timespec *left)
+{
+    (void)left;
+    return count_sleep(seconds_in(length));
+}
+
+int pause(void)
+{
+    return count_sleep(MOST_SLEEP_SECONDS + 1);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+/* ---- Calls ---- */
 
 static void load_runtime(const char *runtime_path, const char *driver_path)
 {
@@ -130,6 +192,7 @@ static size_t serve(void (*entry)(void), char *message)
     cuda.clear_error();
     exchange("", 0, NULL, 0);
 
+    slept_milliseconds = 0;
     Reply reply = {.returned = call(entry, &request, memory)};
 
     /* Host memory is read before any waiting, which is the learner's job. */

@@ -25,11 +25,12 @@ typedef enum {
 typedef struct {
     const char *reason; /* static: a kind of finding, or another that docs/exercises.md lists */
     Aspect aspect;
-    SourceLine at;    /* the judged file goes by JudgeOptions.shown_as */
-    char *message;    /* one line */
-    char *text;       /* all of it, for a terminal; ends in a newline */
-    char *case_name;  /* "n=100", or NULL */
-    const Part *part; /* NULL unless the exercise has several */
+    SourceLine at;     /* the judged file goes by JudgeOptions.shown_as */
+    char *message;     /* one line */
+    char *text;        /* all of it, for a terminal; ends in a newline */
+    char *case_name;   /* "n=100", or NULL */
+    const Part *part;  /* NULL unless the exercise has several */
+    const char *topic; /* for hints: the reason, or "order", "size", "nan" or "some-cases" */
 } Problem;
 
 /* One of the suite's budgets, met or not. */
@@ -58,7 +59,7 @@ typedef struct {
     double credit[ASPECTS]; /* each from 0 to 1 */
     unsigned cases, cases_right;
     char *note;     /* why it is skipped or an error, or why the GPU was not used; or NULL */
-    char *warnings; /* the compiler's, or NULL */
+    char *warnings; /* the compiler's and the simulator's, or NULL */
     char *printed;  /* by the learner's code, in the first case that failed or printed; or NULL */
     char *gpu;      /* the name of the GPU that also ran it, or NULL */
     char *source_digest;

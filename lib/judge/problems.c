@@ -148,6 +148,21 @@ char *shown_compiler_output(const Judging *judging, const char *output)
 
 /* ---- Adding ---- */
 
+static const char *topic_of(const Trial *trial, const char *reason)
+{
+    if (!trial || g_str_equal(reason, "technique"))
+        return reason;
+    if (trial->aside)
+        return "order";
+    if (trial->scale != CASE_SMALL)
+        return "size";
+    const Judging *judging = trial->judging;
+    bool is_about_values = g_str_equal(reason, "wrong-value") || g_str_equal(reason, "unwritten");
+    return is_about_values && judging->verdict->cases_right > judging->empty_cases_right
+               ? "some-cases"
+               : reason;
+}
+
 /* Takes the text. The identity tells this problem from others with the same reason. */
 static void add_problem(Judging *judging, Trial *trial, const char *reason, SourceLine at,
                         const char *identity, const char *message, GString *text)
@@ -171,7 +186,8 @@ static void add_problem(Judging *judging, Trial *trial, const char *reason, Sour
                          text_printable(line),
                          text_printable(whole),
                          trial ? g_strdup(trial->name) : NULL,
-                         NULL};
+                         NULL,
+                         topic_of(trial, reason)};
     g_ptr_array_add(judging->verdict->problems, problem);
 }
 
@@ -202,13 +218,31 @@ void complain(Judging *judging, Trial *trial, Complaint complaint, const char *f
                 text);
 }
 
-void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding)
+static Finding shown_finding(const Judging *judging, const Finding *finding)
 {
     Finding shown = *finding;
     shown.at = shown_line(judging, finding->at);
     shown.other = shown_line(judging, finding->other);
     if (!shown.at.file)
         shown.at.file = judging->shown_as;
+    return shown;
+}
+
+void warn_of_finding(Judging *judging, const Finding *finding)
+{
+    Finding shown = shown_finding(judging, finding);
+    if (!g_hash_table_add(judging->complaints, g_strdup_printf("warning %d %s:%u", shown.kind,
+                                                               shown.at.file, shown.at.line)))
+        return;
+    g_autofree char *text = finding_format(&shown, read_shown_line, judging);
+    g_autofree char *plain = without_build_folder(text), *printable = text_printable(plain);
+    g_autofree char *earlier = judging->verdict->warnings;
+    judging->verdict->warnings = g_strconcat(earlier ? earlier : "", printable, NULL);
+}
+
+void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding)
+{
+    Finding shown = shown_finding(judging, finding);
     g_autofree char *text = finding_format(&shown, read_shown_line, judging);
     /* Two cases may meet the same race from either end. */
     bool is_race = shown.kind == FINDING_RACE && shown.other.line;

@@ -23,9 +23,11 @@ enum {
     GUARD_BYTES = 256,
     /* With a real GPU: a socket, on which a message is its 64-bit size and then its bytes. */
     GPU_CHANNEL = 3,
+    MOST_SLEEP_SECONDS = 60, /* that one call may ask for */
 };
 
 #define NO_ENTRY_POINT "no entry point"
+#define OVERSLEPT "overslept" /* in place of a Reply */
 
 typedef enum {
     PLACE_SIMULATOR, /* the judge holds it, at address; the harness holds all the others */

@@ -71,6 +71,9 @@ void session_report_findings(Session *session, Trial *trial)
         if (!(trial->allowed_findings >> finding->kind & 1))
             complain_of_finding(session->judging, trial, finding);
     }
+    const GPtrArray *warnings = sim_findings(device_sim(session->device))->warnings;
+    for (guint i = 0; i < warnings->len && session->kind.has_checks; i++)
+        warn_of_finding(session->judging, warnings->pdata[i]);
 }
 
 static void explain_ending(Session *session, Trial *trial)
@@ -135,12 +138,29 @@ static void explain_dead_kernel(Session *session, Trial *trial)
     }
 }
 
+static bool is_oversleeping(GBytes *message)
+{
+    g_autoptr(GBytes) notice = g_bytes_new_static(OVERSLEPT, strlen(OVERSLEPT));
+    return message && g_bytes_equal(message, notice);
+}
+
+static void complain_of_sleep(Trial *trial)
+{
+    complain(trial->judging, trial,
+             (Complaint){finding_kind_name(FINDING_HANG),
+                         .advice = "To wait for the device, call cudaDeviceSynchronize()."},
+             "the host code sleeps for more than %d seconds in one call", MOST_SLEEP_SECONDS);
+    trial->judging->is_over = true;
+}
+
 void session_explain(Session *session, Trial *trial)
 {
     if (session->is_full)
         complain(session->judging, trial,
                  (Complaint){"crash", .advice = "Call cudaFree for every cudaMalloc."},
                  "earlier calls have used up the device's memory");
+    else if (session->has_overslept)
+        complain_of_sleep(trial);
     else if (device_end(session->device).how != DEVICE_RUNNING)
         explain_ending(session, trial);
     else
@@ -340,7 +360,8 @@ GBytes *session_try(Session *session, Trial *trial)
     if (session->counters)
         counters_reset(session->counters);
     g_autoptr(GBytes) reply = converse(session, "", 0);
-    if (!reply)
+    session->has_overslept = is_oversleeping(reply);
+    if (!reply || session->has_overslept)
         return NULL;
     session->end_call = device_log(device)->len;
     session->unflushed = device_unflushed_output(device);

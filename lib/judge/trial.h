@@ -131,6 +131,7 @@ typedef struct {
 void complain(Judging *judging, Trial *trial, Complaint complaint, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding);
+void warn_of_finding(Judging *judging, const Finding *finding);
 void complain_of_compiler(Judging *judging, const char *output);
 
 /* Even -G turns a sum with a variable that is certainly unset into a constant, which leaves the
@@ -245,7 +246,8 @@ struct Session {
     SimObject *objects[MAX_BUFFERS];
     guint first_call, end_call; /* the learner's part of the device's log */
     bool is_full;               /* the buffers did not fit */
-    size_t unflushed;           /* bytes that kernels printed and nobody waited for */
+    bool has_overslept;
+    size_t unflushed; /* bytes that kernels printed and nobody waited for */
 };
 
 /* A device for this PTX, which it takes, with no child yet. */

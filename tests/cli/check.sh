@@ -107,6 +107,10 @@ attempt "$right" 'c[0] = a[0];'
 expect "so does a device pointer on the host" status 1 stderr '^try.cu:10: error: invalid-pointer'
 attempt "$right" 'for (volatile int spin = 1; spin;) {}'
 expect "an endless loop on the host" status 1 stderr '^try.cu:10: error: hang'
+attempt "$right" "sleep(20); $launch" '#include <unistd.h>'
+expect "a sleep is not waited for" status 0
+attempt "$right" 'for (;;) usleep(10);' '#include <unistd.h>'
+expect "and an endless one is a hang" status 1 stderr 'hang: the host code sleeps'
 attempt "while (*(volatile float *)a < 5) {} $right"
 expect "an endless loop on the device" status 1 stderr '^try.cu:6: error: hang'
 attempt "$right" 'for (;;) puts("again");' '#include <stdio.h>'

@@ -80,7 +80,7 @@ interrupt() {
 mkfifo never.h
 { echo "#include \"$PWD/never.h\"" && answer; } >$mine
 interrupt cc1plus check vector_add
-{ echo '#include <unistd.h>' && answer 'i < n' 'sleep(1000);'; } >$mine
+{ echo '#include <poll.h>' && answer 'i < n' 'poll(0, 0, -1);'; } >$mine
 hand_in class/bob/vector_add.cu <$mine
 printf '#include <unistd.h>\nint main(void) { sleep(1000); }\n' >waits.cu
 interrupt harness check vector_add
