@@ -85,6 +85,11 @@ static void examine_gpu(void)
         say(NOTABLE, "GPU",
             "The driver finds none, so only the simulator runs. If there is one, "
             "check nvidia-smi and CUDA_VISIBLE_DEVICES; a new driver needs a reboot.");
+    else if (gpu->target && gpu->refuses_ptx)
+        say(NOTABLE, "GPU",
+            "%s (sm_%d). What passes on the simulator runs there too, but the driver is older than "
+            "the toolkit and refuses its PTX, so a failure there does not count.",
+            gpu->name, gpu->arch);
     else if (gpu->target)
         say(FINE, "GPU", "%s (sm_%d). What passes on the simulator runs there too.", gpu->name,
             gpu->arch);

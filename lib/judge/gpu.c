@@ -15,8 +15,11 @@ static bool toolkit_supports(int arch)
 static void find_trouble(RealGpu *gpu)
 {
     const char *toolkit = places()->cuda_version;
+    char *dot;
+    long major = strtol(toolkit, &dot, 10), minor = strtol(dot + 1, NULL, 10);
     int driver_major = gpu->driver_version / 1000;
-    if (driver_major < strtol(toolkit, NULL, 10))
+    gpu->refuses_ptx = gpu->driver_version < 1000 * major + 10 * minor;
+    if (driver_major < major)
         gpu->trouble = g_strdup_printf("the GPU's driver runs CUDA up to %d.%d, too old for this "
                                        "toolkit's %s",
                                        driver_major, gpu->driver_version % 1000 / 10, toolkit);

@@ -9,6 +9,7 @@ typedef struct {
     int arch;            /* 90; 0 without a GPU */
     const char *name;    /* or NULL */
     int target;          /* what to compile for; 0 if the GPU cannot be used */
+    bool refuses_ptx;    /* the driver is of an older minor version than the toolkit */
     const char *trouble; /* why a GPU or driver that is there cannot be used, or NULL */
 } RealGpu;
 

@@ -12,6 +12,9 @@
 
 #define SIMULATED_ARCH "80"
 
+/* Change it when the judge would give another verdict on the same files. */
+#define RULES "2"
+
 /* ---- Building ---- */
 
 /* For the simulator, unless an arch is given. */
@@ -133,10 +136,35 @@ static char *reason_to_spare_gpu(const Judging *judging)
     if (!gpu->target)
         return gpu->trouble ? g_strconcat(gpu->trouble, ", so only the simulator ran", NULL)
                             : g_strdup("");
+    if (exercise->module && gpu->refuses_ptx)
+        return g_strdup("the GPU's driver is older than the toolkit and cannot load its PTX, so "
+                        "only the simulator ran");
     if (gpu->arch < exercise->gpu_arch)
         return g_strdup_printf("this needs an sm_%d GPU, so only the simulator ran",
                                exercise->gpu_arch);
     return NULL;
+}
+
+/* A driver that is older than the toolkit refuses its PTX and its newer calls, and an answer that
+ * meets either goes wrong in ways that cannot be told from a mistake. */
+static void excuse_old_driver(Judging *judging, unsigned cases)
+{
+    Verdict *verdict = judging->verdict;
+    if (!gpu_probe()->refuses_ptx || judging->exercise->needs_arch || !verdict->problems->len)
+        return;
+    g_autofree char *why = g_strdup_printf(
+        "the GPU's driver is older than the toolkit, so this failure there does not count: %s",
+        ((const Problem *)verdict->problems->pdata[0])->message);
+    g_ptr_array_set_size(verdict->problems, 0);
+    g_clear_pointer(&verdict->gpu, g_free);
+    verdict->cases_right = verdict->cases = cases;
+    judging->is_over = judging->is_partial = false;
+    if (judging->options->backend == BACKEND_GPU) {
+        judging_fault(judging, "%s", why);
+    } else {
+        g_free(verdict->note);
+        verdict->note = g_steal_pointer(&why);
+    }
 }
 
 static void run_on_gpu(Judging *judging)
@@ -154,6 +182,7 @@ static void run_on_gpu(Judging *judging)
     g_autofree char *arch =
         exercise->needs_arch ? NULL : g_strdup_printf("%d", gpu_probe()->target);
     g_autoptr(GError) error = NULL;
+    unsigned cases = verdict->cases;
     g_autoptr(Built) built = build(judging, arch, &error);
     if (!built) {
         explain_build_error(judging, error);
@@ -162,6 +191,8 @@ static void run_on_gpu(Judging *judging)
         run_suite(judging);
         g_clear_pointer(&judging->gpu, gpu_session_close);
     }
+    if (built)
+        excuse_old_driver(judging, cases);
 }
 
 void judging_run(Judging *judging)
@@ -290,7 +321,7 @@ char *judge_exercise_digest(const Exercise *exercise)
     g_autofree char *suites = g_path_get_dirname(exercise->suite),
                     *helpers = g_path_get_dirname(suites);
     g_autofree char *chapter = g_path_get_dirname(exercise->reference);
-    checksum_text(sum, PACKAGE_VERSION);
+    checksum_text(sum, PACKAGE_VERSION " " RULES);
     checksum_file(sum, exercise->suite);
     checksum_file(sum, exercise->pristine);
     checksum_folder(sum, suites, WORDS(".h"));
