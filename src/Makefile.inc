@@ -9,7 +9,7 @@ warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 ## Learning
 warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/page.c %D%/page.h %D%/screen.c \
 	%D%/screen.h %D%/check.c %D%/lesson.c %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c \
-	%D%/watch.c
+	%D%/hints.c %D%/hints.h %D%/watch.c
 
 ## Looking closer
 warpschool_SOURCES += %D%/run.c %D%/headroom.c %D%/headroom.h %D%/program.c %D%/program.h

@@ -91,7 +91,7 @@ static Status check_all(const Learner *learner, const GPtrArray *chosen, const R
         } else {
             print_for_person(learner, verdict, request);
         }
-        score_add(&score, exercise, (Standing){verdict->state, verdict_score(verdict)});
+        score_add(&score, exercise, verdict_standing(verdict));
         not_started += verdict->state == VERDICT_NOT_STARTED && !request->is_asked_for;
         Status own = verdict_status(verdict->state, request->is_asked_for);
         /* A set-up error outranks a failure, which outranks a missing feature. */

@@ -1,5 +1,6 @@
 #include "learner.h"
 
+#include "base/text.h"
 #include "judge/gpu.h"
 #include "screen.h"
 
@@ -40,17 +41,33 @@ bool parse_backend(const char *name, Backend *backend)
 
 /* ---- Where they stand ---- */
 
+/* Nobody asked for this verdict, so it would otherwise change without a word. */
+static void explain_lost_pass(const Verdict *verdict)
+{
+    const Problem *first = verdict->problems->pdata[0];
+    const char *name = verdict->exercise->name;
+    g_autofree char *words = g_strdup_printf(
+        "%s no longer passes: " LOST_PASS ". They find this, which `warpschool check %s` explains: "
+        "%s: %s",
+        name, name, first->reason, first->message);
+    g_autoptr(GString) text = g_string_new(NULL);
+    text_wrap(text, "note: ", 6, words);
+    fputs(text->str, stderr);
+}
+
 Standing learner_standing(const Learner *learner, const Exercise *exercise)
 {
     Standing standing;
     if (progress_recall(learner->course, exercise, &standing))
         return standing;
     if (context_cancelled(&learner->options.context))
-        return (Standing){VERDICT_CANCELLED, 0};
+        return (Standing){.state = VERDICT_CANCELLED};
     show_activity("Judging %s...", exercise->name);
     g_autoptr(Verdict) verdict = progress_judge(learner->course, exercise, &learner->options);
     show_activity(NULL);
-    return (Standing){verdict->state, verdict_score(verdict)};
+    if (g_strcmp0(verdict->note, LOST_PASS) == 0)
+        explain_lost_pass(verdict);
+    return verdict_standing(verdict);
 }
 
 static bool is_unfinished(const Learner *learner, const Exercise *exercise)
@@ -179,27 +196,6 @@ void print_lesson(const Exercise *exercise)
 {
     g_autofree char *lesson = files_read_in(exercise->folder, "README.md");
     print_markdown(lesson ? lesson : "This exercise has no lesson.");
-}
-
-int print_next_hint(const Learner *learner, const Exercise *exercise)
-{
-    g_autofree char *text = files_read_in(exercise->folder, "hints.md");
-    g_auto(GStrv) parts = g_regex_split_simple("^## .*\\n", text ? files_skip_bom(text) : "",
-                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-    int count = MAX((int)g_strv_length(parts) - 1, 0);
-    int before = progress_hints_shown(learner->course, exercise), shown = MIN(before + 1, count);
-    for (int i = 1; i <= shown; i++) {
-        print_styled(stdout, BOLD, "%sHint %d of %d for %s\n", i > 1 ? "\n" : "", i, count,
-                     exercise->name);
-        print_markdown(parts[i]);
-    }
-    if (before >= count)
-        print_wrapped(
-            "\nThere are no more hints. `warpschool report %s` draws what your kernel did.",
-            exercise->name);
-    g_autoptr(GError) error = NULL;
-    return progress_set_hints_shown(learner->course, exercise, shown, &error) ? STATUS_GOOD
-                                                                              : command_fail(error);
 }
 
 void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream,

@@ -42,7 +42,6 @@ void print_score(Score score);
 void print_exercise(const Exercise *exercise);
 void print_exercise_list(const Learner *learner);
 void print_lesson(const Exercise *exercise);
-int print_next_hint(const Learner *learner, const Exercise *exercise);
 
 /* An exercise that starts from a broken program starts from its verdict: shows that. */
 void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream,

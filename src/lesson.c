@@ -1,5 +1,5 @@
 /* warpschool lesson and hint: what there is to read about an exercise. */
-#include "learner.h"
+#include "hints.h"
 
 #define DEFAULT_EXERCISE "Without a name, it is the exercise that you are working on."
 

@@ -2,7 +2,7 @@
  *
  * Files are polled, not subscribed to: that alone works for editors that save by renaming, and on
  * WSL and network mounts, which send no events. */
-#include "learner.h"
+#include "hints.h"
 #include "page.h"
 #include "screen.h"
 

@@ -51,7 +51,7 @@ static bool holds(GKeyFile *record, const char *key, const char *value)
 
 bool progress_recall(const Course *course, const Exercise *exercise, Standing *standing)
 {
-    *standing = (Standing){VERDICT_NOT_STARTED, 0};
+    *standing = (Standing){.state = VERDICT_NOT_STARTED};
     g_autoptr(GBytes) source = answer_read(exercise, exercise->file, NULL);
     if (!source)
         return !g_file_test(exercise->file, G_FILE_TEST_EXISTS);
@@ -64,10 +64,26 @@ bool progress_recall(const Course *course, const Exercise *exercise, Standing *s
     if (!holds(record, "source", content) || !holds(record, "surroundings", surroundings))
         return false;
     standing->score = g_key_file_get_double(record, GROUP, "score", NULL);
+    g_autofree char *topic = g_key_file_get_string(record, GROUP, "topic", NULL);
+    standing->topic = g_intern_string(topic);
     for (standing->state = 0; standing->state < VERDICT_ERROR; standing->state++)
         if (holds(record, "state", verdict_state_name(standing->state)))
             return true;
     return false;
+}
+
+Standing verdict_standing(const Verdict *verdict)
+{
+    const Problem *first = verdict->problems->len ? verdict->problems->pdata[0] : NULL;
+    return (Standing){verdict->state, verdict_score(verdict), first ? first->topic : NULL};
+}
+
+static bool has_lost_pass(GKeyFile *earlier, const Verdict *verdict, const char *surroundings)
+{
+    bool passed_other_tests = holds(earlier, "state", verdict_state_name(VERDICT_PASSED)) &&
+                              !holds(earlier, "surroundings", surroundings);
+    return verdict->state == VERDICT_FAILED && holds(earlier, "source", verdict->source_digest) &&
+           (passed_other_tests || holds(earlier, "lost_pass", "true"));
 }
 
 Verdict *progress_judge(const Course *course, const Exercise *exercise, const JudgeOptions *options)
@@ -77,7 +93,16 @@ Verdict *progress_judge(const Course *course, const Exercise *exercise, const Ju
     if (verdict->state >= VERDICT_ERROR || !verdict->source_digest || options->only_case)
         return verdict;
 
-    g_autoptr(GKeyFile) record = g_key_file_new();
+    g_autoptr(GKeyFile) record = g_key_file_new(),
+                        earlier = load_record(course, exercise, "verdicts");
+    if (has_lost_pass(earlier, verdict, surroundings)) {
+        g_free(verdict->note);
+        verdict->note = g_strdup(LOST_PASS);
+        g_key_file_set_boolean(record, GROUP, "lost_pass", true);
+    }
+    const char *topic = verdict_standing(verdict).topic;
+    if (topic)
+        g_key_file_set_string(record, GROUP, "topic", topic);
     g_key_file_set_string(record, GROUP, "source", verdict->source_digest);
     g_key_file_set_string(record, GROUP, "surroundings", surroundings);
     g_key_file_set_string(record, GROUP, "state", verdict_state_name(verdict->state));
@@ -87,16 +112,16 @@ Verdict *progress_judge(const Course *course, const Exercise *exercise, const Ju
     return verdict;
 }
 
-int progress_hints_shown(const Course *course, const Exercise *exercise)
+int progress_hints_shown(const Course *course, const Exercise *exercise, const char *topic)
 {
     g_autoptr(GKeyFile) record = load_record(course, exercise, "hints");
-    return MAX(0, g_key_file_get_integer(record, GROUP, "shown", NULL));
+    return MAX(0, g_key_file_get_integer(record, GROUP, topic ? topic : "shown", NULL));
 }
 
-bool progress_set_hints_shown(const Course *course, const Exercise *exercise, int count,
-                              GError **error)
+bool progress_set_hints_shown(const Course *course, const Exercise *exercise, const char *topic,
+                              int count, GError **error)
 {
-    g_autoptr(GKeyFile) record = g_key_file_new();
-    g_key_file_set_integer(record, GROUP, "shown", count);
+    g_autoptr(GKeyFile) record = load_record(course, exercise, "hints");
+    g_key_file_set_integer(record, GROUP, topic ? topic : "shown", count);
     return save_record(course, exercise, "hints", record, error);
 }

@@ -8,18 +8,25 @@
 
 typedef struct {
     VerdictState state;
-    double score; /* from 0 to 1 */
+    double score;      /* from 0 to 1 */
+    const char *topic; /* of its first problem, or NULL */
 } Standing;
 
 /* False if the learner's file, as it is now, has yet to be judged. */
 bool progress_recall(const Course *course, const Exercise *exercise, Standing *standing);
 
-/* Judges the learner's file, and remembers the verdict if it can. */
+Standing verdict_standing(const Verdict *verdict);
+
+/* Judges the learner's file, and remembers the verdict if it can. If the same file passed earlier
+ * tests and fails these, the verdict's note is LOST_PASS. */
+#define LOST_PASS \
+    "you have not changed this file since it passed, but the tests have become stricter"
 Verdict *progress_judge(const Course *course, const Exercise *exercise,
                         const JudgeOptions *options);
 
-int progress_hints_shown(const Course *course, const Exercise *exercise);
-bool progress_set_hints_shown(const Course *course, const Exercise *exercise, int count,
-                              GError **error);
+/* Of those about a topic; for NULL, of the lesson's. */
+int progress_hints_shown(const Course *course, const Exercise *exercise, const char *topic);
+bool progress_set_hints_shown(const Course *course, const Exercise *exercise, const char *topic,
+                              int count, GError **error);
 
 #endif

@@ -17,7 +17,8 @@ CLI_TESTS += %D%/check.sh
 CLI_TESTS += %D%/learning.sh
 CLI_TESTS += %D%/cache.sh
 CLI_TESTS += %D%/scale.sh
-EXTRA_DIST += %D%/scale.cu
+CLI_TESTS += %D%/upgrade.sh
+EXTRA_DIST += %D%/scale.cu %D%/format1
 
 CLI_TESTS += %D%/simulator.sh
 EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu \

@@ -51,6 +51,15 @@ run warpschool hint
 expect "hint is about the exercise in hand" stdout 'Hint 1 of 3 for thread_index' no-stdout 'Hint 2'
 run warpschool hint thread_index
 expect "and reveals one more each time" stdout 'Hint 2' no-stdout 'Hint 3'
+sed 's/a\[i\] + b\[i\]/c[0] = i/' "$reference/vector_add/solution.cu" >$vector_add
+run warpschool hint vector_add
+expect "someone with a race is not told how to begin" stdout 'Hint 1 of 2 about the race' \
+    no-stdout 'Hint 1 of 3'
+warpschool hint vector_add >/dev/null
+run warpschool hint vector_add
+expect "until the hints about it run out" stdout 'Hint 2 of 2 about' stdout 'Hint 1 of 3' \
+    no-stdout 'Hint 2 of 3'
+cp "$reference/vector_add/stub.cu" $vector_add
 run warpschool solution vector_add
 expect "solution holds back before a pass" status 1 no-stdout __global__
 run warpschool solution vector_add --force
@@ -103,10 +112,10 @@ check "watch shows the exercise and the progress" watch_says '1 of [0-9]+ passed
 save <"$reference/vector_add/mistakes/no_guard.cu"
 check "it judges a save by renaming" watch_says 'error: out-of-bounds'
 printf h >&7
-check "h gives a hint" watch_says 'Hint 1 of 3 for vector_add'
+check "h gives a hint about the verdict" watch_says 'Hint 1 of 2 about the stray access in vector_add'
 # This would keep the judge waiting for minutes, after saying that it has begun.
-printf '#include <stdio.h>\n#include <unistd.h>
-extern "C" void vector_add() { fclose(fopen("%s", "w")); pause(); }' "$scratch/begun" | save
+printf '#include <stdio.h>\n#include <poll.h>
+extern "C" void vector_add() { fclose(fopen("%s", "w")); poll(0, 0, -1); }' "$scratch/begun" | save
 for _ in {1..600}; do [ -e "$scratch/begun" ] || sleep 0.1; done
 save <"$reference/vector_add/solution.cu"
 check "a newer save cancels the run" watch_says '^PASS: vector_add'
@@ -140,6 +149,14 @@ with_driver 11040 8 check vector_add --backend gpu
 expect "unless the GPU was insisted on" status 2 stderr 'too old'
 with_driver 11040 8 doctor
 expect "doctor says how to mend it" status 0 stdout 'Update' stdout '^ok +simulator'
+release=$(warpschool doctor | sed -n 's/^ok *toolkit *CUDA \([0-9]*\.[0-9]*\).*/\1/p')
+if [ "${release#*.}" -gt 0 ]; then
+    with_driver "${release%.*}000" 8 check driver_module --file \
+        "$top_srcdir"/reference/*/driver_module/solution.cu
+    expect "one that would refuse the toolkit's PTX is given none" status 0 stdout 'cannot load its'
+else
+    skip "a driver of an older minor version" "CUDA $release has none"
+fi
 with_driver 99000 3 check vector_add
 expect "so does a GPU that the toolkit has dropped" status 0 stdout 'cannot compile for the Mock GPU'
 with_driver 99000 8 check vector_add
