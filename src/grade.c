@@ -6,20 +6,22 @@
 
 #include "grade/class.h"
 #include "grade/formats.h"
+#include "grade/returns.h"
 #include "grade/slurm.h"
 #include "grade/text.h"
 #include "judge/places.h"
 
 typedef struct {
-    char *out, *course, *exercises, *sheet, *column, *seed, *isolation, *task;
+    char *out, *course, *exercises, *sheet, *column, *roster, *seed, *isolation, *task;
     gboolean is_one_student, uses_slurm;
     int jobs;
 } Request;
 
 static void request_clear(Request *request)
 {
-    char *strings[] = {request->out,    request->course, request->exercises, request->sheet,
-                       request->column, request->seed,   request->isolation, request->task};
+    char *strings[] = {request->out,   request->course,    request->exercises,
+                       request->sheet, request->column,    request->roster,
+                       request->seed,  request->isolation, request->task};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
 }
@@ -34,9 +36,11 @@ static bool parse(int *argc, char ***argv, Request *request)
         {"exercises", 'e', 0, G_OPTION_ARG_FILENAME, &request->exercises,
          "Only these exercises and chapters", "LIST"},
         {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &request->sheet,
-         "Fill in a copy of this Canvas or Moodle export", "CSV"},
+         "Fill in a copy of this exported gradebook", "CSV"},
         {"column", 0, 0, G_OPTION_ARG_FILENAME, &request->column, "Its column to fill in",
          "HEADER"},
+        {"roster", 0, 0, G_OPTION_ARG_FILENAME, &request->roster,
+         "Who is behind each repository or group", "CSV"},
         {"student", 0, 0, G_OPTION_ARG_NONE, &request->is_one_student,
          "SUBMISSIONS is one student's work", NULL},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &request->seed, "The secret behind the test data",
@@ -51,9 +55,9 @@ static bool parse(int *argc, char ***argv, Request *request)
     };
     return command_parse(
         argc, argv, entries,
-        "SUBMISSIONS holds a folder or an archive for each student, or is a Canvas\n"
-        "or Moodle download. Run it again to resume, or to grade what has changed.\n"
-        "teaching.md has the rest.",
+        "SUBMISSIONS holds a folder or an archive for each student, or is a download\n"
+        "from Canvas, Moodle, Blackboard or Brightspace. Run it again to resume, to grade\n"
+        "what has changed, or to apply DIR/overrides.csv. teaching.md has the rest.",
         0, 1);
 }
 
@@ -61,8 +65,8 @@ static const char *misuse(const Request *request, const char *submissions)
 {
     if (!submissions && !request->task)
         return "grade needs SUBMISSIONS";
-    if (!request->out &&
-        (!request->is_one_student || request->uses_slurm || request->sheet || request->task))
+    if (!request->out && (!request->is_one_student || request->uses_slurm || request->sheet ||
+                          request->roster || request->task))
         return "grade needs --out DIR";
     if (request->column && !request->sheet)
         return "--column needs --sheet";
@@ -92,24 +96,35 @@ static void print_student(const Grade *grade, const Assignment *assignment)
 
 static void print_if_unscored(const Grade *grade, G_GNUC_UNUSED const Assignment *assignment)
 {
-    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
-        if (has_score(mark->state))
-            continue;
-        g_autofree char *line = mark_line(mark);
-        printf("%s: %s: %s\n", mark_state_name(mark->state), grade->student->name, line);
-        return;
+    for (guint i = 0; i < grade->notes->len; i++) {
+        if (g_array_index(grade->urgencies, Urgency, i) == TO_DECIDE) {
+            printf("%s: %s: %s\n", grade_status(grade), grade->student->name,
+                   (char *)grade->notes->pdata[i]);
+            return;
+        }
     }
 }
 
 static void print_totals(const ClassOptions *options, const Totals *totals)
 {
+    const Sheet *sheet = options->sheet;
+    const unsigned *notes = totals->notes;
     printf("Graded %u of %u students: %s/grades.csv\n",
            totals->students - totals->in_review - totals->in_error, totals->students, options->out);
-    if (options->sheet)
-        printf("To import, with %u scores out of " POINTS " filled in: %s/gradebook.csv\n",
-               sheet_scores(options->sheet), sheet_maximum(options->sheet), options->out);
-    if (totals->notes)
-        printf("Notes for you (%u): %s/attention.txt\n", totals->notes, options->out);
+    if (sheet) {
+        g_autofree char *column = table_text(sheet->table, 0, sheet->grade_column);
+        printf("To import, with %u scores out of " POINTS
+               " filled in under '%s': %s/" GRADEBOOK_FILE "\n",
+               totals->filled, sheet->maximum, column, options->out);
+    }
+    if (totals->kept)
+        printf("Marks by hand that differ from ours, and were kept: %u\n", totals->kept);
+    if (totals->returned)
+        printf("To upload, with %u files of feedback: %s/" RETURNS_FILE "\n", totals->returned,
+               options->out);
+    if (notes[TO_DECIDE] || notes[TO_CHECK] || notes[MOVED] || notes[TO_KNOW])
+        printf("Notes for you (%u to decide, %u to check, %u moved, %u more): %s/attention.txt\n",
+               notes[TO_DECIDE], notes[TO_CHECK], notes[MOVED], notes[TO_KNOW], options->out);
 }
 
 static int grade(const ClassOptions *options)
@@ -184,6 +199,7 @@ int command_grade(int argc, char **argv)
         .is_one_student = request.is_one_student,
         .uses_slurm = request.uses_slurm,
         .sheet = sheet,
+        .class_list = request.roster,
         .work = work,
         .visit = request.is_one_student ? print_student : print_if_unscored,
     };

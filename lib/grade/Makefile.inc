@@ -10,6 +10,12 @@ if HAVE_GRADING
 	%D%/slurm.c %D%/slurm.h %D%/store.c %D%/store.h %D%/upload.c %D%/upload.h \
 	%D%/workers.c %D%/workers.h
 %C%_libgrade_a_SOURCES += %D%/bundle.c %D%/bundle.h %D%/gradescope.c %D%/handout.c %D%/handout.h
+%C%_libgrade_a_SOURCES += \
+	%D%/attention.c %D%/attention.h %D%/classlist.c %D%/classlist.h %D%/cohort.c %D%/cohort.h \
+	%D%/download.c %D%/download.h %D%/draft.c %D%/draft.h %D%/earlier.c %D%/earlier.h \
+	%D%/gradebook.c %D%/gradebook.h %D%/ledger.c %D%/ledger.h %D%/matching.c %D%/matching.h \
+	%D%/names.c %D%/names.h %D%/overrides.c %D%/overrides.h %D%/returns.c %D%/returns.h \
+	%D%/student.c %D%/student.h %D%/table.c %D%/table.h %D%/total.c %D%/total.h
 
 pkglibexec_PROGRAMS += %D%/jail
 %C%_jail_CFLAGS = $(BASE_CFLAGS)

@@ -7,12 +7,14 @@
 
 enum { MOST_NAMED = 5 };
 
-/* "X-2.cu", "x (2).cu" and "x (1)-2.cu" are version 2 of "x.cu". */
+/* "X-2.cu", "x (2).cu" and "x (1)-2.cu" are version 2 of "x.cu", and so with "attempt-2". */
 static char *first_name(const char *name, guint64 *version)
 {
     g_autofree char *folded = text_folded(name);
     g_auto(GStrv) parts =
         text_match("^(.+?)(?:(?:-| ?\\()(\\d+)\\)?)+((?:\\.tar)?\\.\\w+)$", folded);
+    if (!parts)
+        parts = text_match("^(attempt)-(\\d+)()$", folded);
     *version = parts ? g_ascii_strtoull(parts[2], NULL, 10) : 0;
     return parts ? g_strconcat(parts[1], parts[3], NULL) : g_steal_pointer(&folded);
 }

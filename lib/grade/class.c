@@ -1,5 +1,6 @@
 #include "grade/class.h"
 
+#include "grade/draft.h"
 #include "grade/slurm.h"
 
 static GPtrArray *queue_class(const Store *store, const Roster *roster, const WorkOptions *work,
@@ -25,31 +26,43 @@ static GPtrArray *queue_class(const Store *store, const Roster *roster, const Wo
     return keys;
 }
 
-/* A download that is still an archive is unpacked into the folder `unpacked`. */
-static Roster *read_roster(const ClassOptions *options, const char *submissions, const char *out,
+/* A download that is still an archive is unpacked into the folder `unpacked`. Returns the folder.
+ */
+static char *open_download(const ClassOptions *options, const char *submissions,
                            const char *unpacked, GError **error)
 {
-    if (options->is_one_student)
-        return roster_of_one(submissions, error);
-    if (!g_file_test(submissions, G_FILE_TEST_IS_REGULAR))
-        return roster_read(submissions, out, error);
-    if (!files_make_folder(unpacked, error) || !download_unpack(submissions, unpacked, error))
-        return NULL;
-    g_autofree char *folder = roster_unwrap(unpacked);
-    return roster_read(folder, NULL, error);
+    if (options->is_one_student || !g_file_test(submissions, G_FILE_TEST_IS_REGULAR))
+        return g_strdup(submissions);
+    return files_make_folder(unpacked, error) && download_unpack(submissions, unpacked, error)
+               ? roster_unwrap(unpacked)
+               : NULL;
 }
 
-static bool grade_roster(const ClassOptions *options, const Store *store, const Roster *roster,
+static Cohort *read_cohort(const ClassOptions *options, const Store *store, const char *folder,
+                           GError **error)
+{
+    Roster *roster = options->is_one_student ? roster_of_one(folder, error)
+                                             : roster_read(folder, store->folder, error);
+    return roster ? cohort_new(roster, options->class_list, options->sheet, store, error) : NULL;
+}
+
+static bool grade_folder(const ClassOptions *options, const Store *store, const char *folder,
                          Totals *totals, GError **error)
 {
-    g_autoptr(GPtrArray) keys = queue_class(store, roster, &options->work, error);
+    g_autoptr(Cohort) cohort = read_cohort(options, store, folder, error);
+    g_autoptr(GPtrArray) keys =
+        cohort ? queue_class(store, cohort->roster, &options->work, error) : NULL;
     if (!keys)
         return false;
-    bool is_judged =
-        keys->len == 0 || (options->uses_slurm ? slurm_judge(store, keys, &options->work, error)
-                                               : workers_judge(store, keys, options->submissions,
-                                                               &options->work, error));
-    return is_judged && publish(store, roster, options->sheet, options->visit, totals, error);
+    if (keys->len == 0)
+        return publish(store, cohort, options->visit, totals, error);
+
+    bool is_judged = options->uses_slurm
+                         ? slurm_judge(store, keys, &options->work, error)
+                         : workers_judge(store, keys, options->submissions, &options->work, error);
+    /* That took long enough for somebody to have typed a mark. */
+    g_autoptr(Cohort) current = is_judged ? read_cohort(options, store, folder, error) : NULL;
+    return current && publish(store, current, options->visit, totals, error);
 }
 
 bool class_grade(const ClassOptions *options, Totals *totals, GError **error)
@@ -58,16 +71,16 @@ bool class_grade(const ClassOptions *options, Totals *totals, GError **error)
     g_autofree char *out = g_canonicalize_filename(options->out, NULL);
     if (!g_file_test(submissions, G_FILE_TEST_EXISTS))
         return setup_error(error, "%s does not exist", options->submissions);
-    if (!publish_is_safe(out, submissions, error))
+    if (!draft_is_safe(out, submissions, error))
         return false;
     g_autoptr(Store) store = store_open(out, options->assignment, options->seed, error);
-    if (!store)
+    if (!store || !draft_finish_move(store, error))
         return false;
 
     g_autofree char *unpacked = g_build_filename(store->state, "download", NULL);
     files_remove_tree(unpacked);
-    g_autoptr(Roster) roster = read_roster(options, submissions, out, unpacked, error);
-    bool succeeded = roster && grade_roster(options, store, roster, totals, error);
+    g_autofree char *folder = open_download(options, submissions, unpacked, error);
+    bool succeeded = folder && grade_folder(options, store, folder, totals, error);
     files_remove_tree(unpacked);
     return succeeded;
 }

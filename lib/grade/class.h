@@ -11,7 +11,8 @@ typedef struct {
     const char *submissions, *out;
     const char *seed; /* or NULL for the one in the output folder */
     bool is_one_student, uses_slurm;
-    Sheet *sheet; /* or NULL */
+    const Sheet *sheet;     /* or NULL */
+    const char *class_list; /* the instructor's roster, or NULL */
     WorkOptions work;
     GradeVisitor visit;
 } ClassOptions;

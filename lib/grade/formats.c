@@ -2,15 +2,19 @@
 
 #include "grade/text.h"
 
-#include <string.h>
+#include <math.h>
+
+static MarkState written_state(const Grade *grade, size_t index)
+{
+    return isnan(grade->written[index]) ? MARK_REVIEW : MARK_BY_HAND;
+}
 
 /* ---- grades.csv ---- */
 
-/* A spreadsheet would run a cell that starts like a formula. */
 static void print_cell(FILE *out, const char *text)
 {
-    g_autofree char *inert = g_strconcat(*text && strchr("=+-@", *text) ? "'" : "", text, NULL);
-    print_csv(out, inert, ',');
+    g_autofree char *inert = text_guarded(text), *field = text_csv(inert, ',');
+    fputs(field, out);
 }
 
 static void print_score(FILE *out, MarkState state, double score)
@@ -26,19 +30,25 @@ static void csv_begin(Report *report)
     fputs("student,id,score,max_score,status,late_days", report->out);
     for (size_t i = 0; i < assignment->count; i++)
         fprintf(report->out, ",%s", assignment->items[i].exercise->name);
+    for (size_t i = 0; i < assignment->written_count; i++)
+        fprintf(report->out, ",%s", assignment->written[i].name);
     fputs(",notes\n", report->out);
 }
 
 static void csv_add(Report *report, const Grade *grade)
 {
+    const Assignment *assignment = report->store->assignment;
     FILE *out = report->out;
     print_cell(out, grade->student->name);
-    fprintf(out, ",%s", grade->student->id);
+    fputc(',', out);
+    print_cell(out, grade->student->id);
     print_score(out, grade->worst, grade->score);
-    fprintf(out, "," POINTS ",%s," POINTS, report->store->assignment->points, grade_status(grade),
+    fprintf(out, "," POINTS ",%s," POINTS, assignment_total(assignment), grade_status(grade),
             grade->late_days);
     for (size_t i = 0; i < grade->count; i++)
         print_score(out, grade->marks[i].state, grade->marks[i].score);
+    for (size_t i = 0; i < assignment->written_count; i++)
+        print_score(out, written_state(grade, i), grade->written[i]);
     fputc(',', out);
     /* Nor may a student's text start a cell when the file is split at semicolons. */
     g_autofree char *notes = g_strjoinv(" | ", (char **)words_argv(grade->notes));
@@ -73,7 +83,7 @@ static void json_begin(Report *report)
     const Assignment *assignment = report->store->assignment;
     g_autoptr(json_t) head =
         json_pack("{si ss ss sf}", "format", GRADE_FORMAT, "title", assignment->title, "nvcc",
-                  report->store->nvcc, "max_score", assignment->points);
+                  report->store->nvcc, "max_score", assignment_total(assignment));
     fputc('{', report->out);
     json_dumpf(head, report->out, JSON_EMBED | JSON_REAL_PRECISION(10));
     fputs(", \"students\": [", report->out);
@@ -81,15 +91,25 @@ static void json_begin(Report *report)
 
 static void json_add(Report *report, const Grade *grade)
 {
-    json_t *notes = json_array(), *marks = json_array();
+    const Assignment *assignment = report->store->assignment;
+    const Student *group = grade->student->group;
+    g_autofree char *feedback = feedback_text(grade, assignment);
+    json_t *notes = json_array(), *marks = json_array(), *written = json_array();
+    for (size_t i = 0; i < assignment->written_count; i++)
+        json_array_append_new(written,
+                              json_pack("{ss so sf}", "name", assignment->written[i].name, "score",
+                                        json_score(written_state(grade, i), grade->written[i]),
+                                        "points", assignment->written[i].points));
     for (guint i = 0; i < grade->notes->len; i++)
         json_array_append_new(notes, json_string(grade->notes->pdata[i]));
     for (size_t i = 0; i < grade->count; i++)
         json_array_append_new(marks, mark_to_json(&grade->marks[i]));
-    g_autoptr(json_t) student = json_pack(
-        "{ss ss ss so sf so so}", "student", grade->student->name, "id", grade->student->id,
-        "status", grade_status(grade), "score", json_score(grade->worst, grade->score), "late_days",
-        grade->late_days, "notes", notes, "exercises", marks);
+    g_autoptr(json_t) student =
+        json_pack("{ss ss ss so sf so so so ss? ss}", "student", grade->student->name, "id",
+                  grade->student->id, "status", grade_status(grade), "score",
+                  json_score(grade->worst, grade->score), "late_days", grade->late_days, "notes",
+                  notes, "exercises", marks, "written", written, "group",
+                  group ? group->name : NULL, "feedback", feedback);
     fputs(report->students ? ",\n" : "\n", report->out);
     json_dumpf(student, report->out, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
 }
@@ -144,10 +164,15 @@ const Format junit_format = {"junit.xml", junit_begin, junit_add, junit_end};
 
 char *feedback_total(const Grade *grade, const Assignment *assignment)
 {
+    if (grade->student->is_group)
+        return g_strdup("Each member's score is in the gradebook");
+    if (grade->is_excused)
+        return g_strdup("Score: excused");
     if (!has_score(grade->worst))
         return g_strdup("Score: none yet; some of this could not be graded automatically");
     GString *total = g_string_new(NULL);
-    g_string_printf(total, "Score: " POINTS " of " POINTS, grade->score, assignment->points);
+    g_string_printf(total, "Score: " POINTS " of " POINTS, grade->score,
+                    assignment_total(assignment));
     if (grade->late_cost > 0)
         g_string_append_printf(total, ", after " POINTS " off for being late", grade->late_cost);
     return g_string_free(total, false);
@@ -177,5 +202,8 @@ char *feedback_text(const Grade *grade, const Assignment *assignment)
         g_autofree char *line = mark_line(mark), *details = feedback_details(mark);
         g_string_append_printf(text, "\n%s\n%s", line, details);
     }
+    for (guint i = 0; i < grade->remarks->len; i++)
+        g_string_append_printf(text, "%s%s\n", i ? "" : "\nFrom the marker:\n",
+                               (char *)grade->remarks->pdata[i]);
     return g_string_free(text, false);
 }

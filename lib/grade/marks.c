@@ -1,5 +1,6 @@
 #include "grade/marks.h"
 
+#include "grade/overrides.h"
 #include "grade/text.h"
 
 #include <math.h>
@@ -11,7 +12,8 @@ bool has_score(MarkState state)
 
 const char *mark_state_name(MarkState state)
 {
-    return WORDS("passed", "failed", "not started", "missing", "review", "error")[state];
+    return WORDS("passed", "failed", "not started", "missing", "by hand", "review", "error",
+                 "excused")[state];
 }
 
 const char *grade_status(const Grade *grade)
@@ -90,65 +92,57 @@ static Mark mark_exercise(const Store *store, const Item *item, const GPtrArray 
     return mark;
 }
 
+void grade_note(Grade *grade, Urgency urgency, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(grade->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    g_array_append_val(grade->urgencies, urgency);
+}
+
 static void add_notes(Grade *grade, const Store *store, const Mark *mark)
 {
     const char *name = mark->item->exercise->name;
-    if (!has_score(mark->state))
-        g_ptr_array_add(grade->notes, mark_line(mark));
-    else if (mark->choice.note)
-        g_ptr_array_add(grade->notes, g_strdup_printf("%s: %s", name, mark->choice.note));
+    if (has_score(mark->state) && mark->choice.note)
+        grade_note(grade, TO_KNOW, "%s: %s", name, mark->choice.note);
     /* It may have passed at home, with a header of the student's own beside it. */
     g_auto(GStrv) header = text_match("compile: (.*): No such file", mark->summary);
     if (header)
-        g_ptr_array_add(grade->notes,
-                        g_strdup_printf("%s: includes %s, which is not taken", name, header[1]));
+        grade_note(grade, TO_CHECK, "%s: includes %s, which is not taken", name, header[1]);
     if (mark->is_stock)
-        g_ptr_array_add(grade->notes,
-                        g_strdup_printf("%s: the same PTX as the stock solution", name));
+        grade_note(grade, TO_CHECK, "%s: the same PTX as the stock solution", name);
     if (*mark->nvcc && !g_str_equal(mark->nvcc, store->nvcc))
-        g_ptr_array_add(grade->notes,
-                        g_strdup_printf("%s: judged with nvcc %s, but this is nvcc %s", name,
-                                        mark->nvcc, store->nvcc));
-}
-
-static void apply_lateness(Grade *grade, const Assignment *assignment)
-{
-    grade->late_days = grade->student->is_late;
-    for (const char *const *name = WORDS(grade->student->name, grade->student->id); *name; name++) {
-        g_autofree char *folded = text_folded(*name);
-        void *key, *days;
-        if (g_hash_table_lookup_extended(assignment->late_days, folded, &key, &days)) {
-            grade->late_key = key;
-            grade->late_days = *(double *)days;
-        }
-    }
-    grade->late_cost =
-        round_points(grade->score * MIN(1, grade->late_days * assignment->late_penalty));
-    grade->score = round_points(grade->score - grade->late_cost);
+        grade_note(grade, TO_KNOW, "%s: judged with nvcc %s, but this is nvcc %s", name, mark->nvcc,
+                   store->nvcc);
 }
 
 Grade *grade_student(const Store *store, const Student *student)
 {
     const Assignment *assignment = store->assignment;
+    GPtrArray *found = uploads_search(student->uploads);
     Grade *grade = g_new0(Grade, 1);
     grade->student = student;
-    grade->found = uploads_search(student->uploads);
+    grade->searches = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_ptr_array_add(grade->searches, found);
     grade->count = assignment->count;
     grade->marks = g_new(Mark, grade->count);
     grade->notes = words_new(NULL, NULL);
+    grade->urgencies = g_array_new(false, false, sizeof(Urgency));
+    grade->remarks = words_new(NULL, NULL);
 
     size_t missing = 0;
     for (size_t i = 0; i < grade->count; i++) {
-        Mark *mark = &grade->marks[i];
-        *mark = mark_exercise(store, &assignment->items[i], grade->found);
-        grade->score += mark->score;
-        grade->worst = MAX(grade->worst, mark->state);
-        missing += mark->state == MARK_MISSING;
-        add_notes(grade, store, mark);
+        const Item *item = &assignment->items[i];
+        GPtrArray *named = overrides_files(student, found, assignment, item, store->folder);
+        if (named)
+            g_ptr_array_add(grade->searches, named);
+        grade->marks[i] = mark_exercise(store, item, named ? named : found);
+        missing += grade->marks[i].state == MARK_MISSING;
+        add_notes(grade, store, &grade->marks[i]);
     }
     if (missing == grade->count)
-        words_append(grade->notes, WORDS("handed in none of the exercises' files"));
-    apply_lateness(grade, assignment);
+        grade_note(grade, TO_CHECK, "handed in none of the exercises' files");
     return grade;
 }
 
@@ -161,7 +155,10 @@ void grade_free(Grade *grade)
         g_free(mark->summary);
     }
     g_ptr_array_unref(grade->notes);
-    g_ptr_array_unref(grade->found);
+    g_array_unref(grade->urgencies);
+    g_ptr_array_unref(grade->remarks);
+    g_ptr_array_unref(grade->searches);
+    g_free(grade->written);
     g_free(grade->marks);
     g_free(grade);
 }

@@ -91,7 +91,7 @@ static void overview_add(Report *report, const Grade *grade)
     const Assignment *assignment = report->store->assignment;
     Overview *overview = report->state;
     if (has_score(grade->worst)) {
-        overview->bands[MIN((int)(BANDS * grade->score / assignment->points), BANDS - 1)]++;
+        overview->bands[(int)MIN(BANDS * grade->score / assignment_total(assignment), BANDS - 1)]++;
         overview->scored++;
         overview->sum += grade->score;
     }
@@ -144,7 +144,7 @@ static void overview_end(Report *report)
         "</table>\n</section>\n<section>\n<p>%u of %u students have a score. Their mean is %.1f "
         "of " POINTS ".\n<table>\n<tr><th>Score<th>Students<th>\n",
         overview->scored, report->students, overview->sum / MAX(overview->scored, 1),
-        assignment->points);
+        assignment_total(assignment));
     for (int band = BANDS - 1; band >= 0; band--)
         fprintf(out, "<tr><td>from %d%%<td>%u<td><meter value=\"%u\" max=\"%u\"></meter>\n",
                 band * 100 / BANDS, overview->bands[band], overview->bands[band],

@@ -1,16 +1,13 @@
-/* Everything is written in a hidden folder and then moved into place, so a full disk or a kill
- * leaves the last run's files as they were. */
 #include "grade/publish.h"
 
+#include "grade/draft.h"
+#include "grade/earlier.h"
 #include "grade/formats.h"
+#include "grade/returns.h"
 #include "grade/text.h"
+#include "grade/total.h"
 
 #include <errno.h>
-#include <string.h>
-
-#define PUBLISHED                                                                        \
-    WORDS("feedback", "sources", "stubs", "attention.txt", "gradebook.csv", "junit.xml", \
-          "overview.html", "grades.json", "grades.csv")
 
 static const Format *const formats[] = {&csv_format, &json_format, &junit_format, &overview_format};
 enum { FORMATS = G_N_ELEMENTS(formats) };
@@ -19,27 +16,11 @@ typedef struct {
     const Store *store;
     char *draft;
     Report reports[FORMATS];
-    FILE *attention;
-    GHashTable *late_keys_used;
+    Cohort *cohort;
+    Bundle *returns;
     Totals *totals;
     GError *error; /* the first */
 } Publisher;
-
-bool publish_is_safe(const char *folder, const char *submissions, GError **error)
-{
-    g_autofree char *state = g_build_filename(folder, ".state", NULL);
-    g_autofree char *inside = g_strconcat(submissions, "/", NULL);
-    if (g_str_equal(folder, submissions))
-        return setup_error(error, "--out must not be the folder of submissions");
-    for (const char *const *name = PUBLISHED; *name; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        g_autofree char *prefix = g_strconcat(path, "/", NULL);
-        if (g_str_has_prefix(inside, prefix) ||
-            (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(state, G_FILE_TEST_IS_DIR)))
-            return setup_error(error, "grading would replace %s; choose another --out", path);
-    }
-    return true;
-}
 
 static void note_failure(Publisher *publisher, const char *name)
 {
@@ -70,12 +51,6 @@ static void write_draft(Publisher *publisher, const char *name, const char *text
         files_write(path, text, -1, &publisher->error);
 }
 
-static void attend(Publisher *publisher, const char *subject, const char *note)
-{
-    fprintf(publisher->attention, "%s: %s\n", subject, note);
-    publisher->totals->notes++;
-}
-
 /* A folder for each student under each exercise, with the stub apart as base code, is what JPlag
  * and MOSS read. */
 static void write_source(Publisher *publisher, const char *student, const Mark *mark)
@@ -96,106 +71,136 @@ static void write_stubs(Publisher *publisher)
     }
 }
 
-static void add_student(Publisher *publisher, const Grade *grade)
+/* The work itself is reported once, for a student alone or for a whole group. */
+static void add_work(Publisher *publisher, const Grade *grade, bool is_released)
 {
-    const char *student = grade->student->name;
-    for (size_t i = 0; i < FORMATS; i++) {
-        formats[i]->add(&publisher->reports[i], grade);
-        publisher->reports[i].students++;
-    }
-    g_autofree char *name = g_strdup_printf("feedback/%s.txt", student);
-    g_autofree char *feedback = feedback_text(grade, publisher->store->assignment);
-    write_draft(publisher, name, feedback);
-    for (guint i = 0; i < grade->notes->len; i++)
-        attend(publisher, student, grade->notes->pdata[i]);
-    if (grade->late_key)
-        g_hash_table_add(publisher->late_keys_used, (void *)grade->late_key);
-
-    Totals *totals = publisher->totals;
-    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
+    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++)
         if (mark->key)
-            write_source(publisher, student, mark);
-        totals->nvcc_differs |= *mark->nvcc && !g_str_equal(mark->nvcc, publisher->store->nvcc);
-    }
+            write_source(publisher, grade->student->name, mark);
+    g_autofree char *feedback = feedback_text(grade, publisher->store->assignment);
+    publisher->totals->returned +=
+        is_released && returns_add(publisher->returns, grade->student, feedback);
+}
+
+static void count(Totals *totals, const Grade *grade, const Store *store)
+{
+    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++)
+        totals->nvcc_differs |= *mark->nvcc && !g_str_equal(mark->nvcc, store->nvcc);
     totals->students++;
     totals->in_review += grade->worst == MARK_REVIEW;
     totals->in_error += grade->worst == MARK_ERROR;
     totals->with_failures += grade->worst != MARK_PASSED;
 }
 
-static void attend_to_leftovers(Publisher *publisher, const Roster *roster)
+static void add_student(Publisher *publisher, Grade *grade)
 {
-    for (guint i = 0; i < roster->strays->len; i++)
-        attend(publisher, roster->strays->pdata[i], "ignored: it is in no student's folder");
-
-    GHashTable *late_days = publisher->store->assignment->late_days;
-    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(late_days), (GCompareFunc)strcmp);
-    for (const GList *name = names; name; name = name->next)
-        if (!g_hash_table_contains(publisher->late_keys_used, name->data))
-            attend(publisher, name->data, "is under [late], but is no student's name or id");
+    const Assignment *assignment = publisher->store->assignment;
+    const Student *student = grade->student;
+    Cohort *cohort = publisher->cohort;
+    if (cohort->gradebook)
+        gradebook_fill(cohort->gradebook, grade, assignment);
+    for (size_t i = 0; i < FORMATS; i++) {
+        formats[i]->add(&publisher->reports[i], grade);
+        publisher->reports[i].students++;
+    }
+    g_autofree char *name = g_strdup_printf("feedback/%s.txt", student->name);
+    g_autofree char *feedback = feedback_text(grade, assignment);
+    write_draft(publisher, name, feedback);
+    if (!student->group)
+        add_work(publisher, grade, has_score(grade->worst) && !student->doubt);
+    for (guint i = 0; i < grade->notes->len; i++)
+        attend(cohort->attention, g_array_index(grade->urgencies, Urgency, i), student->name, "%s",
+               (char *)grade->notes->pdata[i]);
+    earlier_compare(cohort->earlier, grade, assignment, cohort->attention);
+    count(publisher->totals, grade, publisher->store);
 }
 
-static void write_class(Publisher *publisher, const Roster *roster, Sheet *sheet,
-                        GradeVisitor visit)
+static void attend_to_leftovers(const Cohort *cohort)
 {
+    const Roster *roster = cohort->roster;
+    earlier_list_gone(cohort->earlier, cohort->attention);
+    for (guint i = 0; i < roster->strays->len; i++)
+        attend(cohort->attention, TO_CHECK, roster->strays->pdata[i],
+               "ignored: it is in no student's folder");
+    for (guint i = 0; i < roster->absent->len; i++)
+        attend(cohort->attention, TO_KNOW, ((Student *)roster->absent->pdata[i])->name,
+               "no work found, and no mark entered");
+}
+
+static void write_class(Publisher *publisher, GradeVisitor visit)
+{
+    const Roster *roster = publisher->cohort->roster;
     for (size_t i = 0; i < FORMATS; i++)
         formats[i]->begin(&publisher->reports[i]);
     for (guint i = 0; i < roster->students->len && !publisher->error; i++) {
-        g_autoptr(Grade) grade = grade_student(publisher->store, roster->students->pdata[i]);
-        if (sheet && !sheet_fill(sheet, grade))
-            words_append(grade->notes, WORDS("not in gradebook.csv: no one row is this student's"));
+        g_autoptr(Grade) grade = grade_in_full(publisher->store, roster->students->pdata[i]);
         add_student(publisher, grade);
         visit(grade, publisher->store->assignment);
+    }
+    for (guint i = 0; i < roster->groups->len && !publisher->error; i++) {
+        g_autoptr(Grade) grade = grade_in_full(publisher->store, roster->groups->pdata[i]);
+        bool is_marked = true;
+        for (size_t j = 0; j < grade->count; j++)
+            is_marked &= has_score(grade->marks[j].state);
+        add_work(publisher, grade, is_marked);
     }
     for (size_t i = 0; i < FORMATS; i++)
         if (formats[i]->end)
             formats[i]->end(&publisher->reports[i]);
-    attend_to_leftovers(publisher, roster);
+    attend_to_leftovers(publisher->cohort);
     write_stubs(publisher);
-
-    FILE *gradebook = sheet ? open_draft(publisher, "gradebook.csv") : NULL;
-    if (gradebook)
-        sheet_print(sheet, gradebook);
-    close_draft(publisher, gradebook, "gradebook.csv");
 }
 
-/* What this run did not make goes too: an old gradebook would hold old grades. */
-static void move_into_place(Publisher *publisher)
+/* attention.txt has only this run's moves, so they are gathered here too. */
+static void write_attention(Publisher *publisher)
 {
-    for (const char *const *name = PUBLISHED; *name; name++) {
-        g_autofree char *from = g_build_filename(publisher->draft, *name, NULL);
-        g_autofree char *to = g_build_filename(publisher->store->folder, *name, NULL);
-        if (!g_file_test(from, G_FILE_TEST_IS_REGULAR))
-            files_remove_tree(to);
-        if (rename(from, to) != 0 && errno != ENOENT)
-            note_failure(publisher, *name);
-    }
+    const Attention *attention = publisher->cohort->attention;
+    g_autofree char *text = attention_text(attention);
+    g_autofree char *before = files_read_in(publisher->store->folder, MOVES_FILE);
+    g_autofree char *moves =
+        g_strconcat(before ? before : "", before ? "\n" : "", attention->lines[MOVED]->str, NULL);
+    write_draft(publisher, "attention.txt", text);
+    if (attention->counts[MOVED])
+        write_draft(publisher, MOVES_FILE, moves);
+    for (Urgency urgency = 0; urgency < URGENCIES; urgency++)
+        publisher->totals->notes[urgency] = attention->counts[urgency];
 }
 
-bool publish(const Store *store, const Roster *roster, Sheet *sheet, GradeVisitor visit,
-             Totals *totals, GError **error)
+static bool write_for_site(const Publisher *publisher, GError **error)
 {
-    g_autofree char *draft = g_build_filename(store->state, "draft", NULL);
-    g_autoptr(GHashTable) late_keys_used = g_hash_table_new(NULL, NULL);
+    const Gradebook *book = publisher->cohort->gradebook;
+    g_autoptr(GBytes) zip = bundle_finish(publisher->returns, error);
+    publisher->totals->filled = book ? book->filled : 0;
+    publisher->totals->kept = book ? book->kept : 0;
+    return zip &&
+           (!publisher->totals->returned ||
+            write_bytes_in(publisher->draft, RETURNS_FILE, zip, error)) &&
+           (!book || ledger_save(book->ledger, book->table, publisher->draft, error));
+}
+
+bool publish(const Store *store, Cohort *cohort, GradeVisitor visit, Totals *totals, GError **error)
+{
+    g_autofree char *draft = draft_begin(store, error);
+    if (!draft)
+        return false;
+    g_autoptr(Bundle) returns = bundle_new(BUNDLE_ZIP, "");
     Publisher publisher = {
-        .store = store, .draft = draft, .late_keys_used = late_keys_used, .totals = totals};
-    files_remove_tree(draft);
-    files_make_folder(draft, &publisher.error);
-    publisher.attention = open_draft(&publisher, "attention.txt");
+        .store = store, .draft = draft, .cohort = cohort, .returns = returns, .totals = totals};
     for (size_t i = 0; i < FORMATS; i++)
         publisher.reports[i] =
             (Report){.out = open_draft(&publisher, formats[i]->name), .store = store};
-
     if (!publisher.error)
-        write_class(&publisher, roster, sheet, visit);
-
+        write_class(&publisher, visit);
     for (size_t i = 0; i < FORMATS; i++)
         close_draft(&publisher, publisher.reports[i].out, formats[i]->name);
-    close_draft(&publisher, publisher.attention, "attention.txt");
-    if (!publisher.error)
-        move_into_place(&publisher);
-    files_remove_tree(draft);
+    write_attention(&publisher);
+
+    g_autofree char *grades = g_build_filename(draft, json_format.name, NULL);
+    g_autofree char *copy = g_build_filename(draft, GRADES_AS_WRITTEN, NULL);
+    bool succeeded = !publisher.error && write_for_site(&publisher, error) &&
+                     files_copy(grades, copy, error) && draft_commit(store, error);
     if (publisher.error)
         g_propagate_error(error, publisher.error);
-    return !publisher.error;
+    files_remove_tree(draft);
+    return succeeded;
 }

@@ -2,21 +2,19 @@
 #ifndef WARPSCHOOL_GRADE_PUBLISH_H
 #define WARPSCHOOL_GRADE_PUBLISH_H
 
-#include "grade/sheet.h"
+#include "grade/cohort.h"
 
 typedef struct {
     unsigned students, in_review, in_error, with_failures;
-    unsigned notes; /* lines of attention.txt */
+    unsigned notes[URGENCIES]; /* lines of attention.txt */
+    unsigned filled, kept;     /* as in the Gradebook */
+    unsigned returned;         /* files of feedback packed for the site */
     bool nvcc_differs;
 } Totals;
 
 typedef void (*GradeVisitor)(const Grade *grade, const Assignment *assignment);
 
-/* Fails if publishing would replace a file that no earlier run made, or the submissions. */
-bool publish_is_safe(const char *folder, const char *submissions, GError **error);
-
-/* The sheet may be NULL. */
-bool publish(const Store *store, const Roster *roster, Sheet *sheet, GradeVisitor visit,
-             Totals *totals, GError **error);
+bool publish(const Store *store, Cohort *cohort, GradeVisitor visit, Totals *totals,
+             GError **error);
 
 #endif

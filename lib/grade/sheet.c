@@ -1,135 +1,48 @@
 #include "grade/sheet.h"
 
-#include "grade/formats.h"
 #include "grade/text.h"
 
-#include <csv.h>
 #include <string.h>
 
-enum { NONE = -1, MOODLE_IDENTIFIER = 0, FEWEST_COLUMNS = 3 };
-#define CANVAS_ASSIGNMENT "^(.*?) *\\(\\d+\\)$"
-#define CANVAS_USER "^ *(\\d+) *$"
-#define MOODLE_PARTICIPANT "^\\D+(\\d+) *$"
+#define MOODLE_PARTICIPANT "^\\D*[^\\d\\s.,:#/-] ?(\\d+)$"
 
-struct Sheet {
-    const Assignment *assignment;
-    GPtrArray *rows; /* of arrays of strings; the first is the header */
-    char separator;
-    bool has_bom, has_crlf, has_decimal_comma, is_moodle;
-    int id_column, grade_column, feedback_column;
-    double maximum;
-    GHashTable *by_id, *by_name; /* to a row, or to NULL if several rows match */
-    GHashTable *taken;           /* the rows that a student has matched */
-    unsigned scores;
+/* The header of an assignment's column: its title, and its full marks if it has them. */
+static const char *const assignment_headers[] = {
+    [SITE_CANVAS] = "^(.*?) *\\(\\d+\\)()$",
+    [SITE_MOODLE] = "(?!)",
+    [SITE_BLACKBOARD] = "^(.*?)(?: *\\[[^][:]*: *([^][]*)\\])? *\\|\\d+$",
+    [SITE_BRIGHTSPACE] = "^(.*?) Points Grade(?: *<[^<>]*?MaxPoints:([\\d.,]+)[^<>]*>)?$",
 };
 
-/* ---- The table ---- */
-
-static const char *cell(const Sheet *sheet, guint row, int column)
+static GStrv assignment_in(const Table *table, Site site, guint row, int column)
 {
-    const GPtrArray *cells = sheet->rows->pdata[row];
-    return column >= 0 && (guint)column < cells->len ? cells->pdata[column] : "";
+    g_autofree char *header = id_clean(table_cell(table, row, column));
+    return text_match(assignment_headers[site], header);
 }
 
-static int column_count(const Sheet *sheet)
+static bool is_assignment(const Sheet *sheet, int column)
 {
-    return (int)((const GPtrArray *)sheet->rows->pdata[0])->len;
-}
-
-static void set_cell(GPtrArray *cells, int column, const char *text)
-{
-    while (cells->len <= (guint)column)
-        g_ptr_array_add(cells, g_strdup(""));
-    g_free(cells->pdata[column]);
-    cells->pdata[column] = g_strdup(text);
-}
-
-static void end_field(void *text, size_t length, void *rows)
-{
-    GPtrArray *row = g_ptr_array_index((GPtrArray *)rows, ((GPtrArray *)rows)->len - 1);
-    g_ptr_array_add(row, g_strndup(length ? text : "", length));
-}
-
-static void start_row(G_GNUC_UNUSED int terminator, void *rows)
-{
-    g_ptr_array_add(rows, words_new(NULL, NULL));
-}
-
-static int is_never_space(G_GNUC_UNUSED unsigned char c)
-{
-    return false;
-}
-
-static bool parse(Sheet *sheet, const char *whole, size_t size, GError **error)
-{
-    if (strlen(whole) != size)
-        return setup_error(error, "it is not a text file; save it as CSV, in UTF-8");
-    const char *text = files_skip_bom(whole);
-    sheet->has_bom = text != whole;
-    sheet->has_crlf = strstr(text, "\r\n");
-    sheet->separator = text[strcspn(text, ",;\t")];
-
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    csv_set_delim(&parser, (unsigned char)sheet->separator);
-    csv_set_space_func(&parser, is_never_space);
-    start_row(0, sheet->rows);
-    bool is_valid =
-        csv_parse(&parser, text, strlen(text), end_field, start_row, sheet->rows) == strlen(text) &&
-        csv_fini(&parser, end_field, start_row, sheet->rows) == 0;
-    csv_free(&parser);
-    if (!is_valid)
-        return setup_error(error, "row %u is not valid CSV", sheet->rows->len);
-    g_ptr_array_set_size(sheet->rows, (int)sheet->rows->len - 1);
-    return sheet->rows->len > 1 || setup_error(error, "it is not a CSV file with rows of students");
-}
-
-void sheet_print(const Sheet *sheet, FILE *out)
-{
-    fputs(sheet->has_bom ? "\xef\xbb\xbf" : "", out);
-    for (guint row = 0; row < sheet->rows->len; row++) {
-        const GPtrArray *cells = sheet->rows->pdata[row];
-        for (guint i = 0; i < cells->len; i++) {
-            if (i)
-                fputc(sheet->separator, out);
-            print_csv(out, cells->pdata[i], sheet->separator);
-        }
-        fputs(sheet->has_crlf ? "\r\n" : "\n", out);
-    }
-}
-
-/* ---- Finding the columns ---- */
-
-static bool matches(const char *pattern, const char *text)
-{
-    g_auto(GStrv) parts = text_match(pattern, text);
+    g_auto(GStrv) parts = assignment_in(sheet->table, sheet->site, 0, column);
     return parts;
 }
 
-/* The one column with this header, apart from Canvas's number; else the one that contains it. */
-static int column_named(const Sheet *sheet, const char *name, bool may_be_part)
+bool sheet_is_for_markers(const Sheet *sheet, int column)
 {
-    g_autofree char *wanted = text_folded(name);
-    int equal = NONE, partial = NONE, equals = 0, partials = 0;
-    for (int column = 0; column < column_count(sheet); column++) {
-        g_autofree char *header = text_folded(cell(sheet, 0, column));
-        g_auto(GStrv) parts = text_match(CANVAS_ASSIGNMENT, header);
-        if (g_str_equal(parts ? parts[1] : header, wanted)) {
-            equal = column;
-            equals++;
-        } else if (may_be_part && strstr(header, wanted)) {
-            partial = column;
-            partials++;
-        }
-    }
-    return equals == 1 ? equal : equals == 0 && partials == 1 ? partial : NONE;
+    return column == sheet->grade_column || column == sheet->comment_column ||
+           is_assignment(sheet, column) ||
+           text_matches("^ *(grading )?notes *$", table_cell(sheet->table, 0, column));
 }
+
+/* ---- Which site's it is ---- */
 
 /* NULL if the row is no student's. */
 static char *id_in(const Sheet *sheet, guint row)
 {
-    g_auto(GStrv) parts = text_match(sheet->is_moodle ? MOODLE_PARTICIPANT : CANVAS_USER,
-                                     cell(sheet, row, sheet->id_column));
+    g_autofree char *text = id_clean(table_cell(sheet->table, row, sheet->id_column));
+    g_auto(GStrv) parts = text_match(sheet->site == SITE_MOODLE   ? MOODLE_PARTICIPANT
+                                     : sheet->site == SITE_CANVAS ? "^(\\d+)$"
+                                                                  : "^#?([^#].*)$",
+                                     text);
     return parts ? g_strdup(parts[1]) : NULL;
 }
 
@@ -142,206 +55,352 @@ static bool is_student(const Sheet *sheet, guint row)
 /* 0 if there is none. */
 static guint first_student(const Sheet *sheet)
 {
-    for (guint row = 1; row < sheet->rows->len; row++)
+    for (guint row = 1; row < sheet->table->rows->len; row++)
         if (is_student(sheet, row))
             return row;
     return 0;
 }
 
-/* Whether a column's cell matches for every student. */
-static bool all_match(const Sheet *sheet, int column, const char *pattern)
+static bool is_from(Sheet *sheet, Site site, int id_column)
 {
-    for (guint row = 1; row < sheet->rows->len; row++)
-        if (is_student(sheet, row) && !matches(pattern, cell(sheet, row, column)))
-            return false;
-    return true;
+    sheet->site = site;
+    sheet->id_column = id_column;
+    return first_student(sheet);
 }
 
-static bool take_maximum(Sheet *sheet, const char *text)
+static bool start_at_blackboard_header(Table *table)
 {
-    double maximum;
-    if (!text_to_number(text, &maximum) || maximum == 0)
-        return false;
-    sheet->maximum = maximum;
-    sheet->has_decimal_comma = strchr(text, ',');
-    return true;
+    for (guint row = 0; row < table->rows->len; row++) {
+        for (guint i = 0; i < ((GPtrArray *)table->rows->pdata[row])->len; i++) {
+            if (text_matches("\\] *\\|\\d+ *$", table_cell(table, row, (int)i))) {
+                table_start_at(table, row);
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
-/* In any language the grade comes just before the maximum, the last column that is all numbers
- * with decimals; and the last column of all is empty only if it is for feedback. */
-static bool find_moodle_columns(Sheet *sheet, GError **error)
+/* In any language its participants come first, in rows as wide as the header. */
+static bool is_from_translated_moodle(Sheet *sheet)
 {
-    int last = column_count(sheet) - 1;
-    if (sheet->grade_column == NONE)
-        sheet->grade_column = column_named(sheet, "Grade", false);
-    for (int column = last; column > 1 && sheet->grade_column == NONE; column--)
-        if (all_match(sheet, column, "^\\d+[.,]\\d+$"))
-            sheet->grade_column = column - 1;
-    if (sheet->grade_column == NONE)
-        return setup_error(error, "cannot tell which column is the grade; name it with --column");
-    const char *maximum = cell(sheet, first_student(sheet), sheet->grade_column + 1);
-    if (!take_maximum(sheet, maximum))
-        return setup_error(error, "the maximum grade, '%s', is not a number of points", maximum);
-
-    sheet->feedback_column = column_named(sheet, "Feedback comments", false);
-    if (sheet->feedback_column == NONE && last > sheet->grade_column + 2 &&
-        all_match(sheet, last, "^$"))
-        sheet->feedback_column = last;
-    return true;
+    enum { FEWEST_COLUMNS = 4 };
+    is_from(sheet, SITE_MOODLE, 0);
+    for (guint row = 1; row < sheet->table->rows->len; row++) {
+        if (is_student(sheet, row) && *table_cell(sheet->table, row - 1, FEWEST_COLUMNS - 1)) {
+            table_start_at(sheet->table, row - 1);
+            return true;
+        }
+    }
+    return false;
 }
 
-static bool find_canvas_column(Sheet *sheet, GError **error)
+static bool recognise(Sheet *sheet)
 {
-    g_autoptr(GString) assignments = g_string_new(NULL);
-    int count = 0, only = NONE;
-    for (int column = sheet->id_column + 1; column < column_count(sheet); column++) {
-        if (matches(CANVAS_ASSIGNMENT, cell(sheet, 0, column))) {
-            g_string_append_printf(assignments, "\n  %s", cell(sheet, 0, column));
+    enum { BLACKBOARD_USERNAME = 2 };
+    Table *table = sheet->table;
+    if (table_start_at_header(table, WORDS("End-of-Line Indicator", "OrgDefinedId")))
+        return is_from(sheet, SITE_BRIGHTSPACE,
+                       table_column(table, WORDS("Username", "OrgDefinedId")));
+    if (start_at_blackboard_header(table)) {
+        int named = table_column(table, WORDS("Username"));
+        return is_from(sheet, SITE_BLACKBOARD, named == NO_COLUMN ? BLACKBOARD_USERNAME : named);
+    }
+    if (table_start_at_header(table, WORDS("Identifier", "ID"))) {
+        int column = table_column(table, WORDS("Identifier", "ID"));
+        return is_from(sheet, SITE_CANVAS, column) || is_from(sheet, SITE_MOODLE, column);
+    }
+    return is_from_translated_moodle(sheet);
+}
+
+/* Canvas's import goes by position, and Brightspace's wants its indicator last. */
+static void restore_order(Sheet *sheet)
+{
+    Table *table = sheet->table;
+    int end = table_column(table, WORDS("End-of-Line Indicator")), next = 0;
+    g_autofree char *id_header = table_text(table, 0, sheet->id_column);
+    if (end != NO_COLUMN)
+        table_move_column(table, end, table_width(table) - 1);
+    for (const char *const *header =
+             WORDS("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID",
+                   "Integration ID", "Root Account", "Section");
+         *header && sheet->site == SITE_CANVAS; header++) {
+        int column = table_column(table, WORDS(*header));
+        /* Where it is translated, the name's column stays first. */
+        if (g_str_equal(*header, "ID") && next == 0)
+            break;
+        if (column != NO_COLUMN)
+            table_move_column(table, column, next++);
+    }
+    if (end != NO_COLUMN || next > 0)
+        sheet->id_column = table_column(table, WORDS(id_header));
+}
+
+/* ---- Which column is meant ---- */
+
+static bool contains_words(const char *header, const char *words)
+{
+    g_autofree char *folded = text_folded(header), *wanted = text_folded(words);
+    for (const char *at = folded; *wanted && (at = strstr(at, wanted)); at++)
+        if ((at == folded || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[strlen(wanted)]))
+            return true;
+    return false;
+}
+
+/* 3 for the whole header, 2 for an assignment's title, 1 for a part. */
+static int how_well(const Sheet *sheet, int column, const char *name)
+{
+    const char *header = table_cell(sheet->table, 0, column);
+    g_auto(GStrv) parts = assignment_in(sheet->table, sheet->site, 0, column);
+    g_autofree char *folded = text_folded(header), *wanted = text_folded(name);
+    if (g_str_equal(folded, wanted))
+        return 3;
+    if (parts && contains_words(parts[1], name) && contains_words(name, parts[1]))
+        return 2;
+    return (parts || sheet->site == SITE_MOODLE) && contains_words(header, name);
+}
+
+static int column_named(const Sheet *sheet, const char *name, bool may_be_part)
+{
+    int found = NO_COLUMN, best = may_be_part ? 1 : 2, count = 0;
+    for (int column = 0; column < table_width(sheet->table); column++) {
+        int fit = column == sheet->id_column ? 0 : how_well(sheet, column, name);
+        if (fit < best)
+            continue;
+        count = fit > best ? 1 : count + 1;
+        best = fit;
+        found = column;
+    }
+    return count == 1 ? found : NO_COLUMN;
+}
+
+static bool choose_assignment(Sheet *sheet, const char *name, const Assignment *assignment,
+                              GError **error)
+{
+    g_autoptr(GString) choices = g_string_new(NULL);
+    int count = 0, only = NO_COLUMN;
+    for (int column = 0; column < table_width(sheet->table); column++) {
+        if (is_assignment(sheet, column)) {
+            g_autofree char *header = table_text(sheet->table, 0, column);
+            g_string_append_printf(choices, "\n  %s", header);
             only = column;
             count++;
         }
     }
-    if (sheet->grade_column == NONE)
-        sheet->grade_column =
-            count == 1 ? only : column_named(sheet, sheet->assignment->title, false);
-    if (sheet->grade_column == NONE && count == 0)
+    sheet->is_only_choice = !name && !assignment->has_title && count == 1;
+    sheet->grade_column =
+        sheet->is_only_choice ? only : column_named(sheet, name ? name : assignment->title, name);
+    if (sheet->grade_column != NO_COLUMN)
+        return true;
+    if (count == 0)
         return setup_error(error,
-                           "it has no column like 'Homework (123)'; create the assignment in "
-                           "Canvas and export again, or name a column with --column");
-    if (sheet->grade_column == NONE)
-        return setup_error(error, "say with --column which of these to fill in:%s",
-                           assignments->str);
+                           "it has no assignment's column; create the assignment on the site "
+                           "and export its points again, or name a column with --column");
+    if (!name && !assignment->has_title)
+        return setup_error(error, "say with --column which of these to fill in:%s", choices->str);
+    return setup_error(error,
+                       "'%s' does not name exactly one of its columns; say with --column which of "
+                       "these to fill in:%s",
+                       name ? name : assignment->title, choices->str);
+}
 
-    /* "Points Possible" is the row without an id that has a number. */
-    for (guint row = 1; row < first_student(sheet); row++)
-        take_maximum(sheet, cell(sheet, row, sheet->grade_column));
+static bool take_maximum(Sheet *sheet, const char *cell, GError **error)
+{
+    g_autofree char *text = id_clean(cell);
+    double maximum;
+    if (!text_to_number(text, &maximum))
+        return setup_error(error, "the maximum grade, '%s', is not a number of points", text);
+    /* Extra credit is out of 0, and takes the points as they are. */
+    sheet->maximum = maximum > 0 ? maximum : sheet->maximum;
+    sheet->has_decimal_comma = text_matches(",\\d+ *$", cell);
     return true;
 }
 
-/* ---- Finding the students ---- */
-
-static void index_as(GHashTable *index, const char *text, GPtrArray *row)
+/* "Points Possible" is translated, but is the row above the students that has a number. */
+static bool take_canvas_maximum(Sheet *sheet, GError **error)
 {
-    char *key = text_folded(text);
-    void *earlier;
-    bool is_shared = g_hash_table_lookup_extended(index, key, NULL, &earlier) && earlier != row;
-    g_hash_table_insert(index, key, is_shared ? NULL : row);
+    const char *text = "";
+    guint first = first_student(sheet);
+    for (guint row = 1; row < sheet->table->rows->len; row++) {
+        const char *cell = table_cell(sheet->table, row, sheet->grade_column);
+        if (text_matches("^\\s*Points.{1,2}Possible\\s*$", table_cell(sheet->table, row, 0))) {
+            text = cell;
+            break;
+        }
+        text = row < first && text_matches("\\d", cell) ? cell : text;
+    }
+    return text_matches("^\\s*$", text) || take_maximum(sheet, text, error);
 }
 
-static void index_rows(Sheet *sheet)
+/* Blackboard's "100 Score" takes points, and its "100 Percentage" a percentage. */
+static bool take_header_maximum(Sheet *sheet, GError **error)
 {
-    enum { NAMING_COLUMNS = 5 };
-    for (guint row = 1; row < sheet->rows->len; row++) {
-        g_autofree char *id = id_in(sheet, row);
-        if (!id)
+    g_auto(GStrv) parts = assignment_in(sheet->table, sheet->site, 0, sheet->grade_column);
+    if (!parts || !*parts[2])
+        return true;
+    g_auto(GStrv) words = g_strsplit(parts[2], " ", 2);
+    if (words[1] && text_matches("^(Percentage|Letter|Text|Complete)", words[1]))
+        return setup_error(error, "'%s' is shown as %s; have the site show it as a score", parts[1],
+                           words[1]);
+    return take_maximum(sheet, words[0], error);
+}
+
+static bool all_match(const Sheet *sheet, int column, const char *pattern)
+{
+    for (guint row = 1; row < sheet->table->rows->len; row++)
+        if (is_student(sheet, row) && !text_matches(pattern, table_cell(sheet->table, row, column)))
+            return false;
+    return true;
+}
+
+/* In any language the grade comes just before the maximum, the last column that is all numbers
+ * with decimals. Comments come last, after the time of the grade, which is never empty. */
+static bool find_moodle_columns(Sheet *sheet, const char *name, GError **error)
+{
+    const Table *table = sheet->table;
+    int last = table_width(table) - 1, maximum = table_column(table, WORDS("Maximum grade"));
+    bool is_english = maximum != NO_COLUMN;
+    sheet->grade_column = column_named(sheet, name ? name : "Grade", name);
+    for (int column = last; !name && column > 1 && sheet->grade_column == NO_COLUMN; column--)
+        if (all_match(sheet, column, "^ *\\d+[.,]\\d+ *$"))
+            sheet->grade_column = column - 1;
+    if (sheet->grade_column == NO_COLUMN)
+        return setup_error(error, "cannot tell which column is the grade; name it with --column");
+
+    sheet->comment_column = table_column(table, WORDS("Feedback comments"));
+    if (!is_english && sheet->comment_column == NO_COLUMN && last > sheet->grade_column + 2 &&
+        *table_cell(table, 0, last) &&
+        !all_match(sheet, last, "^ *-+ *$|\\d{4}.*\\d[:.h]\\d\\d.{0,4}$"))
+        sheet->comment_column = last;
+    return take_maximum(
+        sheet,
+        table_cell(table, first_student(sheet), is_english ? maximum : sheet->grade_column + 1),
+        error);
+}
+
+static bool find_columns(Sheet *sheet, const char *name, const Assignment *assignment,
+                         GError **error)
+{
+    if (sheet->site == SITE_MOODLE)
+        return find_moodle_columns(sheet, name, error);
+    if (!choose_assignment(sheet, name, assignment, error))
+        return false;
+    /* Blackboard has these only in the export of a single column. */
+    if (sheet->site == SITE_BLACKBOARD)
+        sheet->comment_column =
+            table_column(sheet->table, WORDS("Feedback to Learner", "Feedback to User"));
+    return (sheet->site == SITE_CANVAS ? take_canvas_maximum : take_header_maximum)(sheet, error);
+}
+
+/* ---- Who is in it ---- */
+
+typedef struct {
+    int given, family; /* or one column with both, and NO_COLUMN */
+} NameColumns;
+
+static NameColumns find_names(const Sheet *sheet)
+{
+    const Table *table = sheet->table;
+    NameColumns split = {table_column(table, WORDS("First Name")),
+                         table_column(table, WORDS("Last Name"))};
+    int whole = table_column(table, WORDS("Student", "Full name"));
+    if (whole != NO_COLUMN)
+        return (NameColumns){whole, NO_COLUMN};
+    if (split.family != NO_COLUMN || sheet->site == SITE_BRIGHTSPACE)
+        return split;
+    /* The headers are translated. */
+    if (sheet->site == SITE_MOODLE)
+        return (NameColumns){sheet->id_column + 1, NO_COLUMN};
+    return (NameColumns){sheet->id_column - 1, sheet->id_column - 2};
+}
+
+static bool holds_handles(const Sheet *sheet, int column)
+{
+    const char *header = table_cell(sheet->table, 0, column);
+    return column != sheet->id_column && !sheet_is_for_markers(sheet, column) &&
+           text_matches("\\bid\\b|definedid|login|user|mail|matri|nummer", header);
+}
+
+static void enrolled_clear(void *data)
+{
+    Enrolled *student = data;
+    identity_free(student->identity);
+    g_free(student->name);
+    g_free(student->id);
+}
+
+static void add_handle(Identity *identity, const char *text)
+{
+    g_auto(GStrv) email = text_match("^(.+)@", text);
+    identity_add_handle(identity, text);
+    identity_add_handle(identity, email ? email[1] : "");
+}
+
+static void read_students(Sheet *sheet)
+{
+    Table *table = sheet->table;
+    NameColumns names = find_names(sheet);
+    for (guint row = 1; row < table->rows->len; row++) {
+        Enrolled student = {.row = row, .id = id_in(sheet, row)};
+        if (!student.id)
             continue;
-        index_as(sheet->by_id, id, sheet->rows->pdata[row]);
-        for (int column = 0; column < MIN(sheet->grade_column, NAMING_COLUMNS); column++) {
-            g_auto(GStrv) email = text_match("^(.+)@", cell(sheet, row, column));
-            index_as(sheet->by_name, cell(sheet, row, column), sheet->rows->pdata[row]);
-            if (email)
-                index_as(sheet->by_name, email[1], sheet->rows->pdata[row]);
+        g_autofree char *given = table_text(table, row, names.given);
+        g_autofree char *family = table_text(table, row, names.family);
+        student.name = g_strstrip(g_strjoin(" ", given, family, NULL));
+        student.identity = identity_new();
+        identity_add_name(student.identity, student.name);
+        add_handle(student.identity, student.id);
+        g_array_append_val(sheet->students, student);
+        if (sheet->site == SITE_CANVAS)
+            table_set(table, row, sheet->id_column, student.id);
+    }
+    for (int column = 0; column < table_width(table); column++) {
+        bool are_handles = holds_handles(sheet, column);
+        for (guint i = 0; i < sheet->students->len; i++) {
+            Enrolled *student = &g_array_index(sheet->students, Enrolled, i);
+            const char *cell = table_cell(table, student->row, column);
+            if (are_handles ||
+                (column < sheet->grade_column && text_matches("^ *\\S+@\\S+ *$", cell)))
+                add_handle(student->identity, cell);
         }
     }
 }
 
-/* Canvas's ids follow the name, which may be split in two. Moodle's come first. */
-static bool find_ids(Sheet *sheet, GError **error)
+Sheet *sheet_new(Table *table, const char *column, const Assignment *assignment, GError **error)
 {
-    int named = column_named(sheet, "ID", false);
-    sheet->is_moodle = named <= MOODLE_IDENTIFIER;
-    sheet->id_column = MAX(named, MOODLE_IDENTIFIER);
-    return (first_student(sheet) && column_count(sheet) >= FEWEST_COLUMNS) ||
-           setup_error(error, "it must start with its headers, and have Canvas's column ID or "
-                              "Moodle's Identifier. Use the file just as it was exported");
-}
-
-static bool understand(Sheet *sheet, const char *column, GError **error)
-{
-    if (!find_ids(sheet, error))
-        return false;
-    if (column && (sheet->grade_column = column_named(sheet, column, true)) == NONE)
-        return setup_error(error, "'%s' does not name exactly one of its columns", column);
-    if (!(sheet->is_moodle ? find_moodle_columns : find_canvas_column)(sheet, error))
-        return false;
-    index_rows(sheet);
-    return true;
+    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){
+        .table = table,
+        .comment_column = NO_COLUMN,
+        .maximum = assignment_total(assignment),
+        .students = g_array_new(false, false, sizeof(Enrolled)),
+    };
+    g_array_set_clear_func(sheet->students, enrolled_clear);
+    if (!recognise(sheet)) {
+        setup_error(error, "it has no students under Canvas's ID, Moodle's Identifier, or "
+                           "Blackboard's or Brightspace's Username. Export it again");
+        return NULL;
+    }
+    restore_order(sheet);
+    if (!find_columns(sheet, column, assignment, error))
+        return NULL;
+    read_students(sheet);
+    return g_steal_pointer(&sheet);
 }
 
 Sheet *sheet_load(const char *path, const char *column, const Assignment *assignment,
                   GError **error)
 {
-    g_autofree char *text = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &text, &size, error))
-        return NULL;
-    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){
-        .assignment = assignment,
-        .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-        .grade_column = NONE,
-        .feedback_column = NONE,
-        .maximum = assignment->points,
-        .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .taken = g_hash_table_new(NULL, NULL),
-    };
-    if (parse(sheet, text, size, error) && understand(sheet, column, error))
-        return g_steal_pointer(&sheet);
-    g_prefix_error(error, "%s: ", path);
-    return NULL;
+    Table *table = table_load(path, error);
+    Sheet *sheet = table ? sheet_new(table, column, assignment, error) : NULL;
+    if (table && !sheet)
+        g_prefix_error(error, "%s: ", path);
+    return sheet;
 }
 
 void sheet_free(Sheet *sheet)
 {
-    g_hash_table_unref(sheet->taken);
-    g_hash_table_unref(sheet->by_name);
-    g_hash_table_unref(sheet->by_id);
-    g_ptr_array_unref(sheet->rows);
+    g_array_unref(sheet->students);
+    table_free(sheet->table);
     g_free(sheet);
-}
-
-double sheet_maximum(const Sheet *sheet)
-{
-    return sheet->maximum;
-}
-
-unsigned sheet_scores(const Sheet *sheet)
-{
-    return sheet->scores;
-}
-
-/* Moodle shows a comment as HTML. */
-static char *moodle_comment(const Grade *grade, const Assignment *assignment)
-{
-    g_autofree char *total = feedback_total(grade, assignment);
-    GString *comment = g_string_new(total);
-    for (size_t i = 0; i < grade->count; i++) {
-        g_autofree char *line = mark_line(&grade->marks[i]);
-        g_autofree char *escaped = g_markup_escape_text(line, -1);
-        g_string_append_printf(comment, "<br>%s", escaped);
-    }
-    return g_string_free(comment, false);
-}
-
-bool sheet_fill(Sheet *sheet, const Grade *grade)
-{
-    const Student *student = grade->student;
-    g_autofree char *key = text_folded(*student->id ? student->id : student->name);
-    GPtrArray *row = g_hash_table_lookup(*student->id ? sheet->by_id : sheet->by_name, key);
-    if (!row || !g_hash_table_add(sheet->taken, row))
-        return false;
-    if (!has_score(grade->worst))
-        return true;
-
-    g_autofree char *score = g_strdup_printf(
-        POINTS, round_points(grade->score * sheet->maximum / sheet->assignment->points));
-    set_cell(row, sheet->grade_column,
-             sheet->has_decimal_comma ? g_strdelimit(score, ".", ',') : score);
-    sheet->scores++;
-    if (sheet->feedback_column != NONE) {
-        g_autofree char *comment = moodle_comment(grade, sheet->assignment);
-        set_cell(row, sheet->feedback_column, comment);
-    }
-    return true;
 }

@@ -1,26 +1,38 @@
-/* The instructor's own export from Canvas or Moodle, filled in. Only the cells of graded students
- * change, so the headers stay in whatever language the site wants back. */
+/* The gradebook that the instructor exported from a site: which it is, which column is meant, and
+ * who is in each row. */
 #ifndef WARPSCHOOL_GRADE_SHEET_H
 #define WARPSCHOOL_GRADE_SHEET_H
 
-#include "grade/marks.h"
+#include "grade/assignment.h"
+#include "grade/download.h"
+#include "grade/names.h"
+#include "grade/table.h"
 
-#include <stdio.h>
+typedef struct {
+    guint row;
+    char *id, *name; /* the name may be empty */
+    Identity *identity;
+} Enrolled;
 
-typedef struct Sheet Sheet;
+typedef struct {
+    Table *table; /* in the shape that the site takes back */
+    Site site;
+    int id_column, grade_column;
+    int comment_column;  /* or NO_COLUMN */
+    bool is_only_choice; /* nothing named the grade's column, but there is no other */
+    double maximum;      /* to which scores are scaled */
+    bool has_decimal_comma;
+    GArray *students; /* of Enrolled */
+} Sheet;
 
-/* `column` is all or part of the header to fill in, or NULL to work it out. */
+/* Takes the table. `column` is all or part of the header to fill in, or NULL to work it out. */
+Sheet *sheet_new(Table *table, const char *column, const Assignment *assignment, GError **error);
 Sheet *sheet_load(const char *path, const char *column, const Assignment *assignment,
                   GError **error);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
-/* The sheet's own full marks, to which scores are scaled. */
-double sheet_maximum(const Sheet *sheet);
-unsigned sheet_scores(const Sheet *sheet); /* filled in so far */
-
-/* False unless exactly one row is the student's, and no other student has taken it. */
-bool sheet_fill(Sheet *sheet, const Grade *grade);
-void sheet_print(const Sheet *sheet, FILE *out);
+/* Whether a column is for marks or comments, rather than the site's own. */
+bool sheet_is_for_markers(const Sheet *sheet, int column);
 
 #endif

@@ -88,13 +88,32 @@ void print_markup(FILE *out, const char *format, ...)
     fputs(markup, out);
 }
 
-void print_csv(FILE *out, const char *field, char separator)
+char *text_csv(const char *field, char separator)
 {
-    if (!strpbrk(field, "\"\r\n") && !strchr(field, separator)) {
-        fputs(field, out);
-        return;
-    }
+    if (!strpbrk(field, "\"\r\n") && !strchr(field, separator))
+        return g_strdup(field);
     g_auto(GStrv) pieces = g_strsplit(field, "\"", -1);
     g_autofree char *doubled = g_strjoinv("\"\"", pieces);
-    fprintf(out, "\"%s\"", doubled);
+    return g_strdup_printf("\"%s\"", doubled);
+}
+
+static bool is_like_formula(const char *text)
+{
+    return *text && strchr("=+-@", *text);
+}
+
+char *text_guarded(const char *text)
+{
+    return g_strconcat(is_like_formula(text) ? "'" : "", text, NULL);
+}
+
+const char *text_without_guard(const char *text)
+{
+    return text + (*text == '\'' && is_like_formula(text + 1));
+}
+
+bool write_bytes_in(const char *folder, const char *name, GBytes *bytes, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return files_write(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), error);
 }

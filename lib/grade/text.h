@@ -31,7 +31,13 @@ bool text_to_number(const char *text, double *number);
 void print_markup(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* One CSV field, quoted if it has to be. */
-void print_csv(FILE *out, const char *field, char separator);
+char *text_csv(const char *field, char separator);
+
+/* A spreadsheet would run a cell that starts like a formula, unless an apostrophe guards it. */
+char *text_guarded(const char *text);
+const char *text_without_guard(const char *text);
+
+bool write_bytes_in(const char *folder, const char *name, GBytes *bytes, GError **error);
 
 /* For scores, which are rounded to hundredths. */
 #define POINTS "%.10g"

@@ -128,6 +128,20 @@ static void found_free(void *data)
     g_free(found);
 }
 
+GPtrArray *founds_new(void)
+{
+    return g_ptr_array_new_with_free_func(found_free);
+}
+
+void founds_add_copy(GPtrArray *founds, const Found *found, const char *path)
+{
+    Found *copy = g_memdup2(found, sizeof *found);
+    copy->path = g_strdup(path);
+    copy->source = found->source ? g_bytes_ref(found->source) : NULL;
+    copy->trouble = g_strdup(found->trouble);
+    g_ptr_array_add(founds, copy);
+}
+
 static Found *add_found(Search *search, const char *path, const char *trouble)
 {
     Found *found = g_new0(Found, 1);
@@ -286,7 +300,7 @@ static bool search_disk(Search *search, const char *on_disk, const char *path, b
 
 GPtrArray *uploads_search(const GPtrArray *uploads)
 {
-    Search search = {g_ptr_array_new_with_free_func(found_free), MIB(STUDENT_MIB), MOST_ENTRIES};
+    Search search = {founds_new(), MIB(STUDENT_MIB), MOST_ENTRIES};
     for (guint i = 0; i < uploads->len; i++) {
         const Upload *upload = uploads->pdata[i];
         g_autoptr(GError) error = NULL;

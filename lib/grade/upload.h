@@ -19,6 +19,9 @@ typedef struct {
     bool is_container; /* a folder or an archive that could not be read, so it may hold anything */
 } Found;
 
+GPtrArray *founds_new(void);
+void founds_add_copy(GPtrArray *founds, const Found *found, const char *path);
+
 /* Of Found: everything that looks like CUDA source, and every container that could not be read. */
 GPtrArray *uploads_search(const GPtrArray *uploads);
 

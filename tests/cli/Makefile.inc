@@ -25,3 +25,5 @@ EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simu
 	tests/simulator/addressing.cu
 CLI_TESTS += %D%/trace.sh %D%/report.sh
 EXTRA_DIST += %D%/inspect/access_patterns.cu %D%/inspect/reader.js %D%/inspect/sample.cu
+CLI_TESTS += %D%/gradebooks.sh
+EXTRA_DIST += %D%/release-1/grades

@@ -120,7 +120,7 @@ END
 cat >export.csv <<'END'
 Student,ID,SIS Login ID,Section,Homework 1 (70),Homework 2 (71)
     Points Possible,,,,5.00,100.00
-"Doe, Jane",11,ann,A,4,
+"Doe, Jane",11,ann,A,,
 "Doe, Jane",12,jd2,A,3,
 "Roe, Rich",13,rr,A,,
 "Illman, I",14,ii,A,,
@@ -135,7 +135,7 @@ check "namesakes stay apart" graded 'doejane (12)' '.score == 50 and .id == "12"
 check "the sheet is filled in, scaled, with late penalties" diff - out/gradebook.csv <<'END'
 Student,ID,SIS Login ID,Section,Homework 1 (70),Homework 2 (71)
     Points Possible,,,,5.00,100.00
-"Doe, Jane",11,ann,A,4,100
+"Doe, Jane",11,ann,A,,100
 "Doe, Jane",12,jd2,A,3,100
 "Roe, Rich",13,rr,A,,90
 "Illman, I",14,ii,A,,100
@@ -156,9 +156,9 @@ expect "a column is not guessed" status 2 stderr 'say with --column' stderr 'Hom
 sed '1s/Student/LastName,FirstName/; 2s/^/,/; s/^"\(.*\), \(.*\)"/\1,\2/' export.csv >split.csv
 run warpschool grade canvas.zip --course course.ini --sheet split.csv --out out
 check "Canvas's names may be split in two" grep -qx 'Roe,Rich,13,rr,A,,90' out/gradebook.csv
-{ echo 'My class' && cat export.csv; } >edited.csv
+printf 'Name,Mark\nann,\n' >edited.csv
 grade class --sheet edited.csv
-expect "a sheet that is no export is refused" status 2 stderr 'must start with its headers'
+expect "a sheet that is no export is refused" status 2 stderr 'has no students under'
 
 # ---- Moodle, in German ----
 

@@ -1,0 +1,256 @@
+#include "grade/earlier.h"
+
+#include "base/text.h"
+#include "grade/overrides.h"
+#include "grade/text.h"
+
+#include <math.h>
+#include <string.h>
+
+json_t *earlier_load(const char *path)
+{
+    g_autoptr(json_t) file = json_load_file(path, 0, NULL);
+    json_t *by_label = json_object(), *student;
+    size_t i;
+    json_array_foreach(json_object_get(file, "students"), i, student)
+    {
+        g_autofree char *label =
+            student_label(json_text(student, "student"), json_text(student, "id"));
+        json_object_set(by_label, label, student);
+    }
+    return by_label;
+}
+
+/* NAN if it had none. */
+static double points_of(const json_t *student, const char *part)
+{
+    const json_t *points = json_object_get(student, part);
+    for (const char *const *list = WORDS("exercises", "written"); *list; list++) {
+        const json_t *marks = json_object_get(student, *list);
+        for (size_t i = 0; i < json_array_size(marks); i++)
+            if (g_ascii_strcasecmp(json_text(json_array_get(marks, i), "name"), part) == 0)
+                points = json_object_get(json_array_get(marks, i), "score");
+    }
+    return json_is_number(points) ? json_number_value(points) : NAN;
+}
+
+static bool is_part_of(const json_t *student, const char *header)
+{
+    for (const char *const *list = WORDS("exercises", "written"); *list; list++) {
+        const json_t *marks = json_object_get(student, *list);
+        for (size_t i = 0; i < json_array_size(marks); i++)
+            if (g_ascii_strcasecmp(json_text(json_array_get(marks, i), "name"), header) == 0)
+                return true;
+    }
+    return g_strv_contains(WORDS(PART_TOTAL, PART_LATE_DAYS), header);
+}
+
+static bool differ(double a, double b)
+{
+    return isnan(a) != isnan(b) || fabs(a - b) > 0.001;
+}
+
+/* ---- A person's edits ---- */
+
+typedef struct {
+    json_t *earlier;
+    Table *overrides;
+    Attention *attention;
+} Adopter;
+
+static void adopt(Adopter *adopter, const char *label, const char *part, const char *mark,
+                  const char *reason)
+{
+    overrides_append(adopter->overrides, label, part, mark, reason);
+    attend(adopter->attention, TO_KNOW, label,
+           "what you typed is now in " OVERRIDES_FILE ": %s: %s", part, *mark ? mark : reason);
+}
+
+static void adopt_notes(Adopter *adopter, const char *label, const json_t *student,
+                        const char *cell)
+{
+    g_autoptr(GString) rest = g_string_new(text_without_guard(cell));
+    const json_t *notes = json_object_get(student, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        g_autofree char *ours = g_strdup(json_string_value(json_array_get(notes, i)));
+        if (ours && *g_strstrip(ours))
+            g_string_replace(rest, g_strdelimit(ours, ";", ','), "", 1);
+    }
+    g_autofree char *typed = text_replace(rest->str, "^[ |]+|[ |]+$", "");
+    if (*typed)
+        adopt(adopter, label, PART_NOTES, "", typed);
+}
+
+static bool adopt_cell(Adopter *adopter, const char *label, const json_t *student,
+                       const char *header, const char *cell, GError **error)
+{
+    double points;
+    bool says_excused = text_matches("^ex(cused)?$", cell);
+    bool was_excused = g_str_equal(json_text(student, "status"), "excused");
+    if (says_excused && g_strv_contains(WORDS(PART_TOTAL, "status"), header)) {
+        if (!was_excused)
+            adopt(adopter, label, PART_TOTAL, "EX", "set by the marker");
+    } else if (g_str_equal(header, PART_NOTES)) {
+        adopt_notes(adopter, label, student, cell);
+    } else if (is_part_of(student ? student
+                                  : json_object_iter_value(json_object_iter(adopter->earlier)),
+                          header)) {
+        if (!text_to_number(cell, &points))
+            return setup_error(error, "%s has '%s' under %s, which is not a mark", label, cell,
+                               header);
+        if (differ(points, points_of(student, header)))
+            adopt(adopter, label, header, cell, "set by the marker");
+    } else if (!g_strv_contains(GRADES_COLUMNS, header)) {
+        g_autofree char *note = *header ? g_strdup_printf("%s: %s", header, cell) : g_strdup(cell);
+        adopt(adopter, label, PART_NOTES, "", note);
+    }
+    return true;
+}
+
+/* A spreadsheet may have spoilt the id, or a name that looks like a number. */
+static char *label_in(const Adopter *adopter, const Table *table, guint row)
+{
+    g_autofree char *name = table_text(table, row, table_column(table, WORDS("student")));
+    g_autofree char *id = id_clean(table_cell(table, row, table_column(table, WORDS("id"))));
+    g_autofree char *clean = id_clean(text_without_guard(name));
+    g_autofree char *bare = text_replace(clean, "^0+(?=\\d+$)", "");
+    const char *label, *alike = NULL;
+    json_t *student;
+    json_object_foreach(adopter->earlier, label, student)
+    {
+        const char *ours = json_text(student, "student");
+        if (g_str_equal(ours, text_without_guard(name)))
+            return g_strdup(label);
+        alike = g_str_equal(ours + strspn(ours, "0"), bare) ? label : alike;
+    }
+    return alike ? g_strdup(alike) : student_label(clean, id);
+}
+
+static bool adopt_grades(Adopter *adopter, Table *table, GError **error)
+{
+    if (!table_start_at_header(table, WORDS("student")))
+        return setup_error(error, "it has lost its column of students");
+    for (guint row = 1; row < table->rows->len; row++) {
+        g_autofree char *label = label_in(adopter, table, row);
+        for (guint i = 0; *label && i < ((GPtrArray *)table->rows->pdata[row])->len; i++) {
+            g_autofree char *header = text_folded(table_cell(table, 0, (int)i));
+            g_autofree char *cell = table_text(table, row, (int)i);
+            if (*cell && !adopt_cell(adopter, label, json_object_get(adopter->earlier, label),
+                                     header, cell, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Release 1 kept no copy of the feedback, but its own lines are known by their shape. */
+static bool is_our_line(const json_t *student, GStrv ours, const char *line, bool is_first)
+{
+    if (*ours)
+        return g_strv_contains((const char *const *)ours, line);
+    g_auto(GStrv) mark = text_match("^(\\S+): (no score yet|[\\d.]+ of [\\d.]+, )", line);
+    return is_first || text_matches("^(    |Score: )", line) ||
+           (mark && is_part_of(student, mark[1]));
+}
+
+static void adopt_feedback(Adopter *adopter, const char *label, const json_t *student,
+                           const char *folder)
+{
+    g_autofree char *name = g_strdup_printf("feedback/%s.txt", json_text(student, "student"));
+    g_autofree char *raw = files_read_in(folder, name);
+    g_autofree char *text = text_printable(raw ? files_skip_bom(raw) : "");
+    g_autofree char *written = text_replace(json_text(student, "feedback"), "[ \\t]+$", "");
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1), ours = g_strsplit(written, "\n", -1);
+    g_autoptr(GString) typed = g_string_new(NULL);
+    for (char **line = lines; *line; line++)
+        if (*g_strchomp(*line) && !is_our_line(student, ours, *line, line == lines))
+            g_string_append_printf(typed, "%s ", g_strchug(*line));
+    g_autofree char *comment = g_strchomp(text_line(typed->str));
+    if (*comment)
+        adopt(adopter, label, PART_TOTAL, "", comment);
+}
+
+bool earlier_adopt_edits(json_t *earlier, const char *folder, Table *overrides,
+                         Attention *attention, GError **error)
+{
+    Adopter adopter = {earlier, overrides, attention};
+    g_autofree char *path = g_build_filename(folder, "grades.csv", NULL);
+    if (json_object_size(earlier) > 0 && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_autoptr(Table) table = table_load(path, error);
+        if (!table)
+            return false;
+        if (!adopt_grades(&adopter, table, error)) {
+            g_prefix_error(error, "%s: ", path);
+            return false;
+        }
+    }
+    const char *label;
+    json_t *student;
+    json_object_foreach(earlier, label, student) adopt_feedback(&adopter, label, student, folder);
+    return true;
+}
+
+/* ---- Marks that moved ---- */
+
+static void add_move(GString *moves, const char *part, double before, double after)
+{
+    if (!differ(before, after))
+        return;
+    g_autofree char *from = isnan(before) ? g_strdup("none") : g_strdup_printf(POINTS, before);
+    g_autofree char *to = isnan(after) ? g_strdup("none") : g_strdup_printf(POINTS, after);
+    g_string_append_printf(moves, "%s%s %s -> %s", moves->len ? ", " : "", part, from, to);
+}
+
+/* A student's name may have changed with the roster, and a namesake's with the class. */
+static char *label_before(json_t *earlier, const Student *student)
+{
+    char *label = student_label(student->name, student->id);
+    const char *other;
+    json_t *entry;
+    if (json_object_get(earlier, label) || !*student->id)
+        return label;
+    json_object_foreach(earlier, other, entry)
+    {
+        if (g_str_equal(json_text(entry, "id"), student->id) &&
+            names_agree(json_text(entry, "student"), student->spelling)) {
+            g_free(label);
+            return g_strdup(other);
+        }
+    }
+    return label;
+}
+
+void earlier_compare(json_t *earlier, const Grade *grade, const Assignment *assignment,
+                     Attention *attention)
+{
+    g_autofree char *label = label_before(earlier, grade->student);
+    const json_t *before = json_object_get(earlier, label);
+    if (!before)
+        return;
+    g_autoptr(GString) moves = g_string_new(NULL);
+    add_move(moves, PART_TOTAL, points_of(before, PART_TOTAL),
+             has_score(grade->worst) ? grade->score : NAN);
+    for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
+        const char *name = mark->item->exercise->name;
+        size_t length = moves->len;
+        add_move(moves, name, points_of(before, name), has_score(mark->state) ? mark->score : NAN);
+        if (moves->len > length && *mark->summary)
+            g_string_append_printf(moves, " (%s)", mark->summary);
+    }
+    for (size_t i = 0; i < assignment->written_count; i++)
+        add_move(moves, assignment->written[i].name, points_of(before, assignment->written[i].name),
+                 grade->written[i]);
+    add_move(moves, PART_LATE_DAYS, points_of(before, PART_LATE_DAYS), grade->late_days);
+    if (moves->len)
+        attend(attention, MOVED, grade->student->name, "%s", moves->str);
+    json_object_del(earlier, label);
+}
+
+void earlier_list_gone(json_t *earlier, Attention *attention)
+{
+    const char *label;
+    json_t *student;
+    json_object_foreach(earlier, label, student) if (!isnan(points_of(student, PART_TOTAL)))
+        attend(attention, MOVED, json_text(student, "student"),
+               "had " POINTS ", and is no longer in the class", points_of(student, PART_TOTAL));
+}
