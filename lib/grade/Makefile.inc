@@ -15,7 +15,8 @@ if HAVE_GRADING
 	%D%/download.c %D%/download.h %D%/draft.c %D%/draft.h %D%/earlier.c %D%/earlier.h \
 	%D%/gradebook.c %D%/gradebook.h %D%/ledger.c %D%/ledger.h %D%/matching.c %D%/matching.h \
 	%D%/names.c %D%/names.h %D%/overrides.c %D%/overrides.h %D%/returns.c %D%/returns.h \
-	%D%/student.c %D%/student.h %D%/table.c %D%/table.h %D%/total.c %D%/total.h
+	%D%/student.c %D%/student.h %D%/table.c %D%/table.h %D%/total.c %D%/total.h \
+	%D%/keeper.c %D%/keeper.h
 
 pkglibexec_PROGRAMS += %D%/jail
 %C%_jail_CFLAGS = $(BASE_CFLAGS)

@@ -13,7 +13,7 @@ typedef struct {
     GHashTable *entries; /* a student's, from a site, in step with the uploads */
 } Reader;
 
-static Roster *roster_new(void)
+Roster *roster_new(void)
 {
     Roster *roster = g_new(Roster, 1);
     roster->students = g_ptr_array_new_with_free_func(student_free);

@@ -19,6 +19,7 @@ Roster *roster_read(const char *folder, const char *ignored, GError **error);
 /* A class of one, from a folder, an archive or a single file. */
 Roster *roster_of_one(const char *path, GError **error);
 
+Roster *roster_new(void);
 void roster_free(Roster *roster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roster, roster_free)
 

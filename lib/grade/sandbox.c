@@ -1,5 +1,6 @@
 #include "grade/sandbox.h"
 
+#include "grade/keeper.h"
 #include "judge/places.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The range that Linux distributions keep free of accounts, for transient users. */
@@ -175,6 +177,25 @@ static bool try_out(Sandbox *sandbox, const char *folder, GError **error)
                        g_strstrip(said));
 }
 
+/* The trial leaves its complaint in a file. */
+static bool try_out_under_keeper(Sandbox *sandbox, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(sandbox->scratch, ".complaint", NULL);
+    pid_t keeper = keeper_fork();
+    if (keeper == 0) {
+        GError *complaint = NULL;
+        if (!try_out(sandbox, folder, &complaint))
+            files_write(path, complaint->message, -1, NULL);
+        _exit(complaint ? EXIT_FAILURE : EXIT_SUCCESS);
+    }
+    int status = -1;
+    while (keeper > 0 && waitpid(keeper, &status, 0) < 0 && errno == EINTR)
+        continue;
+    g_autofree char *complaint = files_read_in(sandbox->scratch, ".complaint");
+    return status == 0 ||
+           setup_error(error, "%s", complaint ? complaint : "cannot try the sandbox out");
+}
+
 Sandbox *sandbox_new(Isolation isolation, const char *scratch, const char *const *secrets,
                      GError **error)
 {
@@ -197,7 +218,7 @@ Sandbox *sandbox_new(Isolation isolation, const char *scratch, const char *const
     chmod(scratch, isolation == ISOLATION_USER ? 0711 : 0700);
     g_autofree char *folder = g_build_filename(scratch, ".trial", NULL);
     bool works = files_make_folder(folder, error) && claim_uid(sandbox, error) &&
-                 try_out(sandbox, folder, error);
+                 try_out_under_keeper(sandbox, folder, error);
     if (sandbox->uid_claim >= 0)
         close(sandbox->uid_claim);
     return works ? g_steal_pointer(&sandbox) : NULL;

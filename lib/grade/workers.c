@@ -1,5 +1,6 @@
 #include "grade/workers.h"
 
+#include "grade/keeper.h"
 #include "grade/text.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -140,15 +140,10 @@ static bool judge_key(const Work *work, guint index, GError **error)
 
 typedef bool (*Job)(const Work *work, guint index, GError **error);
 
-static G_NORETURN void be_worker(const Work *work, Job job, guint index, pid_t parent)
+static G_NORETURN void be_worker(const Work *work, Job job, guint index)
 {
-    /* Ctrl-C must not reach a student's program, where it would look like a crash. */
-    setpgid(0, 0);
-    signal(SIGTTOU, SIG_IGN);
-    signal(SIGTERM, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     GError *error = NULL;
-    bool succeeded = getppid() == parent && job(work, index, &error);
+    bool succeeded = job(work, index, &error);
     if (error)
         fprintf(stderr, "warpschool: %s\n", g_strchomp(error->message));
     _exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
@@ -187,10 +182,10 @@ static guint run_jobs(const Work *work, Job job, guint count, bool shows_progres
     guint started = 0, ended = 0, succeeded = 0;
     fflush(NULL);
     while (ended < count && !work_cancelled(work->options, NULL)) {
-        pid_t parent = getpid(), child = started < count && running->len < most ? fork() : -1;
+        pid_t child = started < count && running->len < most ? keeper_fork() : -1;
         int status;
         if (child == 0)
-            be_worker(work, job, started, parent);
+            be_worker(work, job, started);
         if (child > 0) {
             g_ptr_array_add(running, GINT_TO_POINTER(child));
             started++;
@@ -205,7 +200,7 @@ static guint run_jobs(const Work *work, Job job, guint count, bool shows_progres
         }
     }
     for (guint i = 0; i < running->len; i++) {
-        kill(GPOINTER_TO_INT(running->pdata[i]), SIGKILL);
+        kill(GPOINTER_TO_INT(running->pdata[i]), SIGTERM);
         waitpid(GPOINTER_TO_INT(running->pdata[i]), NULL, 0);
     }
     return succeeded;

@@ -203,6 +203,29 @@ run warpschool grade resumed -e vector_add --out killed
 expect "a changed submission alone is judged" stderr 'to judge: 1$'
 check "and has its new score" graded s2 '.score < 10' killed
 
+# Until its sandbox stands, bubblewrap's child does not die with its parent. This one never does.
+hand_in slow/bwrap <<END
+#!/bin/sh
+[ "\$(grep -c '' '$PWD/starts')" -lt 0 ] && echo >>'$PWD/starts' && exec $(command -v bwrap) "\$@"
+setsid sh -c 'echo \$\$ >"\$0"; exec sleep 30' '$PWD/stalled' &
+wait
+END
+chmod +x slow/bwrap
+ends() {
+    for _ in {1..200}; do
+        kill -0 "$1" 2>/dev/null || return 0
+        sleep 0.05
+    done
+    false
+}
+for start in 0 1; do
+    : >starts && rm -f stalled && sed -i "s/-lt [^ ]*/-lt $start/" slow/bwrap
+    TMPDIR=$PWD PATH=$PWD/slow:$PATH warpschool grade resumed -e vector_add --out stalls -j 1 &>/dev/null &
+    until [ -s stalled ] || ! kill -0 $!; do sleep 0.05; done
+    { kill -KILL $! && wait $!; } 2>/dev/null
+    check "a kill while sandbox $start starts leaves no process" ends "$(cat stalled || echo $$)"
+done
+
 { echo '// All my own work.' && sed 's/\bsum\b/total/g; s/_kernel\b/_mine/g' \
     "$top_srcdir"/reference/*/matmul_tiled/solution.cu; } | hand_in copier/cy/matmul_tiled.cu
 hand_in copier/cy/vector_add.cu <"$reference/solution.cu"

@@ -2,9 +2,11 @@
 # Fuzzes a reader with clang's libFuzzer, under ASan and UBSan. The corpus, and any input that
 # fails, are kept in fuzz-READER/ in the working folder.
 #
-#   tests/fuzz/readers.sh ptx|fatbin [SECONDS]
+#   tests/fuzz/readers.sh ptx|fatbin|grades [SECONDS]
+#
+# grades needs a build, in the source tree or in $top_builddir.
 set -eu
-reader=${1:?name a reader: ptx or fatbin}
+reader=${1:?name a reader: ptx, fatbin or grades}
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "fuzz-$reader/corpus"
 cd "fuzz-$reader"
@@ -13,7 +15,14 @@ seed() {
     "${NVCC:-nvcc}" -arch=compute_80 "${@:2}" -o "corpus/$1" "$here/sample.cu"
 }
 
-if [ "$reader" = ptx ]; then
+sources=("$here"/../../lib/ptx/*.c)
+if [ "$reader" = grades ]; then
+    build=${top_builddir:-$here/../..}
+    split -t $'\f' -l 1 --filter="tr -d '\f' >\$FILE" "$here/grades.seeds" corpus/seed-
+    mapfile -t sources < <(grep -L '^int main' "$here"/../../lib/grade/*.c)
+    sources+=(-I"$build" "-Wl,--start-group" "$build"/lib/*/lib*.a "$build"/lib/helper/.libs/libhelper.a
+        "-Wl,--end-group" -lcsv -lm)
+elif [ "$reader" = ptx ]; then
     seed debug -ptx -G
     seed optimised -ptx -lineinfo
     cp "$here/handwritten.ptx" corpus/
@@ -23,8 +32,10 @@ else
     seed lz4 -fatbin --compress-mode=speed || true # older toolkits use LZ4 anyway
 fi
 
-read -ra libraries <<<"$(pkg-config --cflags --libs glib-2.0 liblz4 libzstd)"
+read -ra libraries <<<"$(pkg-config --cflags --libs glib-2.0 gio-2.0 liblz4 libzstd jansson check libdw \
+    libarchive libffi)"
 clang -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-    -I"$here/../../lib" "$here/${reader}_reader.c" "$here"/../../lib/ptx/*.c "${libraries[@]}" \
+    -I"$here/../../lib" "$here/${reader}_reader.c" "${sources[@]}" "${libraries[@]}" \
     -liberty -o fuzzer
-G_SLICE=always-malloc ./fuzzer -max_total_time="${2:-60}" -timeout=5 -rss_limit_mb=4096 corpus
+G_DEBUG=fatal-criticals G_SLICE=always-malloc \
+    ./fuzzer -max_total_time="${2:-60}" -timeout=5 -rss_limit_mb=4096 corpus

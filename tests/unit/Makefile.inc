@@ -12,3 +12,4 @@ EXTRA_DIST += %D%/access_patterns_h100.tsv tests/fuzz/readers.sh tests/fuzz/read
 	tests/fuzz/ptx_reader.c tests/fuzz/fatbin_reader.c tests/fuzz/sample.cu tests/fuzz/handwritten.ptx
 UNIT_TESTS += %D%/judge
 UNIT_TESTS += tests/fuzz/messages
+EXTRA_DIST += tests/fuzz/grades_reader.c tests/fuzz/grades.seeds
