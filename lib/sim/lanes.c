@@ -22,3 +22,9 @@ VectorLevel vector_level(void)
         return VECTORS_BASELINE;
     return MIN(widest_supported(), g_strcmp0(cap, "avx2") == 0 ? VECTORS_AVX2 : VECTORS_AVX512);
 }
+
+const char *vector_features(VectorLevel level)
+{
+    static const char *const features[VECTOR_LEVELS] = {"", AVX2_FEATURES, AVX512_FEATURES};
+    return features[level];
+}

@@ -77,13 +77,16 @@ typedef enum { VECTORS_BASELINE, VECTORS_AVX2, VECTORS_AVX512, VECTOR_LEVELS } V
 
 /* The widest that this processor has, or what WARPSCHOOL_VECTORS (baseline, avx2) caps it to. */
 VectorLevel vector_level(void);
+const char *vector_features(VectorLevel level); /* as a compiler names them, with commas */
 
 #ifdef __x86_64__
 #define AVX2_FEATURES "avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt"
+#define AVX512_FEATURES AVX2_FEATURES ",avx512f,avx512vl,avx512bw,avx512dq,avx512cd"
 #define FOR_AVX2 __attribute__((target(AVX2_FEATURES)))
-#define FOR_AVX512 \
-    __attribute__((target(AVX2_FEATURES ",avx512f,avx512vl,avx512bw,avx512dq,avx512cd")))
+#define FOR_AVX512 __attribute__((target(AVX512_FEATURES)))
 #else
+#define AVX2_FEATURES ""
+#define AVX512_FEATURES ""
 #define FOR_AVX2
 #define FOR_AVX512
 #endif

@@ -11,6 +11,11 @@ ALWAYS_INLINE f32 finish_rounded(f32 result, f32 twice, Mode mode)
     return finish(fabsf(result) == least ? tiny : result, mode);
 }
 
+ALWAYS_INLINE f32 finish_plain(f32 result, Mode mode)
+{
+    return mode & NAN_IS_UNSEEN ? result : canonical(result);
+}
+
 /* expf is built on fma.rm, and changing the host's rounding takes longer than working it out. */
 ALWAYS_INLINE f32 fused_downwards(f32 a, f32 b, f32 c)
 {
@@ -24,9 +29,9 @@ ALWAYS_INLINE f32 fused_downwards(f32 a, f32 b, f32 c)
 }
 
 /* Each f32 operation has a plain handler, and one that obeys rounding, ftz and sat. */
-#define ARITHMETIC32(ARITY, name, meaning)                     \
-    ARITY(FAST, name##_f32, f32, canonical(meaning(AS_IS, 1))) \
-    ARITY(ROUNDED, name##_f32_modified, f32,                   \
+#define ARITHMETIC32(ARITY, name, meaning)                              \
+    ARITY(FAST, name##_f32, f32, finish_plain(meaning(AS_IS, 1), mode)) \
+    ARITY(ROUNDED, name##_f32_modified, f32,                            \
           finish_rounded(meaning(FLUSHED, 1), meaning(FLUSHED, 2), mode))
 #define AS_IS(x) (x)
 #define FLUSHED(x) flush(x, mode)
@@ -52,10 +57,10 @@ ARITHMETIC32(TERNARY, fma,  FUSED)
 ARITHMETIC32(UNARY,   rcp,  RECIPROCAL)
 ARITHMETIC32(UNARY,   sqrt, ROOT)
 
-TERNARY(FAST, fma_f32_down, f32, canonical(fused_downwards(a, b, c)))
+TERNARY(FAST, fma_f32_down, f32, finish_plain(fused_downwards(a, b, c), mode))
 
-UNARY (FAST, neg_f32,          f32, canonical(-flush(a, mode)))
-UNARY (FAST, abs_f32,          f32, canonical(fabsf(flush(a, mode))))
+UNARY (FAST, neg_f32,          f32, finish_plain(-flush(a, mode), mode))
+UNARY (FAST, abs_f32,          f32, finish_plain(fabsf(flush(a, mode)), mode))
 BINARY(FAST, min_f32,          f32, extreme(false, a, b, 0))
 BINARY(FAST, max_f32,          f32, extreme(true, a, b, 0))
 BINARY(FAST, min_ftz,          f32, extreme(false, flush(a, FTZ), flush(b, FTZ), 0))
