@@ -77,6 +77,8 @@ Cohort *cohort_new(Roster *roster, const char *class_list, const Sheet *sheet, c
     roster_make_names_unique(roster);
     warn_of_unknown_lateness(cohort, store->assignment);
     overrides_assign(cohort->overrides, store->assignment, roster, cohort->attention);
+    if (sheet)
+        gradebook_check_absent(cohort->gradebook, roster->absent, cohort->attention);
     return g_steal_pointer(&cohort);
 }
 

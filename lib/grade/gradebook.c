@@ -91,13 +91,32 @@ static char *mark_for(const Sheet *sheet, const Grade *grade, const Assignment *
     return sheet->has_decimal_comma ? g_strdelimit(mark, ".", ',') : mark;
 }
 
+static const Enrolled *enrolled_in(const Sheet *sheet, guint row)
+{
+    for (guint i = 0; i < sheet->students->len; i++)
+        if (g_array_index(sheet->students, Enrolled, i).row == row)
+            return &g_array_index(sheet->students, Enrolled, i);
+    return NULL;
+}
+
+void gradebook_check_absent(const Gradebook *book, const GPtrArray *absent, Attention *attention)
+{
+    int column = book->sheet->grade_column;
+    for (guint i = 0; i < absent->len; i++) {
+        const Student *student = absent->pdata[i];
+        const char *cell = table_cell(book->table, student->row, column);
+        if (!cells_agree(cell, "") &&
+            !ledger_is_theirs(book->ledger, book->table, enrolled_in(book->sheet, student->row),
+                              column))
+            attend(attention, TO_CHECK, student->name,
+                   GRADEBOOK_FILE " keeps %s from an earlier run, but no work was found", cell);
+    }
+}
+
 void gradebook_fill(Gradebook *book, Grade *grade, const Assignment *assignment)
 {
     const Sheet *sheet = book->sheet;
-    const Enrolled *student = NULL;
-    for (guint i = 0; i < sheet->students->len; i++)
-        if (g_array_index(sheet->students, Enrolled, i).row == grade->student->row)
-            student = &g_array_index(sheet->students, Enrolled, i);
+    const Enrolled *student = enrolled_in(sheet, grade->student->row);
     if (!student && !grade->student->doubt)
         grade_note(grade, TO_CHECK,
                    "not in " GRADEBOOK_FILE

@@ -21,4 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gradebook, gradebook_free)
 /* Notes on the grade whatever was left as it was. */
 void gradebook_fill(Gradebook *book, Grade *grade, const Assignment *assignment);
 
+/* Lists marks of ours that stand in the rows of students with no work. */
+void gradebook_check_absent(const Gradebook *book, const GPtrArray *absent, Attention *attention);
+
 #endif

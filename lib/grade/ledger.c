@@ -48,6 +48,8 @@ static char *cell_key(const char *cell)
 
 bool cells_agree(const char *a, const char *b)
 {
+    if (g_str_equal(a, b))
+        return true;
     g_autofree char *key_a = cell_key(a), *key_b = cell_key(b);
     return g_str_equal(key_a, key_b);
 }
@@ -147,13 +149,16 @@ static void take_edits(Ledger *ledger, const Table *edited, const Table *written
     const char *id_header = json_text(ledger->file, "id");
     g_autoptr(GHashTable) rows = rows_by_id(written, id_header), index = NULL;
     int id_column = table_column(edited, WORDS(id_header));
+    g_autoptr(GPtrArray) ids = words_new(NULL, NULL);
+    for (guint row = 0; row < edited->rows->len; row++)
+        g_ptr_array_add(ids, id_key(edited, row, id_column));
     for (int column = 0; column < table_width(edited); column++) {
         g_autofree char *header = table_text(edited, 0, column);
         int before = table_column(written, WORDS(header));
         g_autofree char *ours = before == NO_COLUMN ? NULL : table_text(written, 0, before);
         for (guint row = 1; row < edited->rows->len && *header && (!ours || is_open(ledger, ours));
              row++) {
-            g_autofree char *id = id_key(edited, row, id_column);
+            const char *id = ids->pdata[row];
             guint old_row = GPOINTER_TO_UINT(g_hash_table_lookup(rows, id));
             const char *was = old_row ? table_cell(written, old_row, before) : "";
             const char *now = table_cell(edited, row, column);

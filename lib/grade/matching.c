@@ -19,7 +19,7 @@ static const Enrolled *enrolled(const Sheet *sheet, guint index)
 double moodle_days_late(const char *status)
 {
     /* It is the part with a length of time. An extension or an overdue notice has a colon. */
-    g_auto(GStrv) parts = g_strsplit(status, " - ", -1);
+    g_auto(GStrv) parts = g_regex_split_simple(" (?:-|–|—) ", status, G_REGEX_RAW, 0);
     for (char **part = *parts ? parts + 1 : parts; *part; part++) {
         g_auto(GStrv) span = text_match("^[^:\\d]*(\\d{1,3}) ?([^:\\d]+)(\\d[^:]*)?$", *part);
         if (!span || text_matches("early", *part))
@@ -32,12 +32,12 @@ double moodle_days_late(const char *status)
 }
 
 /* Where it is translated, it is the column before the grade whose cells come in parts. */
-static const char *moodle_status(const Sheet *sheet, guint row, int column)
+static char *moodle_status(const Sheet *sheet, guint row, int column)
 {
     for (int i = sheet->id_column + 2; i < sheet->grade_column && column == NO_COLUMN; i++)
-        if (text_matches(" - ", table_cell(sheet->table, row, i)))
+        if (text_matches(" (-|–|—) ", table_cell(sheet->table, row, i)))
             column = i;
-    return table_cell(sheet->table, row, column);
+    return id_clean(table_cell(sheet->table, row, column));
 }
 
 /* ---- Finding rows ---- */
@@ -255,7 +255,8 @@ void match_rows(const Sheet *sheet, Roster *roster)
     int status = table_column(sheet->table, WORDS("Status"));
     for (guint i = 0; i < roster->students->len && sheet->site == SITE_MOODLE; i++) {
         Student *student = roster->students->pdata[i];
+        g_autofree char *text = moodle_status(sheet, student->row, status);
         if (student->row)
-            student->late_days = moodle_days_late(moodle_status(sheet, student->row, status));
+            student->late_days = moodle_days_late(text);
     }
 }

@@ -208,8 +208,9 @@ static bool take_maximum(Sheet *sheet, const char *cell, GError **error)
 {
     g_autofree char *text = id_clean(cell);
     double maximum;
-    if (!text_to_number(text, &maximum))
-        return setup_error(error, "the maximum grade, '%s', is not a number of points", text);
+    /* 1,000 is one or a thousand. */
+    if (!text_to_number(text, &maximum) || text_matches("^ *\\d+,\\d{3} *$", cell))
+        return setup_error(error, "the maximum grade, '%s', is not a number of points", cell);
     /* Extra credit is out of 0, and takes the points as they are. */
     sheet->maximum = maximum > 0 ? maximum : sheet->maximum;
     sheet->has_decimal_comma = text_matches(",\\d+ *$", cell);
@@ -314,11 +315,17 @@ static NameColumns find_names(const Sheet *sheet)
     return (NameColumns){sheet->id_column - 1, sheet->id_column - 2};
 }
 
-static bool holds_handles(const Sheet *sheet, int column)
+/* Where the headers are translated, logins are among the first columns. */
+static bool holds_handles(const Sheet *sheet, int column, NameColumns names)
 {
+    enum { NAMING_COLUMNS = 5 };
     const char *header = table_cell(sheet->table, 0, column);
-    return column != sheet->id_column && !sheet_is_for_markers(sheet, column) &&
-           text_matches("\\bid\\b|definedid|login|user|mail|matri|nummer", header);
+    if (column == sheet->id_column || column == names.given || column == names.family ||
+        sheet_is_for_markers(sheet, column))
+        return false;
+    return text_matches("\\bid\\b|definedid|login|user|mail", header) ||
+           (column < MIN(sheet->grade_column, NAMING_COLUMNS) &&
+            !text_matches("section|status|gr[ou]+p|marker", header));
 }
 
 static void enrolled_clear(void *data)
@@ -355,7 +362,7 @@ static void read_students(Sheet *sheet)
             table_set(table, row, sheet->id_column, student.id);
     }
     for (int column = 0; column < table_width(table); column++) {
-        bool are_handles = holds_handles(sheet, column);
+        bool are_handles = holds_handles(sheet, column, names);
         for (guint i = 0; i < sheet->students->len; i++) {
             Enrolled *student = &g_array_index(sheet->students, Enrolled, i);
             const char *cell = table_cell(table, student->row, column);

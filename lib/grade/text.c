@@ -14,6 +14,8 @@ char *text_plain(const char *text)
 
 char *text_line(const char *text)
 {
+    if (!text_matches("[^ -~]", text))
+        return g_strdup(text);
     g_autofree char *plain = text_plain(text);
     return g_utf8_normalize(g_strdelimit(plain, "\n\t", ' '), -1, G_NORMALIZE_NFC);
 }

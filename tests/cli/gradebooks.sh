@@ -65,11 +65,14 @@ grade canvas --sheet export.csv --roster roster.csv
 check "a roster settles whose work it is" is "$(column 5 3)" '100 80 90 85.50 100 EX '
 
 sed 's/,80,/,80.00,/' clean.csv >imported.csv
+mkdir fewer && cp canvas/doejane_11* fewer && grade fewer --sheet imported.csv
+check "a mark of ours for work that has gone is listed" noted Check '^Jane Doe: .*keeps 80.00 from an earlier run'
+grade canvas --sheet imported.csv
 course '[weights]' 'value = 1' 'safety = 1' 'technique = 0'
 grade canvas --sheet imported.csv
 check "a mark of ours in a later export is updated" is "$(column 5 3)" '100 50 90 85.50  EX '
 check "a regrade lists what moved" noted Marks '^doejane \(12\): score 8 -> 5, vector_add 8 -> 5 \(line 5'
-check "and nothing else" is "$(grep -c -- '->' out/attention.txt)" 3
+check "and nothing else" is "$(grep -c -- '->' out/attention.txt)" 2
 
 sed -i 's/^\(Jane Doe,12,jd2,A\),50,/\1,80,3/; s/85.50//; s/^\(Other.*A\),/\1,61/' out/gradebook.csv
 grade canvas --sheet imported.csv
@@ -204,7 +207,7 @@ answer | hand_in 'moodle/Gone_305_assignsubmission_file/vector_add.cu'
 cat >worksheet.csv <<'END'
 Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (grade),Feedback comments
 Participant 301,Ann Lee,Submitted for grading - 1 day 3 hours late -  - ,Team 1,,20.00,-,
-Participant 302,Bob Roe,Submitted for grading - 5 mins 2 secs late,Team 11,,20.00,-,Nice report
+Participant 302,Bob Roe,Submitted for grading – 5 mins 2 secs late,Team 11,,20.00,-,Nice report
 Participant 303,Cy Fox,Submitted for grading - Extension granted until: 2 May 2027,Team 1,,20.00,-,
 Participant 304,Di Poe,Submitted for grading,Team 11,,20.00,-,
 Participant 305,Ed Yu,No submission - Assignment is overdue by: 3 days,Team 2,,20.00,-,
