@@ -258,10 +258,6 @@ int program_finish(Program *program)
 
     DeviceEnd end = device_end(device);
     int status = program->no_checks && end.how == DEVICE_EXITED ? 0 : print_findings(program);
-    if (end.how == DEVICE_EXITED && device_unflushed_output(device))
-        fputs("warpschool: note: the program ended before its kernels' printf output was "
-              "delivered; call cudaDeviceSynchronize() first\n",
-              stderr);
     if (status || end.how == DEVICE_EXITED)
         return status ? status : end.status;
 
@@ -270,9 +266,7 @@ int program_finish(Program *program)
                              "smaller arrays, or --no-checks",
                              headroom_total() >> 20);
     g_autofree char *ending = device_describe_end(device);
-    if (end.how == DEVICE_FLOODED)
-        command_error("the kernels printed over 64 MiB before the host waited for them");
-    else if (end.how != DEVICE_CANCELLED && end.status != SIGPIPE)
+    if (end.how != DEVICE_CANCELLED && end.status != SIGPIPE)
         command_error("the program %s", ending);
     return end.how == DEVICE_SIGNALLED ? SIGNAL_STATUS + end.status : STATUS_FAILED;
 }

@@ -1,219 +1,183 @@
-/* The calls that allocate and free memory, and that ask about it. */
-#include "device/state.h"
+#include "device/allocation.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include "device/hazards.h"
 
-static cudaError_t out_of_memory(Device *device, const Call *call, uint64_t size)
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Each takes a mapping or several on both sides, and Linux allows some 65,000. */
+enum { MAX_SHARED = 16384 };
+
+size_t page_round_up(size_t size)
 {
-    if (size > INT64_MAX)
-        return misuse(device, call, cudaErrorMemoryAllocation,
-                      "compute sizes in size_t: a product of ints overflows at 2 GiB",
-                      "the size is negative, %" PRId64 " bytes", (int64_t)size);
-    return decline(device, call, PROBE_CAPABILITY, cudaErrorMemoryAllocation,
-                   "check the result; free what is no longer needed, or work in smaller pieces",
-                   "there is no room for %" PRIu64 " bytes; the simulated device has %zu MiB", size,
-                   device->options.sim.memory_limit >> 20);
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return (size + page - 1) / page * page;
 }
 
-static bool are_valid_flags(uint64_t allocator, uint64_t flags)
+static Allocation *blank(void)
 {
-    switch (allocator) {
-    case ALLOCATOR_DEVICE:
-        return true;
-    case ALLOCATOR_PINNED:
-        return flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
-    case ALLOCATOR_MANAGED:
-        return flags == cudaMemAttachGlobal || flags == cudaMemAttachHost;
-    case ALLOCATOR_REGISTERED:
-        return flags < 2 * cudaHostRegisterReadOnly;
-    default:
-        return false;
+    Allocation *allocation = g_new(Allocation, 1);
+    *allocation = (Allocation){
+        .allocator = ALLOCATOR_DEVICE, .uses = g_ptr_array_new_with_free_func(use_free), .fd = -1};
+    return allocation;
+}
+
+Allocation *allocation_of(Device *device, const SimObject *object)
+{
+    Allocation *allocation = g_hash_table_lookup(device->allocations, object);
+    if (!allocation) {
+        allocation = blank();
+        allocation->object = (SimObject *)object;
+        g_hash_table_insert(device->allocations, allocation->object, allocation);
     }
+    return allocation;
 }
 
-static cudaError_t check_registration(Device *device, const Call *call)
+static void drop_storage(Allocation *allocation)
 {
-    uint64_t address = call->arguments->memory.address, size = call->arguments->memory.size;
-    if (!address || !size || sim_object_near(device->sim, address))
-        return misuse(device, call, cudaErrorInvalidValue, "register memory from malloc or new",
-                      "the range is empty, or is CUDA's own memory");
-    for (guint i = 0; i < device->registered->len; i++) {
-        const Block *block = device->registered->pdata[i];
-        if (address < block->host_address + block->object->size &&
-            block->host_address < address + size)
-            return decline(device, call, PROBE_LOOKUP, cudaErrorHostMemoryAlreadyRegistered,
-                           "register each range once", "the range is registered already");
+    if (allocation->view)
+        munmap(allocation->view, allocation->shared_size);
+    if (allocation->fd >= 0)
+        close(allocation->fd);
+    allocation->view = NULL;
+    allocation->fd = -1;
+    g_clear_pointer(&allocation->backing, g_free);
+}
+
+void allocation_free(void *data)
+{
+    Allocation *allocation = data;
+    drop_storage(allocation);
+    g_ptr_array_unref(allocation->uses);
+    g_free(allocation);
+}
+
+void *allocation_share(Client *client, Allocation *allocation, size_t size, Allocator allocator)
+{
+    const DeviceOptions *options = &client->device->options;
+    SharedMemory *shared = &client->shared;
+    size_t room = options->sim.memory_limit - shared->bytes;
+    if (size > room || page_round_up(size) > room ||
+        shared->mapped->len + shared->registered->len == MAX_SHARED)
+        return NULL;
+    allocation->shared_size = page_round_up(MAX(size, 1));
+    if (allocator != ALLOCATOR_REGISTERED &&
+        !(allocation->view = shared_memory_new(allocation->shared_size, &allocation->fd)))
+        return NULL;
+    if ((!allocation->view || (allocator == ALLOCATOR_MANAGED && options->counts_host_reads)) &&
+        !(allocation->backing = g_try_malloc0(allocation->shared_size)))
+        return NULL;
+    allocation->allocator = allocator;
+    allocation->sharer = client;
+    return allocation->backing ? allocation->backing : allocation->view;
+}
+
+void allocation_send(Allocation *allocation)
+{
+    Client *client = allocation->sharer;
+    if (!client)
+        return;
+    SharedMemory *shared = &client->shared;
+    g_ptr_array_add(allocation->view ? shared->mapped : shared->registered, allocation);
+    shared->bytes += allocation->shared_size;
+    ring_revoke_permits(client);
+    if (!allocation->view)
+        return;
+    Notice notice = {NOTICE_MAP, .values = {allocation->object->address, allocation->shared_size}};
+    channel_notify(client_listener(client), &notice, NULL, allocation->fd);
+    close(allocation->fd);
+    allocation->fd = -1;
+    guard_watch(allocation);
+}
+
+Allocation *allocation_new(Client *client, Allocator allocator, size_t size, const char *name)
+{
+    Device *device = client->device;
+    Allocation *allocation = blank();
+    bool is_shared = allocator != ALLOCATOR_DEVICE;
+    void *backing = is_shared ? allocation_share(client, allocation, size, allocator) : NULL;
+    if (size <= device->options.sim.memory_limit && (backing || !is_shared))
+        allocation->object = sim_allocate(device->sim, size, backing, name);
+    if (!allocation->object) {
+        allocation_free(allocation);
+        return NULL;
     }
-    return cudaSuccess;
+    g_hash_table_insert(device->allocations, allocation->object, allocation);
+    return allocation;
 }
 
-/* To allocate or free in a stream waits for nothing outside it, and so is like a write of the
- * whole. A graph's allocation is made at once and kept, for each of its launches to use. */
-static bool claim_in_stream(Device *device, const Call *call, Stream *stream, const Block *block)
+void allocation_release(Device *device, Allocation *allocation, SourceLine at)
 {
-    if (stream->capture.graph)
-        return false;
-    Work work = {.name = call->log.name, .at = call->log.at};
-    Turn turn = {&work, stream, .clock = &stream->clock};
-    Touch touch = {block->object, TOUCH_WRITE, .bytes = {0, block->object->size, NULL}};
-    stream_enter(device, stream);
-    perform(device, &turn, stream->lane);
-    hazards_add(device, &turn, touch, false);
-    stream_leave(device, stream);
-    return true;
+    if (allocation->object->freed)
+        return;
+    unset_end(allocation);
+    unwatched_check_end(device, allocation);
+    sim_release(device->sim, allocation->object, at);
+    g_ptr_array_set_size(allocation->uses, 0);
+    if (!allocation->sharer)
+        return;
+    SharedMemory *shared = &allocation->sharer->shared;
+    if (allocation->view)
+        client_order(allocation->sharer,
+                     (Notice){NOTICE_UNMAP,
+                              .values = {allocation->object->address, allocation->shared_size}});
+    g_ptr_array_remove(shared->mapped, allocation);
+    g_ptr_array_remove(shared->registered, allocation);
+    g_ptr_array_remove(shared->watched, allocation);
+    g_ptr_array_remove(shared->on_host, allocation);
+    shared->bytes -= allocation->shared_size;
+    drop_storage(allocation);
 }
 
-cudaError_t serve_allocate(Device *device, Call *call)
+static int by_age(const void *a, const void *b)
 {
-    static const char *const nouns[ALLOCATORS] = {[ALLOCATOR_DEVICE] = "allocation",
-                                                  [ALLOCATOR_PINNED] = "pinned allocation",
-                                                  [ALLOCATOR_MANAGED] = "managed allocation",
-                                                  [ALLOCATOR_REGISTERED] = "registered memory"};
-    const Arguments *arguments = call->arguments;
-    uint64_t allocator = arguments->memory.allocator, size = arguments->memory.size;
-    uint64_t flags = arguments->memory.flags;
-    if (!are_valid_flags(allocator, flags))
-        return misuse(device, call, cudaErrorInvalidValue, "leave the flags at their default",
-                      "the flags are not valid");
-    Stream *stream = stream_find(device, call, arguments->memory.stream);
-    if (!stream)
-        return BAD_HANDLE;
-    cudaError_t error = arguments->memory.is_async ? 0 : capture_forbids(device, call, NULL);
-    if (!error && allocator == ALLOCATOR_REGISTERED)
-        error = check_registration(device, call);
-    if (error || size == 0)
-        return error;
+    return (int)((const Allocation *)a)->object->id - (int)((const Allocation *)b)->object->id;
+}
 
-    Block *block = block_allocate(device, allocator, size,
-                                  statement_allocation(device, call->log.at, nouns[allocator]));
-    if (!block)
-        return out_of_memory(device, call, size);
-    block->is_programs = true;
-    block->made_at = call->log.at;
-    block->flags = (uint32_t)flags;
-    if (allocator == ALLOCATOR_REGISTERED) {
-        block->host_address = arguments->memory.address;
-        g_ptr_array_add(device->registered, block);
+static GList *oldest_first(const Device *device)
+{
+    return g_list_sort(g_hash_table_get_values(device->allocations), by_age);
+}
+
+void allocations_reset(const GpuContext *context, SourceLine at)
+{
+    Device *device = context->client->device;
+    g_autoptr(GList) all = oldest_first(device);
+    for (const GList *each = all; each; each = each->next)
+        if (((Allocation *)each->data)->context == context)
+            allocation_release(device, each->data, at);
+}
+
+void allocations_review(Device *device)
+{
+    g_autoptr(GList) all = oldest_first(device);
+    for (const GList *each = all; each; each = each->next)
+        unwatched_check_end(device, each->data);
+}
+
+Allocation *registered_allocation(const Client *client, uint64_t address)
+{
+    for (guint i = 0; i < client->shared.registered->len; i++) {
+        Allocation *allocation = client->shared.registered->pdata[i];
+        if (address - allocation->host_address < allocation->object->size)
+            return allocation;
     }
-    if (arguments->memory.is_async)
-        claim_in_stream(device, call, stream, block);
-    unset_begin(device, block);
-    block_send(device, block);
-    call->results[0] = block->object->address;
-    call->log.to = place_of(device, block->object->address);
-    call->log.bytes = size;
-    return cudaSuccess;
+    return NULL;
 }
 
-static cudaError_t check_freeable(Device *device, const Call *call, const Block *block)
+DevicePlace place_of(const Client *client, uint64_t address)
 {
-    uint64_t address = call->arguments->memory.address;
-    bool is_for_host = call->arguments->memory.allocator == ALLOCATOR_PINNED;
-    const char *pairs = "pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and "
-                        "malloc with free";
-    if (!block)
-        return misuse(device, call, cudaErrorInvalidValue, pairs,
-                      "%#" PRIx64 " is ordinary host memory, or no pointer at all", address);
-    const SimObject *object = block->object;
-    /* To free it again is a part of the same mistake as to use it. */
-    if (object->freed && findings_has(sim_findings(device->sim), FINDING_USE_AFTER_FREE))
-        return cudaErrorInvalidValue;
-    if (object->freed) {
-        misuse(device, call, cudaErrorInvalidValue, "free each allocation once",
-               "%s has been freed already", object->name);
-        add_note(device, object->address, object->freed_at, "it was freed here");
-        return cudaErrorInvalidValue;
+    static const DeviceMemoryKind kinds[ALLOCATORS] = {[ALLOCATOR_DEVICE] = MEMORY_DEVICE,
+                                                       [ALLOCATOR_PINNED] = MEMORY_PINNED,
+                                                       [ALLOCATOR_MANAGED] = MEMORY_MANAGED};
+    SimObject *object = sim_object_near(client->device->sim, address);
+    if (!object) {
+        bool is_registered = registered_allocation(client, address);
+        return (DevicePlace){is_registered ? MEMORY_PINNED : MEMORY_PAGEABLE, .address = address};
     }
-    if (!block->is_programs)
-        return misuse(device, call, cudaErrorInvalidValue, "free only what you allocated",
-                      "%s is not this code's to free", object->name);
-    if (is_for_host != (block->allocator == ALLOCATOR_PINNED) ||
-        block->allocator == ALLOCATOR_REGISTERED)
-        return misuse(device, call, cudaErrorInvalidValue, pairs, "this call cannot free %s",
-                      object->name);
-    if (address != object->address)
-        return misuse(device, call, cudaErrorInvalidValue,
-                      "free the pointer that the allocation gave, unchanged",
-                      "the pointer is %" PRId64 " bytes from the start of %s",
-                      (int64_t)(address - object->address), object->name);
-    return cudaSuccess;
-}
-
-static cudaError_t free_in_stream(Device *device, Call *call, Block *block)
-{
-    Stream *stream = stream_find(device, call, call->arguments->memory.stream);
-    if (stream && claim_in_stream(device, call, stream, block))
-        block_release(device, block, call->log.at);
-    return stream ? cudaSuccess : BAD_HANDLE;
-}
-
-cudaError_t serve_free(Device *device, Call *call)
-{
-    uint64_t address = call->arguments->memory.address;
-    Block *block;
-    cudaError_t error = cudaSuccess;
-    if (call->arguments->memory.allocator == ALLOCATOR_REGISTERED) {
-        block = registered_block(device, address);
-        if (!block || block->host_address != address)
-            return misuse(device, call, cudaErrorHostMemoryNotRegistered,
-                          "pass the pointer that was given to cudaHostRegister",
-                          "the memory is not registered");
-    } else if (address) {
-        const SimObject *object = sim_object_near(device->sim, address);
-        block = object ? block_of(device, object) : NULL;
-        error = check_freeable(device, call, block);
-    } else {
-        return cudaSuccess;
-    }
-    if (error)
-        return error;
-    call->log.to = place_of(device, address);
-    if (call->arguments->memory.is_async)
-        return free_in_stream(device, call, block);
-    error = capture_forbids(device, call, NULL);
-    if (!error)
-        error = host_wait(device, &device->all);
-    if (!error)
-        block_release(device, block, call->log.at);
-    return error;
-}
-
-cudaError_t serve_memory_info(Device *device, Call *call)
-{
-    size_t limit = device->options.sim.memory_limit;
-    call->results[0] = limit - MIN(limit, sim_memory_in_use(device->sim));
-    call->results[1] = limit;
-    return cudaSuccess;
-}
-
-cudaError_t serve_locate(Device *device, Call *call)
-{
-    uint64_t address = call->arguments->memory.address, wanted = call->arguments->memory.allocator;
-    Block *block = registered_block(device, address);
-    if (block) {
-        address += block->object->address - block->host_address;
-        block->is_mapped = true;
-    }
-    const SimObject *object = sim_object_near(device->sim, address);
-    if (object && !object->freed && address - object->address < object->size)
-        block = block_of(device, object);
-
-    Allocator found = block ? block->allocator : ALLOCATOR_NONE;
-    if (wanted == ALLOCATOR_PINNED && found <= ALLOCATOR_DEVICE)
-        return decline(device, call, PROBE_LOOKUP, cudaErrorInvalidValue,
-                       "allocate it with cudaHostAlloc, or register it",
-                       "the memory is not pinned");
-    if (wanted == ALLOCATOR_MANAGED && found != ALLOCATOR_MANAGED)
-        return misuse(device, call, cudaErrorInvalidValue, "allocate it with cudaMallocManaged",
-                      "the memory is not managed");
-    if (wanted == ALLOCATOR_DEVICE && !block)
-        return decline(device, call, PROBE_LOOKUP, cudaErrorSymbolNotFound, "check the result",
-                       "the address is in no allocation");
-    if (block)
-        memcpy(
-            call->results,
-            (uint64_t[RESULT_COUNT]){found, address, object->address, object->size, block->flags},
-            sizeof call->results);
-    return cudaSuccess;
+    const Allocation *allocation = allocation_of(client->device, object);
+    size_t offset = address - object->address;
+    if (allocation->allocator == ALLOCATOR_REGISTERED)
+        return (DevicePlace){MEMORY_PINNED, .address = allocation->host_address + offset};
+    return (DevicePlace){kinds[allocation->allocator], object, offset, .address = address};
 }

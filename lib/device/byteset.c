@@ -46,6 +46,13 @@ size_t byteset_count(const ByteSet *set)
     return count;
 }
 
+size_t byteset_next(const ByteSet *set, size_t at, bool is_in)
+{
+    while (at < set->end && (bool)(word_of(set, at / 64) >> at % 64 & 1) != is_in)
+        at++;
+    return at;
+}
+
 size_t byteset_first_common(const ByteSet *a, const ByteSet *b)
 {
     size_t begin = MAX(a->begin, b->begin), end = MIN(a->end, b->end);

@@ -28,6 +28,8 @@ ByteSet byteset_take(uint64_t *bits, size_t begin, size_t end);
 ByteSet byteset_of_rows(size_t begin, size_t width, size_t rows, size_t pitch);
 
 size_t byteset_count(const ByteSet *set);
+/* The first byte from `at` on that is in the set, or that is not; its end if there is none. */
+size_t byteset_next(const ByteSet *set, size_t at, bool is_in);
 size_t byteset_first_common(const ByteSet *a, const ByteSet *b); /* or NO_BYTE */
 bool byteset_includes(const ByteSet *set, const ByteSet *part);
 

@@ -1,5 +1,6 @@
 /* Stream capture: work goes into a graph in place of being done, and events become its edges. */
-#include "device/state.h"
+#include "device/errors.h"
+#include "device/graph.h"
 
 void capture_clear(Capture *capture)
 {
@@ -16,54 +17,52 @@ void capture_join(Capture *capture, const Capture *other)
             g_ptr_array_add(capture->tips, other->tips->pdata[i]);
 }
 
-static cudaError_t spoil(Device *device, const Call *call, Graph *graph, cudaError_t error,
-                         const char *why)
+static cudaError_t spoil(const Call *call, Graph *graph, cudaError_t error, const char *why)
 {
     graph->is_spoilt = true;
-    misuse(device, call, error,
+    misuse(call, error,
            "between BeginCapture and EndCapture, only queue work in the captured streams", "%s",
            why);
-    add_note(device, graph->handle.value, graph->handle.made_at, "the capture began here");
+    add_note(call->device, graph->handle.value, graph->handle.made_at, "the capture began here");
     return error;
 }
 
-cudaError_t capture_forbids(Device *device, const Call *call, const Stream *stream)
+cudaError_t capture_forbids(const Call *call, const Stream *stream)
 {
     static const char unsupported[] = "it is not allowed while a stream is being captured";
     if (stream && stream->capture.graph)
-        return spoil(device, call, stream->capture.graph, cudaErrorStreamCaptureUnsupported,
-                     unsupported);
-    for (guint i = 0; i < device->captures->len; i++) {
-        Graph *graph = device->captures->pdata[i];
+        return spoil(call, stream->capture.graph, cudaErrorStreamCaptureUnsupported, unsupported);
+    for (guint i = 0; i < call->context->captures->len; i++) {
+        Graph *graph = call->context->captures->pdata[i];
         const Stream *origin = graph->streams->pdata[0];
-        if (stream == device->default_stream && origin->is_blocking)
-            return spoil(device, call, graph, cudaErrorStreamCaptureImplicit,
+        if (stream == call->context->default_stream && origin->is_blocking)
+            return spoil(call, graph, cudaErrorStreamCaptureImplicit,
                          "the default stream would wait for a stream that is being captured");
         if (!stream && !graph->is_relaxed && graph->thread == call->request.thread)
-            return spoil(device, call, graph, cudaErrorStreamCaptureUnsupported, unsupported);
+            return spoil(call, graph, cudaErrorStreamCaptureUnsupported, unsupported);
     }
     return cudaSuccess;
 }
 
-cudaError_t capture_work(Device *device, const Call *call, Stream *stream, const Work *work)
+cudaError_t capture_task(const Call *call, Stream *stream, const Task *task)
 {
     Capture *capture = &stream->capture;
     if (capture->graph->is_spoilt)
         return cudaErrorStreamCaptureInvalidated;
-    Node *node = graph_add(device, capture->graph, capture->tips, call->log.at);
-    node_set_work(node, work);
+    Node *node = graph_add(call->client, capture->graph, capture->tips, call->at);
+    node_set_task(node, task);
     g_ptr_array_set_size(capture->tips, 0);
     g_ptr_array_add(capture->tips, node);
     return cudaSuccess;
 }
 
-cudaError_t capture_wait(Device *device, const Call *call, Stream *stream, const Capture *event)
+cudaError_t capture_wait(const Call *call, Stream *stream, const Capture *event)
 {
-    if (stream == device->default_stream)
-        return spoil(device, call, event->graph, cudaErrorStreamCaptureImplicit,
+    if (stream == call->context->default_stream)
+        return spoil(call, event->graph, cudaErrorStreamCaptureImplicit,
                      "the default stream cannot join a capture");
     if (stream->capture.graph && stream->capture.graph != event->graph)
-        return spoil(device, call, event->graph, cudaErrorStreamCaptureMerge,
+        return spoil(call, event->graph, cudaErrorStreamCaptureMerge,
                      "the event belongs to another capture");
     if (!stream->capture.graph)
         g_ptr_array_add(event->graph->streams, stream);
@@ -71,27 +70,27 @@ cudaError_t capture_wait(Device *device, const Call *call, Stream *stream, const
     return cudaSuccess;
 }
 
-cudaError_t serve_capture_begin(Device *device, Call *call)
+cudaError_t serve_capture_begin(Call *call)
 {
-    Stream *stream = stream_find(device, call, call->arguments->order.stream);
+    Stream *stream = stream_find(call, call->arguments->order.stream);
     if (!stream)
         return BAD_HANDLE;
     if (call->arguments->order.mode > cudaStreamCaptureModeRelaxed)
-        return misuse(device, call, cudaErrorInvalidValue, "use cudaStreamCaptureModeGlobal",
+        return misuse(call, cudaErrorInvalidValue, "use cudaStreamCaptureModeGlobal",
                       "the mode is not valid");
-    if (stream == device->default_stream)
-        return misuse(device, call, cudaErrorStreamCaptureUnsupported,
+    if (stream == call->context->default_stream)
+        return misuse(call, cudaErrorStreamCaptureUnsupported,
                       "capture a stream from cudaStreamCreate",
                       "the default stream cannot be captured");
     if (stream->capture.graph)
-        return misuse(device, call, cudaErrorIllegalState, "end the first capture before the next",
+        return misuse(call, cudaErrorIllegalState, "end the first capture before the next",
                       "the stream is being captured already");
-    Graph *graph = graph_new(device, HANDLE_GRAPH, call->log.at);
+    Graph *graph = graph_new(call->client, HANDLE_GRAPH, call->at);
     graph->streams = g_ptr_array_new();
     graph->thread = call->request.thread;
     graph->is_relaxed = call->arguments->order.mode == cudaStreamCaptureModeRelaxed;
     g_ptr_array_add(graph->streams, stream);
-    g_ptr_array_add(device->captures, graph);
+    g_ptr_array_add(call->context->captures, graph);
     capture_join(&stream->capture, &(Capture){graph, NULL});
     return cudaSuccess;
 }
@@ -113,26 +112,26 @@ static bool is_joined(const Capture *capture)
     return true;
 }
 
-cudaError_t serve_capture_end(Device *device, Call *call)
+cudaError_t serve_capture_end(Call *call)
 {
-    Stream *stream = stream_find(device, call, call->arguments->order.stream);
+    Stream *stream = stream_find(call, call->arguments->order.stream);
     if (!stream)
         return BAD_HANDLE;
     Graph *graph = stream->capture.graph;
     if (!graph || graph->streams->pdata[0] != stream)
-        return misuse(device, call, graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState,
+        return misuse(call, graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState,
                       "end a capture in the stream that began it",
                       "no capture began in this stream");
 
     cudaError_t error = graph->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
     if (!error && !is_joined(&stream->capture))
-        error = misuse(device, call, cudaErrorStreamCaptureUnjoined,
+        error = misuse(call, cudaErrorStreamCaptureUnjoined,
                        "record an event in each other stream, and make this one wait for it",
                        "another stream has captured work that this one does not wait for");
     for (guint i = 0; i < graph->streams->len; i++)
         capture_clear(&((Stream *)graph->streams->pdata[i])->capture);
     g_clear_pointer(&graph->streams, g_ptr_array_unref);
-    g_ptr_array_remove(device->captures, graph);
+    g_ptr_array_remove(call->context->captures, graph);
     call->results[0] = graph->handle.value;
     return error;
 }

@@ -1,85 +1,101 @@
 /* The signals that end a host program, with their cause where CUDA's memory is to blame. */
-#include "device/state.h"
+#include "device/allocation.h"
+#include "device/errors.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-static void explain_fault(Device *device, const Call *call, const Block *block)
+static void explain_fault(const Call *call, const Allocation *allocation)
 {
-    const SimObject *object = block->object;
+    const SimObject *object = allocation->object;
     const char *verb = call->arguments->signal.is_write ? "writes" : "reads";
     int64_t offset = (int64_t)(call->arguments->signal.address - object->address);
     Finding *finding;
-    if (block->allocator == ALLOCATOR_DEVICE || block->allocator == ALLOCATOR_REGISTERED) {
-        finding = finding_new(FINDING_INVALID_POINTER, call->log.at,
+    if (allocation->allocator == ALLOCATOR_DEVICE ||
+        allocation->allocator == ALLOCATOR_REGISTERED) {
+        finding = finding_new(FINDING_INVALID_POINTER, call->at,
                               "only kernels and CUDA calls can use a device pointer: copy the data "
                               "with cudaMemcpy",
                               "the host %s %s, which is device memory", verb, object->name);
     } else if (object->freed) {
-        finding =
-            finding_new(FINDING_USE_AFTER_FREE, call->log.at, "free it only after its last use",
-                        "the host %s %s, which has been freed", verb, object->name);
+        finding = finding_new(FINDING_USE_AFTER_FREE, call->at, "free it only after its last use",
+                              "the host %s %s, which has been freed", verb, object->name);
         finding->other = object->freed_at;
         finding->note = g_strdup("it was freed here");
     } else {
-        finding = finding_new(FINDING_OUT_OF_BOUNDS, call->log.at,
+        finding = finding_new(FINDING_OUT_OF_BOUNDS, call->at,
                               "check the index, and that the allocation's size is in bytes",
                               "the host %s byte %" PRId64 " of %s, which has %zu", verb, offset,
                               object->name, object->size);
     }
-    findings_add(sim_findings(device->sim), finding);
+    device_report(call->device, finding);
 }
 
-static void explain_failed_copy(Device *device, const Call *call, const Work *work)
+static void explain_failed_copy(const Call *call, const Task *task)
 {
     bool is_write = call->arguments->signal.is_write;
-    uint64_t start = (is_write ? &work->to : &work->from)->address;
+    uint64_t start = (is_write ? &task->to : &task->from)->address;
     bool is_wild = call->arguments->signal.address - start < page_round_up(1);
-    findings_add(sim_findings(device->sim),
-                 finding_new(is_wild ? FINDING_INVALID_POINTER : FINDING_OUT_OF_BOUNDS, work->at,
-                             "check that the host's buffer is allocated, and as large as the copy",
-                             "%s: its %s %s", work->name, is_write ? "destination" : "source",
-                             is_wild ? "is not memory that the program can use"
-                                     : "runs past the end of the host's memory"));
+    device_report(call->device,
+                  finding_new(is_wild ? FINDING_INVALID_POINTER : FINDING_OUT_OF_BOUNDS, task->at,
+                              "check that the host's buffer is allocated, and as large as the copy",
+                              "%s: its %s %s", task->name, is_write ? "destination" : "source",
+                              is_wild ? "is not memory that the program can use"
+                                      : "runs past the end of the host's memory"));
 }
 
-static void stop_crashed(Device *device, const Call *call, int signal)
+static void stop_crashed(const Call *call, int signal)
 {
-    device->end.status = signal;
-    device->end.at = call->log.at;
-    device_stop(device, DEVICE_SIGNALLED);
+    call->device->end.status = signal;
+    call->device->end.at = call->at;
+    device_stop(call->device, DEVICE_SIGNALLED);
 }
 
-cudaError_t serve_host_free(Device *device, Call *call)
+static cudaError_t explain_host_free(Call *call)
 {
-    const SimObject *object = sim_object_near(device->sim, call->arguments->memory.address);
-    findings_add(sim_findings(device->sim),
-                 finding_new(FINDING_INVALID_POINTER, call->log.at,
-                             "pair cudaMalloc and cudaMallocManaged with cudaFree, and "
-                             "cudaMallocHost with cudaFreeHost",
-                             "free or delete is given %s",
-                             object ? object->name : "CUDA's memory"));
-    stop_crashed(device, call, SIGSEGV);
+    const SimObject *object = sim_object_near(call->device->sim, call->arguments->memory.address);
+    device_report(call->device,
+                  finding_new(FINDING_INVALID_POINTER, call->at,
+                              "pair cudaMalloc and cudaMallocManaged with cudaFree, and "
+                              "cudaMallocHost with cudaFreeHost",
+                              "free or delete is given %s",
+                              object ? object->name : "CUDA's memory"));
+    stop_crashed(call, SIGSEGV);
     return cudaSuccess;
 }
 
-cudaError_t serve_signal(Device *device, Call *call)
+cudaError_t serve_host_free(Call *call)
+{
+    return call_catch_up(call, explain_host_free);
+}
+
+static cudaError_t explain_signal(Call *call)
 {
     uint64_t number = call->arguments->signal.number, address = call->arguments->signal.address;
-    const SimObject *object = number == SIGSEGV ? sim_object_near(device->sim, address) : NULL;
-    Block *block = object ? block_of(device, object) : NULL;
-    if (block && block->view && address - object->address < block->shared_size) {
-        guard_serve_fault(device, call, block);
+    const SimObject *object =
+        number == SIGSEGV ? sim_object_near(call->device->sim, address) : NULL;
+    Allocation *allocation = object ? allocation_of(call->device, object) : NULL;
+    if (allocation && allocation->view && allocation->sharer == call->client &&
+        address - object->address < allocation->shared_size) {
+        guard_serve_fault(call, allocation);
         return cudaSuccess;
     }
     if (number == SIGXCPU) {
-        stop_hung(device, call->log.at);
+        stop_hung(call->device, call->at);
         return cudaSuccess;
     }
-    if (block)
-        explain_fault(device, call, block);
-    else if (device->moving)
-        explain_failed_copy(device, call, device->moving);
-    stop_crashed(device, call, (int)(number % NSIG));
+    if (allocation)
+        explain_fault(call, allocation);
+    else if (call->client->moving)
+        explain_failed_copy(call, call->client->moving);
+    stop_crashed(call, (int)(number % NSIG));
     return cudaSuccess;
+}
+
+/* Work that was held must have had its effect, unless the fault is itself a part of some work. */
+cudaError_t serve_signal(Call *call)
+{
+    if (call->interrupted || call_is_from_host_function(call))
+        return explain_signal(call);
+    return call_catch_up(call, explain_signal);
 }

@@ -1,6 +1,7 @@
 /* A simulator as a CUDA device. A host program runs in a child process, linked against the
  * stand-in runtime (lib/runtime), which forwards each CUDA call here. This side holds memory,
- * streams, error codes and findings, and trusts nothing that the child sends. */
+ * streams, error codes and findings, and trusts nothing that the child sends. server.h has a map
+ * of the inside. */
 #ifndef WARPSCHOOL_DEVICE_H
 #define WARPSCHOOL_DEVICE_H
 
@@ -13,6 +14,7 @@ typedef struct {
     /* The device makes the Sim from these, and supplies print itself. checks also turns on the
      * stream-order findings; cancelled is polled while the host runs, too. */
     SimOptions sim;
+    uint32_t gpu_count; /* 0 means 1 */
     /* Where this process can read the line tables of the program, or of the shared object that
      * holds its device code. */
     const char *executable;
@@ -30,11 +32,14 @@ typedef struct {
     double idle_seconds;     /* the wall-clock backstop for a silent child; 0 means none */
 
     /* 0: the child shares our standard streams, and prints what its kernels print. Otherwise its
-     * input is empty, and up to this many bytes each of host and device output are captured. */
+     * input is empty, and up to this many bytes each of host and device output are kept. */
     size_t capture_limit;
     bool keep_log; /* for device_log */
-    /* With keep_log: told of each entry as it is added, with sim.data. May be NULL. */
-    void (*logged)(const DeviceCall *call, void *data);
+    /* Managed memory stays out of the host's sight until it asks, for DeviceCall.bytes_to_host. */
+    bool counts_host_reads;
+    /* The owner judges results and dead kernels itself: output that nothing wrote, and a fault that
+     * the program ignores, are no findings. */
+    bool owner_judges_outcomes;
 } DeviceOptions;
 
 /* The options' strings must outlive the device. Freeing it kills the child, and frees the Sim. */
@@ -44,10 +49,6 @@ void device_free(Device *device);
 /* For observers, findings, and objects of the caller's own, whose addresses the child may use in
  * any call but cudaFree. Host-side findings go to sim_findings too. owner_data is left alone. */
 Sim *device_sim(Device *device);
-
-/* Before device_spawn: zeroed pinned memory, which the child finds mapped at the object's address.
- * NULL if there is no room. */
-SimObject *device_allocate_pinned(Device *device, size_t size, const char *name);
 
 /* ---- The child ---- */
 
@@ -64,6 +65,10 @@ typedef struct {
 /* Once per device. The child finds the device on descriptor 3, and dies with the calling thread. */
 bool device_spawn(Device *device, const DeviceChild *child, GError **error);
 
+/* Serves one more process, which has the other end of this stream socket as its door
+ * (runtime/protocol.h). It has streams and handles of its own. Takes the socket. */
+void device_attach(Device *device, int door);
+
 /* Serves the child until it calls warpschool_exchange (runtime/exchange.h), and returns what it
  * sent, or until it has ended, and returns NULL. The child waits for device_answer. */
 GBytes *device_serve(Device *device);
@@ -75,7 +80,7 @@ typedef enum {
     DEVICE_SIGNALLED,   /* status is the signal; a finding says why if CUDA memory was the cause */
     DEVICE_HUNG,        /* on the host or in a kernel: a finding says where */
     DEVICE_UNSUPPORTED, /* a FINDING_UNSUPPORTED names the call or instruction */
-    DEVICE_FLOODED,     /* output passed capture_limit */
+    DEVICE_FLOODED,     /* output passed capture_limit many times over */
     DEVICE_GARBLED,     /* the child sent something that the stand-in never would */
     DEVICE_STALLED,     /* idle_seconds passed */
     DEVICE_CANCELLED,
@@ -92,15 +97,15 @@ char *device_describe_end(const Device *device); /* "was killed by Segmentation 
 
 /* ---- What happened. The caller may empty the strings and the log between cases. ---- */
 
-GString *device_host_output(Device *device);   /* stdout and stderr together */
-GString *device_kernel_output(Device *device); /* printf and assert; the child never sees it */
+GString *device_host_output(Device *device);      /* stdout and stderr together */
+GString *device_kernel_output(Device *device);    /* printf and assert; the child never sees it */
+bool device_output_was_cut(const Device *device); /* either has reached capture_limit */
 
 /* Bytes of kernel output that no synchronisation has followed: a GPU would lose them at exit. */
 size_t device_unflushed_output(const Device *device);
 
 /* Does what cudaDeviceSynchronize does. Returns the sticky CUDA error, or 0. */
 int device_synchronize(Device *device);
-bool device_is_idle(const Device *device); /* the host has waited for all work */
 
 typedef enum {
     CALL_OTHER,
@@ -132,7 +137,8 @@ typedef struct {
     size_t pitch;
 } DevicePlace;
 
-/* One API call. A graph launch comes after an entry for each of its copies and kernels. */
+/* One API call. A graph launch comes after an entry for each of its copies and kernels. What its
+ * work did is filled in when that has run, as after device_synchronize. */
 struct DeviceCall {
     DeviceCallKind kind;
     const char *name; /* "cudaMemcpyAsync", as the child tells it; "<<<>>>" for such a launch */
@@ -150,8 +156,9 @@ struct DeviceCall {
     SimDim grid, block;
     size_t dynamic_shared;
     SimOutcome outcome;
-    float milliseconds; /* CALL_ELAPSED's answer, from a fixed model of time */
-    struct Clock *clock;
+    float milliseconds;  /* CALL_ELAPSED's answer */
+    uint64_t start, end; /* of its work on the modelled timeline, in nanoseconds */
+    struct VectorClock *order;
 };
 
 GPtrArray *device_log(Device *device); /* of DeviceCall, in the order made */

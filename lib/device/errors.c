@@ -1,5 +1,7 @@
-/* Failed calls as findings. A program may ignore an error code, so the device reports it too. */
-#include "device/state.h"
+#include "device/errors.h"
+
+#include "device/statement.h"
+#include "device/stream.h"
 
 #include "lib/runtime/error_table.h"
 
@@ -12,7 +14,7 @@ char *line_name(SourceLine line)
 /* A program that carries on has a null pointer, or memory that was never set. */
 static uint32_t effects_of_failure(const Call *call)
 {
-    switch (call->log.kind) {
+    switch (call->log->kind) {
     case CALL_ALLOCATE:
         return 1U << FINDING_INVALID_POINTER | 1U << FINDING_API_MISUSE;
     case CALL_COPY:
@@ -29,44 +31,47 @@ static Finding *failure(const Call *call, FindingKind kind, cudaError_t error, c
                         const char *format, va_list arguments)
 {
     g_autofree char *why = g_strdup_vprintf(format, arguments);
-    const char *what = g_str_equal(call->log.name, "<<<>>>") ? "the launch" : call->log.name;
+    const char *what = g_str_equal(call->name, "<<<>>>") ? "the launch" : call->name;
     const char *code = call->is_driver_call && driver_errors[error] ? driver_errors[error]
                                                                     : runtime_errors[error].name;
     if (error == cudaSuccess)
-        return finding_new(kind, call->log.at, fix, "%s: %s", what, why);
-    Finding *finding =
-        finding_new(kind, call->log.at, fix, "%s fails with %s: %s", what, code, why);
+        return finding_new(kind, call->at, fix, "%s: %s", what, why);
+    Finding *finding = finding_new(kind, call->at, fix, "%s fails with %s: %s", what, code, why);
     finding->effects = effects_of_failure(call);
     return finding;
 }
 
-static void report(Device *device, Finding *finding)
+/* Work that was held comes first, since this may be only the effect of a mistake in that. */
+static void report(const Call *call, Finding *finding)
 {
+    Device *device = call->device;
     Findings *findings = sim_findings(device->sim);
+    scheduler_run(call->client);
     guint count = findings->items->len;
     findings_add(findings, finding);
     device->last_refusal = findings->items->len > count ? finding : NULL;
 }
 
-cudaError_t refuse(Device *device, const Call *call, FindingKind kind, cudaError_t error,
-                   const char *fix, const char *format, ...)
+cudaError_t refuse(const Call *call, FindingKind kind, cudaError_t error, const char *fix,
+                   const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    report(device, failure(call, kind, error, fix, format, arguments));
+    report(call, failure(call, kind, error, fix, format, arguments));
     va_end(arguments);
     return error;
 }
 
-cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_t error,
-                    const char *fix, const char *format, ...)
+cudaError_t decline(const Call *call, ProbeKind kind, cudaError_t error, const char *fix,
+                    const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     Finding *finding = failure(call, FINDING_API_MISUSE, error, fix, format, arguments);
     va_end(arguments);
-    if (statement_ignores_result(device, call->log.at)) {
-        report(device, finding);
+    Device *device = call->device;
+    if (statement_ignores_result(device, call->at)) {
+        report(call, finding);
         device->ignored = device->last_refusal;
     } else if (kind == PROBE_LOOKUP) {
         g_clear_pointer(&device->excused, finding_free);
@@ -77,18 +82,20 @@ cudaError_t decline(Device *device, const Call *call, ProbeKind kind, cudaError_
     return error;
 }
 
-/* Other faults are findings of their own. An owner that keeps a log sees these there. */
-void report_if_fault_is_ignored(Device *device, const Call *call)
+/* Other faults are findings of their own. */
+void report_if_fault_is_ignored(const Call *call)
 {
-    if (sim_findings(device->sim)->items->len == 0 && !device->options.keep_log)
-        decline(device, call, PROBE_CAPABILITY, device->sticky, "check the result of each wait",
-                "a kernel has %s",
-                device->sticky == cudaErrorAssert ? "failed an assertion" : "trapped");
+    const Device *device = call->device;
+    cudaError_t sticky = call->context->sticky;
+    if (sim_findings(device->sim)->items->len == 0 && !device->options.owner_judges_outcomes)
+        decline(call, PROBE_CAPABILITY, sticky, "check the result of each wait", "a kernel has %s",
+                sticky == cudaErrorAssert ? "failed an assertion" : "trapped");
 }
 
 /* Then the result of the last probe was not ignored after all. */
-cudaError_t serve_error_read(Device *device, G_GNUC_UNUSED Call *call)
+cudaError_t serve_error_read(Call *call)
 {
+    Device *device = call->device;
     GPtrArray *findings = sim_findings(device->sim)->items;
     guint index;
     if (g_ptr_array_find(findings, g_steal_pointer(&device->ignored), &index)) {
@@ -111,22 +118,23 @@ void add_note(Device *device, uint64_t subject, SourceLine at, const char *note)
     findings_add(findings, finding);
 }
 
-cudaError_t stop_unsupported(Device *device, SourceLine at, const char *format, ...)
+cudaError_t stop_unsupported(const Call *call, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    report(device, finding_new(FINDING_UNSUPPORTED, at, "run this program on a GPU",
-                               "the simulator lacks %s", what));
-    device_stop(device, DEVICE_UNSUPPORTED);
+    report(call, finding_new(FINDING_UNSUPPORTED, call->at, "run this program on a GPU",
+                             "the simulator lacks %s", what));
+    device_stop(call->device, DEVICE_UNSUPPORTED);
     return cudaErrorNotSupported;
 }
 
 void stop_hung(Device *device, SourceLine at)
 {
-    stall_end(device);
-    if (device->end.how != DEVICE_RUNNING)
+    for (guint i = 0; i < device->clients->len; i++)
+        scheduler_give_up(device->clients->pdata[i]);
+    if (!device_is_running(device))
         return;
     Finding *finding =
         finding_new(FINDING_HANG, at,
@@ -135,18 +143,16 @@ void stop_hung(Device *device, SourceLine at)
                     "the host code is still running after %g s of processor time",
                     device->options.host_cpu_seconds);
     finding->is_timeout = true;
-    report(device, finding);
+    device_report(device, finding);
     device_stop(device, DEVICE_HUNG);
 }
 
-cudaError_t serve_unsupported(Device *device, Call *call)
+cudaError_t serve_unsupported(Call *call)
 {
-    if (!device->callback)
-        device_flush_output(device);
-    return stop_unsupported(device, call->log.at, "%s", call->log.name);
+    return stop_unsupported(call, "%s", call->name);
 }
 
-cudaError_t serve_refuse(Device *device, Call *call)
+cudaError_t serve_refuse(Call *call)
 {
     static const struct {
         cudaError_t error;
@@ -193,7 +199,7 @@ cudaError_t serve_refuse(Device *device, Call *call)
     if (why >= REFUSALS)
         why = REFUSE_VALUE;
     if (refusals[why].is_probe)
-        return decline(device, call, refusals[why].probe, refusals[why].error, refusals[why].fix,
-                       "%s", refusals[why].why);
-    return misuse(device, call, refusals[why].error, refusals[why].fix, "%s", refusals[why].why);
+        return decline(call, refusals[why].probe, refusals[why].error, refusals[why].fix, "%s",
+                       refusals[why].why);
+    return misuse(call, refusals[why].error, refusals[why].fix, "%s", refusals[why].why);
 }

@@ -1,139 +1,175 @@
-/* An event is a copy of a stream's clock, taken when it is recorded. */
-#include "device/state.h"
-
-#include <math.h>
+/* Events. Recording one queues a piece of work that does nothing but note its time. */
+#include "device/errors.h"
+#include "device/graph.h"
+#include "device/timeline.h"
 
 typedef struct {
     Handle handle;
     bool is_timed, is_recorded;
-    Clock clock;
+    VectorClock before; /* the work that its latest record follows */
+    VectorClock order;  /* that, and the record */
+    uint64_t time;
     Capture capture;
 } Event;
 
 static void event_clear(void *data)
 {
     Event *event = data;
-    clock_clear(&event->clock);
+    vector_clear(&event->before);
+    vector_clear(&event->order);
     capture_clear(&event->capture);
 }
 
-static Event *event_find(Device *device, Call *call)
+static Event *event_find(Call *call)
 {
-    call->log.event = call->arguments->order.event;
-    return handle_find(device, call, call->log.event, HANDLE_EVENT);
+    call->log->event = call->arguments->order.event;
+    return handle_find(call, call->log->event, HANDLE_EVENT);
 }
 
-cudaError_t serve_event_create(Device *device, Call *call)
+cudaError_t serve_event_create(Call *call)
 {
     uint64_t flags = call->arguments->create.flags;
     if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
         (flags & cudaEventInterprocess && !(flags & cudaEventDisableTiming)))
-        return misuse(device, call, cudaErrorInvalidValue, "use the cudaEvent... flags",
+        return misuse(call, cudaErrorInvalidValue, "use the cudaEvent... flags",
                       "the flags are not valid");
-    Event *event = handle_new(device, HANDLE_EVENT, sizeof *event, event_clear, call->log.at);
+    Event *event = handle_new(call->client, HANDLE_EVENT, sizeof *event, event_clear, call->at);
     event->is_timed = !(flags & cudaEventDisableTiming);
-    call->results[0] = call->log.event = event->handle.value;
+    call->results[0] = call->log->event = event->handle.value;
     return cudaSuccess;
 }
 
-cudaError_t serve_event_destroy(Device *device, Call *call)
+cudaError_t serve_event_destroy(Call *call)
 {
-    Event *event = event_find(device, call);
+    Event *event = event_find(call);
     if (!event)
         return BAD_HANDLE;
-    handle_destroy(event, call->log.at);
+    handle_destroy(event, call->at);
     event_clear(event);
     return cudaSuccess;
 }
 
-cudaError_t serve_event_record(Device *device, Call *call)
+static WorkState note_time(Work *work)
 {
-    Event *event = event_find(device, call);
-    Stream *stream = event ? stream_find(device, call, call->arguments->order.stream) : NULL;
+    Event *event = work->task.subject;
+    if (vector_at(&event->order, work->ticket.queue) == work->ticket.number &&
+        vector_covers(&work->after, &event->before))
+        event->time = timeline_start_of(work);
+    return WORK_FINISHED;
+}
+
+static const WorkType record_work = {note_time, CALL_RECORD, cudaGraphNodeTypeEventRecord, true};
+
+cudaError_t serve_event_record(Call *call)
+{
+    Event *event = event_find(call);
+    Stream *stream = event ? stream_find(call, call->arguments->order.stream) : NULL;
     if (!stream)
         return BAD_HANDLE;
     capture_clear(&event->capture);
     if (stream->capture.graph) {
         if (call->arguments->order.mode == cudaEventRecordExternal)
-            return stop_unsupported(device, call->log.at, "event nodes in graphs");
+            return stop_unsupported(call, "event nodes in graphs");
         capture_join(&event->capture, &stream->capture);
         return cudaSuccess;
     }
-    cudaError_t error = capture_forbids(device, call, stream);
+    cudaError_t error = capture_forbids(call, stream);
     if (error)
         return error;
-    stream_enter(device, stream);
-    stream_leave(device, stream);
-    clock_copy(&event->clock, &stream->clock);
+    Task task = task_of(call, &record_work);
+    task.subject = event;
+    stream_enter(stream);
+    vector_copy(&event->before, &stream->order);
+    log_set_order(call->device, call->log, &stream->order);
+    work_queue(stream, stream->queue, &task, &stream->order, call->log);
+    stream_leave(stream);
+    vector_copy(&event->order, &stream->order);
     event->is_recorded = true;
-    call->log.clock = &event->clock;
-    return cudaSuccess;
+    return hold_or_run(call);
 }
 
 /* An event that was never recorded has nothing to wait for. */
-cudaError_t serve_stream_wait(Device *device, Call *call)
+cudaError_t serve_stream_wait(Call *call)
 {
-    Event *event = event_find(device, call);
-    Stream *stream = event ? stream_find(device, call, call->arguments->order.stream) : NULL;
+    Event *event = event_find(call);
+    Stream *stream = event ? stream_find(call, call->arguments->order.stream) : NULL;
     if (!stream)
         return BAD_HANDLE;
     if (event->capture.graph && event->capture.graph->streams)
-        return capture_wait(device, call, stream, &event->capture);
-    stream_enter(device, stream);
-    clock_join(&stream->clock, &event->clock);
-    stream_leave(device, stream);
-    call->log.clock = &stream->clock;
+        return capture_wait(call, stream, &event->capture);
+    stream_enter(stream);
+    vector_join(&stream->order, &event->order);
+    stream_leave(stream);
+    log_set_order(call->device, call->log, &stream->order);
     return cudaSuccess;
 }
 
-static cudaError_t check_not_captured(Device *device, const Call *call, const Event *event)
+static cudaError_t check_not_captured(const Call *call, const Event *event)
 {
     if (!event->capture.graph)
         return cudaSuccess;
-    return misuse(device, call,
+    return misuse(call,
                   event->capture.graph->streams ? cudaErrorCapturedEvent : cudaErrorInvalidValue,
                   "record it before or after cudaGraphLaunch instead",
                   "the event was recorded during a capture, where it only orders nodes");
 }
 
-cudaError_t serve_event_synchronize(Device *device, Call *call)
+cudaError_t serve_event_synchronize(Call *call)
 {
-    const Event *event = event_find(device, call);
-    cudaError_t error = event ? check_not_captured(device, call, event) : BAD_HANDLE;
-    return error ? error : host_wait(device, &event->clock);
+    const Event *event = event_find(call);
+    cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
+    return error ? error : call_wait(call, &event->order, NULL);
 }
 
-static cudaError_t check_timed(Device *device, const Call *call, const Event *event,
-                               const char *which)
+static cudaError_t answer_event_query(Call *call)
 {
-    cudaError_t error = event ? check_not_captured(device, call, event) : BAD_HANDLE;
+    const Event *event = event_find(call);
+    cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
+    return error ? error : host_asks_about(call, &event->order);
+}
+
+cudaError_t serve_event_query(Call *call)
+{
+    return call_catch_up(call, answer_event_query);
+}
+
+static cudaError_t check_timed(Call *call, const Event *event, const char *which)
+{
+    cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
     if (error)
         return error;
     if (!event->is_timed)
-        return misuse(device, call, BAD_HANDLE, "create it with cudaEventCreate",
+        return misuse(call, BAD_HANDLE, "create it with cudaEventCreate",
                       "the %s event was created with cudaEventDisableTiming", which);
     if (!event->is_recorded)
-        return misuse(device, call, BAD_HANDLE, "call cudaEventRecord on both events first",
+        return misuse(call, BAD_HANDLE, "call cudaEventRecord on both events first",
                       "the %s event was never recorded", which);
-    if (clock_covers(&device->host, &event->clock))
+    bool has_run = vector_covers(&call->client->scheduler.finished, &event->order);
+    if (has_run && vector_covers(&call->client->waited_for, &event->before))
         return cudaSuccess;
 
     /* A program that asks until it gets an answer has one the next time. */
-    host_wait(device, &event->clock);
-    return decline(device, call, PROBE_LOOKUP, cudaErrorNotReady,
+    if (has_run)
+        host_has_waited(call, &event->order);
+    return decline(call, PROBE_LOOKUP, cudaErrorNotReady,
                    "call cudaEventSynchronize on the later event first",
                    "the host has not waited for the %s event", which);
 }
 
-cudaError_t serve_event_elapsed(Device *device, Call *call)
+static cudaError_t answer_elapsed(Call *call)
 {
-    call->log.end_event = call->arguments->order.end_event;
-    const Event *start = event_find(device, call);
-    const Event *end = start ? handle_find(device, call, call->log.end_event, HANDLE_EVENT) : NULL;
-    cudaError_t error = check_timed(device, call, end, "second");
-    if (error || (error = check_timed(device, call, start, "first")))
+    call->log->end_event = call->arguments->order.end_event;
+    const Event *start = event_find(call);
+    const Event *end = start ? handle_find(call, call->log->end_event, HANDLE_EVENT) : NULL;
+    cudaError_t error = check_timed(call, end, "second");
+    if (error || (error = check_timed(call, start, "first")))
         return error;
-    call->log.milliseconds = (float)(end->clock.milliseconds - start->clock.milliseconds);
-    call->results[0] = (uint64_t)llround(call->log.milliseconds * 1e6);
+    call->results[0] = end->time - start->time;
+    call->log->milliseconds = (float)((double)(int64_t)call->results[0] / 1e6);
     return cudaSuccess;
+}
+
+cudaError_t serve_event_elapsed(Call *call)
+{
+    return call_catch_up(call, answer_elapsed);
 }

@@ -55,7 +55,8 @@ static TouchKind kind_of(const SimAccess *access)
 {
     bool is_flag = access->site->flags & (SITE_VOLATILE | SITE_ATOMIC);
     if (access->kind == SIM_UPDATE)
-        return TOUCH_ATOMIC;
+        return ptx_has_modifier(access->site->instruction, "sys") ? TOUCH_SYSTEM_ATOMIC
+                                                                  : TOUCH_ATOMIC;
     if (access->kind == SIM_STORE)
         return is_flag ? TOUCH_SIGNAL : TOUCH_WRITE;
     return is_flag ? TOUCH_POLL : TOUCH_READ;

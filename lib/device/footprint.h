@@ -12,6 +12,7 @@ typedef enum {
     TOUCH_ATOMIC,
     TOUCH_POLL,
     TOUCH_SIGNAL,
+    TOUCH_SYSTEM_ATOMIC, /* the host may take part */
     TOUCH_KINDS
 } TouchKind;
 

@@ -1,13 +1,14 @@
 /* Graphs. An executable graph is a sorted copy, cut into chains. Each chain runs like a stream, so
  * nodes with no path between them are as unordered as a GPU may make them. */
-#include "device/state.h"
+#include "device/errors.h"
+#include "device/graph.h"
 
 #include <string.h>
 
 static void node_clear(void *data)
 {
     Node *node = data;
-    g_clear_pointer(&node->work.parameters, g_bytes_unref);
+    g_clear_pointer(&node->task.payload, g_bytes_unref);
     g_ptr_array_unref(node->follows);
 }
 
@@ -15,22 +16,23 @@ static void graph_clear(void *data)
 {
     Graph *graph = data;
     g_ptr_array_unref(graph->nodes);
-    g_array_unref(graph->lanes);
+    g_array_unref(graph->queues);
     g_clear_pointer(&graph->streams, g_ptr_array_unref);
-    clock_clear(&graph->last_launch);
+    vector_clear(&graph->last_launch);
 }
 
-Graph *graph_new(Device *device, HandleKind kind, SourceLine at)
+Graph *graph_new(Client *client, HandleKind kind, SourceLine at)
 {
-    Graph *graph = handle_new(device, kind, sizeof *graph, graph_clear, at);
+    Graph *graph = handle_new(client, kind, sizeof *graph, graph_clear, at);
     graph->nodes = g_ptr_array_new();
-    graph->lanes = g_array_new(false, false, sizeof(uint32_t));
+    graph->queues = g_array_new(false, false, sizeof(uint32_t));
     return graph;
 }
 
-Node *graph_add(Device *device, Graph *graph, GPtrArray *follows, SourceLine at)
+Node *graph_add(Client *client, Graph *graph, GPtrArray *follows, SourceLine at)
 {
-    Node *node = handle_new(device, HANDLE_NODE, sizeof *node, node_clear, at);
+    Node *node = handle_new(client, HANDLE_NODE, sizeof *node, node_clear, at);
+    node->task.type = &empty_work;
     node->graph = graph;
     node->index = graph->nodes->len;
     node->follows = g_ptr_array_copy(follows, NULL, NULL);
@@ -38,71 +40,70 @@ Node *graph_add(Device *device, Graph *graph, GPtrArray *follows, SourceLine at)
     return node;
 }
 
-void node_set_work(Node *node, const Work *work)
+void node_set_task(Node *node, const Task *task)
 {
-    if (work->parameters)
-        g_bytes_ref(work->parameters);
-    g_clear_pointer(&node->work.parameters, g_bytes_unref);
-    node->work = *work;
-    node->work.host_waits = false;
+    if (task->payload)
+        g_bytes_ref(task->payload);
+    g_clear_pointer(&node->task.payload, g_bytes_unref);
+    node->task = *task;
 }
 
-static Graph *graph_find(Device *device, const Call *call, bool is_executable)
+static Graph *graph_find(const Call *call, bool is_executable)
 {
-    return handle_find(device, call, call->arguments->graph.graph,
+    return handle_find(call, call->arguments->graph.graph,
                        is_executable ? HANDLE_EXECUTABLE : HANDLE_GRAPH);
 }
 
-static Node *node_find(Device *device, const Call *call, const Graph *graph, uint64_t value)
+static Node *node_find(const Call *call, const Graph *graph, uint64_t value)
 {
-    Node *node = handle_peek(device, value, HANDLE_NODE);
+    Node *node = handle_peek(call->client, value, HANDLE_NODE);
     if (node && node->graph == graph)
         return node;
-    misuse(device, call, cudaErrorInvalidValue, "add the node to this graph first",
+    misuse(call, cudaErrorInvalidValue, "add the node to this graph first",
            "a node is not one of the graph's");
     return NULL;
 }
 
-cudaError_t serve_graph_create(Device *device, Call *call)
+cudaError_t serve_graph_create(Call *call)
 {
-    call->results[0] = graph_new(device, HANDLE_GRAPH, call->log.at)->handle.value;
+    call->results[0] = graph_new(call->client, HANDLE_GRAPH, call->at)->handle.value;
     return cudaSuccess;
 }
 
-cudaError_t serve_graph_destroy(Device *device, Call *call)
+cudaError_t serve_graph_destroy(Call *call)
 {
-    Graph *graph = graph_find(device, call, call->arguments->graph.is_executable);
+    Graph *graph = graph_find(call, call->arguments->graph.is_executable);
     if (!graph)
         return cudaErrorInvalidValue;
-    handle_destroy(graph, call->log.at);
-    for (guint i = 0; i < graph->lanes->len; i++)
-        lane_release(device, g_array_index(graph->lanes, uint32_t, i));
+    handle_destroy(graph, call->at);
+    for (guint i = 0; i < graph->queues->len; i++)
+        queue_release(call->client, g_array_index(graph->queues, uint32_t, i));
     return cudaSuccess;
 }
 
-cudaError_t serve_graph_add(Device *device, Call *call)
+cudaError_t serve_graph_add(Call *call)
 {
-    Graph *graph = graph_find(device, call, false);
+    Graph *graph = graph_find(call, false);
     if (!graph)
         return cudaErrorInvalidValue;
     g_autoptr(GPtrArray) follows = g_ptr_array_new();
     uint64_t value;
     for (size_t at = 0; at + sizeof value <= call->payload_size; at += sizeof value) {
         memcpy(&value, call->payload + at, sizeof value);
-        Node *earlier = node_find(device, call, graph, value);
+        Node *earlier = node_find(call, graph, value);
         if (!earlier)
             return cudaErrorInvalidValue;
         g_ptr_array_add(follows, earlier);
     }
-    call->results[0] = graph_add(device, graph, follows, call->log.at)->handle.value;
+    call->results[0] = graph_add(call->client, graph, follows, call->at)->handle.value;
     return cudaSuccess;
 }
 
-cudaError_t serve_graph_link(Device *device, Call *call)
+cudaError_t serve_graph_link(Call *call)
 {
-    const Graph *graph = graph_find(device, call, false);
-    Node *later = graph ? node_find(device, call, graph, call->arguments->graph.node) : NULL;
-    Node *earlier = later ? node_find(device, call, graph, call->arguments->graph.other) : NULL;
+    const Graph *graph = graph_find(call, false);
+    Node *later = graph ? node_find(call, graph, call->arguments->graph.node) : NULL;
+    Node *earlier = later ? node_find(call, graph, call->arguments->graph.other) : NULL;
     if (!earlier)
         return cudaErrorInvalidValue;
     g_ptr_array_add(later->follows, earlier);
@@ -115,9 +116,9 @@ static void answer_node(Call *call, const Node *node)
     call->results[0]++;
 }
 
-cudaError_t serve_graph_nodes(Device *device, Call *call)
+cudaError_t serve_graph_nodes(Call *call)
 {
-    const Graph *graph = graph_find(device, call, false);
+    const Graph *graph = graph_find(call, false);
     if (!graph)
         return cudaErrorInvalidValue;
     uint64_t which = call->arguments->graph.other;
@@ -132,23 +133,17 @@ cudaError_t serve_graph_nodes(Device *device, Call *call)
     return cudaSuccess;
 }
 
-cudaError_t serve_node_type(Device *device, Call *call)
+cudaError_t serve_node_type(Call *call)
 {
-    static const enum cudaGraphNodeType types[WORK_KINDS] = {[WORK_NONE] = cudaGraphNodeTypeEmpty,
-                                                             [WORK_LAUNCH] =
-                                                                 cudaGraphNodeTypeKernel,
-                                                             [WORK_COPY] = cudaGraphNodeTypeMemcpy,
-                                                             [WORK_FILL] = cudaGraphNodeTypeMemset,
-                                                             [WORK_HOST] = cudaGraphNodeTypeHost};
-    const Node *node = handle_find(device, call, call->arguments->graph.node, HANDLE_NODE);
+    const Node *node = handle_find(call, call->arguments->graph.node, HANDLE_NODE);
     if (!node)
         return cudaErrorInvalidValue;
-    call->results[0] = types[node->work.kind];
+    call->results[0] = node->task.type->node_type;
     return cudaSuccess;
 }
 
 /* Copies a node, if all that it follows have their copies. */
-static Node *copy_if_ready(Device *device, Graph *copy, const Node *node, Node *const *copies)
+static Node *copy_if_ready(Client *client, Graph *copy, const Node *node, Node *const *copies)
 {
     g_autoptr(GPtrArray) follows = g_ptr_array_new();
     for (guint i = 0; i < node->follows->len; i++) {
@@ -157,14 +152,14 @@ static Node *copy_if_ready(Device *device, Graph *copy, const Node *node, Node *
             return NULL;
         g_ptr_array_add(follows, earlier);
     }
-    Node *twin = graph_add(device, copy, follows, node->handle.made_at);
-    twin->origin = node;
-    node_set_work(twin, &node->work);
-    return twin;
+    Node *made = graph_add(client, copy, follows, node->handle.made_at);
+    made->origin = node;
+    node_set_task(made, &node->task);
+    return made;
 }
 
 /* A node carries on the chain of one that it follows, unless another has done so. */
-static void cut_into_chains(Device *device, Graph *graph)
+static void cut_into_chains(Client *client, Graph *graph)
 {
     g_autofree bool *is_continued = g_new0(bool, graph->nodes->len + 1);
     for (guint i = 0; i < graph->nodes->len; i++) {
@@ -172,41 +167,42 @@ static void cut_into_chains(Device *device, Graph *graph)
         for (guint f = 0; f < node->follows->len && !previous; f++)
             if (!is_continued[((Node *)node->follows->pdata[f])->index])
                 previous = node->follows->pdata[f];
-        node->lane = previous ? previous->lane : lane_new(device);
+        node->queue = previous ? previous->queue : queue_claim(client);
         if (previous)
             is_continued[previous->index] = true;
         else
-            g_array_append_val(graph->lanes, node->lane);
+            g_array_append_val(graph->queues, node->queue);
     }
 }
 
-cudaError_t serve_graph_copy(Device *device, Call *call)
+cudaError_t serve_graph_copy(Call *call)
 {
-    const Graph *graph = graph_find(device, call, false);
+    const Graph *graph = graph_find(call, false);
     if (!graph)
         return cudaErrorInvalidValue;
     bool is_executable = call->arguments->graph.is_executable;
-    Graph *copy = graph_new(device, is_executable ? HANDLE_EXECUTABLE : HANDLE_GRAPH, call->log.at);
+    Graph *copy =
+        graph_new(call->client, is_executable ? HANDLE_EXECUTABLE : HANDLE_GRAPH, call->at);
     guint count = graph->nodes->len;
     g_autofree Node **copies = g_new0(Node *, count + 1);
     while (copy->nodes->len < count) {
         guint before = copy->nodes->len;
         for (guint i = 0; i < count; i++)
             if (!copies[i])
-                copies[i] = copy_if_ready(device, copy, graph->nodes->pdata[i], copies);
+                copies[i] = copy_if_ready(call->client, copy, graph->nodes->pdata[i], copies);
         if (copy->nodes->len == before)
-            return misuse(device, call, cudaErrorInvalidValue, "remove one of the dependencies",
+            return misuse(call, cudaErrorInvalidValue, "remove one of the dependencies",
                           "the graph has a cycle");
     }
     if (is_executable)
-        cut_into_chains(device, copy);
+        cut_into_chains(call->client, copy);
     call->results[0] = copy->handle.value;
     return cudaSuccess;
 }
 
-cudaError_t serve_graph_find(Device *device, Call *call)
+cudaError_t serve_graph_find(Call *call)
 {
-    const Graph *graph = graph_find(device, call, true);
+    const Graph *graph = graph_find(call, true);
     if (!graph)
         return cudaErrorInvalidValue;
     for (guint i = 0; i < graph->nodes->len; i++) {
@@ -216,13 +212,13 @@ cudaError_t serve_graph_find(Device *device, Call *call)
             return cudaSuccess;
         }
     }
-    return misuse(device, call, cudaErrorInvalidValue, "pass a node of the instantiated graph",
+    return misuse(call, cudaErrorInvalidValue, "pass a node of the instantiated graph",
                   "the executable graph was not made from this node");
 }
 
 static bool has_same_shape(const Node *node, const Node *other)
 {
-    if (node->work.kind != other->work.kind || node->follows->len != other->follows->len)
+    if (node->task.type != other->task.type || node->follows->len != other->follows->len)
         return false;
     for (guint i = 0; i < node->follows->len; i++)
         if (((Node *)node->follows->pdata[i])->origin->index !=
@@ -231,11 +227,11 @@ static bool has_same_shape(const Node *node, const Node *other)
     return true;
 }
 
-cudaError_t serve_graph_update(Device *device, Call *call)
+cudaError_t serve_graph_update(Call *call)
 {
-    const Graph *graph = graph_find(device, call, true);
+    const Graph *graph = graph_find(call, true);
     const Graph *other =
-        graph ? handle_find(device, call, call->arguments->graph.other, HANDLE_GRAPH) : NULL;
+        graph ? handle_find(call, call->arguments->graph.other, HANDLE_GRAPH) : NULL;
     if (!other)
         return cudaErrorInvalidValue;
     bool matches = graph->nodes->len == other->nodes->len;
@@ -244,53 +240,58 @@ cudaError_t serve_graph_update(Device *device, Call *call)
         matches = has_same_shape(node, other->nodes->pdata[node->origin->index]);
     }
     if (!matches)
-        return decline(device, call, PROBE_LOOKUP, cudaErrorGraphExecUpdateFailure,
+        return decline(call, PROBE_LOOKUP, cudaErrorGraphExecUpdateFailure,
                        "instantiate the new graph when an update fails",
                        "the two graphs differ in shape");
     for (guint i = 0; i < graph->nodes->len; i++) {
         Node *node = graph->nodes->pdata[i];
-        node_set_work(node, &((Node *)other->nodes->pdata[node->origin->index])->work);
+        node_set_task(node, &((Node *)other->nodes->pdata[node->origin->index])->task);
     }
     return cudaSuccess;
 }
 
-static void run_nodes(Device *device, Call *call, Graph *graph, const Stream *stream)
+/* Returns whether one of them needs the host. */
+static bool queue_nodes(const Call *call, Graph *graph, Stream *stream)
 {
-    static const DeviceCallKind kinds[WORK_KINDS] = {
-        [WORK_LAUNCH] = CALL_LAUNCH, [WORK_COPY] = CALL_COPY, [WORK_FILL] = CALL_FILL};
-    g_autofree Clock *clocks = g_new0(Clock, graph->nodes->len + 1);
+    bool needs_host = false;
+    g_autofree VectorClock *orders = g_new0(VectorClock, graph->nodes->len + 1);
     for (guint i = 0; i < graph->nodes->len; i++) {
         const Node *node = graph->nodes->pdata[i];
-        clock_copy(&clocks[i], &stream->clock);
+        vector_copy(&orders[i], &stream->order);
         for (guint f = 0; f < node->follows->len; f++)
-            clock_join(&clocks[i], &clocks[((Node *)node->follows->pdata[f])->index]);
-        DeviceCall entry = {kinds[node->work.kind], node->work.name, node->work.at,
-                            .stream = call->log.stream};
-        perform(device, &(Turn){&node->work, stream, graph, &clocks[i], .log = &entry}, node->lane);
-        if (entry.kind != CALL_OTHER)
-            device_add_log(device, &entry, &clocks[i]);
-        clock_join(&graph->last_launch, &clocks[i]);
+            vector_join(&orders[i], &orders[((Node *)node->follows->pdata[f])->index]);
+        DeviceCall *entry =
+            log_entry_new(node->task.type->logged_as, node->task.name, node->task.at);
+        entry->stream = call->log->stream;
+        entry->is_async = true;
+        work_queue(stream, node->queue, &node->task, &orders[i], entry)->is_in_graph = true;
+        if (entry->kind != CALL_OTHER)
+            log_add(call->device, entry);
+        log_entry_release(entry);
+        vector_join(&graph->last_launch, &orders[i]);
+        needs_host |= node->task.needs_host;
     }
     for (guint i = 0; i < graph->nodes->len; i++)
-        clock_clear(&clocks[i]);
+        vector_clear(&orders[i]);
+    return needs_host;
 }
 
-cudaError_t serve_graph_launch(Device *device, Call *call)
+cudaError_t serve_graph_launch(Call *call)
 {
-    Graph *graph = graph_find(device, call, true);
+    Graph *graph = graph_find(call, true);
     if (!graph)
         return cudaErrorInvalidValue;
-    Stream *stream = stream_find(device, call, call->arguments->graph.other);
+    Stream *stream = stream_find(call, call->arguments->graph.other);
     if (stream && stream->capture.graph)
-        return stop_unsupported(device, call->log.at, "graphs inside graphs");
-    cudaError_t error = stream ? capture_forbids(device, call, stream) : BAD_HANDLE;
+        return stop_unsupported(call, "graphs inside graphs");
+    cudaError_t error = stream ? capture_forbids(call, stream) : BAD_HANDLE;
     if (error)
         return error;
-    stream_enter(device, stream);
-    clock_join(&stream->clock, &graph->last_launch);
-    run_nodes(device, call, graph, stream);
-    clock_join(&stream->clock, &graph->last_launch);
-    stream_leave(device, stream);
-    call->log.clock = &stream->clock;
-    return cudaSuccess;
+    stream_enter(stream);
+    vector_join(&stream->order, &graph->last_launch);
+    bool needs_host = queue_nodes(call, graph, stream);
+    vector_join(&stream->order, &graph->last_launch);
+    stream_leave(stream);
+    log_set_order(call->device, call->log, &stream->order);
+    return needs_host ? call_catch_up(call, NULL) : hold_or_run(call);
 }

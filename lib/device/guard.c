@@ -1,7 +1,6 @@
-/* The host's own accesses. Pinned or managed memory that unfinished work has touched is closed to
- * the child, so each access faults and comes here. It is a finding if it meets that work's bytes;
- * otherwise as many pages are opened as can be. */
-#include "device/state.h"
+#include "device/guard.h"
+
+#include "device/hazards.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,54 +9,99 @@
 enum {
     MAX_STEPS = 100000,      /* accesses let through one at a time; then such pages are opened */
     MAX_PAGES_OPENED = 1024, /* at once */
+    SHORTEST_STREAK = 8,
+    BYTES_PER_CALL = 4 << 20, /* closing and opening these costs about a round trip */
     OPEN = PROT_READ | PROT_WRITE,
 };
 
-static void protect(Device *device, const Block *block, size_t offset, size_t size, int protection)
+void shared_memory_init(SharedMemory *shared)
 {
-    uint64_t address = block->object->address + offset;
-    child_notify(device, &(Notice){NOTICE_PROTECT, .values = {address, size, protection}}, -1);
+    *shared = (SharedMemory){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                             g_ptr_array_new(), .unset = g_ptr_array_new()};
 }
 
-void guard_watch(Device *device, Block *block)
+void shared_memory_clear(SharedMemory *shared)
 {
-    if (!block->view)
+    g_ptr_array_unref(shared->mapped);
+    g_ptr_array_unref(shared->registered);
+    g_ptr_array_unref(shared->watched);
+    g_ptr_array_unref(shared->on_host);
+    g_ptr_array_unref(shared->unset);
+}
+
+static void protect(const Allocation *allocation, size_t offset, size_t size, int protection)
+{
+    if (protection != PROT_NONE)
+        ring_revoke_permits(allocation->sharer);
+    uint64_t address = allocation->object->address + offset;
+    client_order(allocation->sharer,
+                 (Notice){NOTICE_PROTECT, .values = {address, size, protection}});
+}
+
+void guard_watch(Allocation *allocation)
+{
+    if (!allocation->view)
         return;
-    if (!block->is_watched)
-        g_ptr_array_add(device->watched, block);
-    block->is_watched = true;
-    block->needs_closing = true;
+    if (!allocation->is_watched)
+        g_ptr_array_add(allocation->sharer->shared.watched, allocation);
+    allocation->is_watched = true;
+    allocation->needs_closing = true;
 }
 
-void guard_restart(Device *device)
+void guard_restart(Client *client)
 {
-    for (guint i = 0; i < device->watched->len; i++)
-        ((Block *)device->watched->pdata[i])->needs_closing = true;
-    guard_settle(device);
+    const GPtrArray *watched = client->shared.watched;
+    for (guint i = 0; i < watched->len; i++)
+        guard_watch(watched->pdata[i]);
+    guard_settle(client);
 }
 
-static bool is_withheld(const Block *block)
+/* Closing memory pays once the host has shown that it queues much between its waits. */
+bool guard_lets_work_be_held(Client *client)
 {
-    return block->backing && !block->is_on_host;
+    SharedMemory *shared = &client->shared;
+    size_t cost = shared->mapped->len + shared->bytes / BYTES_PER_CALL;
+    if (shared->registered->len > 0)
+        return false;
+    return cost == 0 || client->scheduler.linger_until || ++shared->streak > SHORTEST_STREAK + cost;
 }
 
-void guard_settle(Device *device)
+static bool is_withheld(const Allocation *allocation)
 {
-    for (guint i = device->watched->len; i-- > 0;) {
-        Block *block = device->watched->pdata[i];
-        bool was_used = block->uses->len > 0 || block->guard != GUARD_OPEN;
-        hazards_prune(device, block);
-        bool is_free = (block->uses->len == 0 || block->is_accused) && !is_withheld(block);
-        Guard wanted = is_free ? GUARD_OPEN : block->needs_closing ? GUARD_CLOSED : block->guard;
-        if (is_free && was_used)
-            unset_end(device, block);
-        if (wanted != block->guard)
-            protect(device, block, 0, block->shared_size, is_free ? OPEN : PROT_NONE);
-        block->guard = wanted;
-        block->needs_closing = false;
-        if (is_free) {
-            block->is_watched = false;
-            g_ptr_array_remove_index_fast(device->watched, i);
+    return allocation->backing && !allocation->is_on_host;
+}
+
+static bool settle(Allocation *allocation, bool is_work_pending)
+{
+    bool was_used = allocation->uses->len > 0 || allocation->guard != GUARD_OPEN;
+    hazards_prune(allocation);
+    bool is_free = (allocation->uses->len == 0 || allocation->is_accused) &&
+                   !is_withheld(allocation) && !is_work_pending;
+    Guard wanted = is_free                     ? GUARD_OPEN
+                   : allocation->needs_closing ? GUARD_CLOSED
+                                               : allocation->guard;
+    if (is_free && was_used)
+        unset_end(allocation);
+    if (wanted != allocation->guard)
+        protect(allocation, 0, allocation->shared_size, is_free ? OPEN : PROT_NONE);
+    allocation->guard = wanted;
+    allocation->needs_closing = false;
+    return is_free;
+}
+
+void guard_settle(Client *client)
+{
+    SharedMemory *shared = &client->shared;
+    const Scheduler *scheduler = &client->scheduler;
+    bool is_work_pending = scheduler->pending > (scheduler->host_function != NULL);
+    for (guint i = 0; is_work_pending && shared->has_new_work && i < shared->mapped->len; i++)
+        guard_watch(shared->mapped->pdata[i]);
+    shared->has_new_work = false;
+    for (guint i = shared->watched->len; i-- > 0;) {
+        Allocation *allocation = shared->watched->pdata[i];
+        if (settle(allocation, is_work_pending)) {
+            allocation->is_watched = false;
+            g_ptr_array_remove_index_fast(shared->watched, i);
         }
     }
 }
@@ -66,67 +110,84 @@ void guard_settle(Device *device)
 
 void guard_note_write(Device *device, const SimObject *object, size_t size, DeviceCall *log)
 {
-    Block *block = object ? block_of(device, object) : NULL;
-    if (block && block->allocator == ALLOCATOR_MANAGED)
-        block->unseen = MIN(block->unseen + size, object->size);
-    else if (!block || block->allocator != ALLOCATOR_DEVICE)
+    Allocation *allocation = object ? allocation_of(device, object) : NULL;
+    if (allocation && allocation->allocator == ALLOCATOR_MANAGED)
+        allocation->unseen = MIN(allocation->unseen + size, object->size);
+    else if (!allocation || allocation->allocator != ALLOCATOR_DEVICE)
         log->bytes_to_host += size;
 }
 
-void guard_take_from_host(Device *device)
+void guard_prepare_work(Client *client)
 {
-    for (guint i = 0; i < device->on_host->len; i++) {
-        Block *block = device->on_host->pdata[i];
-        memcpy(block->backing, block->view, block->object->size);
-        block->is_on_host = false;
-        guard_watch(device, block);
+    GPtrArray *on_host = client->shared.on_host;
+    unset_review(client);
+    for (guint i = 0; i < on_host->len; i++) {
+        Allocation *allocation = on_host->pdata[i];
+        memcpy(allocation->backing, allocation->view, allocation->object->size);
+        allocation->is_on_host = false;
+        guard_watch(allocation);
     }
-    g_ptr_array_set_size(device->on_host, 0);
+    if (on_host->len)
+        g_ptr_array_set_size(on_host, 0);
 }
 
-static void give_to_host(Device *device, const Call *call, Block *block)
+static void give_to_host(const Call *call, Allocation *allocation)
 {
-    memcpy(block->view, block->backing, block->object->size);
-    block->is_on_host = true;
-    g_ptr_array_add(device->on_host, block);
-    DeviceCall entry = {CALL_HOST_TOUCH, "a host access", call->log.at,
-                        .from = place_of(device, call->arguments->signal.address),
-                        .bytes_to_host = block->unseen};
-    if (block->unseen)
-        device_add_log(device, &entry, &device->host);
-    block->unseen = 0;
+    memcpy(allocation->view, allocation->backing, allocation->object->size);
+    allocation->is_on_host = true;
+    g_ptr_array_add(call->client->shared.on_host, allocation);
+    if (!allocation->unseen)
+        return;
+    DeviceCall *entry = log_entry_new(CALL_HOST_TOUCH, "a host access", call->at);
+    entry->from = place_of(call->client, call->arguments->signal.address);
+    entry->bytes_to_host = allocation->unseen;
+    log_set_order(call->device, entry, &call->client->waited_for);
+    log_add(call->device, entry);
+    log_entry_release(entry);
+    allocation->unseen = 0;
 }
 
 /* ---- Faults ---- */
 
-/* Unfinished work that wrote, or else read, one of these bytes. */
-static const Use *pending_use(const Device *device, const Block *block, ByteSet bytes, bool writes)
+/* Whether whoever has faulted comes after this use: a host function does by its place in a stream.
+ */
+static bool comes_after(const Call *call, const Use *use)
 {
-    const Clock *seen = device->callback ? device->callback->clock : &device->host;
-    for (guint i = block->uses->len; i-- > 0 && !block->is_accused;) {
-        const Use *use = block->uses->pdata[i];
-        if (touch_writes(use->touch.kind) == writes && use->touch.kind != TOUCH_POLL &&
-            !clock_has_seen(seen, use->moment) &&
-            byteset_first_common(&use->touch.bytes, &bytes) != NO_BYTE)
+    const Client *client = call->client;
+    return vector_has(&client->waited_for, use->ticket) ||
+           (call_is_from_host_function(call) &&
+            vector_has(&client->scheduler.host_function->after, use->ticket));
+}
+
+/* Work that may be unfinished, and that wrote, or else read, one of these bytes. */
+static const Use *pending_use(const Call *call, const Allocation *allocation, ByteSet bytes,
+                              bool writes)
+{
+    for (guint i = allocation->uses->len; i-- > 0 && !allocation->is_accused;) {
+        const Use *use = allocation->uses->pdata[i];
+        TouchKind kind = use->touch.kind;
+        if (touch_writes(kind) == writes && kind != TOUCH_POLL && kind != TOUCH_SYSTEM_ATOMIC &&
+            !comes_after(call, use) && byteset_first_common(&use->touch.bytes, &bytes) != NO_BYTE)
             return use;
     }
     return NULL;
 }
 
-static int protection_of(const Device *device, const Block *block, size_t page, size_t page_size)
+static int protection_of(const Call *call, const Allocation *allocation, size_t page,
+                         size_t page_size)
 {
     ByteSet bytes = {page, page + page_size, NULL};
-    if (pending_use(device, block, bytes, true))
+    if (pending_use(call, allocation, bytes, true))
         return PROT_NONE;
-    return pending_use(device, block, bytes, false) ? PROT_READ : OPEN;
+    return pending_use(call, allocation, bytes, false) ? PROT_READ : OPEN;
 }
 
-static void report_early_access(Device *device, const Call *call, Block *block, const Use *use)
+static void report_early_access(const Call *call, Allocation *allocation, const Use *use)
 {
-    const SimObject *object = block->object;
+    const SimObject *object = allocation->object;
     g_autofree char *work = use_describe(use);
     Finding *finding = finding_new(
-        FINDING_STREAM_ORDER, call->log.at,
+        FINDING_STREAM_ORDER, call->at,
         "wait first: cudaDeviceSynchronize, cudaStreamSynchronize or cudaEventSynchronize",
         "the host %s byte %" PRIu64 " of %s, which the device may still be %s",
         call->arguments->signal.is_write ? "writes" : "reads",
@@ -136,40 +197,46 @@ static void report_early_access(Device *device, const Call *call, Block *block, 
     finding->note =
         g_strdup_printf("%s %s it, and the host has not waited", work, touch_verb(use->touch.kind));
     finding->subject = object->address;
-    findings_add(sim_findings(device->sim), finding);
-    block->is_accused = true;
+    device_report(call->device, finding);
+    allocation->is_accused = true;
 }
 
-void guard_serve_fault(Device *device, Call *call, Block *block)
+/* Seeing a flag that a kernel raised is a way of waiting for it. */
+static void learn_from_flag(Client *client, const Use *use)
 {
-    size_t offset = call->arguments->signal.address - block->object->address;
+    if (vector_has(&client->scheduler.finished, use->ticket))
+        vector_add(&client->waited_for, use->ticket);
+}
+
+void guard_serve_fault(Call *call, Allocation *allocation)
+{
+    size_t offset = call->arguments->signal.address - allocation->object->address;
     bool is_write = call->arguments->signal.is_write;
-    unset_end(device, block);
-    if (is_withheld(block))
-        give_to_host(device, call, block);
+    unset_end(allocation);
+    if (is_withheld(allocation))
+        give_to_host(call, allocation);
 
     ByteSet byte = {offset, offset + 1, NULL};
-    const Use *use = pending_use(device, block, byte, true);
+    const Use *use = pending_use(call, allocation, byte, true);
     if (!use && is_write)
-        use = pending_use(device, block, byte, false);
-    /* Seeing a flag that a kernel raised is a way of waiting for it. */
+        use = pending_use(call, allocation, byte, false);
     if (use && use->touch.kind >= (use->has_fenced ? TOUCH_ATOMIC : TOUCH_SIGNAL))
-        clock_advance(&device->host, use->moment);
+        learn_from_flag(call->client, use);
     else if (use)
-        report_early_access(device, call, block, use);
+        report_early_access(call, allocation, use);
 
     size_t page_size = page_round_up(1), page = offset / page_size * page_size, end;
-    int protection = protection_of(device, block, page, page_size);
+    int protection = protection_of(call, allocation, page, page_size);
     bool suffices = protection == OPEN || (protection == PROT_READ && !is_write);
-    if (call->arguments->signal.can_step && !suffices && device->steps++ < MAX_STEPS) {
+    if (call->arguments->signal.can_step && !suffices && call->client->shared.steps++ < MAX_STEPS) {
         call->results[0] = true;
         return;
     }
-    size_t last = MIN(block->shared_size, page + MAX_PAGES_OPENED * page_size);
+    size_t last = MIN(allocation->shared_size, page + MAX_PAGES_OPENED * page_size);
     for (end = page + page_size; suffices && end < last; end += page_size)
-        if (protection_of(device, block, end, page_size) != protection)
+        if (protection_of(call, allocation, end, page_size) != protection)
             break;
-    protect(device, block, page, end - page,
+    protect(allocation, page, end - page,
             suffices && call->arguments->signal.can_step ? protection : OPEN);
-    block->guard = GUARD_AJAR;
+    allocation->guard = GUARD_AJAR;
 }

@@ -1,6 +1,7 @@
-/* Order between streams. Each object remembers the bytes that unfinished work has touched. New work
- * that shares a byte with some, one of them writing it, must be ordered after it. */
-#include "device/state.h"
+#include "device/hazards.h"
+
+#include "device/errors.h"
+#include "device/kernel.h"
 
 enum { MAX_USES = 1024 }; /* of one object; past this the oldest are forgotten */
 
@@ -19,21 +20,32 @@ char *use_describe(const Use *use)
         g_autofree char *line = line_name(use->touch.line);
         g_string_append_printf(text, " (at %s)", line);
     }
-    g_autofree char *made_at = line_name(use->stream->handle.made_at);
-    if (use->is_in_graph)
-        g_string_append(text, " in a graph");
-    else if (use->stream->handle.made_at.file)
-        g_string_append_printf(text, " in a stream of %s", made_at);
-    else
-        g_string_append(text, " in the default stream");
+    g_string_append_printf(text, " in %s", use->is_in_graph ? "a graph" : use->stream->name);
     return g_string_free(text, false);
 }
 
-void hazards_prune(Device *device, Block *block)
+void hazards_prune(Allocation *allocation)
 {
-    for (guint i = block->uses->len; i-- > 0;)
-        if (clock_has_seen(&device->host, ((Use *)block->uses->pdata[i])->moment))
-            g_ptr_array_remove_index(block->uses, i);
+    for (guint i = allocation->uses->len; i-- > 0;) {
+        const Use *use = allocation->uses->pdata[i];
+        if (vector_has(&use->stream->context->client->waited_for, use->ticket))
+            g_ptr_array_remove_index(allocation->uses, i);
+    }
+}
+
+static bool is_by(const Use *use, const Work *work)
+{
+    return use->ticket.queue == work->ticket.queue && use->ticket.number == work->ticket.number;
+}
+
+void hazards_forget(const Work *work)
+{
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, work->client->device->allocations);
+    for (Allocation *allocation; g_hash_table_iter_next(&all, NULL, (void **)&allocation);)
+        for (guint i = allocation->uses->len; i-- > 0;)
+            if (is_by(allocation->uses->pdata[i], work))
+                g_ptr_array_remove_index(allocation->uses, i);
 }
 
 /* Kernels that both use fences may be ordering their accesses with flags of their own. */
@@ -65,7 +77,7 @@ static void report(Device *device, const Use *earlier, const Use *later, size_t 
     finding->note = g_strdup_printf("%s %s it, and nothing orders the two", first,
                                     touch_verb(earlier->touch.kind));
     finding->subject = object->address;
-    findings_add(sim_findings(device->sim), finding);
+    device_report(device, finding);
 }
 
 /* Whatever conflicts with the old use, and is not after it, will be so with the new one too. */
@@ -75,39 +87,41 @@ static bool supersedes(const Use *use, const Use *old)
            byteset_includes(&use->touch.bytes, &old->touch.bytes);
 }
 
-void hazards_add(Device *device, const Turn *turn, Touch touch, bool has_fenced)
+void hazards_add(const Work *work, Touch touch, bool has_fenced)
 {
-    const Work *work = turn->work;
+    Device *device = work->client->device;
+    const Task *task = &work->task;
+    bool is_kernel = task->type == &launch_work;
     Use *use = g_new(Use, 1);
     *use = (Use){.touch = touch,
-                 .moment = turn->moment,
-                 .at = work->at,
-                 .name = work->kernel ? kernel_name(work->kernel) : work->name,
-                 .stream = turn->stream,
-                 .is_kernel = work->kernel,
-                 .is_in_graph = turn->graph,
+                 .ticket = work->ticket,
+                 .at = task->at,
+                 .name = is_kernel ? kernel_name(task->subject) : task->name,
+                 .stream = work->stream,
+                 .is_kernel = is_kernel,
+                 .is_in_graph = work->is_in_graph,
                  .has_fenced = has_fenced};
     if (!device->options.sim.checks || touch.object->freed) {
         use_free(use);
         return;
     }
 
-    Block *block = block_of(device, touch.object);
-    hazards_prune(device, block);
-    for (guint i = block->uses->len; i-- > 0;) {
-        const Use *old = block->uses->pdata[i];
-        if (clock_has_seen(turn->clock, old->moment)) {
+    Allocation *allocation = allocation_of(device, touch.object);
+    hazards_prune(allocation);
+    for (guint i = allocation->uses->len; i-- > 0;) {
+        const Use *old = allocation->uses->pdata[i];
+        if (is_by(old, work) || vector_has(&work->after, old->ticket)) {
             if (supersedes(use, old))
-                g_ptr_array_remove_index(block->uses, i);
-        } else if (!block->is_accused && may_conflict(use, old)) {
+                g_ptr_array_remove_index(allocation->uses, i);
+        } else if (!allocation->is_accused && may_conflict(use, old)) {
             size_t byte = byteset_first_common(&touch.bytes, &old->touch.bytes);
-            block->is_accused = byte != NO_BYTE;
-            if (block->is_accused)
+            allocation->is_accused = byte != NO_BYTE;
+            if (allocation->is_accused)
                 report(device, old, use, byte);
         }
     }
-    if (block->uses->len == MAX_USES)
-        g_ptr_array_remove_index(block->uses, 0);
-    g_ptr_array_add(block->uses, use);
-    guard_watch(device, block);
+    if (allocation->uses->len == MAX_USES)
+        g_ptr_array_remove_index(allocation->uses, 0);
+    g_ptr_array_add(allocation->uses, use);
+    guard_watch(allocation);
 }

@@ -6,7 +6,6 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -134,21 +133,4 @@ SourceLine lines_find(Lines *lines, const uint32_t *frames, size_t count)
     for (size_t i = 0; i < count && frames[i] && !line.file; i++)
         line = line_of(lines, frames[i]);
     return line;
-}
-
-bool lines_imports(const Lines *lines, const char *pattern)
-{
-    for (Elf_Scn *section = NULL; lines->elf && (section = elf_nextscn(lines->elf, section));) {
-        GElf_Shdr header;
-        GElf_Sym symbol;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
-            continue;
-        Elf_Data *symbols = elf_getdata(section, NULL);
-        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-            const char *name = elf_strptr(lines->elf, header.sh_link, symbol.st_name);
-            if (name && symbol.st_shndx == SHN_UNDEF && g_pattern_match_simple(pattern, name))
-                return true;
-        }
-    }
-    return false;
 }

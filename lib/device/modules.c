@@ -1,7 +1,11 @@
 /* Modules: from images to the simulator, and finding kernels and variables in them by name. A
  * module that cannot be read stops the program only when something in it is needed. */
-#include "device/state.h"
+#include "device/allocation.h"
+#include "device/errors.h"
+#include "device/kernel.h"
+#include "gpu/occupancy.h"
 #include "ptx/fatbin.h"
+#include "ptx/ptxas.h"
 
 #include <elf.h>
 #include <string.h>
@@ -30,9 +34,9 @@ static void module_clear(void *data)
     g_free(module->trouble);
 }
 
-static Module *module_new(Device *device, SourceLine at)
+static Module *module_new(Client *client, SourceLine at)
 {
-    Module *module = handle_new(device, HANDLE_MODULE, sizeof *module, module_clear, at);
+    Module *module = handle_new(client, HANDLE_MODULE, sizeof *module, module_clear, at);
     module->initials = g_array_new(false, false, sizeof(Initial));
     module->kernels = g_hash_table_new(NULL, NULL);
     return module;
@@ -80,7 +84,7 @@ static bool add_image(const Device *device, Module *module, GPtrArray *parts, co
     return entries;
 }
 
-static void adopt_variable(Device *device, Module *module, const PtxVariable *variable)
+static void adopt_variable(Client *client, Module *module, const PtxVariable *variable)
 {
     SimObject *object = variable->is_extern ? NULL : sim_find_variable(module->sim, variable->name);
     if (!object || !object->bytes)
@@ -89,55 +93,57 @@ static void adopt_variable(Device *device, Module *module, const PtxVariable *va
     Initial initial = {object, is_zero ? NULL : g_memdup2(object->bytes, object->size)};
     g_array_append_val(module->initials, initial);
 
-    Block *block = block_of(device, object);
-    if (!variable->is_managed || block->view)
+    Allocation *allocation = allocation_of(client->device, object);
+    if (!variable->is_managed || allocation->view)
         return;
-    void *backing = block_share(device, block, object->size, ALLOCATOR_MANAGED);
+    void *backing = allocation_share(client, allocation, object->size, ALLOCATOR_MANAGED);
     if (!backing) {
         note_trouble(module, "the memory for this program's __managed__ variables", NULL);
         return;
     }
-    sim_rebind(device->sim, object, backing);
-    block_send(device, block);
+    sim_rebind(client->device->sim, object, backing);
+    allocation_send(allocation);
 }
 
-static void link_parts(Device *device, Module *module, GPtrArray *parts)
+static void link_parts(Client *client, Module *module, GPtrArray *parts)
 {
     if (parts->len == 0)
         return;
-    module->sim = sim_load(device->sim, (PtxModule **)parts->pdata, parts->len);
+    module->sim = sim_load(client->device->sim, (PtxModule **)parts->pdata, parts->len);
     if (!module->sim)
         note_trouble(module, "the memory for this program's variables", NULL);
     for (guint i = 0; module->sim && i < parts->len; i++) {
         const PtxModule *part = parts->pdata[i];
         for (uint32_t v = 0; v < part->variable_count; v++)
-            adopt_variable(device, module, part->variables[v]);
+            adopt_variable(client, module, part->variables[v]);
     }
     g_ptr_array_set_size(parts, 0);
 }
 
-static void load_substitutes(Device *device)
+static void load_substitutes(Client *client)
 {
+    Device *device = client->device;
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     device->substitutes = g_ptr_array_new();
     Module *module = NULL;
     for (const char *const *text = device->options.substitute_ptx; *text; text++) {
         if (!module)
-            g_ptr_array_add(device->substitutes, module = module_new(device, (SourceLine){0}));
+            g_ptr_array_add(device->substitutes, module = module_new(client, (SourceLine){0}));
         add_text(device, module, parts, *text, strlen(*text));
         if (!device->options.link_substitutes || !text[1])
-            link_parts(device, g_steal_pointer(&module), parts);
+            link_parts(client, g_steal_pointer(&module), parts);
     }
 }
 
-cudaError_t serve_load(Device *device, Call *call)
+cudaError_t serve_load(Call *call)
 {
-    Module *module = module_new(device, call->log.at);
+    Device *device = call->device;
+    Module *module = module_new(call->client, call->at);
     module->is_built_in = call->arguments->module.is_built_in;
     call->results[0] = module->handle.value;
     if (module->is_built_in && device->options.substitute_ptx) {
         if (!device->substitutes)
-            load_substitutes(device);
+            load_substitutes(call->client);
         return cudaSuccess;
     }
 
@@ -150,29 +156,30 @@ cudaError_t serve_load(Device *device, Call *call)
         is_valid = size <= call->payload_size - at &&
                    add_image(device, module, parts, (const char *)call->payload + at, size);
     }
-    link_parts(device, module, parts);
+    link_parts(call->client, module, parts);
     if (!is_valid)
-        return misuse(device, call, cudaErrorInvalidKernelImage,
+        return misuse(call, cudaErrorInvalidKernelImage,
                       "pass the contents of a .ptx or .fatbin file; PTX must end in a NUL",
                       "the image is neither PTX nor a whole fat binary");
     if (!module->is_built_in && module->trouble)
-        return stop_unsupported(device, call->log.at, "%s", module->trouble);
+        return stop_unsupported(call, "%s", module->trouble);
     return cudaSuccess;
 }
 
-cudaError_t serve_unload(Device *device, Call *call)
+cudaError_t serve_unload(Call *call)
 {
-    Module *module = handle_find(device, call, call->arguments->handle, HANDLE_MODULE);
+    Module *module = handle_find(call, call->arguments->handle, HANDLE_MODULE);
     if (!module)
         return BAD_HANDLE;
-    handle_destroy(module, call->log.at);
-    return host_wait(device, &device->all);
+    handle_destroy(module, call->at);
+    return call_wait(call, &call->context->all_work, NULL);
 }
 
-void modules_reset(Device *device)
+void modules_reset(Client *client)
 {
-    for (guint i = 0; i < device->handles->len; i++) {
-        Module *module = device->handles->pdata[i];
+    Device *device = client->device;
+    for (guint i = 0; i < client->handles->len; i++) {
+        Module *module = client->handles->pdata[i];
         for (guint v = 0; module->handle.kind == HANDLE_MODULE && v < module->initials->len; v++) {
             Initial initial = g_array_index(module->initials, Initial, v);
             if (initial.bytes)
@@ -184,14 +191,14 @@ void modules_reset(Device *device)
 }
 
 /* Looks for the call's name, and says which module has it. */
-static cudaError_t search(Device *device, const Call *call, Module **owner, SimKernel **kernel,
+static cudaError_t search(const Call *call, Module **owner, SimKernel **kernel,
                           SimObject **variable)
 {
-    Module *named = handle_find(device, call, call->arguments->handle, HANDLE_MODULE);
+    Module *named = handle_find(call, call->arguments->handle, HANDLE_MODULE);
     if (!named)
         return BAD_HANDLE;
     const char *name = (const char *)call->payload, *trouble = NULL;
-    const GPtrArray *substitutes = named->is_built_in ? device->substitutes : NULL;
+    const GPtrArray *substitutes = named->is_built_in ? call->device->substitutes : NULL;
     for (guint i = 0; i < (substitutes ? substitutes->len : 1); i++) {
         Module *module = *owner = substitutes ? substitutes->pdata[i] : named;
         if (module->sim && (kernel ? !!(*kernel = sim_find_kernel(module->sim, name))
@@ -200,30 +207,37 @@ static cudaError_t search(Device *device, const Call *call, Module **owner, SimK
         trouble = trouble ? trouble : module->trouble;
     }
     if (trouble)
-        return stop_unsupported(device, call->log.at, "%s", trouble);
+        return stop_unsupported(call, "%s", trouble);
     g_autofree char *shown = g_strescape(name, NULL);
-    return decline(device, call, PROBE_LOOKUP, cudaErrorSymbolNotFound,
+    return decline(call, PROBE_LOOKUP, cudaErrorSymbolNotFound,
                    "C++ mangles names: declare it extern \"C\", or use the name in the PTX",
                    "the module has no %s named '%.200s'", kernel ? "kernel" : "variable", shown);
 }
 
-cudaError_t serve_find_kernel(Device *device, Call *call)
+static uint32_t registers_of(const Device *device, const PtxFunction *function)
+{
+    GHashTable *usages = device->options.ptxas_usage;
+    const PtxasUsage *usage = usages ? g_hash_table_lookup(usages, function->name) : NULL;
+    return usage && usage->registers ? usage->registers : ASSUMED_REGISTERS;
+}
+
+cudaError_t serve_find_kernel(Call *call)
 {
     Module *module;
     SimKernel *found;
-    cudaError_t error = search(device, call, &module, &found, NULL);
+    cudaError_t error = search(call, &module, &found, NULL);
     if (error)
         return error;
     const PtxFunction *function = sim_kernel_function(found);
     if (sim_kernel_param_offset(found, function->param_count) > MAX_PARAM_BYTES)
-        return stop_unsupported(device, call->log.at, "room for over %d bytes of parameters",
-                                MAX_PARAM_BYTES);
+        return stop_unsupported(call, "room for over %d bytes of parameters", MAX_PARAM_BYTES);
 
     Kernel *kernel = g_hash_table_lookup(module->kernels, found);
     if (!kernel) {
-        kernel = handle_new(device, HANDLE_KERNEL, sizeof *kernel, NULL, call->log.at);
+        kernel = handle_new(call->client, HANDLE_KERNEL, sizeof *kernel, NULL, call->at);
         kernel->module = &module->handle;
         kernel->sim = found;
+        kernel->registers = registers_of(call->device, function);
         kernel->dynamic_limit =
             GPU_SHARED_PER_BLOCK - MIN(sim_kernel_static_shared(found), GPU_SHARED_PER_BLOCK);
         g_hash_table_insert(module->kernels, found, kernel);
@@ -238,11 +252,11 @@ cudaError_t serve_find_kernel(Device *device, Call *call)
     return cudaSuccess;
 }
 
-cudaError_t serve_find_variable(Device *device, Call *call)
+cudaError_t serve_find_variable(Call *call)
 {
     Module *module;
     SimObject *object;
-    cudaError_t error = search(device, call, &module, NULL, &object);
+    cudaError_t error = search(call, &module, NULL, &object);
     if (!error) {
         call->results[0] = object->address;
         call->results[1] = object->size;

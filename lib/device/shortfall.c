@@ -1,25 +1,27 @@
 /* A grid that was rounded down. To copy bytes that nothing wrote is no mistake in general, since
  * the host may never look at them. It is one when each thread of several blocks wrote one element,
  * and the copy asks for a part of a block more. */
-#include "device/state.h"
+#include "device/allocation.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { LARGEST_ELEMENT = 16 };
 
-void shortfall_note_launch(Device *device, const Work *work)
+void shortfall_note_launch(Device *device, const Task *task)
 {
-    const uint32_t *grid = work->arguments.launch.grid, *block = work->arguments.launch.block;
+    const uint32_t *grid = task->arguments.launch.grid, *block = task->arguments.launch.block;
     bool is_flat = grid[1] * grid[2] * block[1] * block[2] == 1;
     size_t size;
-    const uint8_t *parameters = g_bytes_get_data(work->parameters, &size);
+    if (!device->options.sim.checks || device->options.owner_judges_outcomes)
+        return;
+    const uint8_t *parameters = g_bytes_get_data(task->payload, &size);
     for (uint64_t word, at = 0; at + sizeof word <= size; at += sizeof word) {
         memcpy(&word, parameters + at, sizeof word);
         const SimObject *object = sim_object_near(device->sim, word);
         if (object && object->address == word)
-            block_of(device, object)->last_grid =
-                (FlatGrid){work->at, is_flat && grid[0] > 1 ? grid[0] : 0, block[0]};
+            allocation_of(device, object)->last_grid =
+                (FlatGrid){task->at, is_flat && grid[0] > 1 ? grid[0] : 0, block[0]};
     }
 }
 
@@ -44,22 +46,22 @@ static size_t short_by_part_of_a_block(const Sim *sim, const SimObject *object, 
     return 0;
 }
 
-void shortfall_check_copy(Device *device, const Work *work)
+void shortfall_check_copy(Device *device, const Task *task)
 {
-    const SimObject *object = work->from.object;
-    FlatGrid grid = block_of(device, object)->last_grid;
-    uint64_t threads = (uint64_t)grid.blocks * grid.threads, size = work->arguments.transfer.width;
+    const SimObject *object = task->from.object;
+    FlatGrid grid = allocation_of(device, object)->last_grid;
+    uint64_t threads = (uint64_t)grid.blocks * grid.threads, size = task->arguments.transfer.width;
     size_t element =
-        work->from.offset ? 0 : short_by_part_of_a_block(device->sim, object, grid, size);
+        task->from.offset ? 0 : short_by_part_of_a_block(device->sim, object, grid, size);
     if (!element)
         return;
     Finding *finding =
-        finding_new(FINDING_UNINITIALIZED, work->at,
+        finding_new(FINDING_UNINITIALIZED, task->at,
                     "round the count of blocks up: (n + threads - 1) / threads",
                     "%s reads elements %" PRIu64 " to %" PRIu64 " of %s, which nothing has written",
-                    work->name, threads, size / element - 1, object->name);
+                    task->name, threads, size / element - 1, object->name);
     finding->other = grid.at;
     finding->note = g_strdup_printf("this launch has only %" PRIu64 " threads", threads);
     finding->subject = (uintptr_t)object;
-    findings_add(sim_findings(device->sim), finding);
+    device_report(device, finding);
 }

@@ -1,6 +1,6 @@
-/* What the text of a host statement tells: the variable that it allocates, and whether it looks at
- * its call's result. Where the text is not plain enough to be sure, it tells nothing. */
-#include "device/state.h"
+#include "device/statement.h"
+
+#include "device/errors.h"
 
 #include <string.h>
 
@@ -17,12 +17,12 @@ static char *code_at(const Device *device, SourceLine line)
     return text ? g_strstrip(text) : g_strdup("");
 }
 
-static char *allocated_variable(const Device *device, SourceLine line)
+static char *variable_made(const Device *device, SourceLine line)
 {
     static const char pattern[] =
         /* cudaMalloc((void **)&p, ... */
-        "(?|alloc\\w*\\s*\\(\\s*(?:\\([^()]*\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
-        "((?:\\w|\\.|->)+(?:\\[\\w+\\])?)[\\s)]*,"
+        "(?|(?:alloc|StreamCreate)\\w*\\s*\\(\\s*(?:\\([^()]*\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
+        "((?:\\w|\\.|->)+(?:\\[\\w+\\])?)[\\s)]*[,)]"
         /* thrust::device_vector<int> v(n); */
         "|^(?:thrust::)?device_vector<[^;(]*>\\s+(\\w+)\\s*[=(](?!.*\\)\\s*,\\s*\\w+\\()[^;{]*;$)";
     g_autofree char *code = code_at(device, line);
@@ -33,16 +33,16 @@ static char *allocated_variable(const Device *device, SourceLine line)
     return name && !g_match_info_next(match, NULL) ? g_steal_pointer(&name) : NULL;
 }
 
-const char *statement_allocation(Device *device, SourceLine line, const char *noun)
+const char *statement_name(Device *device, SourceLine line, const char *noun)
 {
     g_autofree char *key = g_strdup_printf("%s %p %u", noun, (const void *)line.file, line.line);
-    char *name = g_hash_table_lookup(device->allocation_names, key);
+    char *name = g_hash_table_lookup(device->statements, key);
     if (name)
         return name;
-    g_autofree char *place = line_name(line), *variable = allocated_variable(device, line);
+    g_autofree char *place = line_name(line), *variable = variable_made(device, line);
     name = variable ? g_strdup_printf("'%s' (the %s of %s)", variable, noun, place)
                     : g_strdup_printf("the %s of %s", noun, place);
-    g_hash_table_insert(device->allocation_names, g_steal_pointer(&key), name);
+    g_hash_table_insert(device->statements, g_steal_pointer(&key), name);
     return name;
 }
 

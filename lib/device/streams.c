@@ -1,221 +1,225 @@
 /* Streams, and the order that they put work in. The default stream waits for all blocking streams,
  * and they for it; whatever the host has waited for comes before all that it queues later. */
-#include "device/state.h"
-
-enum { MAX_LANES = 4096 };
-
-uint32_t lane_new(Device *device)
-{
-    GArray *spare = device->spare_lanes;
-    for (guint i = 0; i < spare->len; i++) {
-        uint32_t lane = g_array_index(spare, uint32_t, i);
-        if (clock_tick(&device->host, lane) == clock_tick(&device->all, lane)) {
-            g_array_remove_index_fast(spare, i);
-            return lane;
-        }
-    }
-    /* Streams that share a lane seem more ordered than they are, and never less. */
-    return device->lane_count++ % MAX_LANES;
-}
-
-void lane_release(Device *device, uint32_t lane)
-{
-    if (device->spare_lanes->len < MAX_LANES)
-        g_array_append_val(device->spare_lanes, lane);
-}
+#include "device/errors.h"
+#include "device/graph.h"
+#include "device/statement.h"
+#include "device/timeline.h"
 
 static void stream_clear(void *data)
 {
     Stream *stream = data;
-    clock_clear(&stream->clock);
+    vector_clear(&stream->order);
     capture_clear(&stream->capture);
 }
 
-static Stream *stream_new(Device *device, bool is_blocking, SourceLine at)
+static Stream *stream_new(GpuContext *context, bool is_blocking, const char *name, SourceLine at)
 {
-    Stream *stream = handle_new(device, HANDLE_STREAM, sizeof *stream, stream_clear, at);
-    stream->lane = lane_new(device);
+    Stream *stream = handle_new(context->client, HANDLE_STREAM, sizeof *stream, stream_clear, at);
+    stream->context = context;
+    stream->name = name;
+    stream->queue = queue_claim(context->client);
     stream->is_blocking = is_blocking;
+    context->may_bypass_default |= !is_blocking;
     return stream;
 }
 
-/* A launch's footprint is needed if later work might not wait for it. The program's imports say
- * beforehand whether that can be so in the default stream. */
-void streams_init(Device *device)
+GpuContext *gpu_context_new(Client *client)
 {
-    device->default_stream = stream_new(device, true, (SourceLine){0});
-    device->default_is_per_thread =
-        lines_imports(device->lines, "*cu*_ptsz") || lines_imports(device->lines, "cu*_ptds");
-    device->may_bypass_default = lines_imports(device->lines, "cudaStreamCreateWith*") ||
-                                 lines_imports(device->lines, "cuStreamCreate*");
+    GpuContext *context = g_new0(GpuContext, 1);
+    context->client = client;
+    context->default_stream = stream_new(context, true, "the default stream", (SourceLine){0});
+    context->thread_streams = g_hash_table_new(NULL, NULL);
+    context->captures = g_ptr_array_new();
+    return context;
 }
 
-void streams_reset(Device *device, SourceLine at)
+void gpu_context_free(void *data)
 {
-    g_hash_table_remove_all(device->thread_streams);
-    g_ptr_array_set_size(device->captures, 0);
-    for (guint i = 0; i < device->handles->len; i++) {
-        Handle *handle = device->handles->pdata[i];
-        if (handle->kind >= HANDLE_STREAM && handle != &device->default_stream->handle &&
-            !handle->is_destroyed)
+    GpuContext *context = data;
+    g_hash_table_unref(context->thread_streams);
+    g_ptr_array_unref(context->captures);
+    vector_clear(&context->all_work);
+    vector_clear(&context->blocking_work);
+    g_free(context);
+}
+
+cudaError_t gpu_context_reveal_fault(GpuContext *context)
+{
+    if (context->fault)
+        ring_revoke_permits(context->client);
+    return context->sticky = context->fault;
+}
+
+void streams_reset(GpuContext *context, SourceLine at)
+{
+    const GPtrArray *handles = context->client->handles;
+    g_hash_table_remove_all(context->thread_streams);
+    g_ptr_array_set_size(context->captures, 0);
+    for (guint i = 0; i < handles->len; i++) {
+        Handle *handle = handles->pdata[i];
+        bool is_default = handle->kind == HANDLE_STREAM &&
+                          ((Stream *)handle)->context->default_stream == (Stream *)handle;
+        if (handle->kind >= HANDLE_STREAM && !is_default && !handle->is_destroyed)
             handle_destroy(handle, at);
     }
 }
 
-static Stream *thread_stream(Device *device, const Call *call)
+static Stream *thread_stream(const Call *call)
 {
     void *thread = GSIZE_TO_POINTER(call->request.thread);
-    Stream *stream = g_hash_table_lookup(device->thread_streams, thread);
+    Stream *stream = g_hash_table_lookup(call->context->thread_streams, thread);
     if (!stream) {
-        stream = stream_new(device, true, (SourceLine){0});
-        g_hash_table_insert(device->thread_streams, thread, stream);
+        stream = stream_new(call->context, true, "a thread's default stream", (SourceLine){0});
+        g_hash_table_insert(call->context->thread_streams, thread, stream);
     }
     return stream;
 }
 
-static uint64_t logged_name(const Device *device, const Stream *stream)
-{
-    return stream && stream != device->default_stream ? stream->handle.value : 0;
-}
-
-Stream *stream_find(Device *device, Call *call, uint64_t value)
+Stream *stream_find(Call *call, uint64_t value)
 {
     Stream *stream;
-    if (value == (uintptr_t)cudaStreamPerThread || (!value && device->default_is_per_thread))
-        stream = thread_stream(device, call);
+    if (value == (uintptr_t)cudaStreamPerThread || (!value && call->request.is_per_thread))
+        stream = thread_stream(call);
     else if (value == (uintptr_t)cudaStreamLegacy || !value)
-        stream = device->default_stream;
+        stream = call->context->default_stream;
     else
-        stream = handle_find(device, call, value, HANDLE_STREAM);
-    call->log.stream = logged_name(device, stream);
+        stream = handle_find(call, value, HANDLE_STREAM);
+    call->log->stream =
+        stream && stream != stream->context->default_stream ? stream->handle.value : 0;
     return stream;
 }
 
-void stream_enter(Device *device, Stream *stream)
+void stream_enter(Stream *stream)
 {
-    clock_join(&stream->clock, &device->host);
-    if (stream == device->default_stream)
-        clock_join(&stream->clock, &device->blocking);
+    const GpuContext *context = stream->context;
+    vector_join(&stream->order, &context->client->waited_for);
+    if (stream == context->default_stream)
+        vector_join(&stream->order, &context->blocking_work);
     else if (stream->is_blocking)
-        clock_join(&stream->clock, &device->default_stream->clock);
+        vector_join(&stream->order, &context->default_stream->order);
 }
 
-void stream_leave(Device *device, Stream *stream)
+void stream_leave(Stream *stream)
 {
     if (stream->is_blocking)
-        clock_join(&device->blocking, &stream->clock);
-    clock_join(&device->all, &stream->clock);
+        vector_join(&stream->context->blocking_work, &stream->order);
+    vector_join(&stream->context->all_work, &stream->order);
 }
 
-cudaError_t host_wait(Device *device, const Clock *clock)
+/* ---- Queueing ---- */
+
+Task task_of(const Call *call, const WorkType *type)
 {
-    clock_join(&device->host, clock);
-    if (clock_has_seen(clock, device->stall.moment))
-        stall_end(device);
-    device_flush_output(device);
-    return device->sticky = device->fault;
+    return (Task){type, call->name, call->at, .arguments = *call->arguments};
 }
 
-/* ---- Work ---- */
-
-static void perform_host_function(Device *device, Turn *turn)
+cudaError_t hold_or_run(Call *call)
 {
-    const Arguments *arguments = &turn->work->arguments;
-    device_flush_output(device);
-    device->callback = turn;
-    guard_restart(device);
-    device_command(device,
-                   &(Notice){NOTICE_CALLBACK,
-                             .values = {arguments->host.function, arguments->host.data,
-                                        arguments->host.stream, arguments->host.takes_status}});
-    device->callback = NULL;
-    guard_restart(device);
+    return guard_lets_work_be_held(call->client) ? cudaSuccess : call_catch_up(call, NULL);
 }
 
-void perform(Device *device, Turn *turn, uint32_t lane)
+static cudaError_t queue_task(Call *call, Stream *stream, const Task *task, Submission how)
 {
-    turn->moment = (Moment){lane, clock_tick(&device->all, lane) + 1};
-    clock_advance(&device->all, turn->moment);
-    clock_advance(turn->clock, turn->moment);
-    if (device->stall.hang)
-        stall_meet_work(device, turn->clock);
-    if (device->fault || device->stall.hang || device->end.how != DEVICE_RUNNING)
-        return;
-    unset_review(device);
-    guard_take_from_host(device);
-    if (turn->work->kind == WORK_LAUNCH)
-        perform_launch(device, turn);
-    else if (turn->work->kind == WORK_HOST)
-        perform_host_function(device, turn);
-    else if (turn->work->kind != WORK_NONE)
-        perform_transfer(device, turn);
-}
-
-cudaError_t submit(Device *device, Call *call, uint64_t target, const Work *work)
-{
-    Node *node = handle_peek(device, target, HANDLE_NODE);
-    if (node) {
-        call->log.kind = CALL_OTHER;
-        node_set_work(node, work);
+    Scheduler *scheduler = &call->client->scheduler;
+    stream_enter(stream);
+    const Work *work = work_queue(stream, stream->queue, task, &stream->order, call->log);
+    stream_leave(stream);
+    call->log->is_async = how < SUBMIT_STAGED;
+    if (task->type == &host_function_work) {
+        if (!scheduler->linger_until)
+            scheduler->linger_until = g_get_monotonic_time() + scheduler->linger;
         return cudaSuccess;
     }
-    Stream *stream = stream_find(device, call, target);
+    if (how < SUBMIT_STAGED)
+        return how == SUBMIT_HELD ? hold_or_run(call) : call_catch_up(call, NULL);
+    call_wait(call, &stream->order, NULL);
+    if (how == SUBMIT_STAGED)
+        vector_copy(&call->learned, &work->after);
+    return cudaSuccess;
+}
+
+cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how)
+{
+    Node *node = handle_peek(call->client, target, HANDLE_NODE);
+    if (node) {
+        call->log->kind = CALL_OTHER;
+        node_set_task(node, task);
+        return cudaSuccess;
+    }
+    Stream *stream = stream_find(call, target);
     if (!stream)
         return BAD_HANDLE;
     if (stream->capture.graph) {
-        call->log.kind = CALL_OTHER;
-        return capture_work(device, call, stream, work);
+        call->log->kind = CALL_OTHER;
+        return capture_task(call, stream, task);
     }
-    cudaError_t error = capture_forbids(device, call, stream);
-    if (error)
-        return error;
-    stream_enter(device, stream);
-    perform(device, &(Turn){work, stream, .clock = &stream->clock, .log = &call->log},
-            stream->lane);
-    stream_leave(device, stream);
-    call->log.clock = &stream->clock;
-    return work->host_waits ? host_wait(device, &stream->clock) : cudaSuccess;
+    cudaError_t error = capture_forbids(call, stream);
+    return error ? error : queue_task(call, stream, task, how);
+}
+
+/* ---- The host's knowledge ---- */
+
+void host_learns(Client *client, const VectorClock *work)
+{
+    vector_join(&client->waited_for, work);
+    timeline_note_wait(client, work);
+}
+
+cudaError_t host_has_waited(Call *call, const VectorClock *work)
+{
+    bool was_sticky = call->context->sticky;
+    host_learns(call->client, work);
+    output_flush(call->client);
+    call->client->shared.streak = 0;
+    cudaError_t error = gpu_context_reveal_fault(call->context);
+    if (error && !was_sticky)
+        report_if_fault_is_ignored(call);
+    return error;
+}
+
+/* The work has often run by now, but the answer is the timeline's. A program that does not look
+ * at the answer has learned nothing from it. */
+cudaError_t host_asks_about(Call *call, const VectorClock *work)
+{
+    Client *client = call->client;
+    if (!vector_covers(&client->scheduler.finished, work) || !timeline_poll(client, work))
+        return cudaErrorNotReady;
+    if (!vector_covers(&client->waited_for, work) &&
+        statement_ignores_result(call->device, call->at))
+        return cudaSuccess;
+    return host_has_waited(call, work);
 }
 
 /* ---- Services ---- */
 
-cudaError_t serve_host_function(Device *device, Call *call)
-{
-    Work work = {WORK_HOST, call->log.name, call->log.at, .arguments = *call->arguments};
-    if (!work.arguments.host.function)
-        return misuse(device, call, cudaErrorInvalidValue, "pass a function",
-                      "the function is null");
-    return submit(device, call, work.arguments.host.stream, &work);
-}
-
-cudaError_t serve_stream_create(Device *device, Call *call)
+cudaError_t serve_stream_create(Call *call)
 {
     uint64_t flags = call->arguments->create.flags;
     if (flags > cudaStreamNonBlocking)
-        return misuse(device, call, cudaErrorInvalidValue,
-                      "use cudaStreamDefault or cudaStreamNonBlocking", "the flags are not valid");
-    Stream *stream = stream_new(device, flags == cudaStreamDefault, call->log.at);
+        return misuse(call, cudaErrorInvalidValue, "use cudaStreamDefault or cudaStreamNonBlocking",
+                      "the flags are not valid");
+    Stream *stream = stream_new(call->context, flags == cudaStreamDefault,
+                                statement_name(call->device, call->at, "stream"), call->at);
     stream->priority =
         CLAMP((int)call->arguments->create.priority, HIGHEST_PRIORITY, LOWEST_PRIORITY);
-    device->may_bypass_default |= !stream->is_blocking;
-    call->results[0] = call->log.stream = stream->handle.value;
+    call->results[0] = call->log->stream = stream->handle.value;
     return cudaSuccess;
 }
 
-cudaError_t serve_stream_destroy(Device *device, Call *call)
+cudaError_t serve_stream_destroy(Call *call)
 {
-    Stream *stream = handle_find(device, call, call->arguments->order.stream, HANDLE_STREAM);
-    if (!stream || stream == device->default_stream)
+    Stream *stream = handle_find(call, call->arguments->order.stream, HANDLE_STREAM);
+    if (!stream || stream == stream->context->default_stream)
         return BAD_HANDLE;
-    handle_destroy(stream, call->log.at);
-    lane_release(device, stream->lane);
-    clock_clear(&stream->clock);
+    handle_destroy(stream, call->at);
+    queue_release(call->client, stream->queue);
+    vector_clear(&stream->order);
     return cudaSuccess;
 }
 
-cudaError_t serve_stream_info(Device *device, Call *call)
+cudaError_t serve_stream_info(Call *call)
 {
-    const Stream *stream = stream_find(device, call, call->arguments->order.stream);
+    const Stream *stream = stream_find(call, call->arguments->order.stream);
     if (!stream)
         return BAD_HANDLE;
     const Graph *graph = stream->capture.graph;
@@ -227,18 +231,40 @@ cudaError_t serve_stream_info(Device *device, Call *call)
     return cudaSuccess;
 }
 
-cudaError_t serve_stream_synchronize(Device *device, Call *call)
+/* An idle stream does not wait for the default stream, though that waits for all blocking ones. */
+static cudaError_t find_work_of_stream(Call *call, const VectorClock **work)
 {
-    Stream *stream = stream_find(device, call, call->arguments->order.stream);
-    cudaError_t error = stream ? capture_forbids(device, call, stream) : BAD_HANDLE;
+    Stream *stream = stream_find(call, call->arguments->order.stream);
+    cudaError_t error = stream ? capture_forbids(call, stream) : BAD_HANDLE;
     if (error)
         return error;
-    stream_enter(device, stream);
-    return host_wait(device, &stream->clock);
+    if (stream == stream->context->default_stream)
+        stream_enter(stream);
+    *work = &stream->order;
+    return cudaSuccess;
 }
 
-cudaError_t serve_device_synchronize(Device *device, Call *call)
+cudaError_t serve_stream_synchronize(Call *call)
 {
-    cudaError_t error = capture_forbids(device, call, NULL);
-    return error ? error : host_wait(device, &device->all);
+    const VectorClock *work;
+    cudaError_t error = find_work_of_stream(call, &work);
+    return error ? error : call_wait(call, work, NULL);
+}
+
+static cudaError_t answer_stream_query(Call *call)
+{
+    const VectorClock *work;
+    cudaError_t error = find_work_of_stream(call, &work);
+    return error ? error : host_asks_about(call, work);
+}
+
+cudaError_t serve_stream_query(Call *call)
+{
+    return call_catch_up(call, answer_stream_query);
+}
+
+cudaError_t serve_device_synchronize(Call *call)
+{
+    cudaError_t error = capture_forbids(call, NULL);
+    return error ? error : call_wait(call, &call->context->all_work, NULL);
 }

@@ -208,6 +208,8 @@ static Device *new_device(Session *session, CaseScale scale)
         .idle_seconds = IDLE_SECONDS,
         .capture_limit = judging->exercise->is_program ? 0 : OUTPUT_LIMIT,
         .keep_log = true,
+        .counts_host_reads = true,
+        .owner_judges_outcomes = true,
     });
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static struct cudaArray *arrays; /* guarded by the channel's lock */
+static struct cudaArray *arrays; /* guarded by standin_lock */
 
 unsigned format_channels(const struct cudaChannelFormatDesc *format)
 {
@@ -43,9 +43,9 @@ static struct cudaArray **find(cudaArray_const_t array)
 
 bool array_exists(cudaArray_const_t array)
 {
-    channel_lock();
+    standin_lock();
     bool exists = *find(array);
-    channel_unlock();
+    standin_unlock();
     return exists;
 }
 
@@ -86,16 +86,16 @@ static int allocate(const char *api, cudaArray_t *out, const struct cudaChannelF
     struct cudaArray array = {0, *format, extent, flags, NULL};
     struct cudaPitchedPtr rows = array_rows(&array);
     size_t size = rows.pitch * rows.ysize * at_least_one(extent.depth);
-    int error = forward_for(&array.address,
-                            CALL_AS(api, OP_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = size}));
+    int error = forward_for(
+        &array.address, CALL_AS(api, REQUEST_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = size}));
     if (error)
         return error;
     if (!(*out = malloc(sizeof array)))
         return cudaErrorMemoryAllocation;
-    channel_lock();
+    standin_lock();
     array.next = arrays;
     *(arrays = *out) = array;
-    channel_unlock();
+    standin_unlock();
     return 0;
 }
 
@@ -115,17 +115,17 @@ cudaError_t cudaFreeArray(cudaArray_t array)
 {
     if (!array)
         return ACCEPT();
-    channel_lock();
+    standin_lock();
     struct cudaArray **link = find(array);
     bool exists = *link;
     if (exists)
         *link = array->next;
-    channel_unlock();
+    standin_unlock();
     if (!exists)
         return REFUSE(REFUSE_ARRAY);
     uint64_t address = array->address;
     free(array);
-    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, .address = address}));
+    return forward(CALL(REQUEST_FREE, .memory = {ALLOCATOR_DEVICE, .address = address}));
 }
 
 cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *desc, cudaArray_const_t array)

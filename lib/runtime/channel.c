@@ -1,4 +1,4 @@
-/* The stand-in's end of the socket: sends a request with the caller's stack, then does as the
+/* The stand-in's end of the sockets: sends a request with the caller's stack, then does as the
  * device says until the reply comes. */
 #include "runtime/standin.h"
 
@@ -7,9 +7,7 @@
 #pragma GCC visibility pop
 
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -20,12 +18,20 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-_Thread_local cudaError_t last_error;
+typedef struct {
+    atomic_bool is_taken;
+    int socket;
+    uint8_t *window; /* NULL until it is open */
+} Channel;
 
-static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+_Thread_local cudaError_t last_error;
+_Thread_local int per_thread_depth;
+
+static Channel channels[MAX_CHANNELS];
+static _Thread_local Channel *own; /* during a call, and in a helper */
 static _Thread_local volatile int busy;
-static uintptr_t load_bias, program_begin = UINTPTR_MAX, program_end;
-static uint8_t *window;
+static pthread_mutex_t tables = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t door = PTHREAD_MUTEX_INITIALIZER;
 static size_t memory_size;
 static bool is_forked;
 
@@ -35,16 +41,26 @@ static _Noreturn void die(const char *why)
     _exit(2);
 }
 
-void channel_lock(void)
+void channel_enter(void)
 {
     busy++;
-    pthread_mutex_lock(&mutex);
 }
 
-void channel_unlock(void)
+void channel_leave(void)
 {
-    pthread_mutex_unlock(&mutex);
     busy--;
+}
+
+void standin_lock(void)
+{
+    channel_enter();
+    pthread_mutex_lock(&tables);
+}
+
+void standin_unlock(void)
+{
+    pthread_mutex_unlock(&tables);
+    channel_leave();
 }
 
 bool channel_is_busy(void)
@@ -64,29 +80,16 @@ size_t device_memory_size(void)
     return memory_size;
 }
 
-/* A return address is one past its call, and may belong to the next line. */
-void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at)
-{
-    void *stack[MAX_FRAMES + 16];
-    int depth = backtrace(stack, MAX_FRAMES + 16), count = 0;
-    memset(frames, 0, MAX_FRAMES * sizeof *frames);
-    for (int i = 0; i < depth && count < MAX_FRAMES; i++) {
-        uintptr_t address = (uintptr_t)stack[i];
-        if (address >= program_begin && address < program_end)
-            frames[count++] = (uint32_t)(address - load_bias - (address != interrupted_at));
-    }
-}
-
 /* In one call if it can be, so that the device wakes once. */
-static void send_request(const Request *request, const void *payload)
+static void send_request(const ClientRequest *request, const void *payload)
 {
     struct iovec parts[] = {{(void *)request, sizeof *request},
                             {(void *)payload, request->payload_size}};
     while (parts[0].iov_len + parts[1].iov_len > 0) {
         ssize_t sent =
-            sendmsg(DEVICE_FD, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+            sendmsg(own->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR)
-            die("this program runs only under the simulator");
+            die("the simulator has gone");
         for (struct iovec *part = parts; sent > 0; part++) {
             size_t taken = MIN((size_t)sent, part->iov_len);
             *part = (struct iovec){(char *)part->iov_base + taken, part->iov_len - taken};
@@ -96,7 +99,7 @@ static void send_request(const Request *request, const void *payload)
 }
 
 /* Returns the descriptor that came along, or -1. */
-static int receive_all(void *data, size_t size)
+static int receive_all(int socket, void *data, size_t size)
 {
     int fd = -1;
     for (size_t done = 0; done < size;) {
@@ -106,7 +109,7 @@ static int receive_all(void *data, size_t size)
                                  .msg_iovlen = 1,
                                  .msg_control = control,
                                  .msg_controllen = sizeof control};
-        ssize_t got = recvmsg(DEVICE_FD, &message, MSG_CMSG_CLOEXEC);
+        ssize_t got = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
         if (got < 0 && errno == EINTR)
             continue;
         if (got <= 0)
@@ -128,15 +131,69 @@ static void *map_shared(int fd, uint64_t address, size_t size)
     return memory;
 }
 
+static void open_channel(Channel *channel)
+{
+    char byte = KNOCK;
+    pthread_mutex_lock(&door);
+    if (send(DEVICE_FD, &byte, 1, MSG_NOSIGNAL) != 1)
+        die("this program runs only under the simulator");
+    channel->window = map_shared(receive_all(DEVICE_FD, &byte, 1), 0, WINDOW_SIZE);
+    channel->socket = receive_all(DEVICE_FD, &byte, 1);
+    pthread_mutex_unlock(&door);
+}
+
+static Channel *take_channel(void)
+{
+    Channel *channel = channels;
+    while (atomic_exchange(&channel->is_taken, true))
+        if (++channel == channels + MAX_CHANNELS)
+            channel = channels, sched_yield();
+    if (!channel->window)
+        open_channel(channel);
+    return channel;
+}
+
+/* ---- Notices ---- */
+
+static void print(const Notice *notice)
+{
+    char text[4096];
+    for (size_t left = notice->payload_size, size; left > 0; left -= size) {
+        size = MIN(left, sizeof text);
+        receive_all(own->socket, text, size);
+        fwrite(text, 1, size, notice->values[0] ? stderr : stdout);
+    }
+    fflush(stdout);
+}
+
+static void *help(void *role)
+{
+    forward(CALL(REQUEST_HELP, .handle = WORD(role)));
+    return NULL;
+}
+
+/* Signals that are sent to the process are for the program's own threads. */
+static void start_helpers(void)
+{
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    signals_let_through(&blocked);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    for (uintptr_t role = 0; role < HELPERS; role++)
+        if ((errno = pthread_create(&(pthread_t){0}, NULL, help, POINTER(role))))
+            die("cannot start a thread for host functions");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static void move_rows(const Notice *notice)
 {
     uint8_t *row = POINTER(notice->values[0]);
     size_t width = notice->values[1];
     for (size_t i = 0; i < notice->values[2]; i++, row += notice->values[3]) {
         if (notice->kind == NOTICE_READ)
-            memcpy(window + i * width, row, width);
+            memcpy(own->window + i * width, row, width);
         else
-            memcpy(row, window + i * width, width);
+            memcpy(row, own->window + i * width, width);
     }
 }
 
@@ -157,45 +214,50 @@ static void obey(const Notice *notice, int fd)
     const uint64_t *values = notice->values;
     switch ((NoticeKind)notice->kind) {
     case NOTICE_REPLY:
-        return;
-    case NOTICE_WINDOW:
-        window = map_shared(fd, 0, WINDOW_SIZE);
-        return;
+        break;
+    case NOTICE_RING:
+        posting_begin(map_shared(fd, 0, sizeof(Ring)));
+        break;
     case NOTICE_MAP:
         map_shared(fd, values[0], values[1]);
-        return;
+        break;
     case NOTICE_UNMAP:
         munmap(POINTER(values[0]), values[1]);
-        return;
+        break;
     case NOTICE_PROTECT:
         if (mprotect(POINTER(values[0]), values[1], (int)values[2]) != 0)
             die("cannot guard memory shared with the simulator");
-        return;
-    case NOTICE_STOP:
-        fflush_unlocked(stdout);
-        _exit(1);
+        break;
     case NOTICE_READ:
     case NOTICE_WRITE:
         move_rows(notice);
         break;
     case NOTICE_PRINT:
-        fwrite(window, 1, values[0], values[1] ? stderr : stdout);
-        fflush(stdout);
+        print(notice);
+        break;
+    case NOTICE_START_HELPERS:
+        start_helpers();
         break;
     case NOTICE_CALLBACK:
         call_back(values);
         break;
+    case NOTICE_STOP:
+        fflush_unlocked(stdout);
+        _exit(1);
     }
-    send_request(&(Request){.operation = OP_DONE}, NULL);
+    if (notice->wants_done)
+        send_request(&(ClientRequest){.kind = REQUEST_DONE}, NULL);
 }
 
-static void receive_answer(Call *call, size_t size)
+/* ---- Calls ---- */
+
+static void receive_answer(Forwarded *call, size_t size)
 {
     size_t kept = size < call->answer_capacity ? size : call->answer_capacity;
     call->answer_size = size;
-    receive_all(call->answer, kept);
+    receive_all(own->socket, call->answer, kept);
     for (char excess[256]; kept < size; kept += sizeof excess)
-        receive_all(excess, size - kept < sizeof excess ? size - kept : sizeof excess);
+        receive_all(own->socket, excess, size - kept < sizeof excess ? size - kept : sizeof excess);
 }
 
 static uint64_t thread_number(void)
@@ -208,9 +270,9 @@ static uint64_t thread_number(void)
 }
 
 /* The channel is the parent's. On a GPU too, CUDA does not survive a fork. */
-static int forward_after_fork(const Call *call)
+static int forward_after_fork(const Forwarded *call)
 {
-    if (call->operation == OP_SIGNAL) {
+    if (call->kind == REQUEST_SIGNAL) {
         signal((int)call->arguments.signal.number, SIG_DFL);
     } else if (!context_is_initialized()) {
         fprintf(stderr,
@@ -221,50 +283,63 @@ static int forward_after_fork(const Call *call)
     return last_error = cudaErrorInitializationError;
 }
 
-int forward(Call *call)
+/* A fault, or a host function's call, goes on the channel that its thread has already. */
+static int converse(const ClientRequest *request, Forwarded *call)
+{
+    Channel *outer = own;
+    own = outer ? outer : take_channel();
+    send_request(request, call->payload);
+    Notice notice;
+    do {
+        int fd = receive_all(own->socket, &notice, sizeof notice);
+        obey(&notice, fd);
+    } while (notice.kind != NOTICE_REPLY);
+    receive_answer(call, notice.payload_size);
+    memcpy(call->results, notice.values, sizeof call->results);
+    own->is_taken = outer;
+    own = outer;
+    return notice.error;
+}
+
+int forward(Forwarded *call)
 {
     if (is_forked)
         return forward_after_fork(call);
     if (call->payload_size > MAX_PAYLOAD)
         stop_unsupported("a module of more than 64 MiB");
-    Request request = {.operation = call->operation,
-                       .payload_size = (uint32_t)call->payload_size,
-                       .thread = thread_number(),
-                       .arguments = call->arguments};
-    if (call->operation == OP_COPY) {
+    ClientRequest request = {.kind = call->kind,
+                             .payload_size = (uint32_t)call->payload_size,
+                             .thread = thread_number(),
+                             .is_per_thread = per_thread_depth > 0,
+                             .arguments = call->arguments};
+    if (call->kind == REQUEST_COPY) {
         request.arguments.transfer.to_room = host_room(call->arguments.transfer.to);
         request.arguments.transfer.from_room = host_room(call->arguments.transfer.from);
     }
     Refusal why;
-    if (call->operation > OP_REFUSE && !context_admits(call->name, &why))
-        request = (Request){.operation = OP_REFUSE, .arguments.refuse = {why}};
+    if (call->kind > REQUEST_REFUSE && !context_admits(call->name, &why))
+        request = (ClientRequest){.kind = REQUEST_REFUSE, .arguments.refuse = {why}};
     memcpy(request.name, call->name, strnlen(call->name, sizeof request.name - 1));
 
-    int saved_errno = errno;
-    channel_lock();
+    int saved_errno = errno, error = cudaSuccess;
+    channel_enter();
     if (call->frames)
         memcpy(request.frames, call->frames, sizeof request.frames);
     else
         capture_frames(request.frames, 0);
-    send_request(&request, call->payload);
-    Notice notice;
-    do {
-        int fd = receive_all(&notice, sizeof notice);
-        obey(&notice, fd);
-    } while (notice.kind != NOTICE_REPLY);
-    receive_answer(call, notice.payload_size);
-    channel_unlock();
+    if (own || !posting_try(&request, call->payload)) {
+        error = converse(&request, call);
+        posting_note_reply(&request, call->results);
+    }
+    channel_leave();
     signals_deliver_postponed();
     errno = saved_errno;
-
-    memcpy(call->results, notice.values, sizeof call->results);
-    bool is_driver_call = strncmp(call->name, "cu", 2) == 0 && call->name[2] != 'd';
-    if (notice.error && !is_driver_call)
-        last_error = (cudaError_t)notice.error;
-    return notice.error;
+    if (error && error != cudaErrorNotReady && !names_driver_call(call->name))
+        last_error = (cudaError_t)error;
+    return error;
 }
 
-int forward_for(void *out, Call *call)
+int forward_for(void *out, Forwarded *call)
 {
     if (!out)
         return REFUSE_AS(call->name, REFUSE_NULL);
@@ -276,44 +351,20 @@ int forward_for(void *out, Call *call)
 
 void stop_unsupported(const char *name)
 {
-    forward(CALL_AS(name, OP_UNSUPPORTED, NO_ARGUMENTS));
+    forward(CALL_AS(name, REQUEST_UNSUPPORTED, NO_ARGUMENTS));
     _exit(3);
 }
 
 size_t warpschool_exchange(const void *message, size_t size, void *answer, size_t capacity)
 {
-    Call call = {.name = __func__,
-                 .operation = OP_EXCHANGE,
-                 .payload = message,
-                 .payload_size = size,
-                 .answer = answer,
-                 .answer_capacity = capacity};
+    Forwarded call = {.name = __func__,
+                      .kind = REQUEST_EXCHANGE,
+                      .payload = message,
+                      .payload_size = size,
+                      .answer = answer,
+                      .answer_capacity = capacity};
     forward(&call);
     return call.answer_size;
-}
-
-/* With no address, takes the executable, which the loader lists first. */
-static int adopt_if_it_holds(struct dl_phdr_info *info, size_t size UNUSED, void *address)
-{
-    uintptr_t begin = UINTPTR_MAX, end = 0;
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD) {
-            begin = end ? begin : info->dlpi_addr + segment->p_vaddr;
-            end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
-        }
-    }
-    if (address && (WORD(address) < begin || WORD(address) >= end))
-        return false;
-    load_bias = info->dlpi_addr;
-    program_begin = begin;
-    program_end = end;
-    return true;
-}
-
-void find_program(const void *address_in_it)
-{
-    dl_iterate_phdr(adopt_if_it_holds, (void *)address_in_it);
 }
 
 static void note_fork(void)
@@ -325,7 +376,7 @@ __attribute__((constructor)) static void connect_to_device(void)
 {
     fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
     find_program(NULL);
-    Call *hello = CALL(OP_HELLO, NO_ARGUMENTS);
+    Forwarded *hello = CALL(REQUEST_HELLO, NO_ARGUMENTS);
     forward(hello);
     memory_size = hello->results[0];
     gpu = &gpus[hello->results[1]];

@@ -25,7 +25,7 @@ bool context_admits(const char *api, Refusal *why)
 {
     if (strncmp(api, "__", 2) == 0)
         return true;
-    if (strncmp(api, "cu", 2) != 0 || api[2] == 'd') {
+    if (!names_driver_call(api)) {
         is_initialized = true;
         if (depth == 0)
             stack[depth++] = (CUcontext)&primary;
@@ -82,7 +82,7 @@ cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags UNUSED)
 
 cudaError_t cudaDeviceReset(void)
 {
-    return forward(CALL(OP_RESET, NO_ARGUMENTS));
+    return forward(CALL(REQUEST_RESET, NO_ARGUMENTS));
 }
 
 #if CUDART_VERSION < 13000

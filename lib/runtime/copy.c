@@ -1,8 +1,8 @@
 /* Copies and fills. The device knows one shape, rows of bytes, and each call is a case of it. */
 #include "runtime/arrays.h"
 
-#define COPY(...) forward(CALL(OP_COPY, .transfer = {__VA_ARGS__}))
-#define FILL(...) forward(CALL(OP_FILL, .transfer = {__VA_ARGS__}))
+#define COPY(...) forward(CALL(REQUEST_COPY, .transfer = {__VA_ARGS__}))
+#define FILL(...) forward(CALL(REQUEST_FILL, .transfer = {__VA_ARGS__}))
 
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
 {
@@ -58,7 +58,7 @@ int copy_3d(const char *api, const struct cudaMemcpy3DParms *asked, void *stream
         uint64_t to = slice_address(copy->dstPtr, copy->dstPos, z);
         uint64_t from = slice_address(copy->srcPtr, copy->srcPos, z);
         error = forward(CALL_AS(
-            api, OP_COPY,
+            api, REQUEST_COPY,
             .transfer = {ROWS(to, copy->dstPtr.pitch, copy->extent.width, copy->extent.height),
                          FROM(from, copy->srcPtr.pitch, copy->kind), .stream = WORD(stream),
                          .is_async = is_async}));
@@ -136,7 +136,7 @@ static int fill_3d(const char *api, struct cudaPitchedPtr base, int value, struc
     for (size_t z = 0; z < extent.depth && !error; z++) {
         uint64_t to = slice_address(base, (struct cudaPos){0}, z);
         error = forward(
-            CALL_AS(api, OP_FILL,
+            CALL_AS(api, REQUEST_FILL,
                     .transfer = {ROWS(to, base.pitch, extent.width, extent.height), WITH(value, 1),
                                  .stream = WORD(stream), .is_async = is_async}));
     }
@@ -196,7 +196,7 @@ static int copy_2d(const char *api, const CUDA_MEMCPY2D *copy, CUstream stream, 
     uint64_t from = c.srcMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.srcHost) : c.srcDevice;
     to += c.dstY * c.dstPitch + c.dstXInBytes;
     from += c.srcY * c.srcPitch + c.srcXInBytes;
-    return forward(CALL_AS(api, OP_COPY,
+    return forward(CALL_AS(api, REQUEST_COPY,
                            .transfer = {ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
                                         FROM(from, c.srcPitch, cudaMemcpyDefault),
                                         .stream = WORD(stream), .is_async = is_async}));

@@ -8,7 +8,7 @@ static const char unknown[] = "unrecognized error code";
 cudaError_t cudaPeekAtLastError(void)
 {
     if (last_error)
-        forward(CALL(OP_ERROR_READ, NO_ARGUMENTS));
+        forward(CALL(REQUEST_ERROR_READ, NO_ARGUMENTS));
     return last_error;
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Derives the mechanical parts of the stand-in from the toolkit's preprocessed headers, on stdin.
-#   generate.sh missing|aliases|driver-errors
+#   generate.sh missing|per-thread|driver-errors
 set -eu
 export LC_ALL=C
 
@@ -16,8 +16,23 @@ missing) # Every function stops the program, unless a real definition overrides 
         'void f(void) { stop_unsupported(#f); }'
     functions | sed 's/.*/MISSING(&)/'
     ;;
-aliases) # The names used with a per-thread default stream. The device sees which are imported.
-    { functions && echo __cudaLaunchKernel; } | sed 's/.*/&_ptsz = &; &_ptds = &;/'
+per-thread) # The names that a program with a per-thread default stream calls. Each says so, and goes on.
+    echo '#include "runtime/standin.h"'
+    echo '#pragma GCC diagnostic ignored "-Wdeprecated-declarations"'
+    echo '#define PER_THREAD(f, plain, parameters, arguments) EXPORT int f parameters;' \
+        'int f parameters { per_thread_depth++; int result = (int)plain arguments;' \
+        'per_thread_depth--; return result; }'
+    tr '\n' ' ' | grep -oE '\b(cudaError_t|CUresult) +cu[A-Za-z0-9_]+_pt(sz|ds) *\([^()]*\)' |
+        sed -E 's/^[^ ]+ +//' | sort -u -t '(' -k 1,1 | awk -F '[()]' '{
+            name = $1; sub(/ +$/, "", name); arguments = ""
+            count = split($2, parameters, ",")
+            for (i = 1; i <= count; i++) {
+                sub(/ +$/, "", parameters[i]); sub(/.*[ *]/, "", parameters[i])
+                arguments = arguments (i > 1 ? ", " : "") parameters[i]
+            }
+            plain = substr(name, 1, length(name) - length("_ptsz"))
+            print "PER_THREAD(" name ", " plain ", (" $2 "), (" arguments "))"
+        }'
     ;;
 driver-errors)
     echo 'static const char *const driver_errors[ERROR_CODES] = {'

@@ -15,34 +15,34 @@ static int end_capture(const char *api, CUstream stream, CUgraph *graph)
 {
     if (graph)
         *graph = NULL;
-    return forward_for(graph, CALL_AS(api, OP_CAPTURE_END, .order = {.stream = WORD(stream)}));
+    return forward_for(graph, CALL_AS(api, REQUEST_CAPTURE_END, .order = {.stream = WORD(stream)}));
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
 {
-    return forward(CALL(OP_CAPTURE_BEGIN, .order = {.stream = WORD(stream), .mode = mode}));
+    return forward(CALL(REQUEST_CAPTURE_BEGIN, .order = {.stream = WORD(stream), .mode = mode}));
 }
 
 CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
 {
-    return forward(CALL(OP_CAPTURE_BEGIN, .order = {.stream = WORD(hStream), .mode = mode}));
+    return forward(CALL(REQUEST_CAPTURE_BEGIN, .order = {.stream = WORD(hStream), .mode = mode}));
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
 {
-    Call *call = CALL(OP_STREAM_INFO, .order = {.stream = WORD(stream)});
+    Forwarded *call = CALL(REQUEST_STREAM_INFO, .order = {.stream = WORD(stream)});
     int error = forward(call);
     return error ? error : ANSWER(pCaptureStatus, call->results[CAPTURE_STATUS]);
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags UNUSED)
 {
-    return forward_for(pGraph, CALL(OP_GRAPH_CREATE, NO_ARGUMENTS));
+    return forward_for(pGraph, CALL(REQUEST_GRAPH_CREATE, NO_ARGUMENTS));
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
 {
-    return forward_for(pGraphClone, GRAPH(OP_GRAPH_COPY, .graph = WORD(originalGraph)));
+    return forward_for(pGraphClone, GRAPH(REQUEST_GRAPH_COPY, .graph = WORD(originalGraph)));
 }
 
 /* With no array, only counts. */
@@ -52,7 +52,7 @@ static int list_nodes(const char *api, cudaGraph_t graph, NodeList which, cudaGr
     size_t capacity = nodes && count ? *count : 0;
     for (size_t i = 0; i < capacity; i++)
         nodes[i] = NULL;
-    Call *call = CALL_AS(api, OP_GRAPH_NODES, .graph = {WORD(graph), .other = which});
+    Forwarded *call = CALL_AS(api, REQUEST_GRAPH_NODES, .graph = {WORD(graph), .other = which});
     call->answer = nodes;
     call->answer_capacity = capacity * sizeof *nodes;
     int error = forward_for(count, call);
@@ -82,7 +82,7 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGrap
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType)
 {
-    Call *call = GRAPH(OP_NODE_TYPE, .node = WORD(node));
+    Forwarded *call = GRAPH(REQUEST_NODE_TYPE, .node = WORD(node));
     int error = forward(call);
     return error ? error : ANSWER(pType, call->results[0]);
 }
@@ -93,7 +93,8 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *f
 {
     int error = 0;
     for (size_t i = 0; i < numDependencies && !error; i++)
-        error = forward(GRAPH(OP_GRAPH_LINK, WORD(graph), WORD(to[i]), .other = WORD(from[i])));
+        error =
+            forward(GRAPH(REQUEST_GRAPH_LINK, WORD(graph), WORD(to[i]), .other = WORD(from[i])));
     return error;
 }
 
@@ -101,8 +102,8 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *f
 
 static int set_kernel(const char *api, void *node, const struct cudaKernelNodeParams *p)
 {
-    return launch(api, &(Launch){p->func, p->gridDim, p->blockDim, p->sharedMemBytes, node,
-                                 p->kernelParams, .extra = p->extra});
+    return launch(api, &(LaunchCall){p->func, p->gridDim, p->blockDim, p->sharedMemBytes, node,
+                                     p->kernelParams, .extra = p->extra});
 }
 
 static int set_copy(const char *api, void *node, const struct cudaMemcpy3DParms *p)
@@ -115,14 +116,14 @@ static int set_copy(const char *api, void *node, const struct cudaMemcpy3DParms 
 static int set_fill(const char *api, void *node, const struct cudaMemsetParams *p)
 {
     size_t width = p->width * p->elementSize, pitch = p->height > 1 ? p->pitch : width;
-    return forward(CALL_AS(api, OP_FILL,
+    return forward(CALL_AS(api, REQUEST_FILL,
                            .transfer = {ROWS(p->dst, pitch, width, p->height),
                                         WITH(p->value, p->elementSize), IN(node)}));
 }
 
 static int set_host(const char *api, void *node, const struct cudaHostNodeParams *p)
 {
-    return forward(CALL_AS(api, OP_HOST_FUNCTION,
+    return forward(CALL_AS(api, REQUEST_HOST_FUNCTION,
                            .host = {WORD(p->fn), WORD(p->userData), WORD(node), false}));
 }
 
@@ -131,7 +132,7 @@ static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
 {
     if (count && !dependencies)
         return REFUSE_AS(api, REFUSE_NULL);
-    Call *call = CALL_AS(api, OP_GRAPH_ADD, .graph = {.graph = WORD(graph)});
+    Forwarded *call = CALL_AS(api, REQUEST_GRAPH_ADD, .graph = {.graph = WORD(graph)});
     call->payload = dependencies;
     call->payload_size = count * sizeof *dependencies;
     return forward_for(node, call);
@@ -154,7 +155,8 @@ static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
     cudaError_t cudaGraphExec##Kind##NodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,  \
                                                    const struct Parameters *p)                   \
     {                                                                                            \
-        Call *find = GRAPH(OP_GRAPH_FIND, WORD(graph), WORD(node), .is_executable = true);       \
+        Forwarded *find =                                                                        \
+            GRAPH(REQUEST_GRAPH_FIND, WORD(graph), WORD(node), .is_executable = true);           \
         int error = p ? forward_for(&node, find) : REFUSE(REFUSE_NULL);                          \
         return error ? error : set(__func__, node, p);                                           \
     }
@@ -178,8 +180,8 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t gr
     int error = add_node(__func__, pGraphNode, graph, pDependencies, numDependencies);
     if (error)
         return error;
-    return forward(
-        CALL(OP_COPY, .transfer = {BYTES(dst, count), FROM(src, count, kind), IN(*pGraphNode)}));
+    return forward(CALL(REQUEST_COPY,
+                        .transfer = {BYTES(dst, count), FROM(src, count, kind), IN(*pGraphNode)}));
 }
 
 /* ---- Executable graphs ---- */
@@ -187,13 +189,13 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t gr
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
                                  unsigned long long flags UNUSED)
 {
-    return forward_for(pGraphExec, GRAPH(OP_GRAPH_COPY, WORD(graph), .is_executable = true));
+    return forward_for(pGraphExec, GRAPH(REQUEST_GRAPH_COPY, WORD(graph), .is_executable = true));
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
                                 cudaGraphExecUpdateResultInfo *resultInfo)
 {
-    int error = forward(GRAPH(OP_GRAPH_UPDATE, WORD(hGraphExec), .other = WORD(hGraph)));
+    int error = forward(GRAPH(REQUEST_GRAPH_UPDATE, WORD(hGraphExec), .other = WORD(hGraph)));
     if (resultInfo)
         *resultInfo = (cudaGraphExecUpdateResultInfo){
             .result = error ? cudaGraphExecUpdateErrorTopologyChanged : cudaGraphExecUpdateSuccess};
@@ -210,11 +212,11 @@ TWINS(cudaStreamEndCapture, cuStreamEndCapture, (CUstream stream, CUgraph *graph
       end_capture(__func__, stream, graph))
 TWINS(cudaGraphInstantiateWithFlags, cuGraphInstantiateWithFlags,
       (CUgraphExec *executable, CUgraph graph, unsigned long long flags UNUSED),
-      forward_for(executable, GRAPH(OP_GRAPH_COPY, WORD(graph), .is_executable = true)))
+      forward_for(executable, GRAPH(REQUEST_GRAPH_COPY, WORD(graph), .is_executable = true)))
 TWINS(cudaGraphLaunch, cuGraphLaunch, (CUgraphExec graph, CUstream stream),
-      forward(GRAPH(OP_GRAPH_LAUNCH, WORD(graph), .other = WORD(stream))))
+      forward(GRAPH(REQUEST_GRAPH_LAUNCH, WORD(graph), .other = WORD(stream))))
 TWINS(cudaGraphDestroy, cuGraphDestroy, (CUgraph graph),
-      forward(GRAPH(OP_GRAPH_DESTROY, .graph = WORD(graph))))
+      forward(GRAPH(REQUEST_GRAPH_DESTROY, .graph = WORD(graph))))
 TWINS(cudaGraphExecDestroy, cuGraphExecDestroy, (CUgraphExec graph),
-      forward(GRAPH(OP_GRAPH_DESTROY, WORD(graph), .is_executable = true)))
+      forward(GRAPH(REQUEST_GRAPH_DESTROY, WORD(graph), .is_executable = true)))
 // clang-format on

@@ -54,7 +54,7 @@ static void *remember(void *memory, size_t size)
 static void forget(const void *memory)
 {
     if (is_cuda_address(memory))
-        forward(CALL_AS("free", OP_HOST_FREE, .memory = {.address = WORD(memory)}));
+        forward(CALL_AS("free", REQUEST_HOST_FREE, .memory = {.address = WORD(memory)}));
     lock();
     if (slot_of(memory)->start == WORD(memory))
         *slot_of(memory) = (HeapBlock){0};

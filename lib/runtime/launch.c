@@ -18,9 +18,9 @@ static void pack_extra(void **extra, char *packed, size_t *size)
         memcpy(packed, buffer, *size);
 }
 
-int launch(const char *api, const Launch *launch)
+int launch(const char *api, const LaunchCall *launch)
 {
-    Kernel *kernel;
+    KernelEntry *kernel;
     int error = find_kernel(api, launch->kernel, &kernel);
     if (error)
         return error;
@@ -36,13 +36,14 @@ int launch(const char *api, const Launch *launch)
     if (!launch->arguments && launch->extra)
         pack_extra(launch->extra, packed, &size);
 
-    Call *call = CALL_AS(api, OP_LAUNCH,
-                         .launch = {.kernel = kernel->handle,
-                                    .shared = launch->shared,
-                                    .stream = WORD(launch->stream),
-                                    .is_cooperative = launch->is_cooperative,
-                                    .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
-                                    .block = {launch->block.x, launch->block.y, launch->block.z}});
+    Forwarded *call =
+        CALL_AS(api, REQUEST_LAUNCH,
+                .launch = {.kernel = kernel->handle,
+                           .shared = launch->shared,
+                           .stream = WORD(launch->stream),
+                           .is_cooperative = launch->is_cooperative,
+                           .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
+                           .block = {launch->block.x, launch->block.y, launch->block.z}});
     call->payload = packed;
     call->payload_size = size;
     call->frames = launch->frames;
@@ -57,10 +58,11 @@ EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *s
 EXPORT cudaError_t __cudaGetKernel(const void **kernel, const void *function);
 EXPORT cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                       size_t shared, cudaStream_t stream);
+EXPORT __typeof__(__cudaLaunchKernel) __cudaLaunchKernel_ptsz;
 
 /* The stub has the line of the kernel's definition, so the launch's own is taken at the push. */
 typedef struct {
-    Launch launch;
+    LaunchCall launch;
     uint32_t frames[MAX_FRAMES];
 } Configuration;
 
@@ -74,10 +76,11 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, void 
     if (pushed_count == MAX_NESTED_LAUNCHES)
         stop_unsupported("launches nested in arguments this deeply");
     Configuration *top = &pushed[pushed_count++];
-    top->launch = (Launch){.grid = grid, .block = block, .shared = shared, .stream = stream};
-    channel_lock();
-    capture_frames(top->frames, 0);
-    channel_unlock();
+    top->launch = (LaunchCall){.grid = grid, .block = block, .shared = shared, .stream = stream};
+    memset(top->frames, 0, sizeof top->frames);
+    top->frames[0] = frame_of_return(__builtin_return_address(0));
+    if (!posting_knows_site(top->frames[0]))
+        capture_frames(top->frames, 0);
     return 0;
 }
 
@@ -105,7 +108,14 @@ cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void *
     const uint32_t *frames = popped ? popped->frames : NULL;
     popped = NULL;
     return launch(frames ? "<<<>>>" : "cudaLaunchKernel",
-                  &(Launch){kernel, grid, block, shared, stream, arguments, .frames = frames});
+                  &(LaunchCall){kernel, grid, block, shared, stream, arguments, .frames = frames});
+}
+
+cudaError_t __cudaLaunchKernel_ptsz(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                    size_t shared, cudaStream_t stream)
+{
+    return __cudaLaunchKernel(kernel, grid, block, arguments, shared,
+                              stream ? stream : cudaStreamPerThread);
 }
 
 cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
@@ -117,8 +127,8 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
 cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
                                         size_t sharedMem, cudaStream_t stream)
 {
-    return launch(__func__, &(Launch){func, gridDim, blockDim, sharedMem, stream, args,
-                                      .is_cooperative = true});
+    return launch(__func__, &(LaunchCall){func, gridDim, blockDim, sharedMem, stream, args,
+                                          .is_cooperative = true});
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)
@@ -134,8 +144,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
             stop_unsupported("a launch with thread block clusters");
     }
     return launch(__func__,
-                  &(Launch){func, config->gridDim, config->blockDim, config->dynamicSmemBytes,
-                            config->stream, args, .is_cooperative = is_cooperative});
+                  &(LaunchCall){func, config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                                config->stream, args, .is_cooperative = is_cooperative});
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
@@ -144,8 +154,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         void **extra)
 {
     dim3 grid = {gridDimX, gridDimY, gridDimZ}, block = {blockDimX, blockDimY, blockDimZ};
-    return launch(__func__,
-                  &(Launch){f, grid, block, sharedMemBytes, hStream, kernelParams, .extra = extra});
+    return launch(__func__, &(LaunchCall){f, grid, block, sharedMemBytes, hStream, kernelParams,
+                                          .extra = extra});
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
@@ -154,20 +164,20 @@ CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gri
                                    void **kernelParams)
 {
     dim3 grid = {gridDimX, gridDimY, gridDimZ}, block = {blockDimX, blockDimY, blockDimZ};
-    return launch(__func__, &(Launch){f, grid, block, sharedMemBytes, hStream, kernelParams,
-                                      .is_cooperative = true});
+    return launch(__func__, &(LaunchCall){f, grid, block, sharedMemBytes, hStream, kernelParams,
+                                          .is_cooperative = true});
 }
 
 /* ---- Attributes and occupancy ---- */
 
-static int ask(const char *api, Operation operation, const void *key, int threads, size_t shared,
+static int ask(const char *api, RequestKind kind, const void *key, int threads, size_t shared,
                uint64_t info[RESULT_COUNT])
 {
-    Kernel *kernel;
+    KernelEntry *kernel;
     int error = info ? find_kernel(api, key, &kernel) : REFUSE_AS(api, REFUSE_NULL);
     if (error)
         return error;
-    Call *call = CALL_AS(api, operation, .launch = {kernel->handle, shared, .block = {threads}});
+    Forwarded *call = CALL_AS(api, kind, .launch = {kernel->handle, shared, .block = {threads}});
     error = forward(call);
     memcpy(info, call->results, sizeof call->results);
     return error;
@@ -176,7 +186,7 @@ static int ask(const char *api, Operation operation, const void *key, int thread
 static int get_attributes(const char *api, struct cudaFuncAttributes *attributes, const void *key)
 {
     uint64_t info[RESULT_COUNT];
-    int error = ask(api, OP_KERNEL_INFO, key, 0, 0, attributes ? info : NULL);
+    int error = ask(api, REQUEST_KERNEL_INFO, key, 0, 0, attributes ? info : NULL);
     if (!error)
         *attributes = (struct cudaFuncAttributes){
             .sharedSizeBytes = info[INFO_SHARED],
@@ -222,7 +232,8 @@ static int set_attribute(const char *api, const void *key, int attribute, int va
         (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
          (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared)))
         return REFUSE_AS(api, REFUSE_VALUE);
-    return ask(api, is_size ? OP_SET_SHARED_SIZE : OP_KERNEL_INFO, key, 0, (size_t)value, info);
+    return ask(api, is_size ? REQUEST_SET_SHARED_SIZE : REQUEST_KERNEL_INFO, key, 0, (size_t)value,
+               info);
 }
 
 cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value)
@@ -240,7 +251,7 @@ static int count_blocks(const char *api, int *blocks, const void *key, int threa
     uint64_t info[RESULT_COUNT];
     if (threads <= 0)
         return REFUSE_AS(api, REFUSE_VALUE);
-    int error = ask(api, OP_KERNEL_INFO, key, threads, shared, blocks ? info : NULL);
+    int error = ask(api, REQUEST_KERNEL_INFO, key, threads, shared, blocks ? info : NULL);
     if (!error)
         *blocks = (int)info[INFO_BLOCKS];
     return error;

@@ -98,7 +98,7 @@ CUresult cuModuleLoad(CUmodule *module, const char *path)
 
 CUresult cuModuleUnload(CUmodule module)
 {
-    return forward(CALL(OP_UNLOAD, .handle = WORD(module)));
+    return forward(CALL(REQUEST_UNLOAD, .handle = WORD(module)));
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
@@ -132,7 +132,7 @@ CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, LIBRARY_OPT
 
 CUresult cuLibraryUnload(CUlibrary library)
 {
-    return forward(CALL(OP_UNLOAD, .handle = WORD(library)));
+    return forward(CALL(REQUEST_UNLOAD, .handle = WORD(library)));
 }
 
 CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name)

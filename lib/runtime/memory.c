@@ -1,9 +1,9 @@
 /* Allocating and freeing every kind of memory, and asking what a pointer points to. */
 #include "runtime/standin.h"
 
-#define ALLOCATE(out, ...) forward_for(out, CALL(OP_ALLOCATE, .memory = {__VA_ARGS__}))
+#define ALLOCATE(out, ...) forward_for(out, CALL(REQUEST_ALLOCATE, .memory = {__VA_ARGS__}))
 #define FREE(kind, pointer, ...) \
-    forward(CALL(OP_FREE, .memory = {kind, .address = WORD(pointer), __VA_ARGS__}))
+    forward(CALL(REQUEST_FREE, .memory = {kind, .address = WORD(pointer), __VA_ARGS__}))
 
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
@@ -33,7 +33,8 @@ static int allocate_rows(const char *api, void *out, size_t *pitch, size_t width
     size_t size;
     if (*pitch < width || __builtin_mul_overflow(*pitch, rows, &size))
         size = SIZE_MAX;
-    return forward_for(out, CALL_AS(api, OP_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = size}));
+    return forward_for(out,
+                       CALL_AS(api, REQUEST_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = size}));
 }
 
 cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)
@@ -139,7 +140,7 @@ CUresult cuMemHostUnregister(void *p)
 /* ---- Questions ---- */
 
 /* Gives two results of a call, to those of the outputs that exist. */
-static int ask_for_pair(Call *call, int first, void *first_out, size_t *second_out)
+static int ask_for_pair(Forwarded *call, int first, void *first_out, size_t *second_out)
 {
     int error = forward(call);
     if (!error && first_out)
@@ -151,16 +152,17 @@ static int ask_for_pair(Call *call, int first, void *first_out, size_t *second_o
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
-    return ask_for_pair(CALL(OP_MEMORY_INFO, NO_ARGUMENTS), 0, free, total);
+    return ask_for_pair(CALL(REQUEST_MEMORY_INFO, NO_ARGUMENTS), 0, free, total);
 }
 
 CUresult cuMemGetInfo(size_t *free, size_t *total)
 {
-    return ask_for_pair(CALL(OP_MEMORY_INFO, NO_ARGUMENTS), 0, free, total);
+    return ask_for_pair(CALL(REQUEST_MEMORY_INFO, NO_ARGUMENTS), 0, free, total);
 }
 
 /* Fails unless the memory is like that of the allocator, if one is given. */
-#define LOCATE(allocator, pointer) CALL(OP_LOCATE, .memory = {allocator, .address = WORD(pointer)})
+#define LOCATE(allocator, pointer) \
+    CALL(REQUEST_LOCATE, .memory = {allocator, .address = WORD(pointer)})
 enum { LOCATED_ALLOCATOR, LOCATED_ADDRESS, LOCATED_BASE, LOCATED_SIZE, LOCATED_FLAGS };
 
 CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)
@@ -180,7 +182,7 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned Flags U
 
 cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
 {
-    Call *call = LOCATE(ALLOCATOR_PINNED, pHost);
+    Forwarded *call = LOCATE(ALLOCATOR_PINNED, pHost);
     int error = forward(call);
     return error ? error : ANSWER(pFlags, call->results[LOCATED_FLAGS] | cudaHostAllocMapped);
 }
@@ -192,7 +194,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
         [ALLOCATOR_PINNED] = cudaMemoryTypeHost,       [ALLOCATOR_MANAGED] = cudaMemoryTypeManaged,
         [ALLOCATOR_REGISTERED] = cudaMemoryTypeHost,
     };
-    Call *call = LOCATE(ALLOCATOR_NONE, ptr);
+    Forwarded *call = LOCATE(ALLOCATOR_NONE, ptr);
     int error = forward(call);
     if (error)
         return error;

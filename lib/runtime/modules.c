@@ -13,7 +13,7 @@ typedef struct Entry {
     const void *key;
     uint64_t module;
     const char *name;
-    Kernel *kernel;
+    KernelEntry *kernel;
 } Entry;
 
 static Entry *_Atomic kernels, *_Atomic variables;
@@ -28,10 +28,10 @@ void *checked(void *memory)
 static Entry *add_entry(Entry *_Atomic *list, const void *key, uint64_t module, const char *name)
 {
     Entry *entry = checked(malloc(sizeof *entry));
-    channel_lock();
+    standin_lock();
     *entry = (Entry){*list, key ? key : entry, module, name, NULL};
     *list = entry;
-    channel_unlock();
+    standin_unlock();
     return entry;
 }
 
@@ -42,20 +42,20 @@ static Entry *find_entry(Entry *list, const void *key)
     return list;
 }
 
-static Call lookup(const char *api, Operation operation, uint64_t module, const char *name)
+static Forwarded lookup(const char *api, RequestKind kind, uint64_t module, const char *name)
 {
-    return (Call){.name = api,
-                  .operation = operation,
-                  .arguments.handle = module,
-                  .payload = name,
-                  .payload_size = strlen(name)};
+    return (Forwarded){.name = api,
+                       .kind = kind,
+                       .arguments.handle = module,
+                       .payload = name,
+                       .payload_size = strlen(name)};
 }
 
-static int ask_for_kernel(const char *api, uint64_t module, const char *name, Kernel **found)
+static int ask_for_kernel(const char *api, uint64_t module, const char *name, KernelEntry **found)
 {
     size_t capacity = MAX_PARAM_BYTES * sizeof(Parameter);
-    Kernel *kernel = checked(malloc(sizeof *kernel + capacity));
-    Call call = lookup(api, OP_FIND_KERNEL, module, name);
+    KernelEntry *kernel = checked(malloc(sizeof *kernel + capacity));
+    Forwarded call = lookup(api, REQUEST_FIND_KERNEL, module, name);
     call.answer = kernel->parameters;
     call.answer_capacity = capacity;
     int error = forward(&call);
@@ -70,22 +70,22 @@ static int ask_for_kernel(const char *api, uint64_t module, const char *name, Ke
     return 0;
 }
 
-int find_kernel(const char *api, const void *key, Kernel **kernel)
+int find_kernel(const char *api, const void *key, KernelEntry **kernel)
 {
     Entry *entry = find_entry(kernels, key);
     if (!entry)
         return REFUSE_AS(api, REFUSE_KERNEL);
-    channel_lock();
+    standin_lock();
     int error = entry->kernel ? 0 : ask_for_kernel(api, entry->module, entry->name, &entry->kernel);
     *kernel = entry->kernel;
-    channel_unlock();
+    standin_unlock();
     return error;
 }
 
 int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
                   size_t *size)
 {
-    Call call = lookup(api, OP_FIND_VARIABLE, module, name);
+    Forwarded call = lookup(api, REQUEST_FIND_VARIABLE, module, name);
     int error = forward(&call);
     if (!error && address)
         *address = call.results[0];
@@ -104,7 +104,7 @@ int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *
 
 int load_module(const char *api, void *module, const void *const *images, bool is_built_in)
 {
-    Call *call = CALL_AS(api, OP_LOAD, .module = {is_built_in});
+    Forwarded *call = CALL_AS(api, REQUEST_LOAD, .module = {is_built_in});
     char *payload = NULL;
     FILE *stream = checked(open_memstream(&payload, &call->payload_size));
     for (; *images; images++) {
@@ -195,7 +195,7 @@ int name_kernel(const char *api, void **key, uint64_t module, const char *name)
 {
     if (!key || !name)
         return REFUSE_AS(api, REFUSE_NULL);
-    Kernel *kernel;
+    KernelEntry *kernel;
     int error = ask_for_kernel(api, module, name, &kernel);
     if (!error) {
         Entry *entry = *key = add_entry(&kernels, NULL, module, NULL);

@@ -196,8 +196,8 @@ static int set_limit(const char *api, unsigned limit, size_t value)
     if (limit > cudaLimitPersistingL2CacheSize ||
         (limit == cudaLimitStackSize && value > LARGEST_STACK))
         return REFUSE_AS(api, REFUSE_UNAVAILABLE);
-    Operation operation = limit == cudaLimitMallocHeapSize ? OP_SET_HEAP_LIMIT : OP_NOTHING;
-    int error = forward(CALL_AS(api, operation, .memory = {.size = value}));
+    RequestKind kind = limit == cudaLimitMallocHeapSize ? REQUEST_SET_HEAP_LIMIT : REQUEST_NOTHING;
+    int error = forward(CALL_AS(api, kind, .memory = {.size = value}));
     if (!error)
         limits[limit] = value;
     return error;

@@ -1,13 +1,21 @@
-/* What the stand-in and the device say to each other over a stream socket. The stand-in sends a
- * Request and its payload. The device sends any number of Notices, which the stand-in obeys, and
- * last a NOTICE_REPLY. Pageable memory travels through a window that both have mapped. */
+/* What the stand-in and the device say to each other.
+ *
+ * A process starts with one socket, its door. It knocks there for each channel that it needs, and
+ * gets two bytes back, with the descriptors of a window and of the channel's socket. A thread has a
+ * channel to itself for one call. It sends a ClientRequest and its payload. The device sends any
+ * number of Notices, which the thread obeys, and last a NOTICE_REPLY. Pageable memory travels
+ * through the window, which both have mapped. Launches may skip all this: see Ring. */
 #ifndef WARPSCHOOL_RUNTIME_PROTOCOL_H
 #define WARPSCHOOL_RUNTIME_PROTOCOL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
-    DEVICE_FD = 3,
+    DEVICE_FD = 3, /* the door */
+    KNOCK = 'k',
+    MAX_CHANNELS = 512,
+    RING_SLOTS = 512,
     WINDOW_SIZE = 1 << 20,
     MAX_PAYLOAD = 64 << 20,
     MAX_FRAMES = 48,
@@ -20,60 +28,63 @@ enum {
 
 /* Each line gives the member of Arguments that is used, any <payload>, and -> the results. */
 typedef enum {
-    OP_HELLO,       /* -> bytes of device memory, GpuId */
-    OP_DONE,        /* ends a notice that says so */
-    OP_SIGNAL,      /* signal -> whether to step over the instruction; or the program is stopped */
-    OP_EXCHANGE,    /* <message> -> <answer> */
-    OP_UNSUPPORTED, /* the program is stopped */
-    OP_HOST_FREE,   /* memory: the C library was asked to free CUDA's; the program is stopped */
-    OP_ERROR_READ,  /* the program has asked for the last error, and there was one */
-    OP_REFUSE,      /* refuse: the stand-in has found the call wrong */
-    OP_NOTHING,     /* fails only after a fault */
-    OP_RESET,
-    OP_SET_HEAP_LIMIT, /* memory.size */
+    REQUEST_HELLO,  /* -> bytes of device memory, GpuId */
+    REQUEST_HELP,   /* handle: the thread is this Helper from now on; there is no reply */
+    REQUEST_DONE,   /* answers a notice that wants it */
+    REQUEST_SIGNAL, /* signal -> whether to step over the instruction; or the program is stopped */
+    REQUEST_EXCHANGE,    /* <message> -> <answer> */
+    REQUEST_UNSUPPORTED, /* the program is stopped */
+    REQUEST_HOST_FREE,  /* memory: the C library was asked to free CUDA's; the program is stopped */
+    REQUEST_ERROR_READ, /* the program has asked for the last error, and there was one */
+    REQUEST_REFUSE,     /* refuse: the stand-in has found the call wrong */
+    REQUEST_NOTHING,    /* fails only after a fault */
+    REQUEST_RESET,
+    REQUEST_SET_HEAP_LIMIT, /* memory.size */
 
-    OP_ALLOCATE,    /* memory -> address */
-    OP_FREE,        /* memory */
-    OP_MEMORY_INFO, /* -> free bytes, all bytes */
-    OP_LOCATE,      /* memory -> Allocator, device address, base, size, flags */
-    OP_COPY,        /* transfer */
-    OP_FILL,        /* transfer */
+    REQUEST_ALLOCATE,    /* memory -> address */
+    REQUEST_FREE,        /* memory */
+    REQUEST_MEMORY_INFO, /* -> free bytes, all bytes */
+    REQUEST_LOCATE,      /* memory -> Allocator, device address, base, size, flags */
+    REQUEST_COPY,        /* transfer */
+    REQUEST_FILL,        /* transfer */
 
-    OP_LOAD,            /* module, <images, each after its size as a uint64_t> -> module */
-    OP_UNLOAD,          /* handle */
-    OP_FIND_KERNEL,     /* handle, <name> -> kernel, <a Parameter each> */
-    OP_FIND_VARIABLE,   /* handle, <name> -> address, size */
-    OP_KERNEL_INFO,     /* launch -> KernelInfo */
-    OP_SET_SHARED_SIZE, /* launch */
-    OP_LAUNCH,          /* launch, <parameters> */
+    REQUEST_LOAD,            /* module, <images, each after its size as a uint64_t> -> module */
+    REQUEST_UNLOAD,          /* handle */
+    REQUEST_FIND_KERNEL,     /* handle, <name> -> kernel, <a Parameter each> */
+    REQUEST_FIND_VARIABLE,   /* handle, <name> -> address, size */
+    REQUEST_KERNEL_INFO,     /* launch -> KernelInfo */
+    REQUEST_SET_SHARED_SIZE, /* launch */
+    REQUEST_LAUNCH, /* launch, <parameters> -> a permit or 0, whether frames[0] is enough */
 
-    OP_STREAM_CREATE,      /* create -> stream */
-    OP_STREAM_DESTROY,     /* order */
-    OP_STREAM_INFO,        /* order -> flags, priority, cudaStreamCaptureStatus */
-    OP_STREAM_SYNCHRONIZE, /* order */
-    OP_STREAM_WAIT,        /* order */
-    OP_DEVICE_SYNCHRONIZE,
-    OP_HOST_FUNCTION,     /* host */
-    OP_EVENT_CREATE,      /* create -> event */
-    OP_EVENT_DESTROY,     /* order */
-    OP_EVENT_RECORD,      /* order */
-    OP_EVENT_SYNCHRONIZE, /* order */
-    OP_EVENT_ELAPSED,     /* order -> nanoseconds */
+    REQUEST_STREAM_CREATE,      /* create -> stream */
+    REQUEST_STREAM_DESTROY,     /* order */
+    REQUEST_STREAM_INFO,        /* order -> flags, priority, cudaStreamCaptureStatus */
+    REQUEST_STREAM_SYNCHRONIZE, /* order */
+    REQUEST_STREAM_QUERY,       /* order */
+    REQUEST_STREAM_WAIT,        /* order */
+    REQUEST_DEVICE_SYNCHRONIZE,
+    REQUEST_HOST_FUNCTION,     /* host */
+    REQUEST_EVENT_CREATE,      /* create -> event */
+    REQUEST_EVENT_DESTROY,     /* order */
+    REQUEST_EVENT_RECORD,      /* order */
+    REQUEST_EVENT_SYNCHRONIZE, /* order */
+    REQUEST_EVENT_QUERY,       /* order */
+    REQUEST_EVENT_ELAPSED,     /* order -> nanoseconds */
 
-    OP_CAPTURE_BEGIN, /* order */
-    OP_CAPTURE_END,   /* order -> graph */
-    OP_GRAPH_CREATE,  /* -> graph */
-    OP_GRAPH_DESTROY, /* graph */
-    OP_GRAPH_ADD,     /* graph, <the nodes that it follows> -> an empty node */
-    OP_GRAPH_LINK,    /* graph: node follows other */
-    OP_GRAPH_NODES,   /* graph: other is a NodeList -> count, <nodes> */
-    OP_NODE_TYPE,     /* graph -> cudaGraphNodeType */
-    OP_GRAPH_COPY,    /* graph -> a clone, or an executable graph */
-    OP_GRAPH_FIND,    /* graph -> the copy of node in it */
-    OP_GRAPH_UPDATE,  /* graph: takes the work of other */
-    OP_GRAPH_LAUNCH,  /* graph: other is the stream */
-    OP_COUNT,
-} Operation;
+    REQUEST_CAPTURE_BEGIN, /* order */
+    REQUEST_CAPTURE_END,   /* order -> graph */
+    REQUEST_GRAPH_CREATE,  /* -> graph */
+    REQUEST_GRAPH_DESTROY, /* graph */
+    REQUEST_GRAPH_ADD,     /* graph, <the nodes that it follows> -> an empty node */
+    REQUEST_GRAPH_LINK,    /* graph: node follows other */
+    REQUEST_GRAPH_NODES,   /* graph: other is a NodeList -> count, <nodes> */
+    REQUEST_NODE_TYPE,     /* graph -> cudaGraphNodeType */
+    REQUEST_GRAPH_COPY,    /* graph -> a clone, or an executable graph */
+    REQUEST_GRAPH_FIND,    /* graph -> the copy of node in it */
+    REQUEST_GRAPH_UPDATE,  /* graph: takes the work of other */
+    REQUEST_GRAPH_LAUNCH,  /* graph: other is the stream */
+    REQUEST_KINDS,
+} RequestKind;
 
 typedef enum {
     ALLOCATOR_NONE,
@@ -102,6 +113,9 @@ typedef enum {
     REFUSE_TEXTURE_ALIGNMENT,
     REFUSALS,
 } Refusal;
+
+/* The stand-in's own threads. The second obeys notices while the program's are all elsewhere. */
+typedef enum { HELPER_OF_HOST_FUNCTIONS, HELPER_OF_MEMORY, HELPERS } Helper;
 
 typedef enum { NODES_ALL, NODES_ROOT, NODES_BEFORE_EDGES, NODES_AFTER_EDGES } NodeList;
 
@@ -151,24 +165,33 @@ typedef union {
 } Arguments;
 
 typedef struct {
-    uint32_t operation;
+    uint32_t kind; /* a RequestKind */
     uint32_t payload_size;
-    uint64_t thread; /* numbered from 1 */
-    char name[48];   /* of the API function */
+    uint64_t thread;        /* numbered from 1 */
+    uint32_t gpu;           /* the thread's current one */
+    uint32_t is_per_thread; /* stream 0 is the thread's own default stream */
+    uint64_t host_time;     /* the host's own work so far, in nanoseconds; 0 if unknown */
+    char name[48];          /* of the API function */
     Arguments arguments;
     uint32_t frames[MAX_FRAMES]; /* addresses in the executable file, innermost first, up to a 0 */
-} Request;
+} ClientRequest;
+
+static inline bool names_driver_call(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] != 'd';
+}
 
 typedef enum {
-    NOTICE_REPLY,    /* error, values, <payload> */
-    NOTICE_WINDOW,   /* comes with the window's descriptor */
-    NOTICE_MAP,      /* address, size; comes with a descriptor */
-    NOTICE_UNMAP,    /* address, size */
-    NOTICE_PROTECT,  /* address, size, protection */
-    NOTICE_READ,     /* address, width, rows, pitch: packs them into the window; OP_DONE */
-    NOTICE_WRITE,    /* the same, out of the window; OP_DONE */
-    NOTICE_PRINT,    /* size, is_error: the window's text; OP_DONE */
-    NOTICE_CALLBACK, /* function, data, stream, takes_status; OP_DONE */
+    NOTICE_REPLY,   /* error, values, host_time, <payload> */
+    NOTICE_RING,    /* comes with its descriptor */
+    NOTICE_MAP,     /* address, size; comes with a descriptor */
+    NOTICE_UNMAP,   /* address, size */
+    NOTICE_PROTECT, /* address, size, protection */
+    NOTICE_READ,    /* address, width, rows, pitch: packs them into the window */
+    NOTICE_WRITE,   /* the same, out of the window */
+    NOTICE_PRINT,   /* is_error, <text> */
+    NOTICE_START_HELPERS,
+    NOTICE_CALLBACK, /* function, data, stream, takes_status */
     NOTICE_STOP,     /* flushes the program's output and exits */
 } NoticeKind;
 
@@ -176,7 +199,22 @@ typedef struct {
     uint32_t kind;
     int32_t error;
     uint64_t payload_size;
+    uint64_t wants_done;
+    uint64_t host_time; /* on the modelled timeline, in nanoseconds */
     uint64_t values[RESULT_COUNT];
 } Notice;
+
+typedef struct {
+    ClientRequest request;
+    uint8_t payload[512];
+} Posting;
+
+/* Shared memory, in which the stand-in may post a launch that is like one which got the current
+ * permit. It is known to succeed, so there is no reply. */
+typedef struct {
+    _Atomic uint64_t permit;
+    _Atomic uint32_t written, read;
+    Posting postings[RING_SLOTS];
+} Ring;
 
 #endif

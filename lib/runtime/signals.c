@@ -52,7 +52,8 @@ static void on_signal(int number, siginfo_t *info, void *interrupted)
     capture_frames(frames, PROGRAM_COUNTER(context));
     uint64_t address = number == SIGSEGV && info->si_code > 0 ? WORD(info->si_addr) : 0;
     bool can_step = CAN_STEP && open_page_count < MAX_OPEN_PAGES;
-    Call *call = CALL(OP_SIGNAL, .signal = {number, address, IS_WRITE(context), can_step});
+    Forwarded *call =
+        CALL(REQUEST_SIGNAL, .signal = {number, address, IS_WRITE(context), can_step});
     call->frames = frames;
     forward(call);
     if (call->results[0]) {
@@ -71,10 +72,17 @@ void signals_deliver_postponed(void)
     }
 }
 
+static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXCPU};
+
+void signals_let_through(sigset_t *blocked)
+{
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sigdelset(blocked, numbers[i]);
+}
+
 void signals_install(void)
 {
     static char stack[SIGNAL_STACK_SIZE]; /* so that runaway recursion has a line too */
-    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXCPU};
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     struct sigaction action = {.sa_sigaction = on_signal,

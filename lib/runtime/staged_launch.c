@@ -7,7 +7,7 @@
 
 static int stage(const char *api, CUfunction function, Staged **staged)
 {
-    Kernel *kernel;
+    KernelEntry *kernel;
     int error = find_kernel(api, function, &kernel);
     if (error)
         return error;
@@ -40,7 +40,7 @@ static int launch_staged(const char *api, CUfunction function, int width, int he
                      CU_LAUNCH_PARAM_BUFFER_SIZE, &staged->parameter_size, CU_LAUNCH_PARAM_END};
     return launch(
         api,
-        &(Launch){
+        &(LaunchCall){
             function, {width, height, 1}, staged->block, staged->shared, stream, .extra = extra});
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/protocol.h"
 #include "sim/sim.h"
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,7 +25,7 @@
 
 typedef struct {
     const char *name; /* "cuda..." in the runtime API, "cu..." in the driver's */
-    Operation operation;
+    RequestKind kind;
     Arguments arguments;
     const void *payload;
     size_t payload_size;
@@ -34,19 +35,19 @@ typedef struct {
     /* Set by forward. */
     size_t answer_size;
     uint64_t results[RESULT_COUNT];
-} Call;
+} Forwarded;
 
 /* Returns the error, having noted it for cudaGetLastError. The two APIs share their codes. */
-int forward(Call *call);
+int forward(Forwarded *call);
 
 /* Also stores the first result, a size or a pointer or a handle, in *out, which must exist. */
-int forward_for(void *out, Call *call);
+int forward_for(void *out, Forwarded *call);
 
 #define CALL_AS(api, op, ...) \
-    (&(Call){.name = (api), .operation = (op), .arguments = {__VA_ARGS__}})
+    (&(Forwarded){.name = (api), .kind = (op), .arguments = {__VA_ARGS__}})
 #define CALL(op, ...) CALL_AS(__func__, op, __VA_ARGS__)
 #define NO_ARGUMENTS .handle = 0
-#define REFUSE_AS(api, reason) forward(CALL_AS(api, OP_REFUSE, .refuse = {reason}))
+#define REFUSE_AS(api, reason) forward(CALL_AS(api, REQUEST_REFUSE, .refuse = {reason}))
 #define REFUSE(reason) REFUSE_AS(__func__, reason)
 
 /* Defines a call that the two APIs have in the same form. */
@@ -61,29 +62,50 @@ int forward_for(void *out, Call *call);
     }
 
 /* For a hint that changes nothing on the simulator. */
-#define ACCEPT() forward(CALL(OP_NOTHING, NO_ARGUMENTS))
+#define ACCEPT() forward(CALL(REQUEST_NOTHING, NO_ARGUMENTS))
 
 /* Stores a value that the stand-in knows itself. */
 #define ANSWER(out, value) ((out) ? (*(out) = (value), 0) : REFUSE(REFUSE_NULL))
 
 _Noreturn void stop_unsupported(const char *name);
 
+size_t device_memory_size(void);
+const Gpu *device_gpu(void);
+
+/* Whether this thread is in the stand-in, and perhaps in the middle of a message. */
+bool channel_is_busy(void);
+void channel_enter(void);
+void channel_leave(void);
+
+/* For the stand-in's own tables. It is recursive. */
+void standin_lock(void);
+void standin_unlock(void);
+
+extern _Thread_local cudaError_t last_error;
+extern _Thread_local int per_thread_depth; /* of calls by their _ptsz and _ptds names */
+
+/* ---- frames.c ---- */
+
 /* Only frames in the program count: the executable, or the library that has its device code. */
 void find_program(const void *address_in_it);
 void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at);
-const Gpu *device_gpu(void);
-size_t device_memory_size(void);
+uint32_t frame_of_return(const void *return_address); /* 0 outside the program */
 
-/* The lock is recursive. While it is held, the channel may be in the middle of a message. */
-void channel_lock(void);
-void channel_unlock(void);
-bool channel_is_busy(void);
+/* ---- posting.c ---- */
 
-extern _Thread_local cudaError_t last_error;
+void posting_begin(Ring *shared);
+
+/* Whether a launch from this frame needs no other frames. */
+bool posting_knows_site(uint32_t frame);
+
+/* Posts the launch, if it has a permit. */
+bool posting_try(const ClientRequest *request, const void *payload);
+void posting_note_reply(const ClientRequest *request, const uint64_t results[RESULT_COUNT]);
 
 /* ---- signals.c ---- */
 
 void signals_install(void);
+void signals_let_through(sigset_t *blocked); /* those that it handles */
 void signals_deliver_postponed(void);
 
 /* ---- host_memory.c ---- */
@@ -118,7 +140,7 @@ typedef struct {
     Staged *staged; /* or NULL */
     uint32_t parameter_count;
     Parameter parameters[];
-} Kernel;
+} KernelEntry;
 
 void *checked(void *memory); /* aborts on NULL */
 
@@ -126,7 +148,7 @@ void *checked(void *memory); /* aborts on NULL */
 int load_module(const char *api, void *module, const void *const *images, bool is_built_in);
 
 int name_kernel(const char *api, void **key, uint64_t module, const char *name);
-int find_kernel(const char *api, const void *key, Kernel **kernel);
+int find_kernel(const char *api, const void *key, KernelEntry **kernel);
 int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
                   size_t *size);
 int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *size);
@@ -142,12 +164,12 @@ typedef struct {
     void **extra; /* the driver's packed alternative */
     bool is_cooperative;
     const uint32_t *frames;
-} Launch;
+} LaunchCall;
 
-int launch(const char *api, const Launch *launch);
+int launch(const char *api, const LaunchCall *launch);
 int copy_3d(const char *api, const struct cudaMemcpy3DParms *copy, void *stream, bool is_async);
 
-/* Rows of bytes, for the .transfer of OP_COPY and OP_FILL. */
+/* Rows of bytes, for the .transfer of REQUEST_COPY and REQUEST_FILL. */
 #define ROWS(to_, to_pitch_, width_, rows_) \
     .to = WORD(to_), .to_pitch = (to_pitch_), .width = (width_), .rows = (rows_)
 #define BYTES(to_, size) ROWS(to_, size, size, 1)

@@ -1,5 +1,4 @@
-/* Streams and events. Work is finished by the time its call returns, so a query always says yes,
- * and counts as a wait. */
+/* Streams and events. */
 #include "runtime/standin.h"
 
 #define ORDER(op, ...) forward(CALL(op, .order = {__VA_ARGS__}))
@@ -9,7 +8,7 @@ enum { STREAM_FLAGS, STREAM_PRIORITY };
 
 static int ask_stream(const char *api, CUstream stream, int question, int *answer)
 {
-    Call *call = CALL_AS(api, OP_STREAM_INFO, .order = {.stream = WORD(stream)});
+    Forwarded *call = CALL_AS(api, REQUEST_STREAM_INFO, .order = {.stream = WORD(stream)});
     int error = answer ? forward(call) : REFUSE_AS(api, REFUSE_NULL);
     if (!error)
         *answer = (int)call->results[question];
@@ -18,8 +17,8 @@ static int ask_stream(const char *api, CUstream stream, int question, int *answe
 
 static int ask_elapsed(const char *api, float *milliseconds, CUevent start, CUevent end)
 {
-    Call *call =
-        CALL_AS(api, OP_EVENT_ELAPSED, .order = {.event = WORD(start), .end_event = WORD(end)});
+    Forwarded *call = CALL_AS(api, REQUEST_EVENT_ELAPSED,
+                              .order = {.event = WORD(start), .end_event = WORD(end)});
     int error = milliseconds ? forward(call) : REFUSE_AS(api, REFUSE_NULL);
     if (!error)
         *milliseconds = (float)((double)(int64_t)call->results[0] / 1e6);
@@ -37,67 +36,67 @@ static int give_priority_range(int *least, int *greatest)
 
 cudaError_t cudaStreamCreate(cudaStream_t *pStream)
 {
-    return CREATE(OP_STREAM_CREATE, pStream, .flags = cudaStreamDefault);
+    return CREATE(REQUEST_STREAM_CREATE, pStream, .flags = cudaStreamDefault);
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t *event)
 {
-    return CREATE(OP_EVENT_CREATE, event, .flags = cudaEventDefault);
+    return CREATE(REQUEST_EVENT_CREATE, event, .flags = cudaEventDefault);
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                   void *userData, unsigned flags UNUSED)
 {
     return forward(
-        CALL(OP_HOST_FUNCTION, .host = {WORD(callback), WORD(userData), WORD(stream), true}));
+        CALL(REQUEST_HOST_FUNCTION, .host = {WORD(callback), WORD(userData), WORD(stream), true}));
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr UNUSED,
                                    const cudaStreamAttrValue *value UNUSED)
 {
-    return ORDER(OP_STREAM_INFO, .stream = WORD(hStream));
+    return ORDER(REQUEST_STREAM_INFO, .stream = WORD(hStream));
 }
 
 // clang-format off
 TWINS(cudaDeviceSynchronize, cuCtxSynchronize, (void),
-      forward(CALL(OP_DEVICE_SYNCHRONIZE, NO_ARGUMENTS)))
+      forward(CALL(REQUEST_DEVICE_SYNCHRONIZE, NO_ARGUMENTS)))
 TWINS(cudaDeviceGetStreamPriorityRange, cuCtxGetStreamPriorityRange, (int *least, int *greatest),
       give_priority_range(least, greatest))
 
 TWINS(cudaStreamCreateWithFlags, cuStreamCreate, (CUstream *stream, unsigned flags),
-      CREATE(OP_STREAM_CREATE, stream, .flags = flags))
+      CREATE(REQUEST_STREAM_CREATE, stream, .flags = flags))
 TWINS(cudaStreamCreateWithPriority, cuStreamCreateWithPriority,
       (CUstream *stream, unsigned flags, int priority),
-      CREATE(OP_STREAM_CREATE, stream, flags, (uint64_t)priority))
+      CREATE(REQUEST_STREAM_CREATE, stream, flags, (uint64_t)priority))
 TWINS(cudaStreamDestroy, cuStreamDestroy, (CUstream stream),
-      ORDER(OP_STREAM_DESTROY, .stream = WORD(stream)))
+      ORDER(REQUEST_STREAM_DESTROY, .stream = WORD(stream)))
 TWINS(cudaStreamGetFlags, cuStreamGetFlags, (CUstream stream, unsigned *flags),
       ask_stream(__func__, stream, STREAM_FLAGS, (int *)flags))
 TWINS(cudaStreamGetPriority, cuStreamGetPriority, (CUstream stream, int *priority),
       ask_stream(__func__, stream, STREAM_PRIORITY, priority))
 TWINS(cudaStreamSynchronize, cuStreamSynchronize, (CUstream stream),
-      ORDER(OP_STREAM_SYNCHRONIZE, .stream = WORD(stream)))
+      ORDER(REQUEST_STREAM_SYNCHRONIZE, .stream = WORD(stream)))
 TWINS(cudaStreamQuery, cuStreamQuery, (CUstream stream),
-      ORDER(OP_STREAM_SYNCHRONIZE, .stream = WORD(stream)))
+      ORDER(REQUEST_STREAM_QUERY, .stream = WORD(stream)))
 TWINS(cudaStreamWaitEvent, cuStreamWaitEvent,
       (CUstream stream, CUevent event, unsigned flags UNUSED),
-      ORDER(OP_STREAM_WAIT, .stream = WORD(stream), .event = WORD(event)))
+      ORDER(REQUEST_STREAM_WAIT, .stream = WORD(stream), .event = WORD(event)))
 TWINS(cudaLaunchHostFunc, cuLaunchHostFunc, (CUstream stream, CUhostFn function, void *data),
-      forward(CALL(OP_HOST_FUNCTION, .host = {WORD(function), WORD(data), WORD(stream), false})))
+      forward(CALL(REQUEST_HOST_FUNCTION, .host = {WORD(function), WORD(data), WORD(stream), false})))
 
 TWINS(cudaEventCreateWithFlags, cuEventCreate, (CUevent *event, unsigned flags),
-      CREATE(OP_EVENT_CREATE, event, .flags = flags))
+      CREATE(REQUEST_EVENT_CREATE, event, .flags = flags))
 TWINS(cudaEventDestroy, cuEventDestroy, (CUevent event),
-      ORDER(OP_EVENT_DESTROY, .event = WORD(event)))
+      ORDER(REQUEST_EVENT_DESTROY, .event = WORD(event)))
 TWINS(cudaEventRecord, cuEventRecord, (CUevent event, CUstream stream),
-      ORDER(OP_EVENT_RECORD, .stream = WORD(stream), .event = WORD(event)))
+      ORDER(REQUEST_EVENT_RECORD, .stream = WORD(stream), .event = WORD(event)))
 TWINS(cudaEventRecordWithFlags, cuEventRecordWithFlags,
       (CUevent event, CUstream stream, unsigned flags),
-      ORDER(OP_EVENT_RECORD, .stream = WORD(stream), .event = WORD(event), .mode = flags))
+      ORDER(REQUEST_EVENT_RECORD, .stream = WORD(stream), .event = WORD(event), .mode = flags))
 TWINS(cudaEventSynchronize, cuEventSynchronize, (CUevent event),
-      ORDER(OP_EVENT_SYNCHRONIZE, .event = WORD(event)))
+      ORDER(REQUEST_EVENT_SYNCHRONIZE, .event = WORD(event)))
 TWINS(cudaEventQuery, cuEventQuery, (CUevent event),
-      ORDER(OP_EVENT_SYNCHRONIZE, .event = WORD(event)))
+      ORDER(REQUEST_EVENT_QUERY, .event = WORD(event)))
 TWINS(cudaEventElapsedTime, cuEventElapsedTime, (float *milliseconds, CUevent start, CUevent end),
       ask_elapsed(__func__, milliseconds, start, end))
 // clang-format on

@@ -56,11 +56,11 @@ static int describe(const char *api, const struct cudaResourceDesc *resource, Te
 
 static int publish(const char *api, unsigned long long *handle, const Texture *texture)
 {
-    int error = forward_for(
-        handle, CALL_AS(api, OP_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = sizeof *texture}));
+    int error = forward_for(handle, CALL_AS(api, REQUEST_ALLOCATE,
+                                            .memory = {ALLOCATOR_DEVICE, .size = sizeof *texture}));
     if (error)
         return error;
-    return forward(CALL_AS(api, OP_COPY,
+    return forward(CALL_AS(api, REQUEST_COPY,
                            .transfer = {BYTES(*handle, sizeof *texture),
                                         FROM(texture, sizeof *texture, cudaMemcpyHostToDevice)}));
 }
@@ -108,10 +108,10 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *pSurfObject,
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject)
 {
-    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, .address = texObject}));
+    return forward(CALL(REQUEST_FREE, .memory = {ALLOCATOR_DEVICE, .address = texObject}));
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject)
 {
-    return forward(CALL(OP_FREE, .memory = {ALLOCATOR_DEVICE, .address = surfObject}));
+    return forward(CALL(REQUEST_FREE, .memory = {ALLOCATOR_DEVICE, .address = surfObject}));
 }

@@ -19,11 +19,6 @@ __global__ void clear(int *data)
     data[blockIdx.x * blockDim.x + threadIdx.x] = 0;
 }
 
-__global__ void raise_flag(volatile int *flag)
-{
-    *flag = 1;
-}
-
 static int *zeros()
 {
     int *d_zeros;
@@ -210,35 +205,6 @@ CASE(flag_never_raised)
     cudaDeviceSynchronize();
 }
 
-__global__ void await_host(volatile int *flag)
-{
-    while (!*flag) // <- unsupported
-        continue;
-}
-
-CASE(flag_raised_by_host)
-{
-    volatile int *flag = managed(BYTES);
-    *flag = 0;
-    await_host<<<1, 1>>>(flag);
-    *flag = 1;
-    cudaDeviceSynchronize();
-}
-
-__global__ void await_kernel(volatile int *flag)
-{
-    while (!*flag) // <- unsupported
-        continue;
-}
-
-CASE(flag_raised_by_later_kernel)
-{
-    int *flag = zeros();
-    await_kernel<<<1, 1, 0, stream()>>>(flag);
-    raise_flag<<<1, 1, 0, stream()>>>(flag);
-    cudaDeviceSynchronize();
-}
-
 CASE(call_that_is_lacking)
 {
     cudaIpcMemHandle_t handle;
@@ -268,8 +234,8 @@ CASE(memory_runs_out)
 
 __global__ void flood()
 {
-    for (;;)
-        printf("%4000d\n", (int)clock());
+    for (int i = 0; i < 70; i++)
+        printf("%4000d\n", i);
 }
 
 __global__ void scatter(char *data, size_t size)

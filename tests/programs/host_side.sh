@@ -31,7 +31,7 @@ expect "names an allocation by its variable" \
     stderr "'data' \(the managed allocation of host_side.cu:[0-9]+\)"
 
 try
-expect "refuses a flood of output" status 1 stderr 'printed over 64 MiB'
+expect "cuts a flood of output short" status 0 stderr 'warning: lost-output: .* over 64 MiB'
 
 ulimit -m $((240 << 10))
 try outgrow

@@ -20,7 +20,11 @@ run_program() {
 for_programs() {
     cd "$here/$1" || exit 1
     for source in ${PROGRAMS:-*}.cu; do
-        [ ! -e "$source" ] || "$2" "$source"
+        if [ -e "$source" ]; then
+            "$2" "$source"
+        else
+            check "$1 has a program named $source" false
+        fi
     done
 }
 

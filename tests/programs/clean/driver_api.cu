@@ -53,6 +53,7 @@ int main()
     int h[8] = {70};
     CHECK(cuModuleGetGlobal(&bias, &size, module, "bias"));
     CHECK(cuMemcpyHtoD(bias, h, size));
+    CHECK(cuCtxSynchronize());
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &packed_size, CU_LAUNCH_PARAM_END};
     CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));

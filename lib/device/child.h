@@ -1,0 +1,22 @@
+/* The process that the device starts. */
+#ifndef WARPSCHOOL_DEVICE_CHILD_H
+#define WARPSCHOOL_DEVICE_CHILD_H
+
+#include "device/device.h"
+
+#include <poll.h>
+
+typedef struct {
+    GPid pid;
+    int output; /* -1 unless it is captured, and still open */
+} Child;
+
+/* poll, which also watches the child's output and its end, the backstop and the owner's wish to
+ * cancel. Returns whether one of these descriptors is ready. fds has room for one more. */
+bool child_poll(Device *device, struct pollfd *fds, size_t count, int milliseconds);
+
+bool child_has_exited(const Child *child);
+void child_note_exit(Device *device); /* stops the device accordingly */
+void child_end(Device *device, bool let_it_flush);
+
+#endif

@@ -1,0 +1,26 @@
+/* Order between streams. Each object remembers the bytes that work has touched, until the host has
+ * waited for it. New work that shares a byte with some, one of them writing it, must be ordered
+ * after it. */
+#ifndef WARPSCHOOL_DEVICE_HAZARDS_H
+#define WARPSCHOOL_DEVICE_HAZARDS_H
+
+#include "device/allocation.h"
+
+typedef struct {
+    Touch touch;
+    Ticket ticket;
+    SourceLine at;
+    const char *name; /* of the call or the kernel */
+    const Stream *stream;
+    bool is_kernel, is_in_graph, has_fenced;
+} Use;
+
+/* Reports any unordered work that it conflicts with, and remembers it. Takes the touch's bytes. */
+void hazards_add(const Work *work, Touch touch, bool has_fenced);
+void hazards_prune(Allocation *allocation);
+void hazards_forget(const Work *work);
+void use_free(void *data);
+const char *touch_verb(TouchKind kind);
+char *use_describe(const Use *use);
+
+#endif

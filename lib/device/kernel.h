@@ -1,0 +1,25 @@
+/* Kernels: finding them (modules.c), checking a launch (launch.c) and running it (running.c). */
+#ifndef WARPSCHOOL_DEVICE_KERNEL_H
+#define WARPSCHOOL_DEVICE_KERNEL_H
+
+#include "device/handles.h"
+
+typedef struct {
+    Handle handle;
+    const Handle *module;
+    SimKernel *sim;
+    uint32_t registers; /* of a thread */
+    size_t dynamic_limit;
+} Kernel;
+
+static inline const char *kernel_name(const Kernel *kernel)
+{
+    return sim_kernel_function(kernel->sim)->source_name;
+}
+
+void modules_reset(Client *client);
+
+/* Acts on the outcome of a launch that has finished, or that waits in vain. */
+void launch_end(Work *work);
+
+#endif

@@ -1,0 +1,268 @@
+/* The calls that allocate and free memory, and that ask about it. */
+#include "device/errors.h"
+#include "device/graph.h"
+#include "device/hazards.h"
+#include "device/statement.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static cudaError_t out_of_memory(const Call *call, uint64_t size)
+{
+    if (size > INT64_MAX)
+        return misuse(call, cudaErrorMemoryAllocation,
+                      "compute sizes in size_t: a product of ints overflows at 2 GiB",
+                      "the size is negative, %" PRId64 " bytes", (int64_t)size);
+    return decline(call, PROBE_CAPABILITY, cudaErrorMemoryAllocation,
+                   "check the result; free what is no longer needed, or work in smaller pieces",
+                   "there is no room for %" PRIu64 " bytes; the simulated device has %zu MiB", size,
+                   call->device->options.sim.memory_limit >> 20);
+}
+
+static bool are_valid_flags(uint64_t allocator, uint64_t flags)
+{
+    switch (allocator) {
+    case ALLOCATOR_DEVICE:
+        return true;
+    case ALLOCATOR_PINNED:
+        return flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+    case ALLOCATOR_MANAGED:
+        return flags == cudaMemAttachGlobal || flags == cudaMemAttachHost;
+    case ALLOCATOR_REGISTERED:
+        return flags < 2 * cudaHostRegisterReadOnly;
+    default:
+        return false;
+    }
+}
+
+static cudaError_t check_registration(const Call *call)
+{
+    uint64_t address = call->arguments->memory.address, size = call->arguments->memory.size;
+    if (!address || !size || sim_object_near(call->device->sim, address))
+        return misuse(call, cudaErrorInvalidValue, "register memory from malloc or new",
+                      "the range is empty, or is CUDA's own memory");
+    for (guint i = 0; i < call->client->shared.registered->len; i++) {
+        const Allocation *allocation = call->client->shared.registered->pdata[i];
+        if (address < allocation->host_address + allocation->object->size &&
+            allocation->host_address < address + size)
+            return decline(call, PROBE_LOOKUP, cudaErrorHostMemoryAlreadyRegistered,
+                           "register each range once", "the range is registered already");
+    }
+    return cudaSuccess;
+}
+
+/* To allocate or free in a stream waits for nothing outside it, and so is like a write of the
+ * whole. A graph's allocation is made at once and kept, for each of its launches to use. */
+static WorkState claim(Work *work)
+{
+    const Allocation *allocation = work->task.subject;
+    SimObject *object = allocation->object;
+    hazards_add(work, (Touch){object, TOUCH_WRITE, .bytes = {0, object->size, NULL}}, false);
+    return WORK_FINISHED;
+}
+
+static WorkState release(Work *work)
+{
+    Allocation *allocation = work->task.subject;
+    claim(work);
+    if (!allocation->is_graphs)
+        allocation_release(work->client->device, allocation, work->task.at);
+    return WORK_FINISHED;
+}
+
+static const WorkType allocate_work = {claim, CALL_ALLOCATE, cudaGraphNodeTypeMemAlloc, true};
+static const WorkType free_work = {release, CALL_FREE, cudaGraphNodeTypeMemFree, true};
+
+static cudaError_t submit_claim(Call *call, const WorkType *type, Allocation *allocation)
+{
+    Task task = task_of(call, type);
+    task.subject = allocation;
+    call->context->may_bypass_default = true;
+    return submit(call, call->arguments->memory.stream, &task, SUBMIT_PROMPT);
+}
+
+cudaError_t serve_allocate(Call *call)
+{
+    static const char *const nouns[ALLOCATORS] = {[ALLOCATOR_DEVICE] = "allocation",
+                                                  [ALLOCATOR_PINNED] = "pinned allocation",
+                                                  [ALLOCATOR_MANAGED] = "managed allocation",
+                                                  [ALLOCATOR_REGISTERED] = "registered memory"};
+    const Arguments *arguments = call->arguments;
+    uint64_t allocator = arguments->memory.allocator, size = arguments->memory.size;
+    uint64_t flags = arguments->memory.flags;
+    if (!are_valid_flags(allocator, flags))
+        return misuse(call, cudaErrorInvalidValue, "leave the flags at their default",
+                      "the flags are not valid");
+    Stream *stream = stream_find(call, arguments->memory.stream);
+    if (!stream)
+        return BAD_HANDLE;
+    cudaError_t error = arguments->memory.is_async ? 0 : capture_forbids(call, NULL);
+    if (!error && allocator == ALLOCATOR_REGISTERED)
+        error = check_registration(call);
+    if (error || size == 0)
+        return error;
+
+    Allocation *allocation = allocation_new(
+        call->client, allocator, size, statement_name(call->device, call->at, nouns[allocator]));
+    if (!allocation)
+        return out_of_memory(call, size);
+    allocation->context = call->context;
+    allocation->made_at = call->at;
+    allocation->flags = (uint32_t)flags;
+    allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
+    allocation->is_pooled = arguments->memory.is_async;
+    allocation->is_graphs = allocation->is_pooled && stream->capture.graph;
+    allocation_send(allocation);
+    unset_begin(allocation);
+    if (allocation->is_pooled && !allocation->is_graphs)
+        submit_claim(call, &allocate_work, allocation);
+    call->results[0] = allocation->object->address;
+    call->log->to = place_of(call->client, allocation->object->address);
+    call->log->bytes = size;
+    return cudaSuccess;
+}
+
+static cudaError_t check_freeable(const Call *call, const Allocation *allocation)
+{
+    uint64_t address = call->arguments->memory.address;
+    bool is_for_host = call->arguments->memory.allocator == ALLOCATOR_PINNED;
+    const char *pairs = "pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and "
+                        "malloc with free";
+    if (!allocation)
+        return misuse(call, cudaErrorInvalidValue, pairs,
+                      "%#" PRIx64 " is ordinary host memory, or no pointer at all", address);
+    const SimObject *object = allocation->object;
+    /* To free it again is a part of the same mistake as to use it. */
+    if (object->freed)
+        scheduler_run(call->client);
+    if (object->freed && findings_has(sim_findings(call->device->sim), FINDING_USE_AFTER_FREE))
+        return cudaErrorInvalidValue;
+    if (object->freed || allocation->is_being_freed) {
+        misuse(call, cudaErrorInvalidValue, "free each allocation once",
+               "%s has been freed already", object->name);
+        add_note(call->device, object->address,
+                 object->freed ? object->freed_at : allocation->freed_at, "it was freed here");
+        return cudaErrorInvalidValue;
+    }
+    if (!allocation->context)
+        return misuse(call, cudaErrorInvalidValue, "free only what you allocated",
+                      "%s is not this code's to free", object->name);
+    if (is_for_host != (allocation->allocator == ALLOCATOR_PINNED) ||
+        allocation->allocator == ALLOCATOR_REGISTERED)
+        return misuse(call, cudaErrorInvalidValue, pairs, "this call cannot free %s", object->name);
+    if (address != object->address)
+        return misuse(call, cudaErrorInvalidValue,
+                      "free the pointer that the allocation gave, unchanged",
+                      "the pointer is %" PRId64 " bytes from the start of %s",
+                      (int64_t)(address - object->address), object->name);
+    return cudaSuccess;
+}
+
+static cudaError_t free_in_stream(Call *call, Allocation *allocation)
+{
+    const Stream *stream = stream_find(call, call->arguments->memory.stream);
+    if (!stream || stream->capture.graph)
+        return stream ? cudaSuccess : BAD_HANDLE;
+    allocation->is_being_freed = !allocation->is_graphs;
+    allocation->freed_at = call->at;
+    return submit_claim(call, &free_work, allocation);
+}
+
+static cudaError_t finish_free(Call *call)
+{
+    Allocation *allocation = call->subject;
+    if (!allocation->is_graphs)
+        allocation_release(call->device, allocation, call->at);
+    return cudaSuccess;
+}
+
+/* cudaFree does not wait for the device if the memory is a pool's, which may hand it on at once. */
+static cudaError_t free_pooled(Call *call)
+{
+    Allocation *allocation = call->subject;
+    hazards_prune(allocation);
+    for (guint i = allocation->uses->len; i-- > 0;) {
+        const Use *use = allocation->uses->pdata[i];
+        if (source_line_equal(use->at, allocation->made_at) && !use->is_kernel)
+            continue;
+        g_autofree char *work = use_describe(use);
+        g_autofree char *note = g_strdup_printf("%s %s it, and the host has not waited", work,
+                                                touch_verb(use->touch.kind));
+        refuse(call, FINDING_STREAM_ORDER, cudaSuccess,
+               "free it with cudaFreeAsync in that stream, or wait for the stream first",
+               "%s is from a pool, so this does not wait for the work that still uses it",
+               allocation->object->name);
+        add_note(call->device, allocation->object->address, use->at, note);
+        break;
+    }
+    return finish_free(call);
+}
+
+cudaError_t serve_free(Call *call)
+{
+    uint64_t address = call->arguments->memory.address;
+    Allocation *allocation;
+    cudaError_t error = cudaSuccess;
+    if (call->arguments->memory.allocator == ALLOCATOR_REGISTERED) {
+        allocation = registered_allocation(call->client, address);
+        if (!allocation || allocation->host_address != address)
+            return misuse(call, cudaErrorHostMemoryNotRegistered,
+                          "pass the pointer that was given to cudaHostRegister",
+                          "the memory is not registered");
+    } else if (address) {
+        const SimObject *object = sim_object_near(call->device->sim, address);
+        allocation = object ? allocation_of(call->device, object) : NULL;
+        error = check_freeable(call, allocation);
+    } else {
+        return cudaSuccess;
+    }
+    if (error)
+        return error;
+    call->log->to = place_of(call->client, address);
+    if (call->arguments->memory.is_async)
+        return free_in_stream(call, allocation);
+    call->subject = allocation;
+    if ((error = capture_forbids(call, NULL)))
+        return error;
+    return allocation->is_pooled ? call_catch_up(call, free_pooled)
+                                 : call_wait(call, &call->context->all_work, finish_free);
+}
+
+cudaError_t serve_memory_info(Call *call)
+{
+    size_t limit = call->device->options.sim.memory_limit;
+    call->results[0] = limit - MIN(limit, sim_memory_in_use(call->device->sim));
+    call->results[1] = limit;
+    return cudaSuccess;
+}
+
+cudaError_t serve_locate(Call *call)
+{
+    uint64_t address = call->arguments->memory.address, wanted = call->arguments->memory.allocator;
+    Allocation *allocation = registered_allocation(call->client, address);
+    if (allocation) {
+        address += allocation->object->address - allocation->host_address;
+        allocation->is_mapped = true;
+    }
+    const SimObject *object = sim_object_near(call->device->sim, address);
+    if (object && !object->freed && address - object->address < object->size)
+        allocation = allocation_of(call->device, object);
+
+    Allocator found = allocation ? allocation->allocator : ALLOCATOR_NONE;
+    if (wanted == ALLOCATOR_PINNED && found <= ALLOCATOR_DEVICE)
+        return decline(call, PROBE_LOOKUP, cudaErrorInvalidValue,
+                       "allocate it with cudaHostAlloc, or register it",
+                       "the memory is not pinned");
+    if (wanted == ALLOCATOR_MANAGED && found != ALLOCATOR_MANAGED)
+        return misuse(call, cudaErrorInvalidValue, "allocate it with cudaMallocManaged",
+                      "the memory is not managed");
+    if (wanted == ALLOCATOR_DEVICE && !allocation)
+        return decline(call, PROBE_LOOKUP, cudaErrorSymbolNotFound, "check the result",
+                       "the address is in no allocation");
+    if (allocation)
+        memcpy(call->results,
+               (uint64_t[RESULT_COUNT]){found, address, object->address, object->size,
+                                        allocation->flags},
+               sizeof call->results);
+    return cudaSuccess;
+}
