@@ -22,6 +22,9 @@ noinst_LIBRARIES += %D%/libjudge.a
 	%D%/output.h %D%/parts.c %D%/parts.h %D%/program_cases.c %D%/program_run.c \
 	%D%/program_run.h %D%/slips.c %D%/slips.h %D%/terms.c %D%/terms.h
 
+## Metrics that take a run of their own.
+%C%_libjudge_a_SOURCES += %D%/bypasses.c %D%/reloads.c
+
 pkglibexec_PROGRAMS += %D%/harness
 %C%_harness_SOURCES = %D%/harness.c %D%/protocol.h
 %C%_harness_CFLAGS = $(BASE_CFLAGS)

@@ -8,6 +8,7 @@
 enum { POISON = 0xff, OTHER_POISON = 0xfe, GUARD = 0xcb };
 
 enum { LARGE_BYTES = 256 << 20, LONGEST_SHORT_BYTES = 4 << 20 };
+enum { MOST_DRAWN = 131071 }; /* random values, which then repeat: a prime, like no tile's size */
 #define VAST_BYTES (4000.0 * (1 << 20))
 
 /* ---- Elements ---- */
@@ -80,8 +81,11 @@ void fill_random(void *array, double low, double high)
     if (buffer->kind == ELEMENT_BYTES)
         trial_abuse("%s holds structs, which have no range", buffer->name);
     high += buffer->kind != ELEMENT_REAL;
-    for (size_t i = 0, count = period(array); i < count; i++)
-        set_value(buffer, buffer->data + i * buffer->element_size, random_real(low, high));
+    size_t size = buffer->element_size, count = period(array), drawn = MIN(count, MOST_DRAWN);
+    for (size_t i = 0; i < drawn; i++)
+        set_value(buffer, buffer->data + i * size, random_real(low, high));
+    for (size_t i = drawn; i < count; i += drawn)
+        memcpy(buffer->data + i * size, buffer->data, MIN(drawn, count - i) * size);
 }
 
 void expect_each(void *output, double (*expected)(size_t index, const void *data), const void *data)
@@ -290,8 +294,9 @@ size_t buffer_probe(const Buffer *buffer, size_t probe)
 
 static void poison_element(const Buffer *buffer, size_t index, uint8_t *element)
 {
-    uint8_t expected[sizeof(Element)];
-    buffer_expected_element(buffer, index, expected);
+    uint8_t expected[sizeof(Element)] = {0};
+    if (buffer->kind != ELEMENT_REAL) /* no real is expected to be NaN, and some are costly */
+        buffer_expected_element(buffer, index, expected);
     poison(element, expected, 1, buffer->element_size);
 }
 

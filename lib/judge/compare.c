@@ -214,6 +214,12 @@ static void mark_elements(Buffer *buffer)
     g_free(buffer->status);
     buffer->status = memset(g_malloc(buffer->count + 1), ELEMENT_IGNORED, buffer->count);
     bool is_by_element = !buffer->check && !buffer->any_order;
+    /* The usual outcome of a large case, found many times faster. */
+    if (buffer->kind != ELEMENT_REAL && !buffer->unwritten &&
+        memcmp(buffer->got, buffer->data, buffer->compared * buffer->element_size) == 0) {
+        memset(buffer->status, ELEMENT_RIGHT, buffer->compared);
+        return;
+    }
     for (size_t i = 0; i < buffer->compared; i++)
         buffer->status[i] = is_unwritten(buffer, i)                    ? ELEMENT_UNWRITTEN
                             : is_by_element && !is_close(buffer, i, i) ? ELEMENT_WRONG

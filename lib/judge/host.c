@@ -189,6 +189,10 @@ static bool kind_of(const DeviceCall *call, OperationKind *kind)
         [CALL_STREAM_WAIT] = OP_STREAM_WAIT, [CALL_SYNCHRONIZE] = OP_SYNCHRONIZE,
         [CALL_ELAPSED] = OP_ELAPSED_TIME,
     };
+    if (!call->error && g_regex_match_simple("^cu(da)?(Module|Library)Unload$", call->name, 0, 0)) {
+        *kind = OP_UNLOAD_MODULE;
+        return true;
+    }
     if (call->error || call->kind == CALL_OTHER || call->kind >= G_N_ELEMENTS(kinds))
         return false;
     *kind = kinds[call->kind];

@@ -162,6 +162,24 @@ static void compare_final_stores(const Sample *sample)
     }
 }
 
+/* One block, however right, never comes to the end of so much. */
+static void refuse_lone_block(const Sample *sample)
+{
+    Trial *trial = sample->trial;
+    Measure blocks = host_measure(sample->session, GRID_BLOCKS);
+    if (blocks.value != 1 || device_end(sample->session->device).how != DEVICE_HUNG ||
+        sim_skipped_transfer(sim_of(sample)))
+        return;
+    const char *advice = "A block runs on one multiprocessor. Spread the work over many blocks.";
+    for (guint i = 0; i < trial->buffers->len && !trial->has_problem; i++) {
+        const Buffer *buffer = trial->buffers->pdata[i];
+        if (buffer->is_vast && sample->touched[i] > 0)
+            complain(trial->judging, trial,
+                     (Complaint){"technique", {blocks.file, blocks.line}, .advice = advice},
+                     "a single block works through all of %s", buffer->name);
+    }
+}
+
 static bool deserves_whole_run(const Sample *sample)
 {
     bool leaves_some_out = false;
@@ -210,5 +228,6 @@ bool run_sampled(Trial *trial)
         trial->counted = sample->session;
     trial->other = sample->session;
     trial->is_right = !trial->has_problem && !runs_whole;
+    refuse_lone_block(sample);
     return !runs_whole || run_whole(trial, (SessionKind){.trial_budget = COSTLIEST_WHOLE});
 }

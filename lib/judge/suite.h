@@ -48,7 +48,8 @@ void suite_body(void);
  * A few blocks of each launch run, and only what they prove is held against the answer: a launch
  * that is refused, a stray access, or a wrong value that nothing could have put right later. An
  * answer that seems to leave part of an array untouched is run whole. What later launches make of
- * earlier ones' results, as in a scan, takes a LARGE case. See period and expect_each. */
+ * earlier ones' results, as in a scan, takes a LARGE case. An answer that leaves such arrays to
+ * a single block misses its technique. See period and expect_each. */
 #define LARGE(sizes) sizes " [large]"
 #define SAMPLED(sizes) sizes " [sampled]"
 bool case_is_sampled(void);
@@ -216,6 +217,9 @@ typedef enum {
     BYTES_TO_HOST,
     PEAK_ALLOCATED_BYTES,
     LEAKED_ALLOCATIONS,
+    /* Each use of these runs the case once more. */
+    REPEATED_LOADS,   /* for counted_in: of what another thread has loaded since their barrier */
+    BARRIER_BYPASSES, /* threads that miss a barrier of their block, and not by a `return` */
     METRICS,
 } Metric;
 
@@ -277,6 +281,7 @@ typedef enum {
     OP_STREAM_WAIT,  /* cudaStreamWaitEvent */
     OP_SYNCHRONIZE,  /* the host waits for a stream, an event or the device */
     OP_ELAPSED_TIME, /* cudaEventElapsedTime */
+    OP_UNLOAD_MODULE,
 } OperationKind;
 
 typedef struct {

@@ -15,6 +15,19 @@ const Session *counted_session(void)
     return trial->counted;
 }
 
+void watch_again(const char *variant, SimObserver *observer, Session **slot)
+{
+    Trial *trial = current_trial();
+    *slot = session_open(trial->judging, trial, (SessionKind){variant, .observer = observer});
+    GBytes *reply = *slot ? session_call(*slot, trial) : NULL;
+    g_clear_pointer(slot, session_close);
+    if (!reply) {
+        trial->judging->is_partial = true;
+        trial_leave(trial);
+    }
+    g_bytes_unref(reply);
+}
+
 static Measure measure_of(CounterTotal total, const char *what)
 {
     return (Measure){(double)total.value, what, total.top.file, total.top.line};
@@ -82,6 +95,8 @@ static const Meter meters[METRICS] = {
     [BYTES_TO_HOST] = {.what = "bytes copied to the host"},
     [PEAK_ALLOCATED_BYTES] = {.what = "bytes allocated at once"},
     [LEAKED_ALLOCATIONS] = {.what = "allocations never freed"},
+    [REPEATED_LOADS] = {"repeated loads", .space = PTX_GLOBAL},
+    [BARRIER_BYPASSES] = {.what = "threads that go round a barrier"},
 };
 
 static uint64_t read_meter(const SiteCounts *counts, const void *data)
@@ -105,7 +120,11 @@ Measure counted(Metric metric)
     const Session *session = counted_session();
     const Meter *meter = &meters[metric];
     Measure measure = {0};
-    if (meter->origin == FROM_HOST) {
+    if (metric == REPEATED_LOADS) {
+        trial_abuse("REPEATED_LOADS is for counted_in");
+    } else if (metric == BARRIER_BYPASSES) {
+        measure = barrier_bypasses();
+    } else if (meter->origin == FROM_HOST) {
         measure = host_measure(session, metric);
     } else if (meter->origin == FROM_BUSIEST) {
         const GPtrArray *kernels = counters_kernels(session->counters);
@@ -128,8 +147,11 @@ Measure counted_in(Metric metric, const void *array)
     Meter meter = meters[metric];
     if (meter.space != PTX_GLOBAL || !(meter.object = buffer->object))
         trial_abuse("counted_in counts global accesses, in device memory");
-    return measure_of(counters_total(session->counters, read_meter, &meter),
-                      trial_keep(g_strdup_printf("%s in %s", meter.what, buffer->name)));
+    Measure measure = metric == REPEATED_LOADS
+                          ? repeated_loads(buffer)
+                          : measure_of(counters_total(session->counters, read_meter, &meter), NULL);
+    measure.what = trial_keep(g_strdup_printf("%s in %s", meter.what, buffer->name));
+    return measure;
 }
 
 /* ---- Instructions ---- */

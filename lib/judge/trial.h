@@ -303,6 +303,15 @@ const Session *counted_session(void);
 bool counts_match(const SiteCounts *counts, const char *pattern);
 void budget_free(void *data);
 
+/* Runs the case once more, for this observer alone, in a session that *slot holds meanwhile. The
+ * suite ends here if the call does not finish. */
+void watch_again(const char *variant, SimObserver *observer, Session **slot);
+
+/* ---- reloads.c, bypasses.c ---- */
+
+Measure repeated_loads(const Buffer *buffer);
+Measure barrier_bypasses(void);
+
 /* ---- pattern.c ---- */
 
 /* The space is where the site's generic accesses landed, or PTX_GENERIC. */
