@@ -15,6 +15,28 @@ static inline void launched_once_as(int blocks, int threads)
               used_threads, blocks, threads);
 }
 
+/* NULL if there was none. */
+static inline const Operation *last_operation(OperationKind kind)
+{
+    size_t count;
+    const Operation *log = operations(&count);
+    while (count-- > 0)
+        if (log[count].kind == kind)
+            return &log[count];
+    return NULL;
+}
+
+/* The host's first wait that covers its last launch, or NULL. */
+static inline const Operation *wait_for_last_launch(void)
+{
+    size_t count;
+    const Operation *log = operations(&count), *launch = last_operation(OP_LAUNCH);
+    for (const Operation *op = launch; launch && op < log + count; op++)
+        if (op->kind == OP_SYNCHRONIZE && ordered_before(launch, op))
+            return op;
+    return NULL;
+}
+
 /* Threads count by how long they ran beside the busiest warp, so launching idle ones is no help. */
 static inline double busy_threads(void)
 {
@@ -26,6 +48,20 @@ static inline void spread_over_threads(double items, const char *what, double li
 {
     at_most(per((Measure){.value = items, .what = what}, busy_threads(), "busy thread"), limit,
             advice);
+}
+
+/* For exercises about something else: vector_add's lesson still holds. */
+static inline void spread_beyond_a_warp(void)
+{
+    at_least((Measure){.value = busy_threads(), .what = "busy threads"}, 48,
+             "Give each element a thread of its own, in as many blocks as it takes.");
+}
+
+/* Refuses only a sector for every element, which is what a chunk for each thread costs. */
+static inline void read_side_by_side(const void *input, double elements)
+{
+    at_most(per(counted_in(GLOBAL_LOAD_SECTORS, input), elements, "element"), 0.75,
+            "Let neighbouring threads read neighbouring elements, as a grid-stride loop does.");
 }
 
 /* By the element, not by the request: that suits any access width, and extra requests that happen

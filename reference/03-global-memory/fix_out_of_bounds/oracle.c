@@ -1,3 +1,5 @@
+#include <math.h>
+
 static void moving_max(const float *in, float *out, int n)
 {
     for (int i = 0; i < n; i++) {

@@ -1,4 +1,4 @@
-#include <math.h>
+#include "judge/suite.h"
 
 /* magnitudes gets the sums of the products' absolute values. */
 static void ptx_mma(const Half *a, const Half *b, float *c, double *magnitudes, int m, int n, int k)

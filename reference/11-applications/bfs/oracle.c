@@ -1,7 +1,7 @@
 /* Returns the number of levels. */
-static int bfs(const int *starts, const int *targets, int source, int *levels, int n)
+static int bfs(const int *starts, const int *targets, int source, int *levels, int *queue, int n)
 {
-    int queue[n], queued = 0;
+    int queued = 0;
     for (int v = 0; v < n; v++)
         levels[v] = -1;
     levels[source] = 0;

@@ -1,7 +1,7 @@
 #include "judge/suite.h"
 #include "oracle.c"
 
-SUITE("n=100", "n=1", "n=0", "n=257", "n=3000..6000")
+SUITE("n=100", "n=1", "n=0", "n=257", "n=3000..6000", LARGE("n=2000000"))
 {
     int n = case_size("n");
     float *celsius = on_host(INPUT(float, "celsius", n));

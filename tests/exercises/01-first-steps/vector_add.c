@@ -1,14 +1,29 @@
 #include "basics.h"
 #include "oracle.c"
 
-/* The last case is too long for a grid of a fixed size, even 1024 blocks of 1024. */
+typedef struct {
+    const float *a, *b;
+} Problem;
+
+static double sum_at(size_t i, const void *data)
+{
+    const Problem *p = data;
+    float sum;
+    vector_add(&p->a[i], &p->b[i], &sum, 1);
+    return sum;
+}
+
 SUITE("n=100", "n=1", "n=0", "n=31", "n=1024", "n=1025", "n=3000..4000 budget",
-      "n=1050000..1060000")
+      SAMPLED("n=1000000000"))
 {
     int n = case_size("n");
     float *a = INPUT(float, "a", n), *b = INPUT(float, "b", n), *c = OUTPUT(float, "c", n);
 
-    vector_add(a, b, c, n);
+    Problem problem = {a, b};
+    if (case_is_sampled())
+        expect_each(c, sum_at, &problem);
+    else
+        vector_add(a, b, c, n);
     CALL(a, b, c, n);
 
     if (case_has("budget")) {

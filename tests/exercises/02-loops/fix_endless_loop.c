@@ -1,7 +1,7 @@
 #include "judge/suite.h"
 #include "oracle.c"
 
-SUITE("n=20 counting", "n=1", "n=129", "n=600..900")
+SUITE("n=20 counting", "n=1", "n=129", "n=600..900", LARGE("n=100000"))
 {
     int n = case_size("n");
     int *in = INPUT(int, "in", n), *roots = OUTPUT(int, "roots", n);
@@ -13,6 +13,8 @@ SUITE("n=20 counting", "n=1", "n=129", "n=600..900")
             in[i] = i;
     }
 
+    if (n > 100)
+        in[n - 1] = 1000000000;
     integer_roots(in, roots, n);
     CALL(in, roots, n);
 }

@@ -1,12 +1,23 @@
 #include "basics.h"
 #include "oracle.c"
 
-SUITE("n=202", "n=1", "n=3", "n=4", "n=1025", "n=4099", "n=9000..12000 budget")
+static double relu_at(size_t i, const void *in)
+{
+    float result;
+    relu((const float *)in + i, &result, 1);
+    return result;
+}
+
+SUITE("n=202", "n=1", "n=3", "n=4", "n=1025", "n=4099", "n=9000..12000 budget",
+      SAMPLED("n=1000000000"))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", n);
 
-    relu(in, out, n);
+    if (case_is_sampled())
+        expect_each(out, relu_at, in);
+    else
+        relu(in, out, n);
     CALL(in, out, n);
 
     if (case_has("budget")) {
@@ -15,5 +26,6 @@ SUITE("n=202", "n=1", "n=3", "n=4", "n=1025", "n=4099", "n=9000..12000 budget")
         at_most(per(counted(GLOBAL_STORES), n, "element"), 0.3,
                 "Build the four results in a float4, and store it whole.");
         at_most(per_32(sectors_moved(), n), 12, "Give neighbouring threads neighbouring float4s.");
+        spread_beyond_a_warp();
     }
 }

@@ -1,7 +1,8 @@
 #include "basics.h"
 #include "oracle.c"
 
-SUITE("n=100 keys=5", "n=1 keys=1", "n=70 keys=1", "n=40 keys=300", "n=1500..2000 keys=60 budget")
+SUITE("n=100 keys=5", "n=1 keys=1", "n=70 keys=1", "n=40 keys=300", "n=1500..2000 keys=60 budget",
+      LARGE("n=100000 keys=100000"))
 {
     int n = case_size("n"), key_count = case_size("keys");
     int *keys = INPUT(int, "keys", n);
@@ -11,6 +12,9 @@ SUITE("n=100 keys=5", "n=1 keys=1", "n=70 keys=1", "n=40 keys=300", "n=1500..200
     fill_random(keys, 0, key_count - 1);
     fill_random(factors, 1, PRIME - 1);
     fill_random(products, 1, PRIME - 1);
+    if (key_count > n) /* the ends of the range */
+        for (int i = 0; i < n; i += 2)
+            factors[i] = i % 4 ? PRIME - 1 : 0;
     in_out(products);
 
     atomic_cas(keys, factors, products, n);

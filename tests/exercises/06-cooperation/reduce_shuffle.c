@@ -1,18 +1,16 @@
-#include "basics.h"
-#include "oracle.c"
+#include "summing.h"
 
-SUITE("n=300", "n=1", "n=31", "n=1024", "n=1025..1100 reals", "n=20001..20003", "n=50000 budget")
+SUITE("n=300", "n=1", "n=31", "n=1024", "n=1025..1100 reals", "n=20001..20003", "n=50000 budget",
+      LARGE("n=4300000"), SAMPLED("n=1000000000"))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", 1);
 
-    /* Small whole numbers add exactly in any order, so one lost element shows in any length. */
     if (case_has("reals"))
         within(out, sum_tolerance(n, n), 0);
     else
-        for (int i = 0; i < n; i++)
-            in[i] = (float)random_int(1, 99);
-    reduce_shuffle(in, out, n);
+        fill_with_quarters(in, n);
+    *out = total_of(in, n);
     CALL(in, out, n);
 
     if (case_has("budget")) {
@@ -24,5 +22,6 @@ SUITE("n=300", "n=1", "n=31", "n=1024", "n=1025..1100 reals", "n=20001..20003", 
         at_most(per(counted(GLOBAL_ATOMICS), n / 16.0, "16 elements"), 1,
                 "Let one thread add the whole block's sum to *out.");
         spread_over_threads(n, "elements", 512, "Launch more threads.");
+        read_side_by_side(in, n);
     }
 }

@@ -1,16 +1,14 @@
-#include "basics.h"
-#include "oracle.c"
+#include "summing.h"
 
-SUITE("n=100", "n=1", "n=33", "n=512 tree", "n=1025..3000", "n=70000 grid")
+SUITE("n=100", "n=1", "n=33", "n=300 signed", "n=512 tree", "n=1025..3000", "n=70000 grid",
+      LARGE("n=4300000"), SAMPLED("n=1000000000"))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *total = OUTPUT(float, "total", 1);
 
-    /* Quarters add up exactly in any order, so even one lost element shows. */
-    for (int i = 0; i < n; i++)
-        in[i] = (float)random_int(1, 32) / 4;
+    fill_with_quarters(in, n);
 
-    reduce_tree(in, total, n);
+    *total = total_of(in, n);
     CALL(in, total, n);
 
     if (case_has("tree")) {
@@ -27,5 +25,6 @@ SUITE("n=100", "n=1", "n=33", "n=512 tree", "n=1025..3000", "n=70000 grid")
         at_most(counted(BUSIEST_WARP), 4000, spread);
         at_most(per(executed("atom|red"), n, "element"), 1.0 / 16,
                 "Atomics on one address take turns. Use a tree.");
+        read_side_by_side(in, n);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "basics.h"
 #include "oracle.c"
+#include "sizes.h"
 
 /* Past one tile of 128 in each direction, with every mixture of aligned and unaligned rows. */
 #define MATMUL_CASES                                                                   \
@@ -12,6 +13,8 @@
 
 /* Each size in turn is too long for one block. With large tiles these would be slow to simulate. */
 #define LONG_CASES "m=1030 n=2 k=3", "m=2 n=1030 k=3", "m=2 n=3 k=1030"
+
+#define LARGEST_CASES LARGE("m=2 n=3 k=16384"), LARGEST_PRODUCTS(4)
 
 /* Whole tiles of every usual size, and enough of k to fill a pipeline. */
 #define TILE_BUDGET_CASE "m=128 n=128 k=64 budget"
@@ -26,10 +29,16 @@ static inline Product judge_matmul(void)
     int m = case_size("m"), n = case_size("n"), k = case_size("k");
     float *a = INPUT(float, "a", m, k), *b = INPUT(float, "b", k, n), *c = OUTPUT(float, "c", m, n);
 
-    double *tolerance = tolerances(c);
-    matmul(a, b, c, tolerance, m, n, k);
-    for (int i = 0; i < m * n; i++)
-        tolerance[i] = sum_tolerance(k + 1, tolerance[i]);
+    Factors factors = {a, b, n, k, .are_halves = false};
+    if (case_is_sampled()) {
+        expect_each(c, product_at, &factors);
+        within(c, sum_tolerance(k + 1, k), 0);
+    } else {
+        double *tolerance = tolerances(c);
+        matmul(a, b, c, tolerance, m, n, k);
+        for (int i = 0; i < m * n; i++)
+            tolerance[i] = sum_tolerance(k + 1, tolerance[i]);
+    }
     CALL(a, b, c, m, n, k);
     return (Product){a, b, c, (double)m * n, (double)m * n * k};
 }
@@ -37,6 +46,37 @@ static inline Product judge_matmul(void)
 static inline Measure per_multiply_add(Measure measure, Product product)
 {
     return per(measure, product.multiply_adds, "multiply-add");
+}
+
+static inline void sums_in_registers(Product product)
+{
+    Measure writes = counted_in(GLOBAL_STORES, product.c);
+    writes.value += counted_in(GLOBAL_ATOMICS, product.c).value;
+    at_most(per_multiply_add(writes, product), 0.75,
+            "Keep the sum in a local variable, and store it once.");
+}
+
+static inline void gives_each_element_a_thread(Product product)
+{
+    spread_over_threads(product.outputs, "elements of c", 160,
+                        "Give each element of c a thread of its own.");
+    sums_in_registers(product);
+}
+
+/* 1 is perfect, and a sector for each float makes 8. */
+static inline void wastes_few_sectors(double limit)
+{
+    Measure fetched = counted(GLOBAL_LOAD_SECTORS);
+    fetched.value *= 32;
+    fetched.what = "bytes of sectors fetched";
+    at_most(per(fetched, counted(GLOBAL_LOAD_BYTES).value, "byte loaded"), limit,
+            "Fill the tiles with neighbouring lanes along a row of the matrix.");
+}
+
+static inline void loads_once_for_the_block(const float *matrix)
+{
+    at_most(per(counted_in(REPEATED_LOADS, matrix), counted_in(GLOBAL_LOADS, matrix).value, "load"),
+            0.4, "Let one thread load each element, and the others take it from shared memory.");
 }
 
 static inline void stages_tiles(Product product)
@@ -48,11 +88,17 @@ static inline void stages_tiles(Product product)
     at_least(per_multiply_add(counted(SHARED_LOAD_BYTES), product), 0.25, from_tiles);
     spread_over_threads(product.outputs, "elements of c", 1024,
                         "Give each tile of c a block, whose threads share the work.");
+    loads_once_for_the_block(product.a);
+    loads_once_for_the_block(product.b);
+    sums_in_registers(product);
+    at_most(per(counted(SHARED_WAVEFRONTS), product.multiply_adds / 32, "32 multiply-adds"), 7,
+            "These are bank conflicts. Let neighbouring lanes read along a row of a tile.");
 }
 
 static inline void reuses_registers(Product product)
 {
     stages_tiles(product);
+    wastes_few_sectors(6); /* a thread may load a few neighbouring floats, one by one */
     at_most(per_multiply_add(counted(SHARED_LOAD_BYTES), product), 5.5,
             "Give each thread a patch of c, and use each value that it loads for a whole row or "
             "column of the patch.");

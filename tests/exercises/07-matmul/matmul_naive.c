@@ -1,10 +1,9 @@
 #include "ladder.h"
 
-SUITE(MATMUL_CASES, LONG_CASES, "m=256 n=256 k=4 budget")
+SUITE(MATMUL_CASES, LONG_CASES, "m=256 n=256 k=8 budget", LARGEST_CASES)
 {
     Product product = judge_matmul();
 
     if (case_has("budget"))
-        spread_over_threads(product.outputs, "elements of c", 160,
-                            "Give each element of c a thread of its own.");
+        gives_each_element_a_thread(product);
 }

@@ -1,6 +1,6 @@
 #include "ladder.h"
 
-SUITE(MATMUL_CASES, "m=128 n=128 k=128 budget")
+SUITE(MATMUL_CASES, "m=128 n=128 k=128 budget", LARGEST_CASES)
 {
     Product product = judge_matmul();
 

@@ -1,6 +1,6 @@
 #include "ladder.h"
 
-SUITE(MATMUL_CASES, TILE_BUDGET_CASE)
+SUITE(MATMUL_CASES, TILE_BUDGET_CASE, LARGEST_CASES)
 {
     Product product = judge_matmul();
 

@@ -7,7 +7,7 @@ static void loads_vectors(const float *matrix)
              "When a matrix's width is a multiple of 4, load its tile as float4s.");
 }
 
-SUITE(MATMUL_CASES, TILE_BUDGET_CASE)
+SUITE(MATMUL_CASES, TILE_BUDGET_CASE, LARGEST_CASES)
 {
     Product product = judge_matmul();
 

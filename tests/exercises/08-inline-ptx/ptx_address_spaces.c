@@ -1,7 +1,8 @@
 #include "judge/suite.h"
 #include "oracle.c"
 
-SUITE("rings=1 steps=1", "rings=2 steps=0", "rings=2 steps=2", "rings=3..6 steps=5..11 budget")
+SUITE("rings=1 steps=1", "rings=2 steps=0", "rings=2 steps=2", "rings=3..6 steps=5..11 budget",
+      LARGE("rings=1000 steps=2"), LARGE("rings=1 steps=1000"))
 {
     int rings = case_size("rings"), steps = case_size("steps");
     unsigned *in = INPUT(unsigned, "in", rings, RING), *out = OUTPUT(unsigned, "out", rings, RING);

@@ -2,7 +2,8 @@
 #include "oracle.c"
 
 SUITE("n=40 start=4 length=5", "n=1 start=31 length=1", "n=33 start=0 length=32",
-      "n=33 start=7 length=0", "n=600..900 start=1..15 length=2..16 budget")
+      "n=33 start=7 length=0", "n=600..900 start=1..15 length=2..16 budget",
+      LARGE("n=100000 start=3 length=20"))
 {
     int n = case_size("n"), start = case_size("start"), length = case_size("length");
     unsigned *in = INPUT(unsigned, "in", n);

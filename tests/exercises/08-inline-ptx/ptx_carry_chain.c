@@ -1,7 +1,7 @@
 #include "judge/suite.h"
 #include "oracle.c"
 
-SUITE("n=40", "n=1", "n=600..900 budget")
+SUITE("n=40", "n=1", "n=600..900 budget", LARGE("n=100000"))
 {
     int n = case_size("n");
     unsigned *a = INPUT(unsigned, "a", n, WORDS), *b = INPUT(unsigned, "b", n, WORDS);

@@ -1,7 +1,7 @@
 #include "judge/suite.h"
 #include "oracle.c"
 
-SUITE("n=40", "n=1", "n=600..900 budget")
+SUITE("n=40", "n=1", "n=200 wide", "n=600..900 budget", LARGE("n=100000"))
 {
     int n = case_size("n");
     unsigned *a = INPUT(unsigned, "a", n), *b = INPUT(unsigned, "b", n);
@@ -11,6 +11,8 @@ SUITE("n=40", "n=1", "n=600..900 budget")
     float *levels = OUTPUT(float, "levels", n);
 
     fill_random(x, -3, 3);
+    for (int i = 0; case_has("wide") && i < n; i++) /* down to where halves round to zero */
+        x[i] = ldexpf((float)random_int(-60000, 60000), -random_int(0, 40));
     ptx_constraints(a, b, x, totals, halves, levels, n);
     CALL(a, b, x, totals, halves, levels, n);
 

@@ -14,7 +14,8 @@ static int fill_indices(int *indices, int size, int n)
 }
 
 /* With n a multiple of 32, the kernel's own bounds test splits no warp. */
-SUITE("n=40 size=10", "n=1 size=1", "n=300..500 size=1", "n=1024 size=50..200 budget")
+SUITE("n=40 size=10", "n=1 size=1", "n=300..500 size=1", "n=1024 size=50..200 budget",
+      LARGE("n=100000 size=100000"))
 {
     int n = case_size("n"), size = case_size("size"), fallback = random_int(2000, 9000);
     int *table = INPUT(int, "table", size), *out = OUTPUT(int, "out", n);

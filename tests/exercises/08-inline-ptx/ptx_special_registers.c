@@ -14,7 +14,8 @@ static void check_sms(void *sms, void *blocks)
 }
 
 SUITE("blocks=3 width=6 height=10", "blocks=1 width=1 height=1", "blocks=2 width=100 height=1",
-      "blocks=2 width=32 height=32", "blocks=120..150 width=9..15 height=5 budget")
+      "blocks=2 width=32 height=32", "blocks=120..150 width=9..15 height=5 budget",
+      LARGE("blocks=10000 width=3 height=2"))
 {
     int blocks = case_size("blocks"), width = case_size("width"), height = case_size("height");
     unsigned *lanes = OUTPUT(unsigned, "lanes", blocks, height, width);

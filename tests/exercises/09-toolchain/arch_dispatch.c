@@ -14,7 +14,7 @@ static void check_arch(void *arch, void *unused)
 }
 
 SUITE("rows=3 compute=80", "rows=3 compute=75", "rows=1 compute=80", "rows=40..70 compute=75",
-      "rows=40..70 compute=80 budget")
+      "rows=40..70 compute=80 budget", LARGE("rows=10000 compute=80"))
 {
     int rows = case_size("rows"), compute = case_size("compute");
     unsigned *in = INPUT(unsigned, "in", rows, WARP), *sums = OUTPUT(unsigned, "sums", rows);

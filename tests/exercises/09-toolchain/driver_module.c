@@ -1,4 +1,4 @@
-#include "judge/suite.h"
+#include "basics.h"
 #include "oracle.c"
 
 #include <string.h>
@@ -27,7 +27,31 @@ static void check_launched(const char *name)
               "the module's kernel %s was not launched", name);
 }
 
-SUITE("n=100 square", "n=1 negate", "n=10 unknown_name", "n=1025 square", "n=3000..5000 negate")
+static void check_cleared_up(void)
+{
+    const Operation *wait = wait_for_last_launch(), *unload = last_operation(OP_UNLOAD_MODULE);
+    technique(wait && (!unload || wait < unload),
+              "Call cuCtxSynchronize after the launch, and before cuModuleUnload.",
+              "the host does not wait for the kernel, so it cannot know that all went well");
+    technique(unload, "Call cuModuleUnload once the kernel has finished.",
+              "the module is still loaded");
+}
+
+typedef struct {
+    const int *in;
+    bool square;
+} Problem;
+
+static double result_at(size_t i, const void *data)
+{
+    const Problem *p = data;
+    int result;
+    square_or_negate(&p->in[i], p->square, &result, 1);
+    return result;
+}
+
+SUITE("n=100 square", "n=1 negate", "n=10 unknown_name", "n=1025 square", "n=3000..5000 negate",
+      SAMPLED("n=1000000000 negate"))
 {
     int n = case_size("n");
     bool square = case_has("square"), known = !case_has("unknown_name");
@@ -37,15 +61,21 @@ SUITE("n=100 square", "n=1 negate", "n=10 unknown_name", "n=1025 square", "n=300
     size_t size = strlen(module_ptx()) + 1;
     char image[size], name[32] = "no_such_kernel";
     memcpy(image, module_ptx(), size);
+    Problem problem = {in, square};
     if (known) {
         rename_kernel(image, square ? "square_values" : "negate_values", name);
-        square_or_negate(in, square, out, n);
+        if (case_is_sampled())
+            expect_each(out, result_at, &problem);
+        else
+            square_or_negate(in, square, out, n);
     } else {
         allow_finding("api-misuse");
     }
     *RETURNS(int) = known ? 0 : CUDA_ERROR_NOT_FOUND;
     CALL(image, name, in, out, n);
 
-    if (known)
+    if (known) {
         check_launched(name);
+        check_cleared_up();
+    }
 }

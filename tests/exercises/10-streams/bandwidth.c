@@ -64,7 +64,7 @@ static void check_measured(float rate, int kind)
                   "rates[%d] is %g, but your events measured %g GB/s", kind, rate, highest);
 }
 
-SUITE("bytes=1000", "bytes=1", "bytes=200000..300000 budget")
+SUITE("bytes=1000", "bytes=1", "bytes=200000..300000 budget", LARGE("bytes=4000000"))
 {
     size_t bytes = case_size("bytes");
     unsigned char *host = on_host(INPUT(unsigned char, "host", bytes));

@@ -26,7 +26,7 @@ static void check_order(void)
               launches[2]->line, launches[1]->line);
 }
 
-SUITE("n=100", "n=1", "n=3000..5000 budget")
+SUITE("n=100", "n=1", "n=3000..5000 budget", LARGE("n=100000"))
 {
     int n = case_size("n");
     int *in = INPUT(int, "in", n), *out = OUTPUT(int, "out", n);

@@ -2,13 +2,15 @@
 #include "oracle.c"
 
 SUITE("height=20 width=37", "height=1 width=1", "height=2 width=70", "height=35..45 width=5",
-      "height=64 width=96 budget")
+      "height=64 width=96 budget", SAMPLED("height=100000 width=10000"),
+      SAMPLED("height=10000 width=100000"))
 {
     int height = case_size("height"), width = case_size("width");
     float *image = INPUT(float, "image", height, width);
     float *filter = INPUT(float, "filter", SIDE, SIDE), *out = OUTPUT(float, "out", height, width);
 
-    convolution_2d(image, filter, out, height, width);
+    Convolution convolution = {image, filter, height, width};
+    expect_each(out, convolved_at, &convolution);
     within(out, sum_tolerance(SIDE * SIDE, SIDE * SIDE), 0);
     host_may_read(sizeof(float) * SIDE * SIDE); /* the filter, on its way to constant memory */
     CALL(image, filter, out, height, width);
@@ -17,5 +19,7 @@ SUITE("height=20 width=37", "height=1 width=1", "height=2 width=70", "height=35.
         at_most(per(counted(GLOBAL_LOAD_BYTES), height * width, "output"), 12 * sizeof(float),
                 "Read the pixels from a shared tile, and the weights from constant memory.");
         spread_over_threads(height * width, "outputs", 64, "Give each tile a block of its own.");
+        at_most(per_32(counted(GLOBAL_STORE_SECTORS), height * width), 24,
+                "Let threadIdx.x run along a row of the image.");
     }
 }

@@ -2,8 +2,9 @@
 #include "oracle.c"
 
 SUITE("rows=6 cols=50 shortest=0 longest=40", "rows=1 cols=1 shortest=1 longest=1",
-      "rows=130..200 cols=20 shortest=0 longest=3", "rows=5 cols=900 shortest=300 longest=700",
-      "rows=64..80 cols=500 shortest=80 longest=120 budget")
+      "rows=130..200 cols=20 shortest=0 longest=3", "rows=5 cols=1200 shortest=300 longest=1000",
+      "rows=64..80 cols=500 shortest=80 longest=120 budget",
+      LARGE("rows=100000 cols=100000 shortest=0 longest=19"))
 {
     int rows = case_size("rows"), cols = case_size("cols");
     int shortest = case_size("shortest"), longest = case_size("longest");

@@ -2,8 +2,9 @@
 #ifndef WARPSCHOOL_TESTS_TENSOR_CORES_H
 #define WARPSCHOOL_TESTS_TENSOR_CORES_H
 
-#include "judge/suite.h"
+#include "basics.h"
 #include "oracle.c"
+#include "sizes.h"
 
 /* Tensor cores cut a sum off where an add rounds it, which can double the error of each term. */
 static inline double tensor_sum_tolerance(int terms, double magnitude)
@@ -35,6 +36,7 @@ static inline void multiplies_on_tensor_cores(const float *c, double multiply_ad
     ordinary.what = "ordinary multiplications";
     must_feed(c, "wmma.mma|mma", 0.9, advice);
     at_most(per(ordinary, multiply_adds, "term of the product"), 0.4, advice);
+    spread_beyond_a_warp();
 }
 
 #endif

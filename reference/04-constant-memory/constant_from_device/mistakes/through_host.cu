@@ -1,5 +1,5 @@
 // Right, but the shares make a detour through the host.
-// expect: host-computed
+// expect: technique: detour through the host
 
 #include "blend.h"
 

@@ -31,9 +31,12 @@ __global__ void multiply(const float *a, const float *b, float *c, int m, int n,
         FragmentB b_high, b_low;
         split(a_whole, &a_high, &a_low);
         split(b_whole, &b_high, &b_low);
-        mma_tf32(&sum, a_low, b_high);
-        mma_tf32(&sum, a_high, b_low);
-        mma_tf32(&sum, a_high, b_high);
+        FragmentC part = {};
+        mma_tf32(&part, a_low, b_high);
+        mma_tf32(&part, a_high, b_low);
+        mma_tf32(&part, a_high, b_high);
+        for (int e = 0; e < 4; e++)
+            sum.x[e] += part.x[e];
     }
     store_c(c, m, n, top, left, sum);
 }
