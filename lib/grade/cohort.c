@@ -35,7 +35,7 @@ static bool load_overrides(Cohort *cohort, const Store *store, GError **error)
     g_autofree char *real =
         realpath(path, NULL); /* it may be a link into the course's repository */
     g_autoptr(Table) table = overrides_table(path, error);
-    guint rows = table ? table->rows->len : 0;
+    g_autoptr(GBytes) before = table ? table_bytes(table) : NULL;
     if (!table ||
         !earlier_adopt_edits(cohort->earlier, store->folder, table, cohort->attention, error))
         return false;
@@ -44,7 +44,7 @@ static bool load_overrides(Cohort *cohort, const Store *store, GError **error)
         return false;
     }
     g_autoptr(GBytes) bytes = table_bytes(table);
-    return (real && table->rows->len == rows) ||
+    return (real && g_bytes_equal(bytes, before)) ||
            write_bytes_in("", real ? real : path, bytes, error);
 }
 

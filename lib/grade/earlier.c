@@ -21,28 +21,30 @@ json_t *earlier_load(const char *path)
     return by_label;
 }
 
-/* NAN if it had none. */
-static double points_of(const json_t *student, const char *part)
+/* An exercise's or a piece of written work's, or NULL. */
+static const json_t *mark_named(const json_t *student, const char *part)
 {
-    const json_t *points = json_object_get(student, part);
     for (const char *const *list = WORDS("exercises", "written"); *list; list++) {
         const json_t *marks = json_object_get(student, *list);
         for (size_t i = 0; i < json_array_size(marks); i++)
             if (g_ascii_strcasecmp(json_text(json_array_get(marks, i), "name"), part) == 0)
-                points = json_object_get(json_array_get(marks, i), "score");
+                return json_array_get(marks, i);
     }
+    return NULL;
+}
+
+/* NAN if it had none. */
+static double points_of(const json_t *student, const char *part)
+{
+    const json_t *mark = mark_named(student, part);
+    const json_t *points = mark ? json_object_get(mark, "score") : json_object_get(student, part);
     return json_is_number(points) ? json_number_value(points) : NAN;
 }
 
 static bool is_part_of(const json_t *student, const char *header)
 {
-    for (const char *const *list = WORDS("exercises", "written"); *list; list++) {
-        const json_t *marks = json_object_get(student, *list);
-        for (size_t i = 0; i < json_array_size(marks); i++)
-            if (g_ascii_strcasecmp(json_text(json_array_get(marks, i), "name"), header) == 0)
-                return true;
-    }
-    return g_strv_contains(WORDS(PART_TOTAL, PART_LATE_DAYS), header);
+    return mark_named(student, header) ||
+           g_strv_contains(WORDS(PART_TOTAL, PART_LATE_DAYS), header);
 }
 
 static bool differ(double a, double b)
@@ -72,8 +74,9 @@ static void adopt_notes(Adopter *adopter, const char *label, const json_t *stude
     g_autoptr(GString) rest = g_string_new(text_without_guard(cell));
     const json_t *notes = json_object_get(student, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++) {
-        g_autofree char *ours = g_strdup(json_string_value(json_array_get(notes, i)));
-        if (ours && *g_strstrip(ours))
+        const char *note = json_string_value(json_array_get(notes, i));
+        g_autofree char *ours = text_line(note ? note : "");
+        if (*g_strstrip(ours))
             g_string_replace(rest, g_strdelimit(ours, ";", ','), "", 1);
     }
     g_autofree char *typed = text_replace(rest->str, "^[ |]+|[ |]+$", "");
@@ -158,7 +161,9 @@ static void adopt_feedback(Adopter *adopter, const char *label, const json_t *st
 {
     g_autofree char *name = g_strdup_printf("feedback/%s.txt", json_text(student, "student"));
     g_autofree char *raw = files_read_in(folder, name);
-    g_autofree char *text = text_printable(raw ? files_skip_bom(raw) : "");
+    if (!raw || g_str_equal(raw, json_text(student, "feedback")))
+        return;
+    g_autofree char *text = text_printable(files_skip_bom(raw));
     g_autofree char *written = text_replace(json_text(student, "feedback"), "[ \\t]+$", "");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1), ours = g_strsplit(written, "\n", -1);
     g_autoptr(GString) typed = g_string_new(NULL);

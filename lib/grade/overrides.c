@@ -33,26 +33,28 @@ static char *part_in(const Table *table, guint row)
     return g_ascii_strdown(*part ? part : PART_TOTAL, -1);
 }
 
-bool overrides_append(Table *table, const char *student, const char *part, const char *mark,
+static bool row_is(const Table *table, guint row, const char *const *cells)
+{
+    for (const char *const *header = COLUMNS; *header; header++) {
+        g_autofree char *text = field(table, row, *header);
+        if (!g_str_equal(text_without_guard(text), *cells++))
+            return false;
+    }
+    return true;
+}
+
+void overrides_append(Table *table, const char *student, const char *part, const char *mark,
                       const char *reason)
 {
-    for (guint row = table->rows->len - 1; row > 0; row--) {
-        g_autofree char *who = field(table, row, "student"), *what = part_in(table, row);
-        g_autofree char *points = field(table, row, "mark"), *why = field(table, row, "reason");
-        if (!g_str_equal(text_without_guard(who), student) || g_ascii_strcasecmp(what, part) != 0)
-            continue;
-        if (g_str_equal(points, mark) && g_str_equal(text_without_guard(why), reason))
-            return false;
-        if (*points && *mark)
-            break;
-    }
     const char *const *cells = WORDS(student, part, mark, "", "", reason);
+    for (guint row = table->rows->len - 1; row > 0; row--)
+        if (row_is(table, row, cells))
+            g_ptr_array_remove_index(table->rows, row);
     guint row = table->rows->len;
     for (const char *const *header = COLUMNS; *header; header++) {
         g_autofree char *inert = text_guarded(*cells++);
         table_set(table, row, table_column_made(table, *header), inert);
     }
-    return true;
 }
 
 static void override_free(void *data)

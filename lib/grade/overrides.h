@@ -25,8 +25,8 @@ typedef struct {
 /* The file, or only its header if there is none yet. */
 Table *overrides_table(const char *path, GError **error);
 
-/* False if the table's last word on that part is this already. */
-bool overrides_append(Table *table, const char *student, const char *part, const char *mark,
+/* A row that is there already moves to the end, where it has the last word. */
+void overrides_append(Table *table, const char *student, const char *part, const char *mark,
                       const char *reason);
 
 /* Of Override. */

@@ -255,7 +255,7 @@ static bool all_match(const Sheet *sheet, int column, const char *pattern)
 }
 
 /* In any language the grade comes just before the maximum, the last column that is all numbers
- * with decimals. Comments come last, after the time of the grade, which is never empty. */
+ * with decimals. Comments come last, after the time of the grade, which is a date or a dash. */
 static bool find_moodle_columns(Sheet *sheet, const char *name, GError **error)
 {
     const Table *table = sheet->table;
@@ -270,8 +270,8 @@ static bool find_moodle_columns(Sheet *sheet, const char *name, GError **error)
 
     sheet->comment_column = table_column(table, WORDS("Feedback comments"));
     if (!is_english && sheet->comment_column == NO_COLUMN && last > sheet->grade_column + 2 &&
-        *table_cell(table, 0, last) &&
-        !all_match(sheet, last, "^ *-+ *$|\\d{4}.*\\d[:.h]\\d\\d.{0,4}$"))
+        *table_cell(table, 0, last) && all_match(sheet, last, "^(?! *- *$)") &&
+        !all_match(sheet, last, "\\d{4}.*\\d[:.h]\\d\\d.{0,4}$"))
         sheet->comment_column = last;
     return take_maximum(
         sheet,

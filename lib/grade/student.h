@@ -29,7 +29,7 @@ struct Student {
 
 Student *student_new(const char *name, const char *id, Site site);
 Student *student_new_member(const Student *group, const char *name, const char *id);
-void student_free(void *student);
+void student_free(void *data);
 
 void student_rename(Student *student, const char *name);
 void student_add_upload(Student *student, const char *path, const char *name);

@@ -209,8 +209,9 @@ static GPtrArray *row_reaching(Table *table, guint row, int column)
 void table_set(Table *table, guint row, int column, const char *text)
 {
     GPtrArray *cells = row_reaching(table, row, column);
-    g_autofree char *before = cells->pdata[column];
-    cells->pdata[column] = g_strdup(text);
+    char *copy = g_strdup(text);
+    g_free(cells->pdata[column]);
+    cells->pdata[column] = copy;
 }
 
 int table_width(const Table *table)

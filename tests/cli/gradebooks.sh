@@ -178,7 +178,10 @@ check "with where we differ" noted For '^bob: score: 12 by hand, where we would 
 check "so do notes" graded ann '.notes == ["asked to meet", "ta: Jo"]'
 check "which stay from the student" test -z "$(grep meet out/feedback/ann.txt)"
 check "and words typed into feedback" is "$(grep -c 'See me about this' out/feedback/cy.txt)" 1
-sed -i '/^bob;score/d' out/overrides.csv
+echo 'bob;;;1;;Neat' >>out/overrides.csv && grade class
+sed -i 's/^bob,,13,/bob,,12,/' out/grades.csv && grade class
+check "a mark that is typed again has the last word" graded bob '.score == 12'
+sed -i '/^bob;score/d; /Neat/d' out/overrides.csv
 grade class
 check "deleting an override undoes it" graded bob '.score == 9'
 sed -i 's/^bob,,9,/bob,,good,/' out/grades.csv

@@ -108,6 +108,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     g_autofree char *text = g_strndup(size ? data : "", size);
     g_autoptr(GKeyFile) ini = text_check_utf8(text, size, NULL) ? ini_parse(text, NULL) : NULL;
+    g_assert(!ini || strchr(text, '='));
     read_as_names(text);
     g_autoptr(GError) error = NULL;
     g_autoptr(Table) table = table_parse(data, size, &error);
