@@ -6,6 +6,7 @@
 
 #include "grade/class.h"
 #include "grade/formats.h"
+#include "grade/part_marks.h"
 #include "grade/returns.h"
 #include "grade/slurm.h"
 #include "grade/text.h"
@@ -84,11 +85,12 @@ static void print_student(const Grade *grade, const Assignment *assignment)
     for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
         g_autofree char *line = mark_line(mark);
         g_autofree char *details = feedback_details(mark);
-        printf("%s: %s\n%s",
+        g_autofree char *parts = part_lines(mark, assignment);
+        printf("%s: %s\n%s%s",
                mark->state == MARK_PASSED ? "PASS"
                : has_score(mark->state)   ? "FAIL"
                                           : "ERROR",
-               line, details);
+               line, parts, details);
     }
     g_autofree char *total = feedback_total(grade, assignment);
     puts(total);

@@ -1,11 +1,40 @@
 #include "grade/choice.h"
 
 #include "grade/text.h"
-#include "judge/answer.h"
+#include "judge/given.h"
+#include "judge/notebook.h"
+#include "judge/slips.h"
+#include "judge/terms.h"
 
 #include <string.h>
 
-enum { MOST_NAMED = 5 };
+enum { MOST_NAMED = 5, MOST_CANDIDATES = 50 };
+
+typedef struct {
+    const Exercise *exercise;
+    const Course *course;
+    GPtrArray *files; /* of Found: the student's own work */
+    GPtrArray *taken; /* those of them that are in the answer */
+    Choice choice;
+} Chooser;
+
+static void add_note(Chooser *chooser, bool is_doubt, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The first doubt replaces all else. */
+static void add_note(Chooser *chooser, bool is_doubt, const char *format, ...)
+{
+    Choice *choice = &chooser->choice;
+    if (choice->is_in_doubt)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments), *earlier = choice->note;
+    va_end(arguments);
+    choice->note = earlier && !is_doubt ? g_strconcat(earlier, "; ", note, NULL) : g_strdup(note);
+    choice->is_in_doubt = is_doubt;
+}
+
+/* ---- Names ---- */
 
 /* "X-2.cu", "x (2).cu" and "x (1)-2.cu" are version 2 of "x.cu", and so with "attempt-2". */
 static char *first_name(const char *name, guint64 *version)
@@ -40,20 +69,6 @@ static char *base_name(const Found *file)
     return first_name(name, &version);
 }
 
-static bool has_attempt(const Found *file, const Exercise *exercise)
-{
-    g_autofree char *use = g_strdup_printf("\\b%s\\s*\\(", exercise->entry);
-    return file->source && !exercise_is_untouched(exercise, file->source) &&
-           g_regex_match_simple(use, g_bytes_get_data(file->source, NULL), G_REGEX_RAW, 0);
-}
-
-/* The file is misnamed, but may be the answer: it is x.cu.txt, or it has the entry point. */
-static bool resembles(const Found *file, const Exercise *exercise)
-{
-    g_autofree char *name = base_name(file), *prefix = g_strconcat(exercise->name, ".", NULL);
-    return g_str_has_prefix(name, prefix) || has_attempt(file, exercise);
-}
-
 static char *list_paths(const GPtrArray *files)
 {
     GString *list = g_string_new(NULL);
@@ -62,7 +77,83 @@ static char *list_paths(const GPtrArray *files)
     return g_string_free(g_string_append(list, files->len > MOST_NAMED ? ", ..." : ""), false);
 }
 
-static Choice choose_among(const GPtrArray *candidates, const Exercise *exercise)
+static bool is_called(const Found *file, const char *name)
+{
+    g_autofree char *own = base_name(file), *last = g_path_get_basename(name);
+    g_autofree char *wanted = text_folded(last), *whole = g_path_get_basename(file->path);
+    return g_str_equal(own, wanted) || g_str_equal(whole, last);
+}
+
+static bool is_called_any(const Found *file, const char *const *names)
+{
+    while (*names && !is_called(file, *names))
+        names++;
+    return *names;
+}
+
+static const char *text_of(const Found *file)
+{
+    return g_bytes_get_data(file->source, NULL);
+}
+
+static bool have_same_code(const char *a, const char *b)
+{
+    g_autofree char *first = without_space_and_comments(a), *second = without_space_and_comments(b);
+    return g_str_equal(first, second);
+}
+
+static bool has_folder(const Found *file, const char *name)
+{
+    g_autofree char *path = g_strconcat("/", file->path, NULL), *folded = text_folded(path);
+    g_autofree char *folder = g_strconcat("/", name, "/", NULL), *wanted = text_folded(folder);
+    return strstr(folded, wanted);
+}
+
+/* ---- The student's own work ---- */
+
+/* A student may hand in the whole course, whose programs and solutions are no attempts. */
+static GPtrArray *without_course(const GPtrArray *found)
+{
+    const char *landmark = "lib/judge/suite.h";
+    g_autoptr(GString) pattern = g_string_new("(^|/)(tests/bench/gpu|reference/\\d\\d-[^/]+)/");
+    for (guint i = 0, copies = 0; i < found->len && copies < MOST_NAMED; i++) {
+        const char *path = ((const Found *)found->pdata[i])->path;
+        if (!g_str_has_suffix(path, landmark))
+            continue;
+        g_autofree char *root = g_regex_escape_string(path, (int)(strlen(path) - strlen(landmark)));
+        g_string_append_printf(
+            pattern,
+            "|^%s((lib|src|docs|tests|reference|templates)/|config(ured)?\\.h$|report_page\\.h$)",
+            root);
+        copies++;
+    }
+    g_autoptr(GRegex) course = g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
+    GPtrArray *files = g_ptr_array_new();
+    for (guint i = 0; i < found->len; i++)
+        if (!course || !g_regex_match(course, ((const Found *)found->pdata[i])->path, 0, NULL))
+            g_ptr_array_add(files, found->pdata[i]);
+    return files;
+}
+
+/* It has the name of another exercise, or of one of that one's files, or lies in its folder. */
+static bool is_for_another(const Chooser *chooser, const Found *file)
+{
+    g_autofree char *name = base_name(file);
+    for (guint i = 0; i < chooser->course->exercises->len; i++) {
+        const Exercise *other = chooser->course->exercises->pdata[i];
+        if (other != chooser->exercise &&
+            (has_folder(file, other->name) ||
+             (g_str_has_prefix(name, other->name) &&
+              !g_str_has_prefix(name, chooser->exercise->name)) ||
+             (other->files[1] && is_called_any(file, (const char *const *)other->files))))
+            return true;
+    }
+    return false;
+}
+
+/* ---- One file, by its name ---- */
+
+static const Found *choose_among(Chooser *chooser, const GPtrArray *candidates, const char *name)
 {
     g_autoptr(GPtrArray) replaced = g_ptr_array_new(), attempts = g_ptr_array_new();
     const Found *untouched = NULL;
@@ -72,98 +163,251 @@ static Choice choose_among(const GPtrArray *candidates, const Exercise *exercise
         for (guint j = 0; j < candidates->len; j++)
             is_replaced |= replaces(candidates->pdata[j], file);
 
+        g_ptr_array_add(chooser->taken, file);
         if (is_replaced)
             g_ptr_array_add(replaced, file);
         else if (!file->source)
-            return (Choice){NULL, true,
-                            g_strdup_printf("cannot read %s: %s", file->path, file->trouble)};
-        else if (exercise_is_untouched(exercise, file->source))
+            add_note(chooser, true, "cannot read %s: %s", file->path, file->trouble);
+        else if (file_is_untouched(chooser->exercise, name, text_of(file)))
             untouched = file;
         else
             g_ptr_array_add(attempts, file);
     }
 
     const Found *chosen = attempts->len ? attempts->pdata[0] : untouched;
-    for (guint i = 1; i < attempts->len; i++) {
-        if (g_bytes_equal(((Found *)attempts->pdata[i])->source, chosen->source))
-            continue;
-        g_autofree char *paths = list_paths(attempts);
-        return (Choice){NULL, true, g_strdup_printf("ambiguous: these differ: %s", paths)};
-    }
-    g_autofree char *paths = list_paths(replaced);
-    return (Choice){chosen, false,
-                    replaced->len && chosen
-                        ? g_strdup_printf("graded %s, as later than %s", chosen->path, paths)
-                        : NULL};
+    g_autofree char *differing = list_paths(attempts), *earlier = list_paths(replaced);
+    for (guint i = 1; i < attempts->len; i++)
+        if (!have_same_code(text_of(attempts->pdata[i]), text_of(chosen)))
+            add_note(chooser, true, "ambiguous: these differ: %s", differing);
+    if (replaced->len && chosen)
+        add_note(chooser, false, "graded %s, as later than %s", chosen->path, earlier);
+    return chosen;
 }
 
-static bool are_neighbours(const Found *a, const Found *b)
+/* Keeps only those with the property, if any has it. */
+static void prefer(GPtrArray *files, bool (*has)(const Found *file, const char *text),
+                   const char *text)
 {
-    g_autofree char *folder_a = g_path_get_dirname(a->path),
-                    *folder_b = g_path_get_dirname(b->path);
-    return g_str_equal(folder_a, folder_b);
+    bool is_any = false;
+    for (guint i = 0; i < files->len; i++)
+        is_any |= has(files->pdata[i], text);
+    for (guint i = files->len; is_any && i-- > 0;)
+        if (!has(files->pdata[i], text) && !((const Found *)files->pdata[i])->is_container)
+            g_ptr_array_remove_index(files, i);
 }
 
-/* Beside x.cu there may be an x_final.cu. */
-static const Found *find_rival(const Found *chosen, const GPtrArray *others,
-                               const Exercise *exercise)
+static bool has_path(const Found *file, const char *path)
 {
-    for (guint i = 0; i < others->len; i++) {
-        const Found *file = others->pdata[i];
-        g_autofree char *name = base_name(file);
-        if (file->source && strstr(name, exercise->name) && are_neighbours(file, chosen) &&
-            has_attempt(file, exercise) && !g_bytes_equal(file->source, chosen->source))
-            return file;
+    g_autofree char *own = g_canonicalize_filename(file->path, "/");
+    return g_str_equal(own, path);
+}
+
+static bool lies_in(const Found *file, const char *folder)
+{
+    g_autofree char *own = g_canonicalize_filename(file->path, "/"),
+                    *parent = g_path_get_dirname(own);
+    return g_str_equal(parent, folder);
+}
+
+static char *path_beside(const char *from, const char *name)
+{
+    g_autofree char *folder = g_path_get_dirname(from),
+                    *rooted = g_canonicalize_filename(folder, "/");
+    return g_canonicalize_filename(name, rooted);
+}
+
+/* The file so named, or NULL. Of several, the one that the file at `from` would find, if not NULL.
+ */
+static const Found *choose_named(Chooser *chooser, const char *from, const char *name, Wanted how)
+{
+    const Exercise *exercise = chooser->exercise;
+    g_autofree char *beside = from ? path_beside(from, name) : NULL;
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    for (guint i = 0; i < chooser->files->len; i++) {
+        Found *file = chooser->files->pdata[i];
+        if (how == WANTED_IN_BRACKETS ? has_path(file, beside)
+                                      : file->is_container || is_called(file, name))
+            g_ptr_array_add(candidates, file);
     }
+    /* Several exercises may ask for a kernel.cu, but only one for NAME.cu. */
+    if (how == WANTED_BY_EXERCISE && !g_str_has_prefix(name, exercise->name))
+        prefer(candidates, has_folder, exercise->name);
+    if (beside) {
+        g_autofree char *folder = g_path_get_dirname(beside);
+        prefer(candidates, lies_in, folder);
+    }
+    if (candidates->len <= MOST_CANDIDATES)
+        return choose_among(chooser, candidates, name);
+    add_note(chooser, true, "ambiguous: %u candidates", candidates->len);
     return NULL;
 }
 
-static Choice weigh_rival(Choice choice, const GPtrArray *others, const Exercise *exercise)
+static char *find_upload(const char *from, const char *name, Wanted how, char **path, void *chooser)
 {
-    const Found *rival = choice.file ? find_rival(choice.file, others, exercise) : NULL;
-    if (!rival)
-        return choice;
-    g_free(choice.note);
-    if (exercise_is_untouched(exercise, choice.file->source))
-        return (Choice){NULL, true,
-                        g_strdup_printf("%s is untouched, but %s may be meant for it",
-                                        choice.file->path, rival->path)};
-    return (Choice){choice.file, false,
-                    g_strdup_printf("graded %s, not %s", choice.file->path, rival->path)};
+    const Found *file = choose_named(chooser, from, name, how);
+    if (!file && how == WANTED_BY_EXERCISE)
+        add_note(chooser, false, "there is no %s, so its stub was used", name);
+    *path = file ? g_strdup(file->path) : NULL;
+    return file ? g_strdup(text_of(file)) : NULL;
 }
 
-/* A student may hand in the whole course, where benchmarks and solutions have exercises' names. */
-static bool is_part_of_course(const Found *file)
+/* ---- Other files that may be meant ---- */
+
+static bool has_attempt(const Found *file, const Exercise *exercise)
 {
-    return g_regex_match_simple("(^|/)(tests/bench/gpu|reference/\\d\\d-[^/]+)/", file->path,
-                                G_REGEX_RAW, 0);
+    if (!file->source || !defines_entry(text_of(file), exercise))
+        return false;
+    for (char **name = exercise->files; *name; name++)
+        if (file_is_untouched(exercise, *name, text_of(file)))
+            return false;
+    return true;
 }
 
-Choice choose_file(const GPtrArray *found, const Exercise *exercise)
+/* A notebook's cell needs no name, if it alone defines what the exercise calls. */
+static const Found *choose_cell(Chooser *chooser)
 {
-    enum { MOST_CANDIDATES = 50 };
-    g_autofree char *file_name = g_strconcat(exercise->name, ".cu", NULL);
-    g_autofree char *wanted = text_folded(file_name);
-    g_autoptr(GPtrArray) candidates = g_ptr_array_new(), others = g_ptr_array_new();
-    for (guint i = 0; i < found->len; i++) {
-        Found *file = found->pdata[i];
-        if (is_part_of_course(file))
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (guint i = 0; i < chooser->files->len; i++) {
+        Found *file = chooser->files->pdata[i];
+        if (file->is_cell && has_attempt(file, chooser->exercise) && !is_for_another(chooser, file))
+            g_ptr_array_add(cells, file);
+    }
+    g_ptr_array_set_size(cells, MIN((int)cells->len, MOST_CANDIDATES));
+    return choose_among(chooser, cells, chooser->exercise->files[0]);
+}
+
+static bool is_given(Chooser *chooser, const Found *file, const GPtrArray *given)
+{
+    for (guint i = 0; i < given->len; i++) {
+        if (!is_called(file, given->pdata[i]))
+            continue;
+        g_autofree char *ours = files_read_in(chooser->exercise->given_folder, given->pdata[i]);
+        if (file->source && ours && !have_same_code(text_of(file), ours) &&
+            !is_for_another(chooser, file))
+            chooser->choice.edited = file->path;
+        return true;
+    }
+    return false;
+}
+
+static bool defines_another(const Chooser *chooser, const Found *file)
+{
+    for (guint i = 0; i < chooser->course->exercises->len; i++) {
+        const Exercise *other = chooser->course->exercises->pdata[i];
+        if (other != chooser->exercise && !other->is_program && defines_entry(text_of(file), other))
+            return true;
+    }
+    return false;
+}
+
+/* Notes the rival, the stray and the edited file. Returns a file that may be the answer, if those
+ * that were taken are not: one that is misnamed, as x.cu.txt is, or that has the work in it. */
+static const Found *survey_others(Chooser *chooser)
+{
+    const Exercise *exercise = chooser->exercise;
+    g_autoptr(GPtrArray) given = given_sources(exercise);
+    g_autofree char *stem = g_strndup(exercise->files[0], strcspn(exercise->files[0], ".") + 1);
+    g_autofree char *prefix = text_folded(stem);
+    const Found *meant = NULL;
+    for (guint i = 0; i < chooser->files->len; i++) {
+        const Found *file = chooser->files->pdata[i];
+        if (g_ptr_array_find(chooser->taken, file, NULL) || is_given(chooser, file, given))
             continue;
         g_autofree char *name = base_name(file);
-        g_ptr_array_add(file->is_container || g_str_equal(name, wanted) ? candidates : others,
-                        file);
+        bool is_spoken_for = is_for_another(chooser, file);
+        bool is_rival = !(is_spoken_for && exercise->is_program) && has_attempt(file, exercise);
+        bool is_stray =
+            !is_spoken_for && file->source && is_unit_name(name) && !defines_another(chooser, file);
+        if (is_rival && !chooser->choice.rival)
+            chooser->choice.rival = (meant = file)->path;
+        if (is_stray)
+            chooser->choice.stray = file->path;
+        if (!meant && ((g_str_has_prefix(name, prefix) && !is_header_name(name)) ||
+                       (is_stray && strstr(text_of(file), "__global__"))))
+            meant = file;
     }
-    if (candidates->len > MOST_CANDIDATES)
-        return (Choice){NULL, true, g_strdup_printf("ambiguous: %u candidates", candidates->len)};
-    if (candidates->len > 0)
-        return weigh_rival(choose_among(candidates, exercise), others, exercise);
+    return meant;
+}
 
-    for (guint i = 0; i < others->len; i++) {
-        const Found *file = others->pdata[i];
-        if (resembles(file, exercise))
-            return (Choice){NULL, true,
-                            g_strdup_printf("there is no %s, but %s may be meant for it", file_name,
-                                            file->path)};
-    }
-    return (Choice){0};
+/* ---- The answer ---- */
+
+static Found *gather(Chooser *chooser)
+{
+    const Exercise *exercise = chooser->exercise;
+    const char *name = exercise->files[0];
+    const Found *first = choose_named(chooser, NULL, name, WANTED_BY_EXERCISE);
+    const Found *cell =
+        !first || file_is_untouched(exercise, name, text_of(first)) ? choose_cell(chooser) : NULL;
+    first = cell ? cell : first;
+
+    bool has_others = false;
+    for (guint i = 0; i < chooser->files->len; i++)
+        has_others |=
+            is_called_any(chooser->files->pdata[i], (const char *const *)exercise->files + 1);
+    g_autofree char *stub = NULL;
+    if (!first && !(has_others && g_file_get_contents(exercise->pristine, &stub, NULL, NULL)))
+        return NULL;
+    if (!first)
+        add_note(chooser, false, "there is no %s, so its stub was used", name);
+
+    Found *answer = g_new0(Found, 1);
+    answer->path = g_strdup(first ? first->path : name);
+    answer->source =
+        answer_gather(exercise, answer->path, first ? text_of(first) : stub, find_upload, chooser);
+    return answer;
+}
+
+Choice choose_file(const GPtrArray *found, const Exercise *exercise, const Course *course)
+{
+    g_autoptr(GPtrArray) files = without_course(found), taken = g_ptr_array_new();
+    Chooser chooser = {exercise, course, files, .taken = taken};
+    Choice *choice = &chooser.choice;
+    Found *answer = gather(&chooser);
+    const Found *other = survey_others(&chooser);
+    const char *meant = other ? other->path : answer ? choice->edited : NULL;
+
+    if (meant && !answer)
+        add_note(&chooser, true, "there is no %s, but %s may be meant for it", exercise->files[0],
+                 meant);
+    else if (meant && exercise_is_untouched(exercise, answer->source))
+        add_note(&chooser, true, "%s is untouched, but %s may be meant for it", answer->path,
+                 meant);
+    else if (choice->rival)
+        add_note(&chooser, false, "graded %s, not %s", answer->path, choice->rival);
+    if (answer && choice->edited)
+        add_note(&chooser, false, "graded with the given file, not the edited %s", choice->edited);
+
+    if (choice->is_in_doubt)
+        g_clear_pointer(&answer, found_free);
+    choice->file = answer;
+    return *choice;
+}
+
+void choice_clear(Choice *choice)
+{
+    g_clear_pointer(&choice->file, found_free);
+    g_free(choice->note);
+}
+
+char *choice_second_thoughts(const Choice *choice, const Exercise *exercise, const char *reason,
+                             const char *message, bool has_credit)
+{
+    g_auto(GStrv) absent =
+        g_str_equal(reason, "compile") ? text_match("^(.*): No such file", message) : NULL;
+    /* A source from outside the student's own folder was never theirs to hand in. */
+    if (absent && !(is_unit_name(absent[1]) && text_matches("^/|\\.\\./", absent[1])))
+        return g_strdup_printf("it includes %s, which was not handed in", absent[1]);
+
+    bool is_unlinked = (g_str_equal(reason, "missing-entry") && !exercise->needs_c_linkage) ||
+                       (g_str_equal(reason, "compile") && strstr(message, "undefined reference"));
+    const char *elsewhere = choice->rival ? choice->rival : is_unlinked ? choice->stray : NULL;
+    if (elsewhere && !has_credit)
+        return g_strdup_printf("%s earns nothing, but the work may lie in %s", choice->file->path,
+                               elsewhere);
+    if (choice->edited)
+        return g_strdup_printf("it fails with the given file, but %s was edited", choice->edited);
+    if (is_unlinked && strstr(text_of(choice->file), "__global__") &&
+        !strstr(message, "is a kernel"))
+        return g_strdup_printf("it has kernels, but %s", message);
+    return NULL;
 }

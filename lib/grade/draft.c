@@ -8,7 +8,8 @@
 
 #define PUBLISHED                                                                        \
     WORDS("feedback", "sources", "stubs", "attention.txt", GRADEBOOK_FILE, RETURNS_FILE, \
-          "junit.xml", "overview.html", "grades.json", "grades.csv")
+          "junit.xml", "overview.html", "parts.csv", "leaderboard.csv", "grades.json",   \
+          "grades.csv")
 #define LASTING WORDS(MOVES_FILE, GRADES_AS_WRITTEN, GRADEBOOK_AS_WRITTEN, LEDGER_FILE)
 
 bool draft_is_safe(const char *folder, const char *submissions, GError **error)

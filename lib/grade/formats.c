@@ -1,5 +1,6 @@
 #include "grade/formats.h"
 
+#include "grade/part_marks.h"
 #include "grade/text.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ static MarkState written_state(const Grade *grade, size_t index)
 
 /* ---- grades.csv ---- */
 
-static void print_cell(FILE *out, const char *text)
+void print_cell(FILE *out, const char *text)
 {
     g_autofree char *inert = text_guarded(text), *field = text_csv(inert, ',');
     fputs(field, out);
@@ -56,7 +57,7 @@ static void csv_add(Report *report, const Grade *grade)
     fputc('\n', out);
 }
 
-const Format csv_format = {"grades.csv", csv_begin, csv_add, NULL};
+const Format csv_format = {"grades.csv", csv_begin, csv_add, NULL, NULL};
 
 /* ---- grades.json ---- */
 
@@ -65,17 +66,18 @@ static json_t *json_score(MarkState state, double score)
     return has_score(state) ? json_real(score) : json_null();
 }
 
-static json_t *mark_to_json(const Mark *mark)
+static json_t *mark_to_json(const Mark *mark, const Assignment *assignment)
 {
     json_t *problems = json_object_get(mark->result, "problems");
     return json_pack(
-        "{ss ss so sf s{sf sf sf} ss? ss ss so ss? sb}", "name", mark->item->exercise->name,
+        "{ss ss so sf s{sf sf sf} ss? ss ss so ss? sb so}", "name", mark->item->exercise->name,
         "status", mark_state_name(mark->state), "score", json_score(mark->state, mark->score),
         "points", mark->item->points, "credit", "value", mark->credit[ASPECT_VALUE], "safety",
         mark->credit[ASPECT_SAFETY], "technique", mark->credit[ASPECT_TECHNIQUE], "file",
         mark->choice.file ? mark->choice.file->path : NULL, "summary", mark->summary, "feedback",
         mark->feedback, "problems", problems ? json_incref(problems) : json_array(), "nvcc",
-        *mark->nvcc ? mark->nvcc : NULL, "stock_solution", mark->is_stock);
+        *mark->nvcc ? mark->nvcc : NULL, "stock_solution", mark->is_stock, "parts",
+        part_marks(mark, assignment));
 }
 
 static void json_begin(Report *report)
@@ -103,7 +105,7 @@ static void json_add(Report *report, const Grade *grade)
     for (guint i = 0; i < grade->notes->len; i++)
         json_array_append_new(notes, json_string(grade->notes->pdata[i]));
     for (size_t i = 0; i < grade->count; i++)
-        json_array_append_new(marks, mark_to_json(&grade->marks[i]));
+        json_array_append_new(marks, mark_to_json(&grade->marks[i], report->store->assignment));
     g_autoptr(json_t) student =
         json_pack("{ss ss ss so sf so so so ss? ss}", "student", grade->student->name, "id",
                   grade->student->id, "status", grade_status(grade), "score",
@@ -119,7 +121,7 @@ static void json_end(Report *report)
     fputs("\n]}\n", report->out);
 }
 
-const Format json_format = {"grades.json", json_begin, json_add, json_end};
+const Format json_format = {"grades.json", json_begin, json_add, json_end, NULL};
 
 /* ---- junit.xml: a suite for each student, and a case for each exercise ---- */
 
@@ -158,7 +160,7 @@ static void junit_end(Report *report)
     fputs("</testsuites>\n", report->out);
 }
 
-const Format junit_format = {"junit.xml", junit_begin, junit_add, junit_end};
+const Format junit_format = {"junit.xml", junit_begin, junit_add, junit_end, NULL};
 
 /* ---- feedback/STUDENT.txt ---- */
 
@@ -200,7 +202,8 @@ char *feedback_text(const Grade *grade, const Assignment *assignment)
     g_string_printf(text, "%s: %s\n%s\n", assignment->title, grade->student->name, total);
     for (const Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
         g_autofree char *line = mark_line(mark), *details = feedback_details(mark);
-        g_string_append_printf(text, "\n%s\n%s", line, details);
+        g_autofree char *parts = part_lines(mark, assignment);
+        g_string_append_printf(text, "\n%s\n%s%s", line, parts, details);
     }
     for (guint i = 0; i < grade->remarks->len; i++)
         g_string_append_printf(text, "%s%s\n", i ? "" : "\nFrom the marker:\n",

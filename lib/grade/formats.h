@@ -18,10 +18,15 @@ typedef struct {
     const char *name;
     void (*begin)(Report *report);
     void (*add)(Report *report, const Grade *grade);
-    void (*end)(Report *report); /* or NULL */
+    void (*end)(Report *report);                     /* or NULL */
+    bool (*is_wanted)(const Assignment *assignment); /* NULL if it always is */
 } Format;
 
 extern const Format csv_format, json_format, junit_format, overview_format;
+extern const Format parts_format, leaderboard_format;
+
+/* One field of a CSV file, which no spreadsheet will take for a formula. */
+void print_cell(FILE *out, const char *text);
 
 /* What the student may read: it has none of the notes for the instructor. */
 char *feedback_text(const Grade *grade, const Assignment *assignment);

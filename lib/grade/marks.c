@@ -1,9 +1,11 @@
 #include "grade/marks.h"
 
 #include "grade/overrides.h"
+#include "grade/result.h"
 #include "grade/text.h"
 
 #include <math.h>
+#include <string.h>
 
 bool has_score(MarkState state)
 {
@@ -57,28 +59,32 @@ static void read_result(Mark *mark, const Assignment *assignment)
                   : state == VERDICT_FAILED ? MARK_FAILED
                   : state == VERDICT_ERROR  ? MARK_ERROR
                                             : MARK_REVIEW;
-    mark->summary = mark->state == MARK_PASSED ? g_strdup("") : summarize(mark, problem);
-
-    const json_t *credits = json_object_get(mark->result, "credit");
-    double share = 0;
-    for (Aspect aspect = 0; aspect < ASPECTS && has_score(mark->state); aspect++) {
-        mark->credit[aspect] = json_number_value(json_array_get(credits, aspect));
-        share += assignment->weights[aspect] * mark->credit[aspect];
-    }
+    double credit[ASPECTS], share = result_share(mark->result, assignment, credit);
+    char *doubt = mark->state == MARK_FAILED
+                      ? choice_second_thoughts(&mark->choice, mark->item->exercise, mark->reason,
+                                               json_text(problem, "message"), share > 0)
+                      : NULL;
+    mark->state = doubt ? MARK_REVIEW : mark->state;
+    mark->summary = doubt                        ? doubt
+                    : mark->state == MARK_PASSED ? g_strdup("")
+                                                 : summarize(mark, problem);
+    if (!has_score(mark->state))
+        return;
+    memcpy(mark->credit, credit, sizeof credit);
     mark->score = round_points(share * mark->item->points);
 }
 
 static Mark mark_exercise(const Store *store, const Item *item, const GPtrArray *found)
 {
     Mark mark = {.item = item, .feedback = "", .nvcc = "", .reason = ""};
-    mark.choice = choose_file(found, item->exercise);
+    mark.choice = choose_file(found, item->exercise, store->assignment->course);
     const Found *file = mark.choice.file;
     if (mark.choice.is_in_doubt) {
         mark.state = MARK_REVIEW;
         mark.summary = g_strdup(mark.choice.note);
     } else if (!file) {
         mark.state = MARK_MISSING;
-        mark.summary = g_strdup_printf("there is no %s.cu", item->exercise->name);
+        mark.summary = g_strdup_printf("there is no %s", item->exercise->files[0]);
     } else if (exercise_is_untouched(item->exercise, file->source)) {
         mark.state = MARK_NOT_STARTED;
         mark.summary = g_strdup("the stub is untouched");
@@ -105,11 +111,10 @@ static void add_notes(Grade *grade, const Store *store, const Mark *mark)
 {
     const char *name = mark->item->exercise->name;
     if (has_score(mark->state) && mark->choice.note)
-        grade_note(grade, TO_KNOW, "%s: %s", name, mark->choice.note);
-    /* It may have passed at home, with a header of the student's own beside it. */
-    g_auto(GStrv) header = text_match("compile: (.*): No such file", mark->summary);
-    if (header)
-        grade_note(grade, TO_CHECK, "%s: includes %s, which is not taken", name, header[1]);
+        grade_note(grade, mark->choice.rival && mark->state == MARK_FAILED ? TO_CHECK : TO_KNOW,
+                   "%s: %s", name, mark->choice.note);
+    if (mark->state == MARK_FAILED && strstr(mark->summary, ": No such file"))
+        grade_note(grade, TO_CHECK, "%s: includes a source from outside its folder", name);
     if (mark->is_stock)
         grade_note(grade, TO_CHECK, "%s: the same PTX as the stock solution", name);
     if (*mark->nvcc && !g_str_equal(mark->nvcc, store->nvcc))
@@ -151,7 +156,7 @@ void grade_free(Grade *grade)
     for (Mark *mark = grade->marks; mark < grade->marks + grade->count; mark++) {
         json_decref(mark->result);
         g_free(mark->key);
-        g_free(mark->choice.note);
+        choice_clear(&mark->choice);
         g_free(mark->summary);
     }
     g_ptr_array_unref(grade->notes);

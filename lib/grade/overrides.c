@@ -295,8 +295,9 @@ GPtrArray *overrides_files(const Student *student, const GPtrArray *found,
     /* One file stands as the answer, whatever its name, with the student's other files round it. */
     GPtrArray *narrowed = founds_new();
     g_autofree char *beside = g_path_get_dirname(only->path);
-    g_autofree char *path = g_strdup_printf("%s/%s.%s", beside, item->exercise->name,
-                                            g_str_has_suffix(name, ".ipynb") ? "ipynb" : "cu");
+    const char *const *wanted = (const char *const *)item->exercise->files;
+    const char *role = g_strv_contains(wanted, name) ? name : wanted[0];
+    g_autofree char *path = g_strdup_printf("%s/%s", beside, role);
     founds_add_copy(narrowed, only, g_str_equal(beside, ".") ? path + strlen("./") : path);
     for (guint i = 0; i < found->len; i++) {
         const Found *file = found->pdata[i];

@@ -157,4 +157,4 @@ static void overview_end(Report *report)
     fputs("</table>\n</section>\n</html>\n", out);
 }
 
-const Format overview_format = {"overview.html", overview_begin, overview_add, overview_end};
+const Format overview_format = {"overview.html", overview_begin, overview_add, overview_end, NULL};

@@ -9,7 +9,8 @@
 
 #include <errno.h>
 
-static const Format *const formats[] = {&csv_format, &json_format, &junit_format, &overview_format};
+static const Format *const formats[] = {&csv_format,      &json_format,  &junit_format,
+                                        &overview_format, &parts_format, &leaderboard_format};
 enum { FORMATS = G_N_ELEMENTS(formats) };
 
 typedef struct {
@@ -55,9 +56,12 @@ static void write_draft(Publisher *publisher, const char *name, const char *text
  * and MOSS read. */
 static void write_source(Publisher *publisher, const char *student, const Mark *mark)
 {
-    const char *exercise = mark->item->exercise->name;
-    g_autofree char *name = g_strdup_printf("sources/%s/%s/%s.cu", exercise, student, exercise);
-    write_draft(publisher, name, g_bytes_get_data(mark->choice.file->source, NULL));
+    const Exercise *exercise = mark->item->exercise;
+    g_auto(GStrv) files = answer_unpack(mark->choice.file->source, exercise->files[0]);
+    for (char **file = files; *file; file += 2) {
+        g_autofree char *name = g_build_filename("sources", exercise->name, student, file[0], NULL);
+        write_draft(publisher, name, file[1]);
+    }
 }
 
 static void write_stubs(Publisher *publisher)
@@ -65,9 +69,12 @@ static void write_stubs(Publisher *publisher)
     const Assignment *assignment = publisher->store->assignment;
     for (size_t i = 0; i < assignment->count && !publisher->error; i++) {
         const Exercise *exercise = assignment->items[i].exercise;
-        g_autofree char *path =
-            g_strdup_printf("%s/stubs/%s/%s.cu", publisher->draft, exercise->name, exercise->name);
-        files_copy(exercise->pristine, path, &publisher->error);
+        for (char **name = exercise->files; *name && !publisher->error; name++) {
+            g_autofree char *stub = exercise_stub_path(exercise, *name);
+            g_autofree char *path =
+                g_build_filename(publisher->draft, "stubs", exercise->name, *name, NULL);
+            files_copy(stub, path, &publisher->error);
+        }
     }
 }
 
@@ -191,8 +198,12 @@ bool publish(const Store *store, Cohort *cohort, GradeVisitor visit, Totals *tot
             (Report){.out = open_draft(&publisher, formats[i]->name), .store = store};
     if (!publisher.error)
         write_class(&publisher, visit);
-    for (size_t i = 0; i < FORMATS; i++)
+    for (size_t i = 0; i < FORMATS; i++) {
         close_draft(&publisher, publisher.reports[i].out, formats[i]->name);
+        g_autofree char *path = g_build_filename(draft, formats[i]->name, NULL);
+        if (formats[i]->is_wanted && !formats[i]->is_wanted(store->assignment))
+            remove(path);
+    }
     write_attention(&publisher);
 
     g_autofree char *grades = g_build_filename(draft, json_format.name, NULL);

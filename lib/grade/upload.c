@@ -2,6 +2,8 @@
 
 #include "base/process.h"
 #include "grade/text.h"
+#include "judge/given.h"
+#include "judge/notebook.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -48,8 +50,8 @@ static bool is_archive(const char *name)
 /* Besides x.cu, what a student, an editor or a browser may have made of it. */
 static bool is_source(const char *name)
 {
-    return g_regex_match_simple("\\.(cu[h~]?|cuda|cc?|cpp|txt|ipynb|cu\\.\\w+)$", name,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return is_source_name(name) || g_regex_match_simple("\\.(cu~|cuda|txt|ipynb|cu\\.\\w+)$", name,
+                                                        G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 bool is_debris(const char *name)
@@ -119,7 +121,7 @@ static bool is_plain_file(ArchiveEntry *entry)
 
 /* ---- A student's uploads ---- */
 
-static void found_free(void *data)
+void found_free(void *data)
 {
     Found *found = data;
     g_clear_pointer(&found->source, g_bytes_unref);
@@ -147,12 +149,13 @@ static Found *add_found(Search *search, const char *path, const char *trouble)
     Found *found = g_new0(Found, 1);
     found->path = text_line(*path ? path : ".");
     found->trouble = trouble ? text_line(trouble) : NULL;
-    found->is_container = trouble && (is_archive(path) || !is_source(path));
+    found->is_container =
+        trouble && (is_archive(path) || is_notebook_name(path) || !is_source(path));
     g_ptr_array_add(search->found, found);
     return found;
 }
 
-static void add_source(Search *search, const char *path, const char *text, size_t size)
+static void add_text(Search *search, const char *path, const char *text, size_t size)
 {
     if (memchr(text, 0, size)) {
         add_found(search, path, "it is not UTF-8 text");
@@ -164,6 +167,25 @@ static void add_source(Search *search, const char *path, const char *text, size_
         if (at[0] != '\r' || at[1] != '\n')
             g_string_append_c(clean, *at == '\r' ? '\n' : *at);
     add_found(search, path, NULL)->source = g_string_free_to_bytes(clean);
+}
+
+static void add_source(Search *search, const char *path, const char *text, size_t size)
+{
+    if (!is_notebook_name(path)) {
+        add_text(search, path, text, size);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autofree char *json = g_strndup(text, size);
+    g_autoptr(GPtrArray) cells = notebook_cells(json, &error);
+    if (!cells)
+        add_found(search, path, error->message);
+    for (guint i = 0; cells && i < cells->len; i++) {
+        const Cell *cell = cells->pdata[i];
+        g_autofree char *inside = g_build_filename(path, cell->name, NULL);
+        add_text(search, inside, cell->text, strlen(cell->text));
+        ((Found *)search->found->pdata[search->found->len - 1])->is_cell = true;
+    }
 }
 
 static bool spend(Search *search, int64_t bytes, GError **error)
@@ -178,10 +200,11 @@ static bool spend(Search *search, int64_t bytes, GError **error)
 
 static bool can_be_source(Search *search, const char *path, bool is_plain, int64_t size)
 {
-    g_autofree char *too_big = g_strdup_printf("it is larger than %d MiB", SOURCE_MIB);
-    if (!is_plain || size > MIB(SOURCE_MIB))
+    int most = is_notebook_name(path) ? LARGEST_NOTEBOOK >> 20 : SOURCE_MIB;
+    g_autofree char *too_big = g_strdup_printf("it is larger than %d MiB", most);
+    if (!is_plain || size > MIB(most))
         add_found(search, path, is_plain ? too_big : "it is a link or a device, not a file");
-    return is_plain && size <= MIB(SOURCE_MIB);
+    return is_plain && size <= MIB(most);
 }
 
 /* An entry's stated size has been paid for, so it may not yield more. */

@@ -17,10 +17,12 @@ typedef struct {
     GBytes *source;    /* without a BOM or carriage returns; NULL if it cannot be read */
     char *trouble;     /* then, why */
     bool is_container; /* a folder or an archive that could not be read, so it may hold anything */
+    bool is_cell;      /* of a notebook */
 } Found;
 
 GPtrArray *founds_new(void);
 void founds_add_copy(GPtrArray *founds, const Found *found, const char *path);
+void found_free(void *found);
 
 /* Of Found: everything that looks like CUDA source, and every container that could not be read. */
 GPtrArray *uploads_search(const GPtrArray *uploads);

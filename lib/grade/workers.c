@@ -1,7 +1,8 @@
 #include "grade/workers.h"
 
 #include "grade/keeper.h"
-#include "grade/text.h"
+#include "grade/result.h"
+#include "judge/terms.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +15,6 @@
 #include <unistd.h>
 
 enum {
-    MOST_PROBLEMS = 20,
-    FEEDBACK_BYTES = 16384,
     /* Shorter than this, independent answers often compile to the same PTX. */
     TRIVIAL_INSTRUCTIONS = 40,
 };
@@ -53,35 +52,6 @@ static Verdict *judge_confined(const Work *work, const Item *item, GBytes *answe
                : NULL;
 }
 
-static char *feedback_of(const Verdict *verdict)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(verdict->problems->len, MOST_PROBLEMS); i++)
-        g_string_append(text, ((const Problem *)verdict->problems->pdata[i])->text);
-    if (verdict->note)
-        g_string_append_printf(text, "%s\n", verdict->note);
-    if (text->len > FEEDBACK_BYTES)
-        g_string_append(g_string_truncate(text, FEEDBACK_BYTES), "\n[cut short]\n");
-    return text_plain(text->str);
-}
-
-static json_t *result_of(const Verdict *verdict, const char *nvcc, bool is_stock)
-{
-    json_t *problems = json_array();
-    for (guint i = 0; i < MIN(verdict->problems->len, MOST_PROBLEMS); i++) {
-        const Problem *problem = verdict->problems->pdata[i];
-        g_autofree char *start = g_strndup(problem->message, 500), *message = text_line(start);
-        json_array_append_new(problems,
-                              json_pack("{ss sI ss}", "reason", problem->reason, "line",
-                                        (json_int_t)problem->at.line, "message", message));
-    }
-    g_autofree char *feedback = feedback_of(verdict);
-    return json_pack("{si s[fff] so ss ss sb}", "state", verdict->state, "credit",
-                     verdict->credit[ASPECT_VALUE], verdict->credit[ASPECT_SAFETY],
-                     verdict->credit[ASPECT_TECHNIQUE], "problems", problems, "feedback", feedback,
-                     "nvcc", nvcc, "stock", is_stock);
-}
-
 /* The solution shows that this machine can judge the exercise, and leaves its PTX's digest in a
  * file, to know copies by. */
 static bool judge_solution(const Work *work, guint index, GError **error)
@@ -97,7 +67,7 @@ static bool judge_solution(const Work *work, guint index, GError **error)
     if (!verdict)
         return false;
     if (verdict->state != VERDICT_PASSED) {
-        g_autofree char *why = feedback_of(verdict);
+        g_autofree char *why = feedback_of(verdict, true);
         return setup_error(error, "the solution of %s does not pass here:\n%s",
                            item->exercise->name, why);
     }
@@ -219,8 +189,25 @@ static GPtrArray *list_secrets(const Store *store, const char *submissions)
     return secrets;
 }
 
+static bool has_hidden_cases(const Assignment *assignment, GError **error)
+{
+    for (const Item *item = assignment->items; item < assignment->items + assignment->count;
+         item++) {
+        for (guint i = 0; i < item->exercise->parts->len; i++) {
+            const Part *part = item->exercise->parts->pdata[i];
+            if (part_is_absent(part))
+                return setup_error(error,
+                                   "nothing was graded: the hidden cases of %s are not in %s",
+                                   item->exercise->name, part->folder);
+        }
+    }
+    return true;
+}
+
 static bool judge_all(Work *work, const char *submissions, GError **error)
 {
+    if (!has_hidden_cases(work->store->assignment, error))
+        return false;
     g_autoptr(GPtrArray) secrets = list_secrets(work->store, submissions);
     g_autoptr(Sandbox) sandbox =
         sandbox_new(work->options->isolation, work->scratch, words_argv(secrets), error);

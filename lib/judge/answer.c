@@ -283,12 +283,13 @@ char *exercise_stub_path(const Exercise *exercise, const char *name)
 bool file_is_untouched(const Exercise *exercise, const char *name, const char *text)
 {
     g_autofree char *path = exercise_stub_path(exercise, name), *stub = NULL;
-    if (!g_file_get_contents(path, &stub, NULL, NULL))
+    if (!g_strv_contains((const char *const *)exercise->files, name) ||
+        !g_file_get_contents(path, &stub, NULL, NULL))
         return false;
     g_autofree char *theirs = without_space_and_comments(text);
     g_autofree char *ours = without_space_and_comments(stub);
-    if (g_str_equal(theirs, ours))
-        return true;
+    if (g_str_equal(theirs, ours) || !strstr(ours, "#include"))
+        return g_str_equal(theirs, ours);
 
     /* Gathering may have respelled an #include. */
     g_autoptr(GPtrArray) nowhere = g_ptr_array_new();

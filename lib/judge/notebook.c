@@ -61,7 +61,7 @@ static void add_cell(GPtrArray *cells, GHashTable *by_name, const char *text, si
     Cell *cell = name ? g_hash_table_lookup(by_name, name) : NULL;
     if (!cell) {
         cell = g_new(Cell, 1);
-        *cell = (Cell){name ? g_strdup(name) : g_strdup_printf("cell %zu", number), NULL, name};
+        *cell = (Cell){name ? g_strdup(name) : g_strdup_printf("cell %zu", number), NULL};
         g_ptr_array_add(cells, cell);
         g_hash_table_insert(by_name, cell->name, cell);
     }
@@ -96,11 +96,15 @@ GPtrArray *notebook_cells(const char *text, GError **error)
 
 bool defines_entry(const char *text, const Exercise *exercise)
 {
-    g_autofree char *code = without_space_and_comments(text);
     for (guint i = 0; i < exercise->parts->len; i++) {
         const Part *part = exercise->parts->pdata[i];
+        if (!strstr(text, part->entry))
+            continue;
+        g_autofree char *code = without_space_and_comments(text);
         g_autofree char *entry = g_regex_escape_string(part->entry, -1);
-        g_autofree char *pattern = g_strdup_printf("[\\w*&>]%s\\([^;{}]{0,2000}\\)\\{", entry);
+        g_autofree char *pattern = g_strdup_printf(
+            "(?:void|int|float|double|bool|long|unsigned|_t|[*&>])%s\\([^;{}]{0,2000}\\)\\{",
+            entry);
         if (g_regex_match_simple(pattern, code, G_REGEX_RAW, 0))
             return true;
     }

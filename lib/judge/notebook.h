@@ -9,7 +9,6 @@ enum { LARGEST_NOTEBOOK = 32 << 20 }; /* most of it is pictures and output */
 typedef struct {
     char *name; /* of the file that it writes, or "cell N" */
     char *text; /* with the line of magic, so that lines have the numbers that the notebook shows */
-    bool is_named;
 } Cell;
 
 bool is_notebook_name(const char *name);

@@ -256,6 +256,11 @@ void complain_of_finding(Judging *judging, Trial *trial, const Finding *finding)
     }
 }
 
+static bool is_error(const char *line)
+{
+    return strstr(line, "error") || strstr(line, "undefined reference");
+}
+
 static void complain_of_lack(Judging *judging, const char *name)
 {
     complain(judging, NULL, (Complaint){.reason = "unsupported"}, "the simulator lacks %s", name);
@@ -275,8 +280,8 @@ void complain_of_compiler(Judging *judging, const char *output)
         text_replace(all, "^\\S.*?: warning( #\\S+)?: .*\\n( (?!  fix: ).*\\n)*", "");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     const char *first = lines[0] ? lines[0] : "";
-    for (char **line = lines; *line && !strstr(first, "error"); line++)
-        if (strstr(*line, "error"))
+    for (char **line = lines; *line && !is_error(first); line++)
+        if (is_error(*line))
             first = *line;
 
     SourceLine at = {0};
