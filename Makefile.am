@@ -31,7 +31,7 @@ noinst_LTLIBRARIES =
 dist_doc_DATA = NEWS README.md
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy LICENSE bootstrap tests/matrix.sh
+EXTRA_DIST = .clang-format .clang-tidy .gitignore LICENSE bootstrap tests/matrix.sh
 ## TESTS is what a learner's `make check` runs: quick, and with the course's packages alone.
 TESTS =
 SLOW_TESTS =

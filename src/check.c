@@ -118,8 +118,7 @@ static int check(int argc, char **argv, Request *request)
         return STATUS_USAGE;
     if (request->as_json && request->as_tap)
         return command_error("choose one of --json and --tap");
-    if (request->file &&
-        (access(request->file, R_OK) != 0 || g_file_test(request->file, G_FILE_TEST_IS_DIR)))
+    if (request->file && access(request->file, R_OK) != 0)
         return command_error("%s is not a file that can be read", request->file);
     learner->options.shown_as = request->file;
 
@@ -148,7 +147,7 @@ int command_check(int argc, char **argv)
     Request request = {0};
     const GOptionEntry entries[] = {
         {"file", 0, 0, G_OPTION_ARG_FILENAME, &request.file,
-         "Judge F in place of the exercise's file", "F"},
+         "Judge this file, folder or notebook instead", "F"},
         BACKEND_OPTION(&request.backend),
         {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Print an array of verdicts", NULL},
         {"tap", 0, 0, G_OPTION_ARG_NONE, &request.as_tap, "Print TAP, as for `make check`", NULL},

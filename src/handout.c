@@ -13,8 +13,8 @@ static void print_summary(const Assignment *assignment, const char *path, bool f
            assignment->count == 1 ? "" : "s", assignment->points);
     if (!for_gradescope)
         return;
-    printf("Set the autograder's points to %g. The zip holds the solutions and the secret\n"
-           "seed: keep it from students.\n",
+    printf("Set the autograder's points to %g. The zip holds the solutions, any hidden\n"
+           "cases and the secret seed: keep it from students.\n",
            assignment->points);
     if (assignment->late_penalty > 0)
         puts("It does not apply late_penalty: set a late policy in Gradescope.");
@@ -51,11 +51,13 @@ int command_handout(int argc, char **argv)
                                 ? g_build_filename(out, usual, NULL)
                                 : g_strdup(out ? out : usual);
     Context context = command_context();
+    g_autoptr(GString) listing = g_string_new(NULL);
     g_autoptr(GBytes) archive =
-        (for_gradescope ? gradescope_make : handout_make)(assignment, &context, &error);
+        (for_gradescope ? gradescope_make : handout_make)(assignment, &context, listing, &error);
     if (!archive || !files_write(path, g_bytes_get_data(archive, NULL),
                                  (gssize)g_bytes_get_size(archive), &error))
         return command_fail(error);
+    fputs(listing->str, stdout);
     print_summary(assignment, path, for_gradescope);
     return STATUS_GOOD;
 }

@@ -54,17 +54,19 @@ static bool provide_copy(Workspace *workspace, const char *name, const char *fro
 
 static bool provide_exercise(Workspace *workspace, const Exercise *exercise, GError **error)
 {
-    g_autofree char *own = g_path_get_basename(exercise->file);
-    g_autoptr(GPtrArray) names = files_list(exercise->folder);
-    if (!g_ptr_array_find_with_equal_func(names, own, g_str_equal, NULL))
-        words_append(names, WORDS(own));
+    const char *const *own = (const char *const *)exercise->files;
+    g_autoptr(GPtrArray) names = files_list_tree(exercise->folder);
+    for (const char *const *name = own; *name; name++)
+        if (!g_ptr_array_find_with_equal_func(names, *name, g_str_equal, NULL))
+            words_append(names, WORDS(*name));
     for (guint i = 0; i < names->len; i++) {
         const char *file = names->pdata[i];
         g_autofree char *name =
             g_build_filename("exercises", exercise->chapter, exercise->name, file, NULL);
-        g_autofree char *beside = g_build_filename(exercise->folder, file, NULL);
-        const char *from = g_str_equal(file, own) ? exercise->pristine : beside;
-        if (!g_file_test(from, G_FILE_TEST_IS_DIR) && !provide_copy(workspace, name, from, error))
+        g_autofree char *from = g_strv_contains(own, file)
+                                    ? exercise_stub_path(exercise, file)
+                                    : g_build_filename(exercise->folder, file, NULL);
+        if (!provide_copy(workspace, name, from, error))
             return false;
     }
     return true;

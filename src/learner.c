@@ -165,7 +165,10 @@ void print_exercise(const Exercise *exercise)
 {
     g_autofree char *title = exercise_title(exercise), *file = files_short_path(exercise->file);
     print_styled(stdout, BOLD, "%s: %s\n", exercise->name, title);
-    printf("%s\n", file);
+    printf("%s", file);
+    for (char **other = exercise->files + 1; *other; other++)
+        printf(", %s", *other);
+    putchar('\n');
 }
 
 void print_exercise_list(const Learner *learner)

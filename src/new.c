@@ -29,17 +29,48 @@ static char *default_root(void)
     return places()->is_installed ? NULL : g_strdup(places()->course);
 }
 
+static void plan_clear(ProgramPlan *plan)
+{
+    GStrv lists[] = {plan->solutions, plan->stubs,  plan->given,
+                     plan->cases,     plan->hidden, plan->data};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(lists[i]);
+    g_free(plan->allowed);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProgramPlan, plan_clear)
+
 int command_new(int argc, char **argv)
 {
     g_autofree char *folder = NULL;
+    g_auto(ProgramPlan) plan = {0};
     const GOptionEntry entries[] = {
-        {"in", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Put it in a private folder", "DIR"}, {0}};
+        {"in", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Put it in a private folder", "DIR"},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.solutions,
+         "Make a whole program of this solution", "FILE"},
+        {"case", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.cases,
+         "Its arguments, and perhaps '< FILE'", "ARGS"},
+        {"hidden", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.hidden,
+         "A case that students do not get", "ARGS"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.data, "A file that every case needs",
+         "FILE"},
+        {"stub", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.stubs,
+         "What students start from, for each --from", "FILE"},
+        {"given", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.given,
+         "A file that they get and do not edit", "FILE"},
+        {"allow", 0, 0, G_OPTION_ARG_STRING, &plan.allowed, "Libraries: cub, thrust, cublas",
+         "LIST"},
+        {0}};
     if (!command_parse(
             &argc, &argv, entries,
             "Without --in it goes to the first folder in $WARPSCHOOL_EXERCISES, or else\n"
-            "into the source tree. See writing-an-exercise.md.",
+            "into the source tree. The options for a whole program may be repeated.\n"
+            "See writing-an-exercise.md and assignments.md.",
             1, 1))
         return STATUS_USAGE;
+
+    if (!plan.solutions &&
+        (plan.stubs || plan.given || plan.cases || plan.hidden || plan.data || plan.allowed))
+        return command_error("a whole program is made from its solution: add --from FILE");
 
     g_auto(GStrv) words = g_strsplit(argv[1], "/", -1);
     if (g_strv_length(words) != 2)
@@ -53,7 +84,9 @@ int command_new(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     Context context = command_context();
-    g_autoptr(GPtrArray) paths = scaffold_exercise(root, words[0], words[1], &context, &error);
+    g_autoptr(GPtrArray) paths =
+        plan.solutions ? scaffold_program(root, words[0], words[1], &plan, &context, &error)
+                       : scaffold_exercise(root, words[0], words[1], &context, &error);
     if (!paths)
         return command_fail(error);
     print_next_steps(paths, words[1], folder ? root : NULL);

@@ -20,7 +20,7 @@ typedef struct {
 } Proof;
 
 static struct {
-    gboolean solutions, tuned, as_tap;
+    gboolean solutions, tuned, as_tap, records;
     int jobs;
     gint64 seed;
     char *backend;
@@ -76,10 +76,15 @@ static char *objection(const Proof *proof, const Verdict *verdict)
             return difference(first, expected, 0);
         return g_str_equal(first->reason, "compile") ? g_strdup("it should compile") : NULL;
     }
-    g_autofree char *source = files_read_in(proof->exercise->reference, proof->file);
-    g_autofree char *expected = first_match("^// expect:(.*)", source ? source : "", NULL);
-    return expected ? difference(first, expected, marked_line(source))
-                    : g_strdup("it has no line \"// expect: REASON\"");
+    g_autofree char *path = g_build_filename(proof->exercise->reference, proof->file, NULL);
+    g_autoptr(GBytes) answer = answer_read(proof->exercise, path, NULL);
+    g_auto(GStrv) files = answer ? answer_unpack(answer, "") : NULL;
+    for (char **file = files; file && *file; file += 2) {
+        g_autofree char *expected = first_match("^// expect:(.*)", file[1], NULL);
+        if (expected)
+            return difference(first, expected, marked_line(file[1]));
+    }
+    return g_strdup("it has no line \"// expect: REASON\"");
 }
 
 static void report(const Proof *proof, const char *objected, const char *skip, const char *text,
@@ -121,8 +126,15 @@ static void add_proof(GArray *proofs, const Exercise *exercise, const char *file
 {
     g_autofree char *path = g_build_filename(exercise->reference, file, NULL);
     Proof proof = {exercise, g_intern_string(file), claim, 0};
-    if (g_str_has_suffix(file, ".cu") && g_file_test(path, G_FILE_TEST_EXISTS))
+    if (g_file_test(path, g_str_has_suffix(file, ".cu") ? G_FILE_TEST_EXISTS : G_FILE_TEST_IS_DIR))
         g_array_append_val(proofs, proof);
+}
+
+/* Of several files, their folder. */
+static const char *own_name(const Exercise *exercise, const char *path, const char *folder)
+{
+    const char *name = path + strlen(exercise->reference) + 1;
+    return strchr(name, '/') ? folder : name;
 }
 
 static void add_folder(GArray *proofs, const Exercise *exercise, const char *name, Claim claim)
@@ -142,13 +154,15 @@ static GArray *list_proofs(const GPtrArray *chosen)
     for (guint i = 0; i < chosen->len; i++) {
         const Exercise *exercise = chosen->pdata[i];
         if (wants_all || settings.solutions)
-            add_proof(proofs, exercise, "solution.cu", CLAIM_PASSES);
+            add_proof(proofs, exercise, own_name(exercise, exercise->solution, "solution"),
+                      CLAIM_PASSES);
         if (wants_all || settings.tuned)
             add_proof(proofs, exercise, "tuned.cu", CLAIM_PASSES);
         if (!wants_all)
             continue;
         add_folder(proofs, exercise, "honest", CLAIM_PASSES);
-        add_proof(proofs, exercise, "stub.cu", CLAIM_STUB_FAILS);
+        add_proof(proofs, exercise, own_name(exercise, exercise->pristine, "stub"),
+                  CLAIM_STUB_FAILS);
         add_folder(proofs, exercise, "mistakes", CLAIM_MISTAKE);
     }
     return proofs;
@@ -191,12 +205,29 @@ static int prove_all(GArray *proofs, const JudgeOptions *options)
     return failed ? STATUS_FAILED : STATUS_GOOD;
 }
 
+static bool record(const GPtrArray *chosen, JudgeOptions options)
+{
+    options.records = true;
+    for (guint i = 0; i < chosen->len; i++) {
+        const Exercise *exercise = chosen->pdata[i];
+        g_autoptr(Verdict) verdict = judge_file(exercise, exercise->solution, &options);
+        if (verdict->state == VERDICT_PASSED)
+            continue;
+        print_problems(stderr, verdict, ALL_PROBLEMS);
+        return !command_error("the solution of %s does not pass, so it is not all recorded",
+                              exercise->name);
+    }
+    return true;
+}
+
 int command_prove(int argc, char **argv)
 {
     const GOptionEntry entries[] = {
         {"solutions", 0, 0, G_OPTION_ARG_NONE, &settings.solutions, "Judge only each solution.cu",
          NULL},
         {"tuned", 0, 0, G_OPTION_ARG_NONE, &settings.tuned, "Judge only each tuned.cu", NULL},
+        {"record", 0, 0, G_OPTION_ARG_NONE, &settings.records,
+         "First keep the solution's outputs and figures as those expected", NULL},
         BACKEND_OPTION(&settings.backend),
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &settings.jobs, "Judge N files at once (one a core)",
          "N"},
@@ -223,6 +254,8 @@ int command_prove(int argc, char **argv)
         course_select(learner->course, (const char *const *)argv + 1, &error);
     if (!chosen)
         return command_fail(error);
+    if (settings.records && !record(chosen, learner->options))
+        return STATUS_FAILED;
     g_autoptr(GArray) proofs = list_proofs(chosen);
     return prove_all(proofs, &learner->options);
 }

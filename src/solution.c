@@ -94,8 +94,8 @@ int command_solution(int argc, char **argv)
     const Exercise *exercise = learner ? learner_choose(learner, argv[1]) : NULL;
     if (!exercise)
         return STATUS_USAGE;
-    g_autofree char *source = NULL;
-    if (!g_file_get_contents(exercise->solution, &source, NULL, NULL))
+    g_autoptr(GBytes) solution = answer_read(exercise, exercise->solution, NULL);
+    if (!solution)
         return command_error("this copy of the course has no solution for %s", exercise->name);
     if (!insists && learner_standing(learner, exercise).state != VERDICT_PASSED) {
         print_wrapped("%s has not passed yet, and it teaches most if you get there yourself. Try "
@@ -104,7 +104,12 @@ int command_solution(int argc, char **argv)
         return STATUS_FAILED;
     }
 
-    fputs(source, stdout);
+    g_auto(GStrv) files = answer_unpack(solution, exercise->files[0]);
+    for (char **file = files; *file; file += 2) {
+        if (files[2])
+            print_styled(stdout, BOLD, "%s// %s\n", file == files ? "" : "\n", file[0]);
+        fputs(file[1], stdout);
+    }
     Side yours = measure_file(learner, exercise, exercise->file);
     if (yours.totals[0].what) {
         Side reference = measure_file(learner, exercise, exercise->solution);

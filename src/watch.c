@@ -38,7 +38,8 @@ static char *fingerprint(const Watch *watch, const Exercise *exercise)
     if (exercise == watch->current) {
         g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
         g_autofree char *folder = g_path_get_dirname(exercise->file);
-        checksum_folder(sum, folder, WORDS(".cu", ".cuh", ".h", ".hpp"));
+        checksum_folder(sum, folder,
+                        WORDS(".cu", ".cuh", ".h", ".hpp", ".c", ".cc", ".cpp", ".inc", ".inl"));
         return g_strdup(g_checksum_get_string(sum));
     }
     struct stat status = {0};

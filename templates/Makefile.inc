@@ -4,7 +4,8 @@ nobase_dist_pkgdata_DATA = \
 	%D%/exercise/README.md %D%/exercise/hints.md %D%/exercise/exercise.ini %D%/exercise/stub.cu \
 	%D%/exercise/oracle.c %D%/exercise/solution.cu %D%/exercise/no_guard.cu %D%/exercise/suite.c \
 	%D%/gradescope/setup.sh %D%/gradescope/run_autograder.sh %D%/gradescope/results.jq \
-	%D%/handout/README.md
+	%D%/handout/README.md %D%/handout/check.yml \
+	%D%/program/README.md %D%/program/hints.md %D%/program/exercise.ini %D%/program/stub.cu
 INSTALL_SOURCE_ARCHIVE = install-source-archive
 endif
 

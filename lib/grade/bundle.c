@@ -1,6 +1,6 @@
 #include "grade/bundle.h"
 
-#include "base/files.h"
+#include "judge/scaffold.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -90,6 +90,15 @@ void bundle_add_file(Bundle *bundle, const char *path, const char *file)
     size_t size;
     if (!bundle->error && g_file_get_contents(file, &bytes, &size, &bundle->error))
         bundle_add(bundle, path, bytes, size, MODE_DATA, time(NULL));
+}
+
+bool bundle_add_template(Bundle *bundle, const char *path, const char *template,
+                         const char *const *blanks, unsigned mode, GError **error)
+{
+    g_autofree char *text = template_text(template, blanks, error);
+    if (text)
+        bundle_add_text(bundle, path, text, mode);
+    return text;
 }
 
 void bundle_add_from_tar(Bundle *bundle, const char *tar, bool (*is_wanted)(const char *path))

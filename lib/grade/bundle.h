@@ -22,6 +22,10 @@ void bundle_add(Bundle *bundle, const char *path, const void *bytes, size_t size
 void bundle_add_text(Bundle *bundle, const char *path, const char *text, unsigned mode);
 void bundle_add_file(Bundle *bundle, const char *path, const char *file);
 
+/* A file of templates/, with its blanks filled in as by template_text. */
+bool bundle_add_template(Bundle *bundle, const char *path, const char *template,
+                         const char *const *blanks, unsigned mode, GError **error);
+
 /* Those files of a .tar.gz with one top folder that are wanted, by their path within that folder.
  * They keep their times, on which make depends. */
 void bundle_add_from_tar(Bundle *bundle, const char *tar, bool (*is_wanted)(const char *path));

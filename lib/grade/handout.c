@@ -1,23 +1,17 @@
 /* A handout is the source distribution with its course taken out, and the chosen exercises put
- * back. An instructor's folders may hold attempts and backups under any name, so files go in by a
- * list of what is needed, never by a list of what is secret. */
+ * back. */
 #include "grade/handout.h"
 
-#include "grade/bundle.h"
+#include "grade/packing.h"
 #include "judge/places.h"
-#include "judge/scaffold.h"
-
-#include <string.h>
-
-#define LESSON_SUFFIXES WORDS(".md", ".h", ".cuh", ".png", ".jpg", ".svg")
-#define ORACLE_SUFFIXES WORDS(".c", ".h")
-#define HEADER_SUFFIXES WORDS(".h")
+#include "judge/terms.h"
 
 /* The project's own tests stay out too: many of their programs would solve an exercise. */
 static bool is_program_source(const char *path)
 {
     const char *needed = "/Makefile\\.inc$|^tests/exercises/learner\\.sh$|^tests/bench/gpu/";
-    const char *left_out = "^(exercises|reference|templates|tests)/|^README\\.md$";
+    const char *left_out =
+        "^(exercises|reference|templates|tests)/|^docs/examples/course/|^README\\.md$";
     return g_regex_match_simple(needed, path, G_REGEX_RAW, 0) ||
            !g_regex_match_simple(left_out, path, G_REGEX_RAW, 0);
 }
@@ -47,91 +41,62 @@ static bool add_program(Bundle *bundle, const Context *context, GError **error)
     return is_packed;
 }
 
-/* A file keeps its place below its root, so private exercises join the stock ones. */
-static void add_file(Bundle *bundle, const char *root, const char *folder, const char *name)
+/* So that a student's `check` gives the points that `grade` will. */
+static void add_points(Bundle *bundle, const Assignment *assignment)
 {
-    g_autofree char *file = g_build_filename(folder, name, NULL);
-    const char *inside = file + strlen(root);
-    bundle_add_file(bundle, inside + strspn(inside, "/"), file);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    for (const Item *item = assignment->items; item < assignment->items + assignment->count; item++)
+        g_key_file_set_double(file, "points", item->exercise->name, item->points);
+    for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
+        g_key_file_set_double(file, "weights", ASPECT_KEYS[aspect], assignment->weights[aspect]);
+    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+    bundle_add_text(bundle, POINTS_FILE, text, MODE_DATA);
 }
 
-static void add_matching(Bundle *bundle, const char *root, const char *folder,
-                         const char *const *suffixes)
+static void append_item(GString *files, const Item *item)
 {
-    g_autoptr(GPtrArray) names = files_list(folder);
-    for (guint i = 0; i < names->len; i++) {
-        const char *suffix = strrchr(names->pdata[i], '.');
-        if (suffix && g_strv_contains(suffixes, suffix))
-            add_file(bundle, root, folder, names->pdata[i]);
+    const Exercise *exercise = item->exercise;
+    for (char **name = exercise->files; *name; name++) {
+        g_autofree char *path = handout_path(exercise, *name);
+        g_string_append_printf(files, "%s`%s`", name == exercise->files ? "- " : ",\n  ", path);
     }
+    double hidden = 0;
+    for (guint i = 0; i < exercise->parts->len; i++) {
+        const Part *part = exercise->parts->pdata[i];
+        hidden += part_is_hidden(part) ? part->share * item->points : 0;
+    }
+    g_string_append_printf(files, " (points: %g", item->points);
+    if (hidden > 0)
+        g_string_append_printf(files, ", with %g for hidden cases", hidden);
+    g_string_append(files, ")\n");
 }
 
-static char *stub_path(const Exercise *exercise)
+static bool add_repository(Bundle *bundle, const Assignment *assignment, GError **error)
 {
-    return g_strdup_printf("exercises/%s/%s/%s.cu", exercise->chapter, exercise->name,
-                           exercise->name);
+    g_autoptr(GString) files = g_string_new(NULL), names = g_string_new(NULL);
+    for (const Item *item = assignment->items; item < assignment->items + assignment->count;
+         item++) {
+        append_item(files, item);
+        g_string_append_printf(names, "%s%s", names->len ? " " : "", item->exercise->name);
+    }
+    const char *const *blanks =
+        WORDS("@FILES@\n", files->str, "@EXERCISES@", names->str, "@TITLE@", assignment->title);
+    return bundle_add_template(bundle, "README.md", "handout/README.md", blanks, MODE_DATA,
+                               error) &&
+           bundle_add_template(bundle, ".github/workflows/check.yml", "handout/check.yml", blanks,
+                               MODE_DATA, error);
 }
 
-static void add_lesson(Bundle *bundle, const Exercise *exercise)
-{
-    g_autofree char *stub = stub_path(exercise);
-    bundle_add_file(bundle, stub, exercise->pristine);
-    add_matching(bundle, exercise->root, exercise->folder, LESSON_SUFFIXES);
-    for (char **source = exercise->sources; *source; source++)
-        add_file(bundle, exercise->root, exercise->folder, *source);
-    if (exercise->module)
-        add_file(bundle, exercise->root, exercise->folder, exercise->module);
-}
-
-/* The oracles and headers that a chapter's suites share. */
-static void add_shared(Bundle *bundle, const char *root, const char *chapter)
-{
-    g_autofree char *oracles = g_build_filename(root, "reference", chapter, NULL);
-    g_autofree char *suites = g_build_filename(root, "tests", "exercises", NULL);
-    g_autofree char *chapter_suites = g_build_filename(suites, chapter, NULL);
-    add_matching(bundle, root, oracles, ORACLE_SUFFIXES);
-    add_matching(bundle, root, suites, HEADER_SUFFIXES);
-    add_matching(bundle, root, chapter_suites, HEADER_SUFFIXES);
-}
-
-/* Any suite may build on any stock chapter's. */
-static void add_stock_shared(Bundle *bundle)
-{
-    g_autofree char *reference = g_build_filename(places()->course, "reference", NULL);
-    g_autoptr(GPtrArray) chapters = files_list(reference);
-    for (guint i = 0; i < chapters->len; i++)
-        add_shared(bundle, places()->course, chapters->pdata[i]);
-}
-
-static void add_tests(Bundle *bundle, const Exercise *exercise)
-{
-    add_file(bundle, exercise->root, exercise->reference, "exercise.ini");
-    add_file(bundle, exercise->root, exercise->reference, "stub.cu");
-    add_matching(bundle, exercise->root, exercise->reference, ORACLE_SUFFIXES);
-    add_file(bundle, exercise->root, exercise->suite, NULL);
-    add_shared(bundle, exercise->root, exercise->chapter);
-}
-
-GBytes *handout_make(const Assignment *assignment, const Context *context, GError **error)
+GBytes *handout_make(const Assignment *assignment, const Context *context, GString *listing,
+                     GError **error)
 {
     g_autoptr(Bundle) bundle = bundle_new(BUNDLE_TAR_GZ, HANDOUT_FOLDER "/");
-    if (!add_program(bundle, context, error))
-        return NULL;
-    add_stock_shared(bundle);
-
-    g_autoptr(GString) files = g_string_new(NULL);
-    for (size_t i = 0; i < assignment->count; i++) {
-        const Item *item = &assignment->items[i];
-        add_lesson(bundle, item->exercise);
-        add_tests(bundle, item->exercise);
-        g_autofree char *stub = stub_path(item->exercise);
-        g_string_append_printf(files, "- `%s` (points: %g)\n", stub, item->points);
-    }
-
-    g_autofree char *readme = template_text(
-        "handout/README.md", WORDS("@FILES@\n", files->str, "@TITLE@", assignment->title), error);
-    if (!readme)
-        return NULL;
-    bundle_add_text(bundle, "README.md", readme, MODE_DATA);
-    return bundle_finish(bundle, error);
+    for (const Item *item = assignment->items; item < assignment->items + assignment->count; item++)
+        if (!exercise_is_fit_to_hand_out(item->exercise, context, error) ||
+            !pack_exercise(bundle, item->exercise, listing, error))
+            return NULL;
+    add_points(bundle, assignment);
+    return add_program(bundle, context, error) && add_repository(bundle, assignment, error)
+               ? bundle_finish(bundle, error)
+               : NULL;
 }

@@ -6,10 +6,14 @@
 
 #define HANDOUT_FOLDER "warpschool-handout"
 
-/* A .tar.gz of warpschool's source with only the assignment's exercises, and no answers. */
-GBytes *handout_make(const Assignment *assignment, const Context *context, GError **error);
+/* A .tar.gz of warpschool's source with only the assignment's exercises, and no answers. Appends to
+ * the listing what it took of each exercise, and what it left. */
+GBytes *handout_make(const Assignment *assignment, const Context *context, GString *listing,
+                     GError **error);
 
-/* A .zip that builds the handout and grades with it. It holds the seed and the solutions. */
-GBytes *gradescope_make(const Assignment *assignment, const Context *context, GError **error);
+/* A .zip that builds the handout and grades with it. It holds the seed, the solutions and the
+ * hidden cases. */
+GBytes *gradescope_make(const Assignment *assignment, const Context *context, GString *listing,
+                        GError **error);
 
 #endif

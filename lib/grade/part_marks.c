@@ -133,7 +133,7 @@ const Format parts_format = {"parts.csv", parts_begin, parts_add, NULL, has_part
 typedef struct {
     const char *board, *student, *id; /* interned; the first is "exercise,part" */
     double cost;
-} Entry;
+} Placing;
 
 static bool marks_speed(const Assignment *assignment)
 {
@@ -142,7 +142,7 @@ static bool marks_speed(const Assignment *assignment)
 
 static void leaderboard_begin(Report *report)
 {
-    report->state = g_array_new(false, false, sizeof(Entry));
+    report->state = g_array_new(false, false, sizeof(Placing));
 }
 
 static void leaderboard_add(Report *report, const Grade *grade)
@@ -153,7 +153,7 @@ static void leaderboard_add(Report *report, const Grade *grade)
             const json_t *part = json_array_get(parts, i), *cost = json_object_get(part, "cost");
             g_autofree char *board =
                 g_strjoin(",", mark->item->exercise->name, json_text(part, "name"), NULL);
-            Entry entry = {g_intern_string(board), g_intern_string(grade->student->name),
+            Placing entry = {g_intern_string(board), g_intern_string(grade->student->name),
                            g_intern_string(grade->student->id), json_number_value(cost)};
             if (json_is_number(cost))
                 g_array_append_val(report->state, entry);
@@ -163,7 +163,7 @@ static void leaderboard_add(Report *report, const Grade *grade)
 
 static int compare_entries(const void *left, const void *right)
 {
-    const Entry *a = left, *b = right;
+    const Placing *a = left, *b = right;
     if (a->board != b->board)
         return strcmp(a->board, b->board);
     return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
@@ -177,7 +177,7 @@ static void leaderboard_end(Report *report)
     g_array_sort(entries, compare_entries);
     fputs("exercise,part,rank,student,id,cost\n", report->out);
     for (guint i = 0, first = 0, rank = 0; i < entries->len; i++) {
-        const Entry *entry = &g_array_index(entries, Entry, i);
+        const Placing *entry = &g_array_index(entries, Placing, i);
         first = i > 0 && entry->board == entry[-1].board ? first : i;
         rank = i > first && entry->cost == entry[-1].cost ? rank : i - first + 1;
         fprintf(report->out, "%s,%u,", entry->board, rank);

@@ -211,13 +211,14 @@ GBytes *answer_read(const Exercise *exercise, const char *path, GError **error)
     g_autofree char *folder = is_folder ? g_strdup(first) : g_path_get_dirname(first);
     g_autoptr(GPtrArray) folders = words_new(folder, NULL);
 
+    g_autofree char *inside = g_build_filename(folder, exercise->files[0], NULL), *found = NULL;
+
     /* A mistake is only the files in which it differs from the solution. */
     g_autofree char *solutions = g_path_get_dirname(exercise->solution);
     if (g_str_has_prefix(first, exercise->reference) && first[strlen(exercise->reference)] == '/' &&
-        !g_str_equal(first, exercise->pristine))
+        !g_str_equal(is_folder ? inside : first, exercise->pristine))
         words_append(folders, WORDS(solutions, exercise->folder));
 
-    g_autofree char *inside = g_build_filename(folder, exercise->files[0], NULL), *found = NULL;
     g_autofree char *text =
         is_folder ? find_on_disk(inside, exercise->files[0], WANTED_BY_EXERCISE, &found, folders)
                   : NULL;

@@ -291,19 +291,25 @@ void run_cases(Judging *judging, const char *const *cases, void (*body)(void))
 
 /* ---- Loading ---- */
 
-static GPtrArray *suite_command(const Exercise *exercise)
+GPtrArray *suite_header_folders(const Exercise *exercise)
 {
     g_autofree char *chapter = g_path_get_dirname(exercise->reference);
     g_autofree char *own = g_build_filename(exercise->root, "tests", "exercises", NULL);
     g_autofree char *suites = g_build_filename(own, exercise->chapter, NULL);
     g_autofree char *stock = g_build_filename(places()->course, "tests", "exercises", NULL);
+    return words_new(exercise->reference, chapter, exercise->folder, suites, own, stock, NULL);
+}
+
+static GPtrArray *suite_command(const Exercise *exercise)
+{
     /* The one compiler that an installed copy can count on is nvcc's. */
     GPtrArray *command = words_new(places()->host_compiler, "-x", "c", "-nodefaultlibs", NULL);
     words_append(command, WORDS("-std=gnu11", "-O1", "-ffp-contract=off", "-shared", "-fPIC"));
     words_append(command, WORDS("-Werror=implicit-function-declaration", "-Wl,-Bsymbolic"));
-    words_append(command, WORDS("-I", exercise->reference, "-I", chapter, "-I", exercise->folder));
-    words_append(command,
-                 WORDS("-I", suites, "-I", own, "-I", stock, "-I", places()->suite_include));
+    g_autoptr(GPtrArray) folders = suite_header_folders(exercise);
+    for (guint i = 0; i < folders->len; i++)
+        words_append(command, WORDS("-I", folders->pdata[i]));
+    words_append(command, WORDS("-I", places()->suite_include));
     words_append(command, WORDS("-MD", "-MF", "suite.d", "-o", "suite.so", exercise->suite));
     words_append(command, WORDS("-lm", "-lc", "-lgcc"));
     return command;

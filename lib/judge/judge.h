@@ -125,6 +125,9 @@ Verdict *verdict_new(const Exercise *exercise);
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)
 
+/* Where a suite's #include looks, after its own folder. */
+GPtrArray *suite_header_folders(const Exercise *exercise);
+
 /* Changes when anything of the exercise that decides a verdict does. */
 char *judge_exercise_digest(const Exercise *exercise);
 

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-#define OWN_CASES "cases.txt"
-#define OWN_SUITE "suite.c"
-
 /* ---- A part's cases ---- */
 
 static bool has_own(const Part *part, const char *name)
@@ -51,16 +48,16 @@ GPtrArray *part_cases(Judging *judging, const char *const *suite_cases)
 {
     const Part *part = judging->part;
     GPtrArray *cases = words_new(NULL, NULL);
-    g_autofree char *list = files_read_in(part->folder, OWN_CASES);
+    g_autofree char *list = files_read_in(part->folder, PART_CASES);
     if (list)
         add_listed_cases(cases, list);
-    else if (has_own(part, OWN_SUITE))
+    else if (has_own(part, PART_SUITE))
         words_append(cases, suite_cases);
     else if (!part_is_hidden(part))
         add_suites_cases(cases, judging, suite_cases);
 
     if (cases->len == 0)
-        judging_fault(judging, "the part %s has no cases; list them in %s/" OWN_CASES, part->name,
+        judging_fault(judging, "the part %s has no cases; list them in %s/" PART_CASES, part->name,
                       part->folder);
     for (guint i = 0; i < cases->len && part_needs_figures(part); i++)
         if (strstr(cases->pdata[i], ".."))
@@ -91,11 +88,11 @@ static void award_speed(Judging *judging, PartVerdict *result)
 static PartVerdict judge_part(const Judging *whole, const Part *part, const char *only_case,
                               Verdict *verdict)
 {
-    g_autofree char *suite = g_build_filename(part->folder, OWN_SUITE, NULL);
+    g_autofree char *suite = g_build_filename(part->folder, PART_SUITE, NULL);
     g_autofree char *symbol = symbol_of_function(whole->built->binary, part->entry, whole->usages);
     Exercise exercise = *whole->exercise;
     exercise.entry = exercise.needs_c_linkage ? part->entry : symbol;
-    exercise.suite = has_own(part, OWN_SUITE) ? suite : exercise.suite;
+    exercise.suite = has_own(part, PART_SUITE) ? suite : exercise.suite;
     JudgeOptions options = *whole->options;
     options.only_case = only_case;
 

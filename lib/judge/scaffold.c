@@ -109,21 +109,22 @@ static bool write_parts(const GPtrArray *paths, const char *name, int order, GEr
     return true;
 }
 
+bool scaffold_place(const char *root, const char *chapter, const char *name, int *order,
+                    GError **error)
+{
+    if (!g_regex_match_simple("^[A-Za-z0-9][\\w-]*\\z", chapter, G_REGEX_RAW, 0))
+        return setup_error(error, "a chapter is named with letters, digits, - and _, unlike '%s'",
+                           chapter);
+    if (!g_regex_match_simple("^[A-Za-z_]\\w*\\z", name, G_REGEX_RAW, 0))
+        return setup_error(error, "an exercise's name must be a C identifier, unlike '%s'", name);
+    return find_order(root, chapter, name, order, error);
+}
+
 GPtrArray *scaffold_exercise(const char *root, const char *chapter, const char *name,
                              const Context *context, GError **error)
 {
-    if (!g_regex_match_simple("^[A-Za-z0-9][\\w-]*\\z", chapter, G_REGEX_RAW, 0)) {
-        setup_error(error, "a chapter is named with letters, digits, - and _, unlike '%s'",
-                    chapter);
-        return NULL;
-    }
-    if (!g_regex_match_simple("^[A-Za-z_]\\w*\\z", name, G_REGEX_RAW, 0)) {
-        setup_error(error, "an exercise's name must be a C identifier, unlike '%s'", name);
-        return NULL;
-    }
-
     int order = 0;
-    if (!find_order(root, chapter, name, &order, error))
+    if (!scaffold_place(root, chapter, name, &order, error))
         return NULL;
     g_autoptr(GPtrArray) paths = unused_paths(root, chapter, name, error);
     if (!paths || !can_name_a_function(name, context, error) ||

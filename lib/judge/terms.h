@@ -12,6 +12,10 @@
 /* In a handout's reference folder: the given files as they were given. */
 #define GIVEN_COPIES "given"
 
+/* In a part's folder: cases for the exercise's suite, a line each; or a whole suite. */
+#define PART_CASES "cases.txt"
+#define PART_SUITE "suite.c"
+
 /* A limit on a figure of figures.h, over all of a part's cases. */
 typedef struct {
     int figure;

@@ -10,6 +10,7 @@ CLI_TESTS += %D%/grade-cheats.sh
 CLI_TESTS += %D%/grade-slurm.sh
 CLI_TESTS += %D%/handout.sh
 CLI_TESTS += %D%/new.sh
+CLI_TESTS += %D%/assignments.sh
 CLI_TESTS += %D%/installed.sh
 CLI_TESTS += %D%/mishaps.sh
 CLI_TESTS += %D%/docs.sh
