@@ -305,8 +305,8 @@ GPtrArray *overrides_files(const Student *student, const GPtrArray *found,
         g_autofree char *base = g_path_get_basename(file->path), *folded = text_folded(base);
         g_autofree char *exercise = text_folded(item->exercise->name);
         bool is_rival =
-            g_str_equal(base, role) ||
-            (g_str_has_prefix(folded, exercise) && !is_header_name(base) && !g_strv_contains(wanted, base));
+            g_str_equal(base, role) || (g_str_has_prefix(folded, exercise) &&
+                                        !is_header_name(base) && !g_strv_contains(wanted, base));
         if (file->source && !is_rival && !g_str_equal(file->path, only->path))
             founds_add_copy(narrowed, file, file->path);
     }

@@ -17,7 +17,8 @@ static bool refuse(const Verdict *verdict, const char *what, GError **error)
     if (verdict->state == VERDICT_CANCELLED)
         g_set_error_literal(error, BASE_ERROR, BASE_ERROR_CANCELLED, "cancelled");
     else
-        setup_error(error, "nothing was written, since %s of %s:\n%s", what, verdict->exercise->name, g_strchomp(why));
+        setup_error(error, "nothing was written, since %s of %s:\n%s", what,
+                    verdict->exercise->name, g_strchomp(why));
     return false;
 }
 
@@ -41,7 +42,8 @@ static bool has_sound_stubs(const Exercise *exercise, JudgeOptions options, GErr
     bool is_meant = exercise->stub_fails && g_str_has_prefix(exercise->stub_fails, "compile");
     if (first && g_str_equal(first->reason, "compile") && !is_meant)
         return refuse(verdict, "students could not compile the stub", error);
-    return verdict->state < VERDICT_ERROR || refuse(verdict, "there is no verdict on the stub", error);
+    return verdict->state < VERDICT_ERROR ||
+           refuse(verdict, "there is no verdict on the stub", error);
 }
 
 bool exercise_is_fit_to_hand_out(const Exercise *exercise, const Context *context, GError **error)
@@ -51,11 +53,13 @@ bool exercise_is_fit_to_hand_out(const Exercise *exercise, const Context *contex
         return false;
     /* What was recorded of the solution may be stale, and students have only that. */
     g_autofree char *cases = g_build_filename(exercise->reference, "cases", NULL);
-    if (!g_file_test(cases, G_FILE_TEST_EXISTS) || !g_file_test(exercise->solution, G_FILE_TEST_EXISTS))
+    if (!g_file_test(cases, G_FILE_TEST_EXISTS) ||
+        !g_file_test(exercise->solution, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(Verdict) verdict = judge_file(exercise, exercise->solution, &options);
     return verdict->state == VERDICT_PASSED || verdict->state == VERDICT_SKIPPED ||
-           verdict->state == VERDICT_UNSUPPORTED || refuse(verdict, "this is the verdict on the solution", error);
+           verdict->state == VERDICT_UNSUPPORTED ||
+           refuse(verdict, "this is the verdict on the solution", error);
 }
 
 /* ---- Packing ---- */
@@ -108,7 +112,8 @@ static bool is_quoted_in(const GPtrArray *paths, const char *name)
 {
     g_autofree char *quoted = g_strconcat("\"", name, "\"", NULL);
     for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *text = is_source_name(paths->pdata[i]) ? files_read_in("/", paths->pdata[i]) : NULL;
+        g_autofree char *text =
+            is_source_name(paths->pdata[i]) ? files_read_in("/", paths->pdata[i]) : NULL;
         if (text && strstr(text, quoted))
             return true;
     }
@@ -132,15 +137,18 @@ static void take_lesson(Packer *packer)
 {
     const Exercise *exercise = packer->exercise;
     for (char **name = exercise->files; *name; name++) {
-        g_autofree char *stub = exercise_stub_path(exercise, *name), *copy = handout_path(exercise, *name);
+        g_autofree char *stub = exercise_stub_path(exercise, *name),
+                        *copy = handout_path(exercise, *name);
         take(packer, stub, NULL);
         bundle_add_file(packer->bundle, copy, stub);
     }
-    /* A student may edit the one beside the lesson, so `check` builds with another, as `grade` will. */
+    /* A student may edit the one beside the lesson, so `check` builds with another, as `grade`
+     * will. */
     g_autoptr(GPtrArray) given = given_sources(exercise), names = files_list_tree(exercise->folder);
     for (guint i = 0; i < given->len; i++) {
         take(packer, exercise->folder, given->pdata[i]);
-        g_autofree char *copy = g_build_filename(place_of(exercise, exercise->reference), GIVEN_COPIES, given->pdata[i], NULL);
+        g_autofree char *copy = g_build_filename(place_of(exercise, exercise->reference),
+                                                 GIVEN_COPIES, given->pdata[i], NULL);
         bundle_add_file(packer->bundle, copy, packer->taken->pdata[packer->taken->len - 1]);
     }
     for (guint i = 0; i < names->len; i++)
@@ -179,7 +187,8 @@ static bool take_included(Packer *packer, const char *from, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include_regex(), text ? text : "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 2), *path = find_header(exercise, from, name);
+        g_autofree char *name = g_match_info_fetch(match, 2),
+                        *path = find_header(exercise, from, name);
         if (!path || is_taken(packer, path))
             continue;
         if (!place_of(exercise, path) || is_in_hidden_part(exercise, path))
@@ -216,7 +225,8 @@ static void add_entry(GPtrArray *entries, const Exercise *exercise, const char *
 {
     const char *name = within(exercise->folder, path);
     name = name ? name : within(exercise->reference, path);
-    const char *depth = *((const Part *)exercise->parts->pdata[0])->name ? "^(cases/[^/]+/).*" : "^(cases/).*";
+    const char *depth =
+        *((const Part *)exercise->parts->pdata[0])->name ? "^(cases/[^/]+/).*" : "^(cases/).*";
     g_autofree char *entry = text_replace(name ? name : place_of(exercise, path), depth, "\\1");
     if (!g_ptr_array_find_with_equal_func(entries, entry, g_str_equal, NULL))
         g_ptr_array_add(entries, g_steal_pointer(&entry));
@@ -224,7 +234,8 @@ static void add_entry(GPtrArray *entries, const Exercise *exercise, const char *
 
 static void append_entries(GString *listing, const char *lead, GPtrArray *entries)
 {
-    g_autofree char *words = g_strjoinv(", ", (char **)words_argv(entries)), *plain = text_line(words);
+    g_autofree char *words = g_strjoinv(", ", (char **)words_argv(entries)),
+                    *plain = text_line(words);
     text_wrap(listing, lead, (int)strlen(lead), entries->len ? plain : "nothing");
 }
 
@@ -236,11 +247,13 @@ static void append_listing(const Packer *packer, GString *listing)
     for (guint i = 0; i < packer->taken->len; i++)
         if (g_hash_table_add(taken, packer->taken->pdata[i]))
             add_entry(packed, exercise, packer->taken->pdata[i]);
-    for (const char *const *folder = WORDS(exercise->folder, exercise->reference); *folder; folder++) {
+    for (const char *const *folder = WORDS(exercise->folder, exercise->reference); *folder;
+         folder++) {
         g_autoptr(GPtrArray) names = files_list_tree(*folder);
         for (guint i = 0; i < names->len; i++) {
             g_autofree char *path = g_build_filename(*folder, names->pdata[i], NULL);
-            bool is_replaced = g_strv_contains((const char *const *)exercise->files, names->pdata[i]);
+            bool is_replaced =
+                g_strv_contains((const char *const *)exercise->files, names->pdata[i]);
             if (!is_replaced && !g_hash_table_contains(taken, path))
                 add_entry(left, exercise, path);
         }
@@ -271,7 +284,8 @@ bool pack_secrets(Bundle *bundle, const Exercise *exercise, GError **error)
         if (!part_is_hidden(part))
             continue;
         if (part_is_absent(part))
-            return setup_error(error, "the hidden cases of %s are not in %s", exercise->name, part->folder);
+            return setup_error(error, "the hidden cases of %s are not in %s", exercise->name,
+                               part->folder);
         take_tree(&packer, part->folder);
         if (!take_included(&packer, suite, error))
             return false;

@@ -154,7 +154,7 @@ static void leaderboard_add(Report *report, const Grade *grade)
             g_autofree char *board =
                 g_strjoin(",", mark->item->exercise->name, json_text(part, "name"), NULL);
             Placing entry = {g_intern_string(board), g_intern_string(grade->student->name),
-                           g_intern_string(grade->student->id), json_number_value(cost)};
+                             g_intern_string(grade->student->id), json_number_value(cost)};
             if (json_is_number(cost))
                 g_array_append_val(report->state, entry);
         }

@@ -53,7 +53,10 @@ static char *unused_name(const Gathering *gathering, const char *path)
     g_autofree char *name = g_path_get_basename(path);
     const char *end = name + MAX(strlen(name), LONGEST_NAME) - LONGEST_NAME;
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-+", '_');
-    return g_ptr_array_find_with_equal_func(gathering->names, end, g_str_equal, NULL)
+    /* Beside the source, a math.h would hide the system's. */
+    g_autofree char *systems = g_build_filename("/usr/include", end, NULL);
+    return g_file_test(systems, G_FILE_TEST_EXISTS) ||
+                   g_ptr_array_find_with_equal_func(gathering->names, end, g_str_equal, NULL)
                ? g_strdup_printf("%u-%s", gathering->names->len, end)
                : g_strdup(end);
 }
@@ -85,7 +88,9 @@ static gboolean rewrite_include(const GMatchInfo *match, GString *out, void *gat
     g_autofree char *name = g_match_info_fetch(match, 2);
     const char *built_as = resolve(gathering, g_strdelimit(name, "\\", '/'),
                                    *mark == '<' ? WANTED_IN_BRACKETS : WANTED_IN_QUOTES);
-    if (built_as && (!g_str_equal(built_as, name) || strchr(line, '\\')))
+    const Gathering *so_far = gathering;
+    bool is_itself = g_strcmp0(built_as, so_far->names->pdata[so_far->current]) == 0;
+    if (built_as && !is_itself && (!g_str_equal(built_as, name) || strchr(line, '\\')))
         g_string_append_printf(out, "#include \"%s\"", built_as);
     else
         g_string_append(out, line);

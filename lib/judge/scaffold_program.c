@@ -42,7 +42,8 @@ static bool give_included(Making *making, const char *path, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include_regex(), text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 2), *header = g_build_filename(folder, name, NULL);
+        g_autofree char *name = g_match_info_fetch(match, 2),
+                        *header = g_build_filename(folder, name, NULL);
         if (g_file_test(header, G_FILE_TEST_IS_REGULAR) && !give(making, header, true, error))
             return false;
     }
@@ -52,12 +53,14 @@ static bool give_included(Making *making, const char *path, GError **error)
 static bool give(Making *making, const char *path, bool is_included, GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
-    if (is_listed(making->files, name) || is_listed(making->given, name) || is_listed(making->sources, name))
+    if (is_listed(making->files, name) || is_listed(making->given, name) ||
+        is_listed(making->sources, name))
         return true;
     if (strpbrk(name, " ,"))
         return setup_error(error, "a given file's name has no space or comma, unlike '%s'", name);
     words_append(is_unit_name(name) && !is_included ? making->sources : making->given, WORDS(name));
-    return copy_into(path, making->lesson, name, error) && (!is_source_name(name) || give_included(making, path, error));
+    return copy_into(path, making->lesson, name, error) &&
+           (!is_source_name(name) || give_included(making, path, error));
 }
 
 /* ---- Cases ---- */
@@ -66,10 +69,12 @@ static bool give(Making *making, const char *path, bool is_included, GError **er
 static char *take_data(const char *word, const char *folder, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(word), *last = g_path_get_basename(word);
-    bool is_outside = g_path_is_absolute(word) || strstr(word, "../") || g_str_has_prefix(word, CASE_EXPECTED "/");
+    bool is_outside = g_path_is_absolute(word) || strstr(word, "../") ||
+                      g_str_has_prefix(word, CASE_EXPECTED "/");
     bool is_data = g_file_test(word, G_FILE_TEST_IS_REGULAR);
     /* An output's folder will not be there. */
-    bool is_output = !is_data && strchr(word, '/') && g_file_test(parent, G_FILE_TEST_IS_DIR) && !g_file_test(word, G_FILE_TEST_EXISTS);
+    bool is_output = !is_data && strchr(word, '/') && g_file_test(parent, G_FILE_TEST_IS_DIR) &&
+                     !g_file_test(word, G_FILE_TEST_EXISTS);
     const char *name = (is_data && is_outside) || is_output ? last : word;
     g_autofree char *copy = g_build_filename(folder, name, NULL);
     if (is_data && is_outside && g_file_test(copy, G_FILE_TEST_EXISTS)) {
@@ -80,10 +85,12 @@ static char *take_data(const char *word, const char *folder, GError **error)
 }
 
 /* A file may be part of an argument: --input=a.raw,b.raw. */
-static bool append_argument(GString *command, const char *argument, const char *folder, GError **error)
+static bool append_argument(GString *command, const char *argument, const char *folder,
+                            GError **error)
 {
     bool is_one = g_file_test(argument, G_FILE_TEST_IS_REGULAR);
-    g_auto(GStrv) pieces = g_regex_split_simple(is_one ? "(?!)" : "([,=])", argument, G_REGEX_RAW, 0);
+    g_auto(GStrv) pieces =
+        g_regex_split_simple(is_one ? "(?!)" : "([,=])", argument, G_REGEX_RAW, 0);
     for (char **piece = pieces; *piece; piece++) {
         char *taken = take_data(*piece, folder, error);
         if (!taken)
@@ -107,15 +114,19 @@ static bool write_case(const Making *making, const char *text, const char *folde
     if (is_written && parsed.input && !g_file_test(parsed.input, G_FILE_TEST_IS_REGULAR))
         return setup_error(error, "%s is not a file", parsed.input);
     if (is_written && parsed.input)
-        is_written = append_argument(g_string_append(command, command->len ? " <" : "<"), parsed.input, folder, error);
+        is_written = append_argument(g_string_append(command, command->len ? " <" : "<"),
+                                     parsed.input, folder, error);
     for (char **path = making->plan->data; is_written && path && *path; path++) {
         g_autofree char *name = take_data(*path, folder, error);
-        is_written = name && (g_file_test(*path, G_FILE_TEST_IS_REGULAR) || setup_error(error, "%s is not a file", *path));
+        is_written = name && (g_file_test(*path, G_FILE_TEST_IS_REGULAR) ||
+                              setup_error(error, "%s is not a file", *path));
     }
-    return is_written && write_into(folder, CASE_COMMAND, g_string_append_c(command, '\n')->str, error);
+    return is_written &&
+           write_into(folder, CASE_COMMAND, g_string_append_c(command, '\n')->str, error);
 }
 
-static bool write_cases(const Making *making, const char *const *cases, const char *part, GError **error)
+static bool write_cases(const Making *making, const char *const *cases, const char *part,
+                        GError **error)
 {
     for (guint i = 0; cases && cases[i]; i++) {
         g_autofree char *number = g_strdup_printf("%u", i + 1);
@@ -140,10 +151,13 @@ static bool write_stubs(Making *making, GError **error)
     for (guint i = 0; i < making->files->len; i++) {
         const char *name = making->files->pdata[i];
         g_autofree char *text = plan->stubs ? NULL : template_text("program/stub.cu", NULL, error);
-        g_autofree char *place = keeps_names(plan) ? g_build_filename("stub", name, NULL) : g_strdup("stub.cu");
-        if (plan->stubs && !(g_file_get_contents(plan->stubs[i], &text, NULL, error) && give_included(making, plan->stubs[i], error)))
+        g_autofree char *place =
+            keeps_names(plan) ? g_build_filename("stub", name, NULL) : g_strdup("stub.cu");
+        if (plan->stubs && !(g_file_get_contents(plan->stubs[i], &text, NULL, error) &&
+                             give_included(making, plan->stubs[i], error)))
             return false;
-        if (!write_into(making->reference, place, text, error) || !write_into(making->lesson, name, text, error))
+        if (!write_into(making->reference, place, text, error) ||
+            !write_into(making->lesson, name, text, error))
             return false;
     }
     return true;
@@ -166,16 +180,20 @@ static bool write_texts(const Making *making, int order, GError **error)
     append_key(keys, "given", making->given);
     if (plan->allowed)
         g_string_append_printf(keys, "allow=%s\n", plan->allowed);
-    g_string_append(keys, plan->hidden ? "\n[part open]\npoints=6\n\n[part hidden]\npoints=4\nhidden=yes\n" : "points=10\n");
+    g_string_append(keys, plan->hidden
+                              ? "\n[part open]\npoints=6\n\n[part hidden]\npoints=4\nhidden=yes\n"
+                              : "points=10\n");
     g_autofree char *number = g_strdup_printf("%d", order);
-    g_autofree char *first = g_build_filename(making->reference, "cases", plan->hidden ? "open" : "", "1", NULL);
+    g_autofree char *first =
+        g_build_filename(making->reference, "cases", plan->hidden ? "open" : "", "1", NULL);
     g_autofree char *command = files_read_in(first, CASE_COMMAND);
     const char *const *blanks = WORDS("EXERCISE_ORDER", number, "EXERCISE_NAME", making->name,
                                       "EXERCISE_COMMAND\n", command, "EXERCISE_KEYS\n", keys->str);
     for (const char *const *name = WORDS("README.md", "hints.md", "exercise.ini"); *name; name++) {
         g_autofree char *template = g_build_filename("program", *name, NULL);
         g_autofree char *text = template_text(template, blanks, error);
-        if (!write_into(g_str_has_suffix(*name, ".md") ? making->lesson : making->reference, *name, text, error))
+        if (!write_into(g_str_has_suffix(*name, ".md") ? making->lesson : making->reference, *name,
+                        text, error))
             return false;
     }
     return true;
@@ -186,7 +204,8 @@ static bool write_solution(const Making *making, const Exercise *exercise, GErro
 {
     char **paths = making->plan->solutions;
     g_autoptr(GBytes) answer = answer_read(exercise, paths[0], error);
-    g_autofree char *folder = g_path_get_dirname(exercise->solution), *first = g_path_get_basename(exercise->solution);
+    g_autofree char *folder = g_path_get_dirname(exercise->solution),
+                    *first = g_path_get_basename(exercise->solution);
     g_auto(GStrv) files = answer ? answer_unpack(answer, first) : NULL;
     for (char **file = files; answer && *file; file += 2)
         if (!write_into(folder, file[0], file[1], error))
@@ -204,21 +223,25 @@ static bool record(const Making *making, const char *root, const Context *contex
     const Exercise *exercise = course ? course_find(course, making->name, error) : NULL;
     if (!exercise || !write_solution(making, exercise, error))
         return false;
-    JudgeOptions options = {BACKEND_SIM, .context = *context, .shown_as = making->plan->solutions[0],
-                            .judges_untouched = true, .records = true};
+    JudgeOptions options = {BACKEND_SIM, .context = *context,
+                            .shown_as = making->plan->solutions[0], .judges_untouched = true,
+                            .records = true};
     g_autoptr(Verdict) verdict = judge_file(exercise, exercise->solution, &options);
     if (verdict->state == VERDICT_PASSED)
         return true;
     const Problem *first = verdict->problems->len ? verdict->problems->pdata[0] : NULL;
-    g_autofree char *why = g_strconcat(first ? first->text : "", verdict->note ? verdict->note : "", verdict->printed, NULL);
-    return setup_error(error, "nothing was made, since the solution does not pass:\n%s", g_strchomp(why));
+    g_autofree char *why = g_strconcat(first ? first->text : "", verdict->note ? verdict->note : "",
+                                       verdict->printed, NULL);
+    return setup_error(error, "nothing was made, since the solution does not pass:\n%s",
+                       g_strchomp(why));
 }
 
 static bool make(Making *making, int order, GError **error)
 {
     const ProgramPlan *plan = making->plan;
     for (char **path = plan->solutions; *path; path++)
-        g_ptr_array_add(making->files, keeps_names(plan) ? g_path_get_basename(*path) : g_strconcat(making->name, ".cu", NULL));
+        g_ptr_array_add(making->files, keeps_names(plan) ? g_path_get_basename(*path)
+                                                         : g_strconcat(making->name, ".cu", NULL));
     for (char **path = plan->given; path && *path; path++)
         if (!give(making, *path, false, error))
             return false;
@@ -226,7 +249,8 @@ static bool make(Making *making, int order, GError **error)
     if (needs_stubs && (!plan->stubs || g_strv_length(plan->stubs) != making->files->len))
         return setup_error(error, "give a --stub for each --from, in the same order");
     return write_stubs(making, error) &&
-           write_cases(making, plan->cases ? (const char *const *)plan->cases : WORDS(""), plan->hidden ? "open" : "", error) &&
+           write_cases(making, plan->cases ? (const char *const *)plan->cases : WORDS(""),
+                       plan->hidden ? "open" : "", error) &&
            write_cases(making, (const char *const *)plan->hidden, "hidden", error) &&
            write_texts(making, order, error);
 }
@@ -252,7 +276,8 @@ GPtrArray *scaffold_program(const char *root, const char *chapter, const char *n
             return NULL;
         }
     }
-    g_autoptr(GPtrArray) files = words_new(NULL, NULL), sources = words_new(NULL, NULL), given = words_new(NULL, NULL);
+    g_autoptr(GPtrArray) files = words_new(NULL, NULL), sources = words_new(NULL, NULL),
+                         given = words_new(NULL, NULL);
     Making making = {plan, name, lesson, reference, files, sources, given};
     if (!make(&making, order, error) || !record(&making, root, context, error)) {
         files_remove_tree(lesson);
