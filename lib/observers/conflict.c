@@ -1,25 +1,71 @@
 #include "observers/conflict.h"
 
-#include <string.h>
+#include "observers/race_report.h"
 
-typedef struct {
-    const SimSite *site;
-    SimAccessKind kind;
-    bool is_atomic;
-    uint32_t block, thread;
-} Party;
+#include <string.h>
 
 static Party party_of(const Check *check, Stamp stamp)
 {
     const Event *event = history_event(check->history, stamp);
+    const Agent *agent = moment_agent(check->ordering, event->when);
+    bool is_pending = agent && agent->kind != AGENT_NONCOHERENT;
+    uint32_t lane = is_pending && agent->kind != SIM_QUEUE_COPIES ? agent->lane : stamp % LANES;
     return (Party){sim_kernel_site(check->access->warp->block->launch->kernel, event->site),
-                   (SimAccessKind)event->kind, stamp & STAMP_ATOMIC, event->when.block,
-                   event->when.warp * (uint32_t)LANES + stamp % LANES};
+                   (SimAccessKind)event->kind,
+                   agent ? agent->block : event->when.block,
+                   event->when.warp * (uint32_t)LANES + lane,
+                   is_pending,
+                   is_pending ? (SimQueue)agent->kind : SIM_QUEUES};
 }
 
-static bool is_atomic_pair(const Party *a, const Party *b)
+/* ---- Pairs that need no order ---- */
+
+static bool is_strong(const Party *party)
 {
-    return a->is_atomic && (b->is_atomic || b->site->flags & SITE_VOLATILE);
+    return party->site->flags & (SITE_ATOMIC | SITE_VOLATILE);
+}
+
+static bool is_in_scope(const Check *check, const Party *party, const Party *other)
+{
+    const SimLaunch *launch = check->access->warp->block->launch;
+    SimScope scope = sim_scope(party->site->order);
+    return scope == SIM_SCOPE_DEVICE || party->block == other->block ||
+           (scope == SIM_SCOPE_CLUSTER &&
+            sim_cluster_number(launch, party->block) == sim_cluster_number(launch, other->block));
+}
+
+/* Volatile makes a flag, a lock's release or a peek at a bound legal. It does not make it right to
+ * clear a sum, or to take it as the result, while others are still adding to it. */
+static bool suits_volatile(const Check *check, const Party *party, const Party *other)
+{
+    SimOrderFlags own = party->site->order;
+    SimOrderFlags others = other->site->order;
+    if (party->site->flags & SITE_ATOMIC)
+        return true;
+    if (other->kind != SIM_UPDATE)
+        return other->site->flags & SITE_ATOMIC || own & ORDER_FLAG;
+    if (party->kind == SIM_STORE)
+        return own & ORDER_FLAG && !(others & ORDER_COMBINES);
+    bool is_shared = check->access->object->space == PTX_SHARED;
+    return !(own & ORDER_RESULT && others & (is_shared ? ORDER_COMBINES : ORDER_ADDS));
+}
+
+static bool is_atomic_pair(const Check *check, const Party *a, const Party *b)
+{
+    return is_strong(a) && is_strong(b) && is_in_scope(check, a, b) && is_in_scope(check, b, a) &&
+           suits_volatile(check, a, b) && suits_volatile(check, b, a);
+}
+
+/* CUB and Thrust share scratch memory and flags in ways of their own. What they do to the caller's
+ * arrays is checked, except that a scan may work in place behind its flags. */
+static bool is_toolkits_own(const Check *check, const Party *a, const Party *b)
+{
+    if (!site_is_toolkits(a->site) && !site_is_toolkits(b->site))
+        return false;
+    const SimAccess *access = check->access;
+    return access->object->space == PTX_SHARED || is_strong(a) || is_strong(b) ||
+           (a->site->order | b->site->order) & ORDER_NONCOHERENT ||
+           (a->kind == SIM_LOAD && sim_kernel_may_wait(access->warp->block->launch->kernel));
 }
 
 static bool is_check_then_set(const SimObject *object, const Party *read, const Party *write)
@@ -63,81 +109,90 @@ static bool is_one_value(const Check *check, uint32_t lane, uint32_t byte, uint3
            (write->site == access->site->index && last_write < earlier && write->is_one_address);
 }
 
-static const char *verb(SimAccessKind kind)
+/* ---- Order through flags ---- */
+
+/* Whoever has read a flag's value comes after the writes that made it: the last block may reset
+ * its counter. */
+static bool has_read_the_write(const View *view, const Party *before, Moment then, uint32_t lane)
 {
-    return kind == SIM_LOAD ? "reads" : kind == SIM_STORE ? "writes" : "atomically updates";
+    for (ViewPart part = VIEW_KNOWN; is_strong(before) && part < VIEW_RELEASED; part++)
+        if (knowledge_has_signal(view->of[part], then, lane, before->site->order & ORDER_COUNTS))
+            return true;
+    return false;
 }
 
-static const char *fix_for(const Party *a, const Party *b, PtxSpace space)
+static bool has_seen(const View *view, Moment then, uint32_t lane)
 {
-    bool one_line = source_line_equal(a->site->line, b->site->line);
-    if (a->kind == SIM_STORE && b->kind == SIM_STORE && one_line)
-        return "Each element needs one writer: check that the index differs from thread to thread, "
-               "and from block to block. To combine values, use an atomic such as atomicAdd.";
-    if (a->block != b->block)
-        return "Blocks cannot wait for one another. Use an atomic such as atomicAdd, write to a "
-               "second array, or split the work into two kernels. A lock or flag needs "
-               "__threadfence().";
-    if (one_line || space == PTX_GLOBAL)
-        return "If threads update one value, use an atomic such as atomicAdd. Otherwise read into "
-               "a variable, call __syncthreads(), and only then write.";
-    if (a->thread / LANES == b->thread / LANES && a->site->flags & SITE_VOLATILE)
-        return "A warp's lanes need not run in step, even with volatile. Put __syncwarp() between "
-               "the two accesses, or pass the value with a shuffle.";
-    return "Put __syncthreads() between the two accesses. A loop needs one after its writes, and "
-           "another before the next pass overwrites them.";
+    for (ViewPart part = VIEW_SEEN; part < VIEW_RELEASED; part++)
+        if (knowledge_covers(view->of[part], then, lane))
+            return true;
+    return false;
 }
 
-static Finding *describe(const Check *check, const Party *first, const Party *second, uint32_t byte)
+static bool was_read_before(const Check *check, uint32_t byte, Stamp write)
 {
-    const SimAccess *access = check->access;
-    const SimLaunch *launch = access->warp->block->launch;
-    g_autofree char *first_thread = sim_describe_thread(launch, first->block, first->thread);
-    g_autofree char *second_thread = sim_describe_thread(launch, second->block, second->thread);
-    Finding *finding =
-        finding_new(FINDING_RACE, first->site->line, fix_for(first, second, access->object->space),
-                    "%s element %u of %s while another thread %s it", verb(first->kind),
-                    byte / access->size, access->object->name, verb(second->kind));
-    finding->threads = g_strdup_printf("%s, in kernel %s", first_thread,
-                                       sim_kernel_function(launch->kernel)->source_name);
-    finding->other = second->site->line;
-    finding->note =
-        g_strdup_printf("%s %s it here, in no fixed order", second_thread, verb(second->kind));
-    for (int i = 0; i < 2; i++) {
-        const Party *party = i ? second : first;
-        finding->sides[i].block = party->block;
-        finding->sides[i].thread = party->thread;
-        finding->sides[i].writes = party->kind != SIM_LOAD;
-    }
-    finding->subject = (uintptr_t)access->object * 31 + (uintptr_t)launch->kernel;
-    return finding;
+    const Shadow *shadow = check->history->shadows->pdata[check->access->object->id];
+    const Stamp *readers = shadow->cells[FIRST_READER];
+    Stamp reader = readers ? readers[byte >> shadow->shift] : 0;
+    return reader >= check->history->floor && reader < write;
+}
+
+/* Without a fence after the flag, a plain load may run early or hit a stale line of the cache.
+ * Other accesses cannot; nor can a load behind __syncthreads(), of what nobody has cached. */
+static bool is_ordered_by_flag(Conflict *conflict, Moment then, Stamp earlier)
+{
+    const Check *check = conflict->check;
+    const Party *now = &conflict->now;
+    const View *all = &check->block->view;
+    const View *own =
+        warp_views_of(&check->block->warps[check->access->warp->index].views, now->thread % LANES);
+    uint32_t lane = earlier % LANES;
+    if (has_read_the_write(own, &conflict->before, then, lane) ||
+        has_read_the_write(all, &conflict->before, then, lane))
+        return true;
+    bool is_behind_barrier = has_seen(all, then, lane);
+    conflict->is_unacquired = is_behind_barrier || has_seen(own, then, lane);
+    return conflict->is_unacquired &&
+           (now->kind != SIM_LOAD || is_strong(now) || now->site->order & ORDER_UNCACHED ||
+            (is_behind_barrier && !was_read_before(check, conflict->byte, earlier)));
 }
 
 void conflict_examine(const Check *check, uint32_t lane, uint32_t byte, uint32_t size,
                       Stamp earlier, Stamp last_write)
 {
     const SimAccess *access = check->access;
-    Moment then = history_event(check->history, earlier)->when;
-    uint32_t warp = access->warp->index;
-    if (ordered_by_barriers(check->block, then, earlier % LANES, warp, lane))
+    if (!check->reported)
         return;
-    Party before = party_of(check, earlier);
-    Party now = party_of(check, check->stamp + lane);
-    void *pair = GSIZE_TO_POINTER((size_t)before.site->index << 32 | now.site->index);
-    if (g_hash_table_contains(check->reported, pair) || is_atomic_pair(&before, &now) ||
-        is_atomic_pair(&now, &before) || is_check_then_set(access->object, &before, &now) ||
-        is_check_then_set(access->object, &now, &before) || site_is_toolkits(before.site) ||
-        site_is_toolkits(now.site) || is_one_value(check, lane, byte, size, earlier, last_write) ||
-        (before.kind == SIM_UPDATE && ordering_has_read_flag(check->block, access, lane, byte)) ||
-        ordered_by_flags(check->ordering, check->block, then, earlier % LANES, warp, lane))
+    const Event *event = history_event(check->history, earlier);
+    Moment then = event->when;
+    const Agent *agent = moment_agent(check->ordering, then);
+    bool is_noncoherent = access->site->order & ORDER_NONCOHERENT;
+    if (agent && agent->kind == AGENT_NONCOHERENT) {
+        then.block = agent->block;
+        is_noncoherent = true;
+    }
+    uint32_t warp = access->warp->index;
+    uint32_t own_lane = sim_access_lane(access, lane);
+    bool is_ordered =
+        ordered_by_barriers(check->block, then, earlier % LANES, warp, own_lane) ||
+        ordered_by_view(check->block, VIEW_KNOWN, then, earlier % LANES, warp, own_lane);
+    void *pair =
+        GSIZE_TO_POINTER((size_t)event->site << 33 | (size_t)access->site->index << 1 | is_ordered);
+    if ((is_ordered && !is_noncoherent) || g_hash_table_contains(check->reported, pair))
         return;
 
-    /* The read is where the wrong value appears. */
-    bool now_first =
-        before.kind != SIM_LOAD && (now.kind != SIM_UPDATE || before.kind == SIM_UPDATE);
-    Finding *finding =
-        describe(check, now_first ? &now : &before, now_first ? &before : &now, byte);
-    if (now.site->flags & SITE_SPECULATIVE) {
+    Conflict conflict = {check, party_of(check, earlier), party_of(check, check->stamp + lane),
+                         byte, .was_written = last_write >= check->block_floor};
+    const Party *before = &conflict.before;
+    const Party *now = &conflict.now;
+    if (is_atomic_pair(check, before, now) || is_check_then_set(access->object, before, now) ||
+        is_check_then_set(access->object, now, before) || is_toolkits_own(check, before, now) ||
+        (!is_ordered && (is_one_value(check, lane, byte, size, earlier, last_write) ||
+                         is_ordered_by_flag(&conflict, then, earlier))))
+        return;
+
+    Finding *finding = is_ordered ? race_report_noncoherent(&conflict) : race_report(&conflict);
+    if (now->site->flags & SITE_SPECULATIVE) {
         sim_defer(access, 1U << lane, finding);
     } else {
         g_hash_table_add(check->reported, pair);

@@ -10,9 +10,18 @@ typedef struct {
     const Ordering *ordering;
     const BlockOrder *block;
     const History *history;
-    GHashTable *reported; /* pairs of sites */
+    GHashTable *reported; /* pairs of sites; NULL for an access that has been checked before */
+    Stamp block_floor;    /* in shared memory, earlier stamps are those of earlier blocks */
     Stamp stamp;          /* of its lane 0 */
 } Check;
+
+/* Two such accesses never race, so they need no closer look. */
+static inline bool access_is_atomic_for_all(const SimAccess *access)
+{
+    return access->site->flags & SITE_ATOMIC &&
+           (sim_scope(access->site->order) == SIM_SCOPE_DEVICE ||
+            access->object->space == PTX_SHARED);
+}
 
 /* One cell of one lane's access, at a byte of the object, against a stamp that was there. */
 void conflict_examine(const Check *check, uint32_t lane, uint32_t byte, uint32_t size,

@@ -177,10 +177,10 @@ static void accessed(SimObserver *self, const SimAccess *access)
         progress_of(counters, access->warp->block, access->warp->index)->copies += traffic.lanes;
 }
 
-static void landed(SimObserver *self, const SimAccess *access)
+static void landed(SimObserver *self, const SimWarp *warp, LaneMask lanes)
 {
-    progress_of((Counters *)self, access->warp->block, access->warp->index)->copies -=
-        (uint32_t)__builtin_popcount(access->lanes);
+    progress_of((Counters *)self, warp->block, warp->index)->copies -=
+        (uint32_t)__builtin_popcount(lanes);
 }
 
 /* ---- Host threads ---- */

@@ -3,6 +3,7 @@
  * the same phase. */
 #include "observers/races.h"
 
+#include "observers/in_flight.h"
 #include "observers/stamping.h"
 
 #include <string.h>
@@ -29,6 +30,9 @@ typedef struct {
     uint64_t eager; /* a bit per shared object: it has been written in this phase */
     NotedRead *reads;
     uint32_t read_count;
+    GArray *in_flight;
+    Stamp floor;     /* of its first access to shared memory */
+    bool is_visited; /* by other blocks, of whose accesses its own barriers say nothing */
 } Resident;
 
 typedef struct {
@@ -47,12 +51,27 @@ static inline Resident *resident_of(const Races *races, const SimWarp *warp)
     return races->residents->pdata[warp->block->slot];
 }
 
+static inline Resident *owner_of(const Races *races, const SimAccess *access)
+{
+    return races->residents->pdata[sim_access_owner(access)->slot];
+}
+
+static inline Check check_of(Races *races, Resident *resident, const SimAccess *access)
+{
+    Resident *owner = owner_of(races, access);
+    return (Check){.access = access,
+                   .ordering = &races->ordering,
+                   .block = &resident->order,
+                   .history = access->object->space == PTX_SHARED ? &owner->shared : &races->global,
+                   .reported = races->reported,
+                   .block_floor = owner->floor};
+}
+
 static inline void check_access(Races *races, Resident *resident, const SimAccess *access,
                                 Moment when)
 {
-    History *history = access->object->space == PTX_SHARED ? &resident->shared : &races->global;
-    Check check = {access, &races->ordering, &resident->order, history, races->reported, 0};
-    races->stamp(&check, history, when);
+    Check check = check_of(races, resident, access);
+    races->stamp(&check, (History *)check.history, when);
 }
 
 static inline uint64_t eager_bit(const SimObject *object)
@@ -84,7 +103,8 @@ ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load)
 {
     if (load->object->space == PTX_GLOBAL)
         return !sim_may_write(load->warp, load->object);
-    if (resident->eager & eager_bit(load->object) || resident->read_count == MOST_NOTED_READS)
+    if (resident->eager & eager_bit(load->object) || load->pending ||
+        resident->read_count == MOST_NOTED_READS)
         return false;
     NotedRead *read = &resident->reads[resident->read_count++];
     memcpy(read->offsets, load->offsets, sizeof read->offsets);
@@ -98,6 +118,14 @@ ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load)
     return true;
 }
 
+static void check_agents_access(Races *races, Resident *resident, const SimAccess *access)
+{
+    Moment when = moment_of_agent(&races->ordering, &resident->order, access);
+    check_access(races, resident, access, when);
+    if (access->object->space == PTX_SHARED && !resident->is_visited)
+        in_flight_add(resident->in_flight, &resident->order, access, when);
+}
+
 VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, access))
 {
     Races *races = (Races *)self;
@@ -109,7 +137,10 @@ VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, acce
         enter_noted_reads(races, resident,
                           resident->read_count == MOST_NOTED_READS ? ~resident->eager
                                                                    : eager_bit(object));
-    check_access(races, resident, access, moment_now(&resident->order, access->warp->index));
+    if (access->pending || access->site->order & ORDER_NONCOHERENT)
+        check_agents_access(races, resident, access);
+    else
+        check_access(races, resident, access, moment_now(&resident->order, access->warp->index));
     if (access->site->flags & SITE_ACQUIRES)
         ordering_use_flag(&races->ordering, &resident->order, access);
 }
@@ -117,8 +148,22 @@ VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, acce
 static void start_phase(Resident *resident)
 {
     history_forget(&resident->shared);
-    resident->eager = 0;
+    resident->eager = resident->is_visited ? UINT64_MAX : 0;
     resident->read_count = 0;
+}
+
+static void restamp_in_flight(Races *races, Resident *resident)
+{
+    in_flight_prune(resident->in_flight, &resident->order);
+    for (guint i = 0; i < resident->in_flight->len; i++) {
+        const AccessInFlight *entry = &g_array_index(resident->in_flight, AccessInFlight, i);
+        SimAccess access = entry->access;
+        access.offsets = entry->offsets;
+        resident->eager |= eager_bit(access.object);
+        Check check = check_of(races, resident, &access);
+        check.reported = NULL;
+        races->stamp(&check, &resident->shared, entry->when);
+    }
 }
 
 static void on_sync(SimObserver *self, const SimSync *sync)
@@ -126,8 +171,11 @@ static void on_sync(SimObserver *self, const SimSync *sync)
     Races *races = (Races *)self;
     Resident *resident = resident_of(races, sync->warp);
     ordering_sync(&races->ordering, &resident->order, sync);
-    if (sync->kind == SIM_SYNC_BLOCK)
-        start_phase(resident);
+    if (sync->kind != SIM_SYNC_BLOCK || resident->is_visited)
+        return;
+    start_phase(resident);
+    if (resident->in_flight->len)
+        restamp_in_flight(races, resident);
 }
 
 static void resident_free(void *data)
@@ -136,6 +184,7 @@ static void resident_free(void *data)
     block_order_clear(&resident->order);
     history_clear(&resident->shared);
     g_free(resident->reads);
+    g_array_unref(resident->in_flight);
     g_free(resident);
 }
 
@@ -146,6 +195,7 @@ static void on_block(SimObserver *self, const SimBlock *block)
         Resident *added = g_new0(Resident, 1);
         history_init(&added->shared);
         added->reads = g_new(NotedRead, MOST_NOTED_READS);
+        added->in_flight = g_array_new(FALSE, FALSE, sizeof(AccessInFlight));
         g_ptr_array_add(races->residents, added);
     }
     Resident *resident = races->residents->pdata[block->slot];
@@ -154,9 +204,13 @@ static void on_block(SimObserver *self, const SimBlock *block)
         history_drop_shadows(&resident->shared);
     resident->kernel = launch->kernel;
     resident->dynamic_shared = launch->dynamic_shared;
-    uint32_t threads = launch->block.x * launch->block.y * launch->block.z;
-    block_order_start(&resident->order, (uint32_t)block->number, (threads + LANES - 1) / LANES);
+    Resident *leader = races->residents->pdata[block->leader->slot];
+    block_order_start(&resident->order, block, &leader->order);
+    resident->is_visited =
+        block->cluster_size > 1 && sim_kernel_order(launch->kernel) & ORDER_REMOTE;
+    g_array_set_size(resident->in_flight, 0);
     start_phase(resident);
+    resident->floor = resident->shared.floor;
 }
 
 static void on_launch(SimObserver *self, const SimLaunch *launch)
@@ -203,7 +257,6 @@ SimObserver *races_new(void)
                               .launch_ended = on_launch_end,
                               .block_began = on_block,
                               .access = on_access[level],
-                              .landed = on_access[level],
                               .sync = on_sync,
                               .released = on_release,
                               .is_screened = true},

@@ -178,6 +178,9 @@ static void stamp_cells(const Check *check, Shadow *shadow, LaneMask lanes)
                     !(earlier & check->stamp & STAMP_ATOMIC))
                     conflict_examine(check, lane, byte, cell_size, earlier,
                                      shadow->cells[WRITER] ? shadow->cells[WRITER][cell] : 0);
+                /* The write now stands for them, which leaves both places to the next readers. */
+                if (own == WRITER && role >= FIRST_READER && shadow->is_shared)
+                    shadow->cells[role][cell] = 0;
             }
             if (own == WRITER)
                 shadow->cells[WRITER][cell] = check->stamp + lane;
@@ -218,10 +221,7 @@ VECTORISED(stamp_access, (Check * check, History *history, Moment when), (check,
 {
     const SimAccess *access = check->access;
     const SimSite *site = access->site;
-    /* A volatile store after a fence is a flag being raised. */
-    bool is_atomic =
-        site->flags & SITE_ATOMIC ||
-        (site->flags & SITE_VOLATILE && access->kind == SIM_STORE && check->block->fences);
+    bool is_atomic = access_is_atomic_for_all(access);
     Event event = {when, site->index, access->kind,
                    access->kind == SIM_STORE && !access->is_dense && is_one_address(access),
                    access->lanes};

@@ -20,6 +20,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/decode/lower_sync.c \
 	%D%/decode/lower_texture.c \
 	%D%/decode/operands.c \
+	%D%/decode/protocols.c \
 	%D%/decode/provenance.c \
 	%D%/decode/simplify.c \
 	%D%/decode/surveys.c \
@@ -42,10 +43,13 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/load_store.c \
 	%D%/exec/machine.h \
 	%D%/exec/mbarrier.c \
+	%D%/exec/mbarrier.h \
 	%D%/exec/order.c \
 	%D%/exec/order.h \
 	%D%/exec/parallel.c \
 	%D%/exec/paths.c \
+	%D%/exec/pending.c \
+	%D%/exec/pending.h \
 	%D%/exec/plumbing.c \
 	%D%/exec/progress.c \
 	%D%/exec/skipping.c \
@@ -65,6 +69,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/lanes.h \
 	%D%/memory.c \
 	%D%/memory.h \
+	%D%/memory_model.h \
 	%D%/module.c \
 	%D%/module.h \
 	%D%/observer.h \

@@ -239,6 +239,11 @@ bool sim_kernel_may_wait(SimKernel *kernel)
     return kernel_program(kernel)->polls;
 }
 
+SimOrderFlags sim_kernel_order(const SimKernel *kernel)
+{
+    return kernel->program->order;
+}
+
 uint32_t sim_kernel_site_count(const SimKernel *kernel)
 {
     return kernel_program((SimKernel *)kernel)->sites->len;

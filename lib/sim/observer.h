@@ -3,6 +3,7 @@
 #define WARPSCHOOL_SIM_OBSERVER_H
 
 #include "sim/lanes.h"
+#include "sim/memory_model.h"
 #include "sim/sim.h"
 
 typedef enum {
@@ -45,6 +46,8 @@ struct SimSite {
     SourceLine line; /* the innermost line outside library headers */
     SiteKind kind;
     SiteFlags flags;
+    SimOrderFlags order;
+    const SimSite *last_use; /* of a non-coherent load's value; may be NULL */
     uint32_t unused_bytes; /* of an optimised load: a bit for each byte whose value is discarded */
 };
 
@@ -55,16 +58,20 @@ static inline bool site_is_toolkits(const SimSite *site)
     return site->flags & SITE_LIBRARY && site->instruction->location;
 }
 
+SimOrderFlags sim_kernel_order(const SimKernel *kernel); /* of all its sites together */
 uint32_t sim_kernel_site_count(const SimKernel *kernel);
 const SimSite *sim_kernel_site(const SimKernel *kernel, uint32_t index);
 
-typedef struct {
+typedef struct SimBlock SimBlock;
+struct SimBlock {
     const SimLaunch *launch;
     SimDim index;
     uint64_t number; /* x fastest */
     uint32_t slot;   /* among the blocks of all launches that are resident at once, from 0 */
     uint32_t phase;  /* whole-block barriers passed */
-} SimBlock;
+    uint32_t rank, cluster_size; /* without clusters, each block is one of its own */
+    const SimBlock *leader;      /* of rank 0, which begins first and stays until all have ended */
+};
 
 typedef struct {
     const SimBlock *block;
@@ -80,13 +87,27 @@ typedef struct {
     const SimObject *object; /* its space is the real one, for a generic address too */
     SimAccessKind kind;
     LaneMask lanes;
-    uint32_t size;           /* bytes per lane */
-    const uint32_t *offsets; /* LANES of them, from the object's start; arbitrary outside lanes */
-    bool is_dense;           /* offsets[lane] == offsets[0] + lane * size for each of lanes */
-    bool continues;          /* a further part of the same request as the access before */
-    const uint8_t *memory;   /* the object's bytes before the access; NULL for local memory */
-    const uint8_t *stored;   /* for SIM_STORE: size bytes for each of the LANES */
+    uint32_t size;             /* bytes per lane */
+    const uint32_t *offsets;   /* LANES of them, from the object's start; arbitrary outside lanes */
+    bool is_dense;             /* offsets[lane] == offsets[0] + lane * size for each of lanes */
+    bool continues;            /* a further part of the same request as the access before */
+    const uint8_t *memory;     /* the object's bytes before the access; NULL for local memory */
+    const uint8_t *stored;     /* for SIM_STORE: size bytes for each of the LANES */
+    const SimPending *pending; /* NULL unless an asynchronous operation makes it */
+    const SimBlock *owner;     /* NULL unless it is in another block's shared memory */
 } SimAccess;
+
+static inline const SimBlock *sim_access_owner(const SimAccess *access)
+{
+    return access->owner ? access->owner : access->warp->block;
+}
+
+/* One thread's bulk copy or a warp's wgmma comes as pieces, in lanes that stand for no thread. */
+static inline uint32_t sim_access_lane(const SimAccess *access, uint32_t lane)
+{
+    const SimPending *pending = access->pending;
+    return pending && pending->queue != SIM_QUEUE_COPIES ? pending->lane : lane;
+}
 
 /* An instruction that a warp has just executed. */
 typedef struct {
@@ -107,11 +128,17 @@ typedef struct {
 uint32_t sim_step_values(const SimStep *step, uint32_t lane, SimValue *values, uint32_t capacity);
 
 typedef enum {
-    SIM_SYNC_WARP,   /* lanes met in __syncwarp or an exchange */
-    SIM_SYNC_BLOCK,  /* the whole block passed a barrier; the phase has gone up; warp is the last */
-    SIM_SYNC_FENCE,  /* lanes' earlier accesses will be published by their next flag write */
-    SIM_SYNC_ARRIVE, /* lanes publish their earlier accesses at key: a partial barrier, mbarrier */
-    SIM_SYNC_WAIT,   /* lanes learn of all that was published at key */
+    SIM_SYNC_WARP,  /* lanes met in __syncwarp */
+    SIM_SYNC_BLOCK, /* the whole block passed a barrier; the phase has gone up; warp is the last */
+    SIM_SYNC_FENCE, /* its site says of what kind and scope */
+    SIM_SYNC_DRAIN, /* lanes have waited for asynchronous operations */
+    SIM_SYNC_LEAVE, /* a block of a cluster has ended; warp is any */
+    /* A named barrier, an mbarrier or the cluster's barrier, by its key. */
+    SIM_SYNC_MBARRIER, /* it is initialised */
+    SIM_SYNC_ARRIVE,   /* lanes publish their earlier accesses in its current phase */
+    SIM_SYNC_PHASE,    /* that phase has ended */
+    SIM_SYNC_WAIT,     /* lanes learn of all that was published before it last did */
+    SIM_SYNC_FORGET,   /* its next phase has nothing to do with earlier ones */
 } SimSyncKind;
 
 typedef struct {
@@ -119,9 +146,11 @@ typedef struct {
     const SimSite *site;
     const SimWarp *warp;
     LaneMask lanes;
-    bool whole_warp;  /* lanes are all that have not exited */
-    bool block_scope; /* a fence that other blocks cannot rely on */
-    uint64_t key;
+    bool whole_warp;           /* lanes are all that have not exited */
+    bool block_scope;          /* a fence that other blocks cannot rely on */
+    uint64_t key;              /* names a barrier within the cluster */
+    const SimPending *pending; /* the first of its queue that a DRAIN or an ARRIVE leaves out */
+    const SimBlock *owner;     /* NULL unless the barrier is in another block's shared memory */
 } SimSync;
 
 /* Embed this first in the observer's own struct. Any callback may be NULL. */
@@ -139,8 +168,8 @@ struct SimObserver {
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);
     void (*block_began)(SimObserver *self, const SimBlock *block);
     void (*access)(SimObserver *self, const SimAccess *access);
-    /* The store of a cp.async, which access saw when it was issued, has now been waited for. */
-    void (*landed)(SimObserver *self, const SimAccess *access);
+    /* These lanes have waited for one cp.async each, which access saw when it was issued. */
+    void (*landed)(SimObserver *self, const SimWarp *warp, LaneMask lanes);
     void (*sync)(SimObserver *self, const SimSync *sync);
     void (*step)(SimObserver *self, const SimStep *step); /* slows the run several times */
     void (*released)(SimObserver *self, const SimObject *object);

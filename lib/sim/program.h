@@ -138,6 +138,7 @@ struct Program {
     uint32_t register_bytes, frame_size;
     uint32_t spare_survey;   /* for an access that its usual one does not admit */
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
+    SimOrderFlags order;     /* of all its sites together */
     bool has_loops, polls, needs_order; /* needs_order: blocks may affect one another */
 };
 

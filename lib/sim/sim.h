@@ -133,6 +133,7 @@ typedef struct {
 typedef struct {
     SimKernel *kernel;
     SimDim grid, block;
+    SimDim cluster; /* blocks that run together; zeros for none */
     size_t dynamic_shared;
     uint32_t registers; /* of a thread, by ptxas; 0 if unknown */
     const void *params;
@@ -146,6 +147,21 @@ typedef struct {
 static inline uint64_t sim_dim_volume(SimDim dim)
 {
     return (uint64_t)dim.x * dim.y * dim.z;
+}
+
+static inline SimDim sim_cluster_shape(const SimLaunch *launch)
+{
+    return launch->cluster.x ? launch->cluster : (SimDim){1, 1, 1};
+}
+
+/* Of a block's cluster, x fastest like the block's own. */
+static inline uint64_t sim_cluster_number(const SimLaunch *launch, uint64_t block)
+{
+    SimDim grid = launch->grid;
+    SimDim shape = sim_cluster_shape(launch);
+    uint64_t y = block / grid.x % grid.y / shape.y;
+    uint64_t z = block / grid.x / grid.y / shape.z;
+    return (z * (grid.y / shape.y) + y) * (grid.x / shape.x) + block % grid.x / shape.x;
 }
 
 /* Who goes first wherever CUDA does not say: among blocks, the warps of a block, the sides of a

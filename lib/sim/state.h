@@ -12,12 +12,12 @@ typedef struct {
     uint32_t count;
 } Observers;
 
-#define NOTIFY(observers, event, argument)                                          \
+#define NOTIFY(observers, event, ...)                                               \
     do {                                                                            \
         for (uint32_t observer_ = 0; observer_ < (observers)->count; observer_++) { \
             SimObserver *self_ = (observers)->items[observer_];                     \
             if (self_->event)                                                       \
-                self_->event(self_, argument);                                      \
+                self_->event(self_, __VA_ARGS__);                                   \
         }                                                                           \
     } while (0)
 

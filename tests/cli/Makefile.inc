@@ -21,6 +21,10 @@ CLI_TESTS += %D%/scale.sh
 CLI_TESTS += %D%/upgrade.sh
 EXTRA_DIST += %D%/scale.cu %D%/format1
 
+CLI_TESTS += %D%/ordering.sh
+EXTRA_DIST += tests/simulator/cases.sh tests/simulator/ordering_innocent.cu \
+	tests/simulator/ordering_guilty.cu
+
 CLI_TESTS += %D%/simulator.sh
 EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu \
 	tests/simulator/addressing.cu

@@ -77,6 +77,7 @@ Program *decode_kernel(SimKernel *kernel)
         find_barrier_guards(&draft);
     find_idioms(&draft);
     find_loops(&draft);
+    find_protocols(&draft);
     find_provenance(&draft);
     if (!draft.watched) {
         simplify_ops(&draft);

@@ -79,6 +79,7 @@ void free_lifetimes(Draft *draft);
 void find_barrier_guards(Draft *draft);
 void find_idioms(Draft *draft);
 void find_loops(Draft *draft);
+void find_protocols(Draft *draft);
 void find_provenance(Draft *draft);
 void simplify_ops(Draft *draft);
 void lay_out(Draft *draft);

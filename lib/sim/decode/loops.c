@@ -95,7 +95,7 @@ static bool is_waited_on(const Loops *loops, uint32_t index, uint32_t head)
     if (!op_has(op, READS_MEMORY) || !(op->site->flags & SITE_ACQUIRES))
         return false;
     /* With -G, libcu++ passes what it has read through the stack, where it cannot be followed. */
-    bool looks = op->kind == OP_LOAD || ((const Atomic *)op->data)->compares;
+    bool looks = !(op->site->order & ORDER_COMBINES);
     return (draft->program->kernel->ptx->is_debug && op->site->flags & SITE_ATOMIC && looks) ||
            decides_exit(draft, index, loops->marks, head + 1);
 }

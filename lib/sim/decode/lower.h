@@ -151,6 +151,9 @@ bool lower_atomic(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_cvta(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_isspacep(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_async_copy(Lowering *lowering, const PtxInstruction *instruction);
+/* commit_group, wait_group or wait_all. */
+bool lower_group(Lowering *lowering, const PtxInstruction *instruction, SimQueue queue);
+SimOrderFlags order_of(const PtxInstruction *instruction); /* as its modifiers say */
 bool lower_hint(Lowering *lowering, const PtxInstruction *instruction);
 Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t element,
                   int64_t offset);

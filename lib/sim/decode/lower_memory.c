@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-#define SPACES "global shared shared::cta const local param param::entry param::func "
-#define ORDERS "weak volatile relaxed acquire release acq_rel cta gpu sys "
+#define SPACES \
+    "global shared shared::cta shared::cluster const local param param::entry param::func "
+#define ORDERS "weak volatile relaxed acquire release acq_rel cta cluster gpu sys mmio "
 #define HINTS "nc ca cg cs lu cv wb wt L1::* L2::* "
 
 Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t element, int64_t offset)
@@ -36,6 +37,28 @@ static bool is_library_flag(const PtxInstruction *instruction)
             (modifier_among(instruction, "cg cv wt") >= 0 && strstr(location->file, "/cub/")));
 }
 
+SimOrderFlags order_of(const PtxInstruction *instruction)
+{
+    static const struct {
+        const char *modifiers;
+        SimOrderFlags order;
+    } meanings[] = {
+        {"acquire acq_rel sc", ORDER_ACQUIRE},
+        {"release acq_rel sc", ORDER_RELEASE},
+        {"relaxed", ORDER_RELAXED},
+        {"cta", ORDER_BLOCK_SCOPE},
+        {"cluster", ORDER_CLUSTER_SCOPE},
+        {"nc", ORDER_NONCOHERENT},
+        {"cg cv", ORDER_UNCACHED},
+        {"add inc dec", ORDER_ADDS},
+        {"add inc dec and or xor min max", ORDER_COMBINES},
+    };
+    SimOrderFlags order = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        order |= modifier_among(instruction, meanings[i].modifiers) < 0 ? 0 : meanings[i].order;
+    return order;
+}
+
 static void note_ordering(Lowering *lowering, const PtxInstruction *instruction, bool is_atomic)
 {
     SimSite *site = lowering->site;
@@ -47,9 +70,9 @@ static void note_ordering(Lowering *lowering, const PtxInstruction *instruction,
     PtxSpace space = space_of(instruction);
     if (site->flags & SITE_ACQUIRES && (space == PTX_GLOBAL || space == PTX_GENERIC))
         lowering->program->needs_order = true;
-    if (modifier_among(instruction, "release acq_rel") >= 0)
-        emit_op(lowering, OP_EFFECT, run_fence, 0, 0)->operands.mode =
-            ptx_has_modifier(instruction, "cta");
+    site->order = order_of(instruction);
+    if (site->order & ORDER_RELEASE)
+        emit_op(lowering, OP_EFFECT, run_fence, 0, 0);
 }
 
 static bool lower_access(Lowering *lowering, const PtxInstruction *instruction, bool is_load)
@@ -169,30 +192,28 @@ static bool lower_copy(Lowering *lowering, const PtxInstruction *instruction)
     Op *op = finish_op(lowering, OP_EFFECT, run_async_copy, (uint64_t)from_offset);
     op->offset = to_offset;
     op->element = (uint8_t)size->bits;
+    lowering->site->order = ORDER_PENDING;
     return true;
+}
+
+bool lower_group(Lowering *lowering, const PtxInstruction *instruction, SimQueue queue)
+{
+    const PtxOperand *left = operand_at(instruction, 0);
+    if (!ptx_has_modifier(instruction, "wait_group"))
+        finish_op(lowering, OP_EFFECT, run_async_commit, 0)->offset = queue;
+    if (!ptx_has_modifier(instruction, "commit_group"))
+        finish_op(lowering, OP_EFFECT, run_async_wait, left ? left->bits : 0)->offset = queue;
+    return !left || left->kind == PTX_INTEGER;
 }
 
 bool lower_async_copy(Lowering *lowering, const PtxInstruction *instruction)
 {
-    enum { COMMIT, WAIT_GROUP, WAIT_ALL, MBARRIER };
-    const PtxOperand *pending = operand_at(instruction, 0);
     if (ptx_has_modifier(instruction, "bulk"))
         return false;
-    switch (modifier_among(instruction, "commit_group wait_group wait_all mbarrier")) {
-    case COMMIT:
-        finish_op(lowering, OP_EFFECT, run_async_commit, 0);
-        return true;
-    case WAIT_GROUP:
-        finish_op(lowering, OP_EFFECT, run_async_wait, pending ? pending->bits : 0);
-        return pending && pending->kind == PTX_INTEGER;
-    case WAIT_ALL:
-        finish_op(lowering, OP_EFFECT, run_async_wait, UINT64_MAX);
-        return true;
-    case MBARRIER:
-        return lower_mbarrier(lowering, instruction);
-    default:
-        return lower_copy(lowering, instruction);
-    }
+    if (modifier_among(instruction, "commit_group wait_group wait_all") >= 0)
+        return lower_group(lowering, instruction, SIM_QUEUE_COPIES);
+    return ptx_has_modifier(instruction, "mbarrier") ? lower_mbarrier(lowering, instruction)
+                                                     : lower_copy(lowering, instruction);
 }
 
 /* Advice to caches, of which the simulator has none. */

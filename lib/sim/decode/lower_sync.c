@@ -92,8 +92,19 @@ bool lower_barrier(Lowering *lowering, const PtxInstruction *instruction)
 
 bool lower_fence(Lowering *lowering, const PtxInstruction *instruction)
 {
-    if (!ptx_has_modifier(instruction, "proxy") && !ptx_has_modifier(instruction, "acquire"))
-        finish_op(lowering, OP_EFFECT, run_fence, ptx_has_modifier(instruction, "cta"));
+    SimOrderFlags order = order_of(instruction);
+    if (ptx_has_modifier(instruction, "proxy")) {
+        if (modifier_among(instruction, "async async::generic") < 0 ||
+            ptx_has_modifier(instruction, "global"))
+            return true;
+        order = ORDER_ASYNC_PROXY;
+    } else if (ptx_has_modifier(instruction, "mbarrier_init")) {
+        return true;
+    } else if (!(order & (ORDER_ACQUIRE | ORDER_RELEASE))) {
+        order |= ORDER_ACQUIRE | ORDER_RELEASE;
+    }
+    lowering->site->order = order;
+    finish_op(lowering, OP_EFFECT, run_fence, 0);
     return true;
 }
 
@@ -110,18 +121,22 @@ bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction)
 {
     if (ptx_has_modifier(instruction, "pending_count"))
         return lower_pending_count(lowering, instruction);
-    int found = modifier_among(instruction, "init inval arrive arrive_drop test_wait");
+    /* In the order of MbarrierMode, where try_wait stands in the place of a test of parity. */
+    int found = modifier_among(
+        instruction, "init inval arrive arrive_drop test_wait try_wait expect_tx complete_tx");
     if (found < 0 ||
-        !modifiers_within(instruction, "init inval arrive arrive_drop test_wait parity "
-                                       "noComplete noinc async mbarrier shared shared::cta "
-                                       "release acquire cta"))
+        !modifiers_within(instruction, "init inval arrive arrive_drop test_wait try_wait expect_tx "
+                                       "complete_tx parity noComplete noinc async mbarrier shared* "
+                                       "release acquire relaxed cta cluster"))
         return false;
     MbarrierMode mode = (MbarrierMode)found;
-    if (ptx_has_modifier(instruction, "parity"))
-        mode = MBARRIER_TEST_PARITY;
+    if (mode == MBARRIER_TEST || mode == MBARRIER_TEST_PARITY)
+        mode = ptx_has_modifier(instruction, "parity") ? MBARRIER_TEST_PARITY : MBARRIER_TEST;
     else if (ptx_has_modifier(instruction, "async"))
         mode = ptx_has_modifier(instruction, "noinc") ? MBARRIER_ARRIVE_AFTER_COPIES
                                                       : MBARRIER_TRACK_COPIES;
+    bool expects = mode != MBARRIER_EXPECT && ptx_has_modifier(instruction, "expect_tx");
+    lowering->site->order = ORDER_PENDING | (order_of(instruction) & ORDER_RELAXED);
 
     bool has_result = mode >= MBARRIER_ARRIVE && mode <= MBARRIER_TEST_PARITY;
     PtxSpace space = space_of(instruction);
@@ -133,7 +148,8 @@ bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction)
         lower_source(lowering, argument, mode == MBARRIER_TEST ? PTX_B64 : PTX_U32);
     else
         add_source(lowering, value_literal(lowering, 1, false), 32);
-    Op *op = finish_op(lowering, OP_MBARRIER, run_mbarrier, mode);
+    Op *op =
+        finish_op(lowering, OP_MBARRIER, run_mbarrier, mode | (expects ? MBARRIER_EXPECTS : 0));
     op->space = space;
     op->offset = offset;
     return true;

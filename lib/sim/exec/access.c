@@ -189,8 +189,6 @@ void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Pay
             origin = ORIGIN_NONE;
         else if (!origin)
             origin = fresh = fresh ? fresh : never_written(warp, op, place, lane, size);
-        else if (place->object->base.space == PTX_SHARED)
-            origin = async_copy_blame_read(warp, op, lane, origin);
         else if (place->object->base.space == PTX_GLOBAL && warp->worker->concurrent) {
             warp_halt(warp, SIM_CANCELLED); /* the origin is another worker's */
             origin = ORIGIN_NONE;

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t offsets[LANES]; /* from the object's start */
     Object *object;
     Region *region;
+    Block *owner;   /* NULL unless it is another block's shared memory */
     bool continues; /* apart from is_dense: a load of both would wait for the stores of each */
     uint32_t start, lane_stride; /* of local memory, where each lane has its own copy */
     LaneMask lanes;
@@ -52,6 +53,7 @@ ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64
 {
     const Program *program = warp->block->program;
     place->start = place->lane_stride = 0;
+    place->owner = NULL;
     if (is_shared_address(address)) {
         uint32_t slot = (uint32_t)(address - SHARED_WINDOW) >> SHARED_SLOT_SHIFT;
         if (slot == 0 || slot >= program->shared->len)
@@ -88,6 +90,7 @@ ALWAYS_INLINE void place_from_survey(const Lanes *lanes, const Survey *survey, c
         place->offsets[lane] = lowest + survey->distances[lane];
     place->object = survey->object;
     place->region = survey->region;
+    place->owner = NULL;
     place->start = survey->start;
     place->lane_stride = survey->lane_stride;
     place->lanes = lanes->active;
@@ -129,7 +132,9 @@ ALWAYS_INLINE SimAccess place_access(const Warp *warp, const Op *op, const Place
                        .is_dense = place->is_dense,
                        .continues = place->continues,
                        .memory = place->lane_stride ? NULL : place->region->bytes,
-                       .stored = stored};
+                       .stored = stored,
+                       .pending = warp->issuing,
+                       .owner = place->owner ? &place->owner->base : NULL};
 }
 
 ALWAYS_INLINE void place_announce(Warp *warp, const Op *op, const Place *place, SimAccessKind kind,

@@ -108,15 +108,20 @@ static void release_if_complete(Warp *last, uint32_t id)
         block->base.phase++;
         warp_sync(last, barrier->first, SIM_SYNC_BLOCK, last->alive, id);
     }
+    uint64_t key = barrier_key(block, id);
+    if (!whole_block)
+        warp_sync(last, barrier->first, SIM_SYNC_PHASE, last->alive, key);
     if (!whole_block || barrier->threads) {
         FOR_LANES_IN (index, barrier->waiting) {
             Warp *warp = block->warps[index];
             if (!whole_block)
-                warp_sync(warp, warp->barrier, SIM_SYNC_WAIT, warp->alive, id);
+                warp_sync(warp, warp->barrier, SIM_SYNC_WAIT, warp->alive, key);
             if (warp->barrier->destinations)
                 deliver_votes(warp, barrier);
         }
     }
+    if (barrier->expected)
+        warp_sync(last, barrier->first, SIM_SYNC_FORGET, last->alive, key);
     block->runnable |= barrier->waiting;
     *barrier = (Barrier){0};
 }
@@ -154,7 +159,7 @@ void barrier_warp_arrived(Warp *warp)
         barrier->threads += (uint32_t)__builtin_popcount(warp->alive);
     }
     if (barrier->expected)
-        warp_sync(warp, op, SIM_SYNC_ARRIVE, warp->alive, id);
+        warp_sync(warp, op, SIM_SYNC_ARRIVE, warp->alive, barrier_key(block, id));
     if (action_of(op) != BARRIER_ARRIVE)
         wait_at(warp, barrier);
     release_if_complete(warp, id);

@@ -1,6 +1,7 @@
 /* A block: its warps' registers, its shared memory, and the loop that runs operations. A block
  * that has finished becomes the next one, so whatever is the same for all is set up only once. */
 #include "sim/exec/handlers.h"
+#include "sim/exec/pending.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 
@@ -26,7 +27,7 @@ static Warp *warp_new(Block *block, uint32_t index)
 static void warp_free(Warp *warp)
 {
     calls_free(warp);
-    async_copies_free(warp);
+    pending_free(warp);
     region_clear(&warp->local);
     g_free(warp->undefined);
     g_free(warp->taints);
@@ -39,6 +40,8 @@ Block *block_new(Worker *worker)
     Block *block = g_aligned_alloc0(1, align_up(sizeof *block, 128), 128);
     block->worker = worker;
     block->program = program;
+    block->base.cluster_size = 1;
+    block->base.leader = &block->base;
     block->shape = worker->launch->block;
     block->warp_count = (thread_count(block->shape) + LANES - 1) / LANES;
     block->shared = g_new0(Region, program->shared->len);
@@ -59,6 +62,7 @@ void block_destroy(Block *block)
     for (guint slot = 1; slot < block->program->shared->len; slot++)
         region_clear(&block->shared[slot]);
     g_free(block->shared);
+    g_clear_pointer(&block->byte_counts, g_hash_table_unref);
     g_aligned_free(block);
 }
 
@@ -127,8 +131,9 @@ static void warp_start(Warp *warp)
         memset(warp->polls, 0, sizeof warp->polls);
     if (warp->calls)
         calls_free(warp);
-    if (warp->copies)
-        g_array_set_size(warp->copies, 0);
+    if (warp->queues)
+        pending_reset(warp);
+    warp->awaited = NULL;
 }
 
 /* Per-block values are the same in every lane of every warp. */
@@ -240,6 +245,7 @@ bool block_run(Block *block)
             return true;
         }
         bool only_waiting = true;
+        uint32_t phases_ended = block->phases_ended;
         FOR_LANES_ORDERED (index, block->runnable, block->warp_order) {
             Warp *warp = block->warps[index];
             warp_take_turn(warp);
@@ -256,7 +262,7 @@ bool block_run(Block *block)
             if (worker->ended)
                 return true;
         }
-        if (only_waiting)
+        if (only_waiting && block->phases_ended == phases_ended)
             return true;
         if (block->live && worker->executed >= worker->slice_end)
             return false;

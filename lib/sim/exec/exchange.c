@@ -1,5 +1,6 @@
 /* shfl, vote, match, redux and bar.warp.sync. The lanes of a member mask wait for one another,
- * even in different copies of the instruction; those that have exited are not waited for. */
+ * even in different copies of the instruction; those that have exited are not waited for.
+ * Only bar.warp.sync orders their accesses to memory. */
 #include "sim/exec/handlers.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
@@ -85,9 +86,10 @@ static void exchange(Warp *warp, const Op *const ops[LANES], LaneMask group)
 {
     const Op *any = ops[first_lane(group)];
     ExchangeMode mode = (ExchangeMode)any->operands.mode;
-    warp_sync(warp, any, SIM_SYNC_WARP, group, 0);
-    if (mode == EXCHANGE_SYNC)
+    if (mode == EXCHANGE_SYNC) {
+        warp_sync(warp, any, SIM_SYNC_WARP, group, 0);
         return;
+    }
 
     uint64_t values[LANES] = {0};
     uint32_t narrow[LANES] = {0};
@@ -257,7 +259,6 @@ ALWAYS_INLINE void shuffle(Lanes *lanes, const Operands *operands, ExchangeMode 
     FOR_LANES (lane)
         results[lane] = value[sources[lane]];
     __builtin_memcpy(lanes32(lanes, operands->at[RESULT]), results, sizeof results);
-    warp_sync(WARP_OF(lanes), OP_OF(operands), SIM_SYNC_WARP, ALL_LANES, 0);
 }
 
 #define SHUFFLE_HANDLER(name, mode)     \
@@ -289,7 +290,6 @@ VECTOR_HANDLER(vote_or_redux)
     uint32_t *result = lanes32(lanes, operands->at[RESULT]);
     FOR_LANES (lane)
         lane_set32(lanes, result, lane, combined);
-    warp_sync(WARP_OF(lanes), OP_OF(operands), SIM_SYNC_WARP, lanes->active, 0);
 }
 
 Handler exchange_handler(ExchangeMode mode, VectorLevel level)

@@ -2,6 +2,7 @@
  * beside it, up to as many as a real GPU would hold. Then the waiting ones take turns, in rounds.
  */
 #include "gpu/occupancy.h"
+#include "sim/exec/mbarrier.h"
 #include "sim/exec/warp.h"
 
 #include <string.h>
@@ -127,8 +128,9 @@ SimRunState grid_resume(Grid *grid)
 
 void grid_report_hang(Grid *grid)
 {
-    const Block *block = grid->waiting->pdata[0];
-    progress_report_endless(block->warps[first_lane(block->idle)]);
+    Block *block = grid->waiting->pdata[0];
+    if (!mbarrier_report_hang(block, false))
+        progress_report_endless(block->warps[first_lane(block->idle)]);
 }
 
 void grid_forget_addresses(Grid *grid)

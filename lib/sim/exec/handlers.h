@@ -27,6 +27,7 @@ static inline uint64_t field_mode(uint32_t position, uint32_t width, bool is_sig
 
 typedef uint32_t Special;
 bool special_find(const char *name, Special *special);
+const char *special_name(Special special);
 bool special_is_wide(Special special);
 bool special_is_per_block(Special special);
 
@@ -76,7 +77,7 @@ typedef enum {
 } BarrierMode;
 void run_barrier(Lanes *lanes, const Operands *operands); /* [d,] id, count or 0[, p] */
 void run_syncthreads(Lanes *lanes, const Operands *operands);
-void run_fence(Lanes *lanes, const Operands *operands); /* mode: true for the block alone */
+void run_fence(Lanes *lanes, const Operands *operands);
 
 /* ---- exchange.c ---- */
 
@@ -105,6 +106,7 @@ void run_atomic(Lanes *lanes, const Operands *operands); /* d, a, b, c */
 /* ---- async_copy.c ---- */
 
 void run_async_copy(Lanes *lanes, const Operands *operands); /* to, from + mode, bytes to read */
+/* The offset of these is a SimQueue. */
 void run_async_commit(Lanes *lanes, const Operands *operands);
 void run_async_wait(Lanes *lanes, const Operands *operands); /* mode: groups left pending */
 
@@ -117,10 +119,14 @@ typedef enum {
     MBARRIER_DROP,
     MBARRIER_TEST,
     MBARRIER_TEST_PARITY,
+    MBARRIER_EXPECT,
+    MBARRIER_COMPLETE,
     MBARRIER_TRACK_COPIES,
     MBARRIER_ARRIVE_AFTER_COPIES,
+    MBARRIER_ACTION = 15,
+    MBARRIER_EXPECTS = 16, /* an arrival whose argument is a number of bytes to expect */
 } MbarrierMode;
-void run_mbarrier(Lanes *lanes, const Operands *operands); /* d, a, count or state */
+void run_mbarrier(Lanes *lanes, const Operands *operands); /* d, a, count, bytes or state */
 enum { MBARRIER_COUNT_BITS = 20 }; /* the low bits of a state hold its pending count */
 
 /* ---- builtins.c ---- */

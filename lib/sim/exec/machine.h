@@ -10,7 +10,7 @@
 
 enum { MAX_JOINS = 64, BARRIERS = 16, MAX_WARPS = GPU_MAX_THREADS_PER_BLOCK / LANES };
 enum { REGISTER_BYTES = LANES * sizeof(uint32_t), REMEMBERED_POLLS = 8 };
-enum { ITERATIONS_PER_TURN = 4096 };
+enum { ITERATIONS_PER_TURN = 4096, WARPGROUP = 4 };
 
 typedef enum { PATH_READY, PATH_AT_BARRIER, PATH_AT_EXCHANGE, PATH_AT_ALL_LANES } PathState;
 
@@ -43,6 +43,7 @@ typedef enum {
 } WarpState;
 
 typedef struct CallStack CallStack;
+typedef struct Queues Queues;
 
 typedef struct {
     SimWarp base;
@@ -71,12 +72,15 @@ typedef struct {
     const Op *first_skip;
     uint32_t skip_phase;
 
-    LaneMask *undefined;    /* per register */
-    Taint (*taints)[LANES]; /* per register, where undefined says so */
-    Region local;           /* lane after lane */
-    CallStack *calls;       /* per lane; NULL until the first call */
-    GArray *copies;         /* cp.async that nobody has waited for */
-    uint32_t groups[LANES]; /* cp.async groups committed */
+    LaneMask *undefined;       /* per register */
+    Taint (*taints)[LANES];    /* per register, where undefined says so */
+    Region local;              /* lane after lane */
+    CallStack *calls;          /* per lane; NULL until the first call */
+    Queues *queues;            /* NULL until the first asynchronous operation */
+    const SimPending *issuing; /* the operation whose accesses it is making, or NULL */
+    const uint8_t *awaited;    /* the mbarrier that its last test failed on, or NULL */
+    const Op *awaited_in;
+    uint64_t awaited_since, failed_tests;
     uint64_t polls[REMEMBERED_POLLS];
     uint64_t idle_state, idle_changes;
     Path paths[LANES]; /* all but the running one */
@@ -108,6 +112,8 @@ struct Block {
     uint32_t storing_thread, skipping_thread;
     const MaskOrder *warp_order; /* NULL for index order */
     MaskOrder warp_order_storage;
+    GHashTable *byte_counts; /* of its mbarriers' current phases; may be NULL */
+    uint32_t phases_ended;   /* on any of them */
     Warp *warps[MAX_WARPS];
     Barrier barriers[BARRIERS];
 };
@@ -185,14 +191,21 @@ bool warp_first_at(const Warp *warp, const SimSite *site, FindingKind kind);
 Finding *warp_blame(const Warp *warp, LaneMask lanes, Finding *finding);
 void warp_report(const Warp *warp, LaneMask lanes, Finding *finding);
 void warp_unsupported(Warp *warp, const Op *op, const char *what);
-void warp_announce_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
-                        uint64_t key);
+
+/* Fills in the site, the warp and what follows from them. */
+void warp_announce(const Warp *warp, const Op *op, SimSync sync);
 
 static inline void warp_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
                              uint64_t key)
 {
     if (warp->worker->syncing.count)
-        warp_announce_sync(warp, op, kind, lanes, key);
+        warp_announce(warp, op, (SimSync){.kind = kind, .lanes = lanes, .key = key});
+}
+
+/* Names a block's numbered barrier, or its mbarrier at an address, within the cluster. */
+static inline uint64_t barrier_key(const Block *block, uint64_t number_or_address)
+{
+    return (uint64_t)(block->base.rank + 1) << 48 | number_or_address;
 }
 
 static inline bool worker_may_write(const Worker *worker, const Object *object)

@@ -98,6 +98,11 @@ bool special_find(const char *name, Special *special)
     return false;
 }
 
+const char *special_name(Special special)
+{
+    return specials[special].name;
+}
+
 bool special_is_wide(Special special)
 {
     return specials[special].traits & WIDE;

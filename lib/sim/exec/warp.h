@@ -47,14 +47,6 @@ bool exchanges_complete(Warp *warp, bool force);
 uint32_t calls_depth(const Warp *warp, uint32_t lane);
 void calls_free(Warp *warp);
 
-/* ---- async_copy.c ---- */
-
-void async_copies_land(Warp *warp, LaneMask lanes, int64_t groups_left);
-void async_copies_free(Warp *warp);
-
-/* If the origin is a copy in flight, the finding for reading it here; otherwise the origin. */
-Origin async_copy_blame_read(Warp *warp, const Op *op, uint32_t lane, Origin origin);
-
 /* ---- specials.c ---- */
 
 void special_fill(Warp *warp, const Value *value);

@@ -180,16 +180,13 @@ void warp_unsupported(Warp *warp, const Op *op, const char *what)
     warp_halt(warp, SIM_UNSUPPORTED);
 }
 
-void warp_announce_sync(const Warp *warp, const Op *op, SimSyncKind kind, LaneMask lanes,
-                        uint64_t key)
+void warp_announce(const Warp *warp, const Op *op, SimSync sync)
 {
-    SimSync sync = {.kind = kind,
-                    .site = op->site,
-                    .warp = &warp->base,
-                    .lanes = lanes,
-                    .whole_warp = lanes == warp->alive,
-                    .block_scope = kind != SIM_SYNC_FENCE || op->operands.mode,
-                    .key = key};
+    sync.site = op->site;
+    sync.warp = &warp->base;
+    sync.whole_warp = sync.lanes == warp->alive;
+    sync.block_scope = sync.kind != SIM_SYNC_FENCE || !(op->site->order & ORDER_RELEASE) ||
+                       sim_scope(op->site->order) != SIM_SCOPE_DEVICE;
     NOTIFY(&warp->worker->syncing, sync, &sync);
 }
 
