@@ -12,8 +12,7 @@ json_t *earlier_load(const char *path)
     g_autoptr(json_t) file = json_load_file(path, 0, NULL);
     json_t *by_label = json_object(), *student;
     size_t i;
-    json_array_foreach(json_object_get(file, "students"), i, student)
-    {
+    json_array_foreach (json_object_get(file, "students"), i, student) {
         g_autofree char *label =
             student_label(json_text(student, "student"), json_text(student, "id"));
         json_object_set(by_label, label, student);
@@ -119,8 +118,7 @@ static char *label_in(const Adopter *adopter, const Table *table, guint row)
     g_autofree char *bare = text_replace(clean, "^0+(?=\\d+$)", "");
     const char *label, *alike = NULL;
     json_t *student;
-    json_object_foreach(adopter->earlier, label, student)
-    {
+    json_object_foreach (adopter->earlier, label, student) {
         const char *ours = json_text(student, "student");
         if (g_str_equal(ours, text_without_guard(name)))
             return g_strdup(label);
@@ -191,7 +189,8 @@ bool earlier_adopt_edits(json_t *earlier, const char *folder, Table *overrides,
     }
     const char *label;
     json_t *student;
-    json_object_foreach(earlier, label, student) adopt_feedback(&adopter, label, student, folder);
+    json_object_foreach (earlier, label, student)
+        adopt_feedback(&adopter, label, student, folder);
     return true;
 }
 
@@ -214,8 +213,7 @@ static char *label_before(json_t *earlier, const Student *student)
     json_t *entry;
     if (json_object_get(earlier, label) || !*student->id)
         return label;
-    json_object_foreach(earlier, other, entry)
-    {
+    json_object_foreach (earlier, other, entry) {
         if (g_str_equal(json_text(entry, "id"), student->id) &&
             names_agree(json_text(entry, "student"), student->spelling)) {
             g_free(label);
@@ -255,7 +253,8 @@ void earlier_list_gone(json_t *earlier, Attention *attention)
 {
     const char *label;
     json_t *student;
-    json_object_foreach(earlier, label, student) if (!isnan(points_of(student, PART_TOTAL)))
-        attend(attention, MOVED, json_text(student, "student"),
-               "had " POINTS ", and is no longer in the class", points_of(student, PART_TOTAL));
+    json_object_foreach (earlier, label, student)
+        if (!isnan(points_of(student, PART_TOTAL)))
+            attend(attention, MOVED, json_text(student, "student"),
+                   "had " POINTS ", and is no longer in the class", points_of(student, PART_TOTAL));
 }

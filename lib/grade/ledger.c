@@ -333,11 +333,11 @@ static void restore_column(const Ledger *ledger, const char *header, json_t *ent
     }
     const char *id;
     json_t *entry;
-    json_object_foreach(entries, id, entry) if (*json_text(entry, "typed") &&
-                                                !g_hash_table_contains(placed, entry))
-        attend(attention, TO_CHECK, id,
-               "'%s' was typed under %s in " GRADEBOOK_FILE ", and the sheet has no such cell",
-               json_text(entry, "typed"), header);
+    json_object_foreach (entries, id, entry)
+        if (*json_text(entry, "typed") && !g_hash_table_contains(placed, entry))
+            attend(attention, TO_CHECK, id,
+                   "'%s' was typed under %s in " GRADEBOOK_FILE ", and the sheet has no such cell",
+                   json_text(entry, "typed"), header);
 }
 
 void ledger_restore_typed(Ledger *ledger, Table *copy, Attention *attention)
@@ -351,7 +351,7 @@ void ledger_restore_typed(Ledger *ledger, Table *copy, Attention *attention)
     }
     const char *header;
     json_t *entries;
-    json_object_foreach(json_object_get(ledger->file, "cells"), header, entries)
+    json_object_foreach (json_object_get(ledger->file, "cells"), header, entries)
         restore_column(ledger, header, entries, copy, attention);
 }
 

@@ -195,8 +195,7 @@ static void compare_totals(json_t *description, const json_t *reference_totals)
     json_t *rows = json_array();
     const char *what = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(description, "totals"), what, value)
-    {
+    json_object_foreach (json_object_get(description, "totals"), what, value) {
         json_t *reference = json_object_get(reference_totals, what);
         if (json_integer_value(value) || json_integer_value(reference))
             json_array_append_new(rows, json_pack("{ss sO sO*}", "what", what, "value", value,
