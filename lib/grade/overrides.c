@@ -2,6 +2,7 @@
 
 #include "grade/text.h"
 #include "judge/given.h"
+#include "judge/notebook.h"
 
 #include <math.h>
 #include <string.h>
@@ -307,6 +308,8 @@ GPtrArray *overrides_files(const Student *student, const GPtrArray *found,
         bool is_rival =
             g_str_equal(base, role) || (g_str_has_prefix(folded, exercise) &&
                                         !is_header_name(base) && !g_strv_contains(wanted, base));
+        is_rival |= file->source && !g_strv_contains(wanted, base) && !is_header_name(base) &&
+                    defines_entry(g_bytes_get_data(file->source, NULL), item->exercise);
         if (file->source && !is_rival && !g_str_equal(file->path, only->path))
             founds_add_copy(narrowed, file, file->path);
     }

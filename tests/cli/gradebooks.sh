@@ -198,6 +198,9 @@ done
 overrides 'ed,,,,a,Newer' 'ann,vector_add,,,typo.cu,Newer' 'bob,,80,,,Slip' && grade class
 check "a folder is chosen, and a file that is not there is no 0" is "$(scores)" 'review 80 8 0 10'
 check "a mark above the maximum is pointed out" noted Check '^bob: score: 80 by hand is more than'
+stub | hand_in class/cy/start.cu
+overrides 'cy,,,,start.cu,The rest came too late' && grade class
+check "a chosen file is final, whatever lies beside it" graded cy '.score == 0'
 overrides 'Al Absent,,7,,,Oral exam' '11,,EX,,,Ill' 'Jane Doe (12),late_days,5,,,Very late'
 grade canvas --sheet export.csv
 check "overrides reach the sheet, even with no work" is "$(column 5 3)" 'EX 40 90 85.50  EX 70'
