@@ -15,7 +15,7 @@ SIM_CFLAGS = $(AM_CFLAGS) $(OPTIMIZE_SIM) -ftree-vectorize -ffp-contract=off -fn
 
 ## In the order of their dependencies, which point one way.
 INTERNAL_LIBS = lib/grade/libgrade.a lib/inspect/libinspect.a lib/judge/libjudge.a \
-	lib/device/libdevice.a lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a \
+	lib/device/libdevice.a lib/clock/libclock.a lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a \
 	lib/gpu/libgpu.a lib/base/libbase.a lib/helper/libhelper.la
 SYSTEM_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(LIBDW_LIBS) $(LIBARCHIVE_LIBS) \
 	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(LIBFFI_LIBS) -lm
@@ -109,7 +109,9 @@ include lib/gpu/Makefile.inc
 include lib/ptx/Makefile.inc
 include lib/sim/Makefile.inc
 include lib/sim/isa/Makefile.inc
+include lib/sim/rehearsal/Makefile.inc
 include lib/observers/Makefile.inc
+include lib/clock/Makefile.inc
 include lib/runtime/Makefile.inc
 include lib/device/Makefile.inc
 include lib/judge/Makefile.inc

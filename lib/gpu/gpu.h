@@ -3,6 +3,8 @@
 #ifndef WARPSCHOOL_GPU_GPU_H
 #define WARPSCHOOL_GPU_GPU_H
 
+#include "gpu/speeds.h"
+
 #include <stdint.h>
 
 /* What all of them share. */
@@ -33,6 +35,7 @@ typedef struct {
     uint32_t clock_khz, memory_clock_khz, memory_bus_bits;
     uint32_t copy_engines;
     uint32_t fp32_per_fp64;
+    GpuSpeeds speeds;
 } Gpu;
 
 extern const Gpu gpus[GPU_COUNT];
@@ -46,6 +49,17 @@ const Gpu *gpu_find(const char *name); /* in any case; NULL if there is none */
 static inline uint32_t gpu_shared_opt_in(const Gpu *gpu)
 {
     return gpu->shared_per_sm - gpu->shared_reserved;
+}
+
+static inline double gpu_cycles_per_ns(const Gpu *gpu)
+{
+    return gpu->clock_khz * 1e-6;
+}
+
+/* __nanosleep gives a millisecond at most. */
+static inline double gpu_sleep_cycles(const Gpu *gpu, uint64_t nanoseconds)
+{
+    return (double)(nanoseconds < 1000000 ? nanoseconds : 1000000) * gpu_cycles_per_ns(gpu);
 }
 
 #endif

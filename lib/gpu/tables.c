@@ -1,5 +1,9 @@
 /* Limits are those of the CUDA C++ Programming Guide's table of compute capabilities. The H100 is
- * the SXM5 model, and the A100 the one with 40 GB. */
+ * the SXM5 model, and the A100 the one with 40 GB.
+ *
+ * The speeds of the H100 and H200 are from the microbenchmarks in tests/clock. For the others the
+ * widths and bandwidths are the data sheets', and the rest is the H100's, scaled by the clock and
+ * the number of multiprocessors. */
 #include "gpu/gpu.h"
 
 #include <stddef.h>
@@ -12,6 +16,25 @@ enum { KIB = 1024, MIB = 1024 * 1024 };
     .shared_per_sm = 228 * KIB, .shared_reserved = KIB, .shared_unit = 128,                \
     .access_window_bytes = 128 * MIB, .clock_khz = 1980000, .copy_engines = 3, .fp32_per_fp64 = 2
 
+/* What no data sheet gives. l2 scales the time that the L2 cache takes over a request. */
+#define AS_ON_HOPPER(l2)                                                                    \
+    .alu_lanes = 64, .multiplier_lanes = 64, .special_lanes = 16, .l1_latency = 33,         \
+    .shared_latency = 24, .constant_latency = 29, .l2_latency = 280, .atomic_latency = 500, \
+    .block_start_cycles = 157, .l2_read_ps = {3.6 * (l2), 3.8 * (l2)},                      \
+    .l2_write_ps = {9.3 * (l2), 5.6 * (l2)}, .l2_atomic_ps = {6.5 * (l2), 5.5 * (l2)},      \
+    .slice_cycles = 1.28, .atomic_cycles = 1.46, .float_atomic_cycles = 3.48
+
+/* The host's side depends on the machine. These are of the one that held the H100. */
+#define HOST(pcie)                                                                       \
+    .launch_call_ns = 3400, .other_call_ns = 1250, .wake_ns = 4000, .kernel_ns = 1300,   \
+    .allocation_ns = 40000, .pinned_gbps = 53.5 * (pcie), .both_ways_gbps = 68 * (pcie), \
+    .pageable_gbps = 10, .migration_gbps = 7.9
+
+#define HOPPER_SPEEDS                                                                    \
+    AS_ON_HOPPER(1), HOST(1), .is_measured = true, .fp32_lanes = 128, .fp64_lanes = 60,  \
+                              .half_lanes = 64, .mma_flops = 2400, .tensor_flops = 4096, \
+                              .l1_bytes = 256 * KIB
+
 const Gpu gpus[GPU_COUNT] = {
     {
         .id = GPU_H100,
@@ -22,6 +45,7 @@ const Gpu gpus[GPU_COUNT] = {
         .persisting_l2_bytes = 32000 * KIB,
         .memory_clock_khz = 2619000,
         .memory_bus_bits = 5120,
+        .speeds = {HOPPER_SPEEDS, .dram_gbps = 3240, .dram_latency = 870},
     },
     {
         .id = GPU_H200,
@@ -32,6 +56,7 @@ const Gpu gpus[GPU_COUNT] = {
         .persisting_l2_bytes = 38400 * KIB,
         .memory_clock_khz = 3201000,
         .memory_bus_bits = 6016,
+        .speeds = {HOPPER_SPEEDS, .dram_gbps = 4500, .dram_latency = 870},
     },
     {
         .id = GPU_A100,
@@ -52,6 +77,9 @@ const Gpu gpus[GPU_COUNT] = {
         .memory_bus_bits = 5120,
         .copy_engines = 3,
         .fp32_per_fp64 = 2,
+        .speeds = {AS_ON_HOPPER(1.55), HOST(0.47), .fp32_lanes = 64, .fp64_lanes = 32,
+                   .half_lanes = 128, .mma_flops = 2048, .tensor_flops = 2048,
+                   .l1_bytes = 192 * KIB, .dram_gbps = 1440, .dram_latency = 700},
     },
     {
         .id = GPU_T4,
@@ -69,6 +97,9 @@ const Gpu gpus[GPU_COUNT] = {
         .memory_bus_bits = 256,
         .copy_engines = 3,
         .fp32_per_fp64 = 32,
+        .speeds = {AS_ON_HOPPER(4.1), HOST(0.23), .fp32_lanes = 64, .fp64_lanes = 2,
+                   .half_lanes = 64, .mma_flops = 1024, .tensor_flops = 1024, .l1_bytes = 96 * KIB,
+                   .dram_gbps = 280, .dram_latency = 740},
     },
     {
         .id = GPU_RTX4090,
@@ -89,6 +120,9 @@ const Gpu gpus[GPU_COUNT] = {
         .memory_bus_bits = 384,
         .copy_engines = 2,
         .fp32_per_fp64 = 64,
+        .speeds = {AS_ON_HOPPER(1.1), HOST(0.47), .fp32_lanes = 128, .fp64_lanes = 2,
+                   .half_lanes = 64, .mma_flops = 512, .tensor_flops = 512, .l1_bytes = 128 * KIB,
+                   .dram_gbps = 950, .dram_latency = 800},
     },
 };
 

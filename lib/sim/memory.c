@@ -106,6 +106,8 @@ static void drop_storage(Sim *sim, Object *object)
 
 void sim_release(Sim *sim, SimObject *object, SourceLine at)
 {
+    if (sim->stage)
+        return;
     if (object->freed)
         return;
     NOTIFY(&sim->observers, released, object);

@@ -2,17 +2,23 @@
 
 #include "sim/decode/decode.h"
 #include "sim/exec/warp.h"
+#include "sim/rehearsal/stage.h"
 
 #include <string.h>
 
 enum { FUNCTION_SPACING = 16, FUNCTIONS_PER_MODULE = 1 << 20 };
 
-static void kernel_free(void *data)
+void kernel_clear(SimKernel *kernel)
 {
-    SimKernel *kernel = data;
+    stage_free(kernel->stage);
     block_destroy(kernel->spare_block);
     g_clear_pointer(&kernel->dynamic_arrays, g_hash_table_unref);
     program_destroy(kernel->program);
+}
+
+static void kernel_free(void *kernel)
+{
+    kernel_clear(kernel);
     g_free(kernel);
 }
 

@@ -19,6 +19,7 @@ struct SimKernel {
     GHashTable *dynamic_arrays; /* bytes -> Object: its extern __shared__ array at that size */
     SourceLine library_line;    /* what its sites with no line of their own now show */
     Block *spare_block;
+    Stage *stage; /* where it is rehearsed */
 };
 
 struct SimModule {
@@ -31,6 +32,7 @@ struct SimModule {
     GHashTable *exported;  /* name -> PtxVariable */
 };
 
+void kernel_clear(SimKernel *kernel);
 void module_free(SimModule *module);
 
 /* What a name means within one part: its own definition, or else another part's. */

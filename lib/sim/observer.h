@@ -37,6 +37,13 @@ typedef enum {
     SITE_OTHER,
 } SiteKind;
 
+typedef struct SimLoop {
+    uint32_t index;
+    uint32_t size;       /* in operations, those of inner loops too */
+    const SimSite *head; /* where each pass begins */
+    const struct SimLoop *parent;
+} SimLoop;
+
 /* One PTX instruction of one kernel. Calls are inlined, so a device function's instruction has a
  * site per call. Sites live as long as the Sim. */
 struct SimSite {
@@ -49,7 +56,16 @@ struct SimSite {
     SimOrderFlags order;
     const SimSite *last_use; /* of a non-coherent load's value; may be NULL */
     uint32_t unused_bytes; /* of an optimised load: a bit for each byte whose value is discarded */
+    const SimLoop *loop;   /* the innermost that holds it, or NULL */
 };
+
+static inline bool sim_loop_holds(const SimLoop *loop, const SimSite *site)
+{
+    const SimLoop *around = site->loop;
+    while (around && around != loop)
+        around = around->parent;
+    return around != NULL;
+}
 
 /* CUB's and Thrust's kernels order themselves, and compute on garbage, in ways of their own. PTX
  * that has no lines at all is the programmer's. */
@@ -76,6 +92,7 @@ struct SimBlock {
 typedef struct {
     const SimBlock *block;
     uint32_t index; /* its lane 0 is thread 32 * index of the block */
+    double repeats; /* only in a rehearsal */
 } SimWarp;
 
 typedef enum { SIM_LOAD, SIM_STORE, SIM_UPDATE /* atom, red */ } SimAccessKind;

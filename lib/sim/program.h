@@ -135,6 +135,8 @@ struct Program {
     GPtrArray *owned;           /* blocks of memory that go with the program */
     GPtrArray *lasting_surveys; /* of Op: the first to use each survey that a launch takes once */
     size_t static_shared;
+    uint32_t loop_count;
+    bool reads_clock;
     uint32_t register_bytes, frame_size;
     uint32_t spare_survey;   /* for an access that its usual one does not admit */
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */

@@ -129,6 +129,19 @@ typedef struct {
     uint32_t x, y, z;
 } SimDim;
 
+/* The cycles from a warp's start, or its last reading of the clock, to a reading at one site. */
+typedef struct {
+    uint32_t cycles_after[2]; /* [1] if the last reading was at the same site */
+} SimReading;
+
+/* What clock64 and %globaltimer show in a launch. With all zeros they merely go forward. */
+typedef struct {
+    uint64_t first_cycle, cycles_in_wave;
+    uint32_t blocks_in_wave;
+    uint32_t site_count;
+    const SimReading *readings; /* by SimSite.index; they must outlive the launch */
+} SimClocks;
+
 /* The caller has checked the configuration against the device's limits. */
 typedef struct {
     SimKernel *kernel;
@@ -136,6 +149,7 @@ typedef struct {
     SimDim cluster; /* blocks that run together; zeros for none */
     size_t dynamic_shared;
     uint32_t registers; /* of a thread, by ptxas; 0 if unknown */
+    SimClocks clocks;
     const void *params;
     bool cooperative; /* all blocks are resident, and may use grid.sync() */
     SourceLine at;    /* the host's line: stands in where a kernel is all library code */

@@ -22,9 +22,11 @@ typedef struct {
     } while (0)
 
 typedef struct Worker Worker;
+typedef struct Stage Stage;
 
 struct Sim {
     SimOptions options;
+    Stage *stage; /* set if all that this Sim does is rehearse */
     bool tracks_undefined;
     VectorLevel level;
     Memory memory;

@@ -100,6 +100,32 @@ static bool is_waited_on(const Loops *loops, uint32_t index, uint32_t head)
            decides_exit(draft, index, loops->marks, head + 1);
 }
 
+/* Of two loops, one lies within the other or they are apart; the smaller is the inner. */
+static void record(const Loops *loops, uint32_t head)
+{
+    Draft *draft = loops->draft;
+    SimLoop *loop = program_allocate(draft->program, sizeof *loop);
+    loop->index = draft->program->loop_count++;
+    loop->head = draft_op(draft, draft_block(draft, head)->first)->site;
+    for (uint32_t m = 0; m < loops->members->len; m++) {
+        const BasicBlock *block = draft_block(draft, block_at(loops->members, m));
+        loop->size += block->end - block->first;
+    }
+    for (uint32_t m = 0; m < loops->members->len; m++) {
+        const BasicBlock *block = draft_block(draft, block_at(loops->members, m));
+        for (uint32_t i = block->first; i < block->end; i++) {
+            const SimLoop **link = &draft_op(draft, i)->site->loop;
+            while (*link && (*link)->size < loop->size)
+                link = (const SimLoop **)&(*link)->parent;
+            if (*link == loop)
+                continue;
+            if (*link && !loop->parent)
+                loop->parent = *link;
+            *link = loop;
+        }
+    }
+}
+
 static void examine(Loops *loops, uint32_t head)
 {
     Draft *draft = loops->draft;
@@ -124,6 +150,7 @@ static void examine(Loops *loops, uint32_t head)
             last->flags |= OP_LOOPS_BLIND;
     }
     draft->program->has_loops = true;
+    record(loops, head);
 }
 
 void find_loops(Draft *draft)

@@ -46,7 +46,7 @@ static ValueId special_value(Lowering *lowering, const char *name)
                             (Value){.kind = VALUE_SPECIAL, .wide = wide, .bits = special});
     ValueId reading = value_new(lowering, VALUE_TEMPORARY, wide);
     emit_op(lowering, OP_EFFECT, run_clock, reading, 0)->operands.mode = special;
-    lowering->program->needs_order = true;
+    lowering->program->reads_clock = true;
     return reading;
 }
 

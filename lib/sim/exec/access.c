@@ -2,6 +2,7 @@
 
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
+#include "sim/rehearsal/stage.h"
 
 #include <string.h>
 
@@ -77,11 +78,13 @@ void access_addresses(Warp *warp, const Op *op, uint32_t operand, uint64_t addre
     }
 }
 
-bool place_prepare_write(Warp *warp, const Op *op, const Place *place)
+bool place_prepare_write(Warp *warp, const Op *op, Place *place, uint32_t size)
 {
     Worker *worker = warp->worker;
     if (place->object->base.space != PTX_GLOBAL)
         return true;
+    if (worker->sim->stage)
+        return stage_divert_write(warp, op, place, size);
     warp->last_store = op;
     warp->last_store_lanes = place->lanes;
     if (!worker_may_write(worker, place->object)) {
@@ -179,7 +182,7 @@ void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Pay
     uint32_t size = payload->size;
     memcpy(payload->bytes + (size_t)lane * size, region->bytes + offset, size);
     payload->undefined &= ~(1U << lane);
-    if (region_is_defined(region, offset, size))
+    if (region_is_defined(region, offset, size) || warp->worker->sim->stage)
         return;
     payload->undefined |= 1U << lane;
     Origin fresh = ORIGIN_NONE;
@@ -269,7 +272,8 @@ void access_store(Warp *warp, const Op *op, PtxSpace space, const uint64_t addre
     Request request = {op, SIM_STORE, space, addresses, payload->size, lanes, false};
     Place place;
     warp->worker->changes++;
-    while (request_next(warp, &request, &place) && place_prepare_write(warp, op, &place)) {
+    while (request_next(warp, &request, &place) &&
+           place_prepare_write(warp, op, &place, payload->size)) {
         place_announce(warp, op, &place, SIM_STORE, payload->size, payload->bytes);
         const MaskOrder *order = place.is_dense ? NULL : warp->worker->lane_order;
         if ((payload->undefined | warp->dyed) & place.lanes || order) {

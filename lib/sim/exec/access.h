@@ -148,7 +148,7 @@ ALWAYS_INLINE void place_announce(Warp *warp, const Op *op, const Place *place, 
 }
 
 /* Before the bytes change. False if they must not, because the launch has ended. */
-bool place_prepare_write(Warp *warp, const Op *op, const Place *place);
+bool place_prepare_write(Warp *warp, const Op *op, Place *place, uint32_t size);
 bool place_is_defined(const Place *place, uint32_t size);
 void place_define(const Warp *warp, const Place *place, uint32_t size);
 

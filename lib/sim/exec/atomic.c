@@ -64,7 +64,8 @@ void run_atomic(Lanes *lanes, const Operands *operands)
     Request request = {op, SIM_UPDATE, op->space, addresses, op->element, lanes->active, false};
     Place place;
     LaneMask skipped = lanes->active;
-    while (request_next(warp, &request, &place) && place_prepare_write(warp, op, &place)) {
+    while (request_next(warp, &request, &place) &&
+           place_prepare_write(warp, op, &place, op->element)) {
         place_announce(warp, op, &place, SIM_UPDATE, op->element, NULL);
         skipped &= ~place.lanes;
         Update update =

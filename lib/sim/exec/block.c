@@ -129,6 +129,8 @@ static void warp_start(Warp *warp)
     warp->tainted = 0;
     if (program->polls)
         memset(warp->polls, 0, sizeof warp->polls);
+    if (program->reads_clock)
+        special_start_clock(warp);
     if (warp->calls)
         calls_free(warp);
     if (warp->queues)

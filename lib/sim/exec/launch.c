@@ -29,7 +29,7 @@ void driver_objects_free(Sim *sim)
     g_ptr_array_unref(sim->spare_workspaces);
 }
 
-static Object *take_workspace(Sim *sim)
+Object *take_workspace(Sim *sim)
 {
     GPtrArray *spare = sim->spare_workspaces;
     Object *workspace = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
@@ -166,11 +166,9 @@ SimRunState sim_resume(SimRun *run, uint64_t slice)
     bool is_timed = sim->options.cpu_seconds > 0;
     enter(run);
     worker->started = is_timed ? thread_cpu_seconds() : 0;
-    worker->ticks = sim->worker->ticks;
 
     run->state = run_slice(run, slice);
 
-    sim->worker->ticks = worker->ticks;
     sim->budget_used += worker->executed;
     worker->executed = worker->next_limit_check = 0;
     if (is_timed)

@@ -233,7 +233,7 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
     if (defines || survey->is_watched || is_global) {
         Place place;
         place_from_survey(lanes, survey, op, size, &place);
-        if (is_global && !place_prepare_write(warp, op, &place))
+        if (is_global && !place_prepare_write(warp, op, &place, size))
             return;
         place_announce(warp, op, &place, SIM_STORE, size, from);
         if (defines)

@@ -83,6 +83,8 @@ typedef struct {
     uint64_t awaited_since, failed_tests;
     uint64_t polls[REMEMBERED_POLLS];
     uint64_t idle_state, idle_changes;
+    uint64_t cycles; /* as of its last reading of the clock, with any sleep since */
+    const SimSite *last_reading;
     Path paths[LANES]; /* all but the running one */
     Join joins[MAX_JOINS];
     Lanes lanes; /* last: the registers follow */
@@ -162,7 +164,6 @@ struct Worker {
     double fraction_started;                        /* of its blocks */
     GByteArray *slots;                              /* whether each is taken by a resident block */
     uint64_t changes;                               /* to memory */
-    uint64_t ticks;                                 /* time that is not instructions */
     double started;                                 /* CPU seconds */
     int *abandoned;                                 /* shared by concurrent workers */
     GPtrArray *origins;                             /* of Finding */

@@ -190,7 +190,7 @@ static bool has_slept_in_vain(const Warp *warp)
 {
     const uint64_t minute = UINT64_C(60000000000);
     return warp->awaited && warp->failed_tests >= TESTS_BETWEEN_CHECKS &&
-           warp->worker->ticks - warp->awaited_since > minute;
+           warp->cycles - warp->awaited_since > minute;
 }
 
 static void check_sleepers(Block *block)
@@ -204,7 +204,7 @@ static void check_sleepers(Block *block)
 static void note_failure(Warp *warp, const Op *op, const MbarrierPlace *place)
 {
     if (warp->awaited != place->state) {
-        warp->awaited_since = warp->worker->ticks;
+        warp->awaited_since = warp->cycles;
         warp->failed_tests = 0;
     }
     warp->awaited = place->state;

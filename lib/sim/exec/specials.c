@@ -1,13 +1,11 @@
 /* Special registers. All but the clocks are set before a warp starts. */
 #include "sim/exec/handlers.h"
 #include "sim/exec/warp.h"
+#include "sim/rehearsal/rehearsal.h"
 
 #include <string.h>
 
 enum { PER_BLOCK = 1, WIDE = 2, CLOCK = 4 };
-
-/* The simulated clock runs at 1 GHz, so cycles are nanoseconds too. */
-enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_READING = 128 };
 
 // clang-format off
 #define SPECIALS(X)                                                           \
@@ -39,12 +37,12 @@ enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_READING = 128 };
       launch->dynamic_shared + warp->block->program->static_shared)           \
     X(ENVREG1, "%envreg1", 0, grid_workspace(warp) >> 32)                     \
     X(ENVREG2, "%envreg2", 0, grid_workspace(warp))                           \
-    X(CLOCK32, "%clock", CLOCK, now(warp))                                    \
-    X(CLOCK_HI, "%clock_hi", CLOCK, now(warp) >> 32)                          \
-    X(CLOCK64, "%clock64", CLOCK | WIDE, now(warp))                           \
-    X(TIMER, "%globaltimer", CLOCK | WIDE, now(warp))                         \
-    X(TIMER_LO, "%globaltimer_lo", CLOCK, now(warp))                          \
-    X(TIMER_HI, "%globaltimer_hi", CLOCK, now(warp) >> 32)
+    X(CLOCK32, "%clock", CLOCK, warp->cycles)                                    \
+    X(CLOCK_HI, "%clock_hi", CLOCK, warp->cycles >> 32)                          \
+    X(CLOCK64, "%clock64", CLOCK | WIDE, warp->cycles)                           \
+    X(TIMER, "%globaltimer", CLOCK | WIDE, nanoseconds(warp))                         \
+    X(TIMER_LO, "%globaltimer_lo", CLOCK, nanoseconds(warp))                          \
+    X(TIMER_HI, "%globaltimer_hi", CLOCK, nanoseconds(warp) >> 32)
 // clang-format on
 
 #define AS_ID(id, name, traits, value) id,
@@ -71,10 +69,9 @@ static uint64_t grid_workspace(const Warp *warp)
     return workspace ? workspace->base.address : 0;
 }
 
-static uint64_t now(const Warp *warp)
+static uint64_t nanoseconds(const Warp *warp)
 {
-    const Worker *worker = warp->worker;
-    return (worker->sim->budget_used + worker->executed) * CYCLES_PER_INSTRUCTION + worker->ticks;
+    return (uint64_t)((double)warp->cycles / gpu_cycles_per_ns(sim_gpu(warp->worker->sim)));
 }
 
 static void special_values(const Warp *warp, Special special, uint64_t values[LANES],
@@ -133,11 +130,29 @@ uint32_t special_of_block(const Block *block, const Value *value)
     return (uint32_t)values[0];
 }
 
+static uint32_t cycles_to_reading(const Warp *warp, const SimSite *site)
+{
+    const SimClocks *clocks = &warp->worker->launch->clocks;
+    if (site->index >= clocks->site_count)
+        return REHEARSED_CYCLES_PER_READING;
+    return clocks->readings[site->index].cycles_after[warp->last_reading == site];
+}
+
+void special_start_clock(Warp *warp)
+{
+    const SimClocks *clocks = &warp->worker->launch->clocks;
+    uint64_t wave = clocks->blocks_in_wave ? warp->block->base.number / clocks->blocks_in_wave : 0;
+    warp->cycles = clocks->first_cycle + wave * clocks->cycles_in_wave;
+    warp->last_reading = NULL;
+}
+
 void run_clock(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     uint64_t values[LANES];
-    warp->worker->ticks += CYCLES_PER_READING;
+    const SimSite *site = OP_OF(operands)->site;
+    warp->cycles += cycles_to_reading(warp, site);
+    warp->last_reading = site;
     special_values(warp, (Special)operands->mode, values, LANES);
     FOR_LANES_IN (lane, lanes->active)
         operand_set(warp, OP_OF(operands), 0, lane, values[lane]);
@@ -146,5 +161,6 @@ void run_clock(Lanes *lanes, const Operands *operands)
 void run_sleep(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
-    warp->worker->ticks += operand_get(warp, OP_OF(operands), 0, first_lane(lanes->active));
+    uint64_t asked = operand_get(warp, OP_OF(operands), 0, first_lane(lanes->active));
+    warp->cycles += (uint64_t)gpu_sleep_cycles(sim_gpu(warp->worker->sim), asked);
 }

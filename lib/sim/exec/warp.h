@@ -49,6 +49,7 @@ void calls_free(Warp *warp);
 
 /* ---- specials.c ---- */
 
+void special_start_clock(Warp *warp);
 void special_fill(Warp *warp, const Value *value);
 uint32_t special_of_block(const Block *block, const Value *value);
 
@@ -102,6 +103,7 @@ uint32_t grid_resident_limit(const SimLaunch *launch);
 
 void driver_objects_new(Sim *sim);
 void driver_objects_free(Sim *sim);
+Object *take_workspace(Sim *sim); /* for the barrier of a cooperative launch */
 void run_free(SimRun *run);
 
 /* ---- parallel.c ---- */

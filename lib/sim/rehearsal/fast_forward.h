@@ -1,0 +1,13 @@
+/* An observer that hurries a rehearsal through its loops, by changing the warps' registers. */
+#ifndef WARPSCHOOL_SIM_REHEARSAL_FAST_FORWARD_H
+#define WARPSCHOOL_SIM_REHEARSAL_FAST_FORWARD_H
+
+#include "sim/observer.h"
+
+/* The steps that a block's warps share. A warp that has had its part leaves every loop. */
+enum { PATIENCE = 1 << 20 };
+
+SimObserver *fast_forward_new(void); /* for one kernel, and one block at a time */
+void fast_forward_free(SimObserver *observer);
+
+#endif

@@ -1,0 +1,122 @@
+#include "sim/rehearsal/rehearsal.h"
+
+#include "sim/decode/decode.h"
+#include "sim/exec/warp.h"
+#include "sim/rehearsal/fast_forward.h"
+#include "sim/rehearsal/stage.h"
+
+#include <string.h>
+
+enum { COUNTERS = 512, COUNTER_BYTES = 16, MOST_STEPS_IN_A_BLOCK = 4 * PATIENCE };
+
+/* A second Sim over the memory of the real one, with no checks, threads or limits of its own. */
+struct Stage {
+    Sim sim;
+    SimModule module;
+    SimKernel understudy;
+    SimObserver *fast_forward;
+    /* The values of the words that atomics have changed most recently. */
+    Object counters;
+    uint64_t addresses[COUNTERS];
+    uint8_t values[COUNTERS * COUNTER_BYTES];
+};
+
+static Stage *stage_new(const SimKernel *kernel)
+{
+    const Sim *real = kernel->module->sim;
+    Stage *stage = g_new0(Stage, 1);
+    stage->sim = (Sim){.options = {.gpu = real->options.gpu},
+                       .stage = stage,
+                       .level = real->level,
+                       .memory = real->memory,
+                       .runs = g_ptr_array_new(),
+                       .params = real->params,
+                       .spare_workspaces = real->spare_workspaces};
+    stage->sim.worker = worker_new(&stage->sim);
+    stage->sim.findings = findings_new();
+    stage->module = *kernel->module;
+    stage->module.sim = &stage->sim;
+    stage->understudy = (SimKernel){.module = &stage->module,
+                                    .ptx = kernel->ptx,
+                                    .function = kernel->function,
+                                    .address = kernel->address};
+    stage->counters.base.space = PTX_PARAM; /* which nobody observes */
+    region_init(&stage->counters.region, sizeof stage->values, stage->values, false);
+    stage->fast_forward = fast_forward_new();
+    sim_observe(&stage->sim, stage->fast_forward);
+    kernel_program(&stage->understudy);
+    return stage;
+}
+
+void stage_free(Stage *stage)
+{
+    if (!stage)
+        return;
+    fast_forward_free(stage->fast_forward);
+    kernel_clear(&stage->understudy);
+    worker_free(stage->sim.worker);
+    findings_free(stage->sim.findings);
+    g_ptr_array_unref(stage->sim.runs);
+    g_free(stage);
+}
+
+SimKernel *sim_understudy(SimKernel *kernel)
+{
+    if (!kernel->stage)
+        kernel->stage = stage_new(kernel);
+    return &kernel->stage->understudy;
+}
+
+bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
+{
+    Stage *stage = warp->worker->sim->stage;
+    bool is_atomic = op->kind == OP_ATOMIC;
+    place_announce(warp, op, place, is_atomic ? SIM_UPDATE : SIM_STORE, size, NULL);
+    if (!is_atomic || size > COUNTER_BYTES)
+        return false;
+    FOR_LANES_IN (lane, place->lanes) {
+        uint64_t address = place->object->base.address + place->offsets[lane];
+        size_t slot = address / size % COUNTERS;
+        if (stage->addresses[slot] != address)
+            memcpy(stage->values + slot * COUNTER_BYTES,
+                   place->region->bytes + place->offsets[lane], size);
+        stage->addresses[slot] = address;
+        place->offsets[lane] = (uint32_t)slot * COUNTER_BYTES;
+    }
+    place->object = &stage->counters;
+    place->region = &stage->counters.region;
+    place->is_dense = false;
+    return true;
+}
+
+static GArray *one_block(const SimLaunch *launch, void *number)
+{
+    (void)launch;
+    return g_array_append_vals(g_array_new(false, false, sizeof(uint64_t)), number, 1);
+}
+
+void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer)
+{
+    Sim *real = launch->kernel->module->sim;
+    SimLaunch rehearsed = *launch;
+    rehearsed.kernel = sim_understudy(launch->kernel);
+    rehearsed.clocks = (SimClocks){0};
+    if (launch->cooperative)
+        g_ptr_array_add(real->spare_workspaces, take_workspace(real));
+
+    Stage *stage = launch->kernel->stage;
+    Sim *sim = &stage->sim;
+    memset(stage->addresses, 0, sizeof stage->addresses);
+    sim->memory = real->memory;
+    sim->launch_count = real->launch_count;
+    sim->options.instruction_budget = sim->budget_used + MOST_STEPS_IN_A_BLOCK;
+    sim->observers.count = 1;
+    sim_observe(sim, observer);
+    sim_set_schedule(sim, (SimSchedule){.choose_blocks = one_block, .data = &block});
+    sim_launch(sim, &rehearsed);
+
+    /* The next rehearsal may have the same id, and other parameters. */
+    if (rehearsed.kernel->spare_block)
+        rehearsed.kernel->spare_block->prepared_for = 0;
+    real->last_to_run = 0;
+}
