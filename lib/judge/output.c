@@ -39,9 +39,9 @@ static bool read_number(Token *token)
         return false;
     char *end;
     token->value = g_ascii_strtod(token->start, &end);
-    /* A checksum may begin like a number. */
-    if (!decimals && end > point + 1 && word_length(point) > 0 && point[1] != '+' &&
-        point[1] != '-')
+    /* A checksum may begin like a number, and hexadecimal is never near enough. */
+    if (g_ascii_tolower(*point) == 'x' ? end > point
+                                       : !decimals && end > point + 1 && word_length(end) > 0)
         return false;
     token->length = (size_t)(end - token->start);
     token->kind = end == point ? TOKEN_INTEGER : TOKEN_REAL;

@@ -2,11 +2,11 @@
 # Fuzzes a reader with clang's libFuzzer, under ASan and UBSan. The corpus, and any input that
 # fails, are kept in fuzz-READER/ in the working folder.
 #
-#   tests/fuzz/readers.sh ptx|fatbin|grades [SECONDS]
+#   tests/fuzz/readers.sh ptx|fatbin|grades|answers [SECONDS]
 #
-# grades needs a build, in the source tree or in $top_builddir.
+# grades and answers need a build, in the source tree or in $top_builddir.
 set -eu
-reader=${1:?name a reader: ptx, fatbin or grades}
+reader=${1:?name a reader: ptx, fatbin, grades or answers}
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "fuzz-$reader/corpus"
 cd "fuzz-$reader"
@@ -16,10 +16,12 @@ seed() {
 }
 
 sources=("$here"/../../lib/ptx/*.c)
-if [ "$reader" = grades ]; then
+if [ -f "$here/$reader.seeds" ]; then
     build=${top_builddir:-$here/../..}
-    split -t $'\f' -l 1 --filter="tr -d '\f' >\$FILE" "$here/grades.seeds" corpus/seed-
+    split -t $'\f' -l 1 --filter="tr -d '\f' >\$FILE" "$here/$reader.seeds" corpus/seed-
     mapfile -t sources < <(grep -L '^int main' "$here"/../../lib/grade/*.c)
+    [ "$reader" = grades ] ||
+        sources=("$here"/../../lib/judge/{answer,binary_output,given,notebook,output,program_run,slips,terms}.c)
     sources+=(-I"$build" "-Wl,--start-group" "$build"/lib/*/lib*.a "$build"/lib/helper/.libs/libhelper.a
         "-Wl,--end-group" -lcsv -lm)
 elif [ "$reader" = ptx ]; then

@@ -13,3 +13,5 @@ EXTRA_DIST += %D%/access_patterns_h100.tsv tests/fuzz/readers.sh tests/fuzz/read
 UNIT_TESTS += %D%/judge
 UNIT_TESTS += tests/fuzz/messages
 EXTRA_DIST += tests/fuzz/grades_reader.c tests/fuzz/grades.seeds
+UNIT_TESTS += %D%/answers
+EXTRA_DIST += tests/fuzz/answers_reader.c tests/fuzz/answers.seeds
