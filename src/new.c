@@ -31,11 +31,10 @@ static char *default_root(void)
 
 static void plan_clear(ProgramPlan *plan)
 {
-    GStrv lists[] = {plan->solutions, plan->stubs,  plan->given,
-                     plan->cases,     plan->hidden, plan->data};
+    GStrv lists[] = {plan->solutions, plan->stubs, plan->given,    plan->cases,
+                     plan->hidden,    plan->data,  plan->settings, plan->output};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
-    g_free(plan->allowed);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProgramPlan, plan_clear)
 
@@ -57,8 +56,10 @@ int command_new(int argc, char **argv)
          "What students start from, for each --from", "FILE"},
         {"given", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan.given,
          "A file that they get and do not edit", "FILE"},
-        {"allow", 0, 0, G_OPTION_ARG_STRING, &plan.allowed, "Libraries: cub, thrust, cublas",
-         "LIST"},
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &plan.settings,
+         "A key of exercise.ini, such as allow=cub", "K=V"},
+        {"output", 0, 0, G_OPTION_ARG_STRING_ARRAY, &plan.output,
+         "How to compare, such as tolerance=1e-3", "K=V"},
         {0}};
     if (!command_parse(
             &argc, &argv, entries,
@@ -68,8 +69,8 @@ int command_new(int argc, char **argv)
             1, 1))
         return STATUS_USAGE;
 
-    if (!plan.solutions &&
-        (plan.stubs || plan.given || plan.cases || plan.hidden || plan.data || plan.allowed))
+    if (!plan.solutions && (plan.stubs || plan.given || plan.cases || plan.hidden || plan.data ||
+                            plan.settings || plan.output))
         return command_error("a whole program is made from its solution: add --from FILE");
 
     g_auto(GStrv) words = g_strsplit(argv[1], "/", -1);

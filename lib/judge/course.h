@@ -15,7 +15,7 @@ typedef struct Part Part; /* terms.h */
 /* How a whole program's output is compared. */
 typedef struct {
     double tolerance;
-    GRegex *ignored; /* lines, or NULL */
+    GRegex *ignored, *kept; /* lines, or NULL; the second are the only ones that count */
     bool in_any_order;
 } OutputRules;
 

@@ -105,6 +105,12 @@ static int compare_by_tokens(const void *left, const void *right)
     }
 }
 
+static bool counts(const char *line, const OutputRules *rules)
+{
+    return *line && !(rules->ignored && g_regex_match(rules->ignored, line, 0, NULL)) &&
+           (!rules->kept || g_regex_match(rules->kept, line, 0, NULL));
+}
+
 static Text split(GBytes *bytes, const OutputRules *rules)
 {
     size_t size = bytes ? g_bytes_get_size(bytes) : 0;
@@ -115,8 +121,7 @@ static Text split(GBytes *bytes, const OutputRules *rules)
     Line line = {0};
     for (char *rest = (char *)files_skip_bom(text.bytes); (line.text = strsep(&rest, "\n"));) {
         line.number++;
-        if (*g_strchomp(line.text) &&
-            !(rules->ignored && g_regex_match(rules->ignored, line.text, 0, NULL)))
+        if (counts(g_strchomp(line.text), rules))
             g_array_append_val(text.lines, line);
     }
     if (rules->in_any_order)

@@ -27,6 +27,14 @@ static GBytes *read_bytes(const char *folder, const char *name)
 
 /* ---- Comparing ---- */
 
+/* `only` picks results out of what is printed. A file has nothing else. */
+static OutputRules rules_for(const ProgramRun *run, const char *name)
+{
+    OutputRules rules = run->session->judging->exercise->output;
+    rules.kept = g_str_equal(name, OUTPUT_STDOUT) ? rules.kept : NULL;
+    return rules;
+}
+
 typedef struct {
     const char *reason; /* NULL if there is no difference */
     char *message;
@@ -37,8 +45,8 @@ static Difference compare_output(const ProgramRun *run, const char *expected, co
     g_autoptr(GBytes) wanted = read_bytes(expected, name), got = program_run_output(run, name);
     if (!got)
         return (Difference){"unwritten", g_strdup_printf("the program did not write %s", name)};
-    g_autofree char *how =
-        wanted ? output_difference(wanted, got, &run->session->judging->exercise->output) : NULL;
+    OutputRules rules = rules_for(run, name);
+    g_autofree char *how = wanted ? output_difference(wanted, got, &rules) : NULL;
     bool is_printed = g_str_equal(name, OUTPUT_STDOUT);
     if (!how)
         return (Difference){0};
@@ -178,8 +186,8 @@ static bool record_outputs(const ProgramRun *const *runs, const ProgramCase *wha
             continue;
         g_autoptr(GBytes) second = program_run_output(runs[1], name),
                           idle = program_run_output(runs[2], name);
-        g_autoptr(GBytes) wanted =
-            output_expectation(first, second, idle, &runs[0]->session->judging->exercise->output);
+        OutputRules rules = rules_for(runs[0], name);
+        g_autoptr(GBytes) wanted = output_expectation(first, second, idle, &rules);
         if (!write_bytes(expected, name, wanted, error))
             return false;
     }
@@ -202,8 +210,8 @@ static void record(Trial *trial, const ProgramCase *what, const ProgramRun *opti
         judging_stop(trial->judging, error);
 
     /* What the optimiser changes, another right answer would. */
-    trial->aside = "This is the solution itself, built with -G. Widen [output] tolerance, or set "
-                   "ignore or any_order.";
+    trial->aside = "This is the solution itself, run again with -G. Under [output], or with `new "
+                   "--output`, set only, ignore, any_order or a wider tolerance.";
     if (!error)
         judge_outputs(trial, debug, expected);
     trial->aside = NULL;

@@ -15,8 +15,8 @@ typedef struct {
     GStrv solutions, stubs; /* of the files that students edit, in the same order */
     GStrv given;
     GStrv cases, hidden;
-    GStrv data;    /* that every case gets */
-    char *allowed; /* libraries */
+    GStrv data;             /* that every case gets */
+    GStrv settings, output; /* KEY=VALUE, for [exercise] and for [output] */
 } ProgramPlan;
 
 /* The same for a whole program, which is run on each case to learn what to expect. */

@@ -178,11 +178,12 @@ static bool write_texts(const Making *making, int order, GError **error)
         append_key(keys, "files", making->files);
     append_key(keys, "sources", making->sources);
     append_key(keys, "given", making->given);
-    if (plan->allowed)
-        g_string_append_printf(keys, "allow=%s\n", plan->allowed);
-    g_string_append(keys, plan->hidden
-                              ? "\n[part open]\npoints=6\n\n[part hidden]\npoints=4\nhidden=yes\n"
-                              : "points=10\n");
+    for (char **setting = plan->settings; setting && *setting; setting++)
+        g_string_append_printf(keys, "%s\n", *setting);
+    for (char **rule = plan->output; rule && *rule; rule++)
+        g_string_append_printf(keys, "%s%s\n", rule == plan->output ? "\n[output]\n" : "", *rule);
+    if (plan->hidden)
+        g_string_append(keys, "\n[part open]\npoints=6\n\n[part hidden]\npoints=4\nhidden=yes\n");
     g_autofree char *number = g_strdup_printf("%d", order);
     g_autofree char *first =
         g_build_filename(making->reference, "cases", plan->hidden ? "open" : "", "1", NULL);

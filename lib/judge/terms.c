@@ -260,13 +260,18 @@ static bool take_libraries(Exercise *exercise, GKeyFile *ini, GError **error)
     return true;
 }
 
+static bool take_regex(GKeyFile *ini, const char *key, GRegex **regex, GError **error)
+{
+    g_autofree char *text = take_text(ini, "output", key);
+    return !text || !*text || (*regex = g_regex_new(text, G_REGEX_RAW, 0, error));
+}
+
 static bool take_output_rules(OutputRules *rules, GKeyFile *ini, GError **error)
 {
-    g_autofree char *ignored = take_text(ini, "output", "ignore");
     rules->tolerance = DEFAULT_TOLERANCE;
-    if (ignored && *ignored && !(rules->ignored = g_regex_new(ignored, G_REGEX_RAW, 0, error)))
-        return false;
-    return take_number(ini, "output", "tolerance", &rules->tolerance, error) &&
+    return take_regex(ini, "ignore", &rules->ignored, error) &&
+           take_regex(ini, "only", &rules->kept, error) &&
+           take_number(ini, "output", "tolerance", &rules->tolerance, error) &&
            take_flag(ini, "output", "any_order", &rules->in_any_order, error) &&
            is_used_up(ini, "output", error);
 }
@@ -317,6 +322,7 @@ void terms_free(Exercise *exercise)
 {
     g_clear_pointer(&exercise->parts, g_ptr_array_unref);
     g_clear_pointer(&exercise->output.ignored, g_regex_unref);
+    g_clear_pointer(&exercise->output.kept, g_regex_unref);
     g_strfreev(exercise->files);
     g_strfreev(exercise->given);
     g_strfreev(exercise->allowed);

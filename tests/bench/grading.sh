@@ -3,7 +3,7 @@
 # with plain nvcc on the same cores, and compares. Then it grades a class TIMES as large, made of
 # copies whose results it has already, to show memory.
 # Run it from the build tree, or with `make bench-grading`.
-# It needs perf and GNU time.
+# It needs perf, jq and GNU time.
 set -euo pipefail
 export LC_ALL=C
 students=${1:-200} times=${2:-10}
@@ -12,10 +12,24 @@ reference=$(cd "$(dirname "$0")/../../reference" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# hand_in FOLDER NAME SLIP: the plain source on standard input, as a student with that slip saves it.
+hand_in() {
+    case $3 in
+    0) sed 's/extern "C" //' >"$1/$2.cu" ;;
+    1) { echo "%%writefile $2.cu" && cat; } >"$1/$2.cu" ;;
+    2) sed 's/^    /\xc2\xa0 \xc2\xa0 /' >"$1/$2.cu" ;;
+    3) cat >"$1/my_$2.cuh" && echo "#include \"my_$2.cuh\"" >"$1/$2.cu" ;;
+    4) jq -Rs --arg magic "%%writefile $2.cu" \
+        '{cells: [{cell_type: "code", source: "\($magic)\n\(.)"}]}' >"$1/$2.ipynb" ;;
+    *) cat >"$1/$2.cu" ;;
+    esac
+}
+
+# Half of the files have a slip, and nvcc is timed on them without it.
 # One answer in four is a typical mistake. A kernel of each student's own makes every file, and its
 # PTX, different.
 for ((student = 0; student < students; student++)); do
-    mkdir -p "$work/class/s$student"
+    mkdir -p "$work"/{class,plain}/"s$student"
     for index in "${!exercises[@]}"; do
         name=${exercises[index]}
         files=("$reference"/*/"$name"/solution.cu)
@@ -23,7 +37,8 @@ for ((student = 0; student < students; student++)); do
         {
             cat "${files[student / 4 % ${#files[@]}]}"
             echo "__global__ void mine(int *out) { *out = $student; }"
-        } >"$work/class/s$student/$name.cu"
+        } | tee "$work/plain/s$student/$name.cu" |
+            hand_in "$work/class/s$student" "$name" $(((student + 3 * index) % 10))
     done
 done
 
@@ -47,7 +62,7 @@ grade() {
     echo "  the grader's own peak memory: $(cat "$work/time") KiB"
 }
 
-find "$work/class" -name '*.cu' -print0 >"$work/files"
+find "$work/plain" -name '*.cu' -print0 >"$work/files"
 measure "nvcc -c, $((students * ${#exercises[@]})) files, $(nproc) cores" \
     xargs -0 -a "$work/files" -P "$(nproc)" -n 1 "${NVCC:-nvcc}" -c -o /dev/null
 nvcc_wall=$wall nvcc_cpu=$cpu

@@ -230,7 +230,7 @@ make_sum() {
 make_sum
 expect "a solution that does not pass makes no exercise" status 2 stderr 'library: .*does the device'
 check "and leaves nothing" test ! -e mine/reference/14-more/total
-make_sum --allow cub
+make_sum --set allow=cub --output only=values
 expect "an exercise may allow CUB" status 0 stdout 'cases/hidden/1/b.bin' stdout 'cases/open/1/expected/sum.bin'
 check "a kernel's lines are part of the output" grep -qx '7 values' mine/reference/14-more/total/cases/open/1/expected/stdout
 cat >serial.cu <<'END'
@@ -241,7 +241,7 @@ __global__ void sum(float *x, int n)
     for (int i = 0; i < n; i++)
         total += x[i];
     if (threadIdx.x == 0)
-        printf("%d values\n", n), x[32] = total;
+        printf("%d values\nand a line that is not judged\n", n), x[32] = total;
 }
 END
 WARPSCHOOL_EXERCISES=mine run warpschool check total --file serial.cu
