@@ -14,7 +14,9 @@ static bool may_be_overtaken(const Work *work)
     const GpuContext *context = work->stream->context;
     if (client->shared.bytes > 0)
         return true;
-    return client->device->options.sim.checks &&
+    /* A run that may skip transfers is a sample, whose arrays are too vast for a bit to a byte. */
+    const SimOptions *options = &client->device->options.sim;
+    return options->checks && !options->transfer_budget &&
            (work->stream != context->default_stream || work->is_in_graph ||
             context->may_bypass_default || !client->scheduler.is_awaited);
 }

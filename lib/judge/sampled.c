@@ -28,6 +28,10 @@ typedef struct {
     bool is_misled;
     guint sound_findings;
 
+    bool has_wide_launch; /* of several blocks */
+    SourceLine launched_at;
+    Store into_input; /* its line is 0 if no vast input was written */
+
     /* Of the latest launch. */
     double scale;      /* its blocks, for each one that runs */
     bool communicates; /* through atomics or flags, so that other blocks may alter its stores */
@@ -83,6 +87,8 @@ static void launch_began(SimObserver *self, const SimLaunch *launch)
     if (is_host_misled(sample))
         mislead(sample);
     sample->scale = (double)sim_dim_volume(launch->grid) / (double)launch->block_count;
+    sample->has_wide_launch |= sim_dim_volume(launch->grid) > 1;
+    sample->launched_at = launch->at;
     sample->communicates = false;
     g_array_set_size(sample->stores, 0);
 }
@@ -96,6 +102,8 @@ static void launch_resumed(SimObserver *self, G_GNUC_UNUSED const SimLaunch *lau
 static void note_stores(Sample *sample, const SimAccess *access, guint number)
 {
     const Buffer *buffer = sample->trial->buffers->pdata[number];
+    if (buffer->role == ROLE_INPUT && buffer->is_vast && !sample->is_misled)
+        sample->into_input = (Store){number, 0, access->site->line};
     if (!buffer_is_output(buffer) || buffer->check || buffer->any_order ||
         access->size < buffer->element_size || sample->stores->len == MOST_STORES)
         return;
@@ -142,6 +150,19 @@ static void report_sound_findings(const Sample *sample)
     }
 }
 
+/* An offset that overflows can reach all the way into another array. */
+static void report_changed_input(const Sample *sample)
+{
+    Trial *trial = sample->trial;
+    if (!sample->into_input.at.line || trial->has_problem)
+        return;
+    const Buffer *input = trial->buffers->pdata[sample->into_input.buffer];
+    complain(trial->judging, trial,
+             (Complaint){"input-changed", sample->into_input.at,
+                         .advice = "Does an offset overflow? An int counts only to 2^31 - 1."},
+             "%s, an input, was overwritten", input->name);
+}
+
 static bool overwrites(const DeviceCall *call, const void *object)
 {
     return (call->kind == CALL_COPY || call->kind == CALL_FILL) && call->to.object == object;
@@ -166,8 +187,7 @@ static void compare_final_stores(const Sample *sample)
 static void refuse_lone_block(const Sample *sample)
 {
     Trial *trial = sample->trial;
-    Measure blocks = host_measure(sample->session, GRID_BLOCKS);
-    if (blocks.value != 1 || device_end(sample->session->device).how != DEVICE_HUNG ||
+    if (sample->has_wide_launch || device_end(sample->session->device).how != DEVICE_HUNG ||
         sim_skipped_transfer(sim_of(sample)))
         return;
     const char *advice = "A block runs on one multiprocessor. Spread the work over many blocks.";
@@ -175,7 +195,7 @@ static void refuse_lone_block(const Sample *sample)
         const Buffer *buffer = trial->buffers->pdata[i];
         if (buffer->is_vast && sample->touched[i] > 0)
             complain(trial->judging, trial,
-                     (Complaint){"technique", {blocks.file, blocks.line}, .advice = advice},
+                     (Complaint){"technique", sample->launched_at, .advice = advice},
                      "a single block works through all of %s", buffer->name);
     }
 }
@@ -219,6 +239,7 @@ bool run_sampled(Trial *trial)
     close_launch(sample);
     bool hit_limit = session_hit_limit(sample->session);
     report_sound_findings(sample);
+    report_changed_input(sample);
     if (reply && !hit_limit)
         compare_final_stores(sample);
     /* With no gaps, a whole run only repeats this one, and says what is wrong with it. */
