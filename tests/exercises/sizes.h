@@ -39,7 +39,9 @@ static inline double product_at(size_t index, const void *data)
     return sum;
 }
 
-/* The largest products: one has more rows, and one more columns, than a grid has blocks along y. */
-#define LARGEST_PRODUCTS(k) SAMPLED("m=100000 n=10000 k=" #k), SAMPLED("m=10000 n=100000 k=" #k)
+/* Each of c, a and b in turn is vast, with more rows or columns than a grid has blocks along y. */
+#define LARGEST_PRODUCTS(k)                                               \
+    SAMPLED("m=100000 n=10000 k=" #k), SAMPLED("m=10000 n=100000 k=" #k), \
+        SAMPLED("m=100000 n=32 k=8192"), SAMPLED("m=32 n=100000 k=8192")
 
 #endif

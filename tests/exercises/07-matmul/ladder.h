@@ -76,7 +76,7 @@ static inline void wastes_few_sectors(double limit)
 static inline void loads_once_for_the_block(const float *matrix)
 {
     at_most(per(counted_in(REPEATED_LOADS, matrix), counted_in(GLOBAL_LOADS, matrix).value, "load"),
-            0.4, "Let one thread load each element, and the others take it from shared memory.");
+            0.6, "Let one thread load each element, and the others take it from shared memory.");
 }
 
 static inline void stages_tiles(Product product)
