@@ -50,8 +50,8 @@ void suite_body(void);
  * answer that seems to leave part of an array untouched is run whole. What later launches make of
  * earlier ones' results, as in a scan, takes a LARGE case. An answer that leaves such arrays to
  * a single block misses its technique. See period and expect_each. */
-#define LARGE(sizes) sizes " [large]"
-#define SAMPLED(sizes) sizes " [sampled]"
+#define LARGE(sizes) (sizes " [large]")
+#define SAMPLED(sizes) (sizes " [sampled]")
 bool case_is_sampled(void);
 
 int case_size(const char *name);

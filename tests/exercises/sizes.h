@@ -39,9 +39,10 @@ static inline double product_at(size_t index, const void *data)
     return sum;
 }
 
-/* Each of c, a and b in turn is vast, with more rows or columns than a grid has blocks along y. */
-#define LARGEST_PRODUCTS(k)                                               \
-    SAMPLED("m=100000 n=10000 k=" #k), SAMPLED("m=10000 n=100000 k=" #k), \
-        SAMPLED("m=100000 n=32 k=8192"), SAMPLED("m=32 n=100000 k=8192")
+/* One has more rows, and one more columns, than a grid has blocks along y. */
+#define LARGEST_PRODUCTS(k) SAMPLED("m=100000 n=10000 k=" #k), SAMPLED("m=10000 n=100000 k=" #k)
+
+/* As floats, a and then b have more bytes than an int can count. */
+#define LARGEST_FACTORS SAMPLED("m=100000 n=12 k=8192"), SAMPLED("m=12 n=100000 k=8192")
 
 #endif

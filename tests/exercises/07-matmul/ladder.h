@@ -14,7 +14,7 @@
 /* Each size in turn is too long for one block. With large tiles these would be slow to simulate. */
 #define LONG_CASES "m=1030 n=2 k=3", "m=2 n=1030 k=3", "m=2 n=3 k=1030"
 
-#define LARGEST_CASES LARGE("m=2 n=3 k=16384"), LARGEST_PRODUCTS(4)
+#define LARGEST_CASES LARGE("m=2 n=3 k=16384"), LARGEST_PRODUCTS(4), LARGEST_FACTORS
 
 /* Whole tiles of every usual size, and enough of k to fill a pipeline. */
 #define TILE_BUDGET_CASE "m=128 n=128 k=64 budget"

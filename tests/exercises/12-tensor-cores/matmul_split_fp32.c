@@ -8,7 +8,7 @@ static void widen(float *values, int count)
 
 SUITE("m=37 n=45 k=12", "m=1 n=1 k=1", "m=3 n=129..140 k=33..39", "m=131 n=4 k=5",
       "m=20 n=24 k=3 wide", "m=33 n=20 k=40 wide", "m=128 n=128 k=32 budget",
-      LARGE("m=3 n=4 k=8192 positive"), LARGEST_PRODUCTS(4))
+      LARGE("m=3 n=4 k=8192 positive"), LARGEST_PRODUCTS(4), LARGEST_FACTORS)
 {
     int m = case_size("m"), n = case_size("n"), k = case_size("k");
     float *a = INPUT(float, "a", m, k), *b = INPUT(float, "b", k, n), *c = OUTPUT(float, "c", m, n);
