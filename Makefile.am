@@ -18,7 +18,7 @@ INTERNAL_LIBS = lib/grade/libgrade.a lib/inspect/libinspect.a lib/judge/libjudge
 	lib/device/libdevice.a lib/clock/libclock.a lib/observers/libobservers.a lib/sim/libsim.a lib/ptx/libptx.a \
 	lib/gpu/libgpu.a lib/base/libbase.a lib/helper/libhelper.la
 SYSTEM_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(CHECK_LIBS) $(LIBDW_LIBS) $(LIBARCHIVE_LIBS) \
-	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(LIBFFI_LIBS) -lm
+	$(LIBCSV_LIBS) $(LZ4_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(LIBFFI_LIBS) -ldl -lm
 
 bin_PROGRAMS =
 pkglibexec_PROGRAMS =
@@ -110,6 +110,8 @@ include lib/ptx/Makefile.inc
 include lib/sim/Makefile.inc
 include lib/sim/isa/Makefile.inc
 include lib/sim/rehearsal/Makefile.inc
+include lib/sim/bet/Makefile.inc
+include lib/sim/native/Makefile.inc
 include lib/observers/Makefile.inc
 include lib/clock/Makefile.inc
 include lib/runtime/Makefile.inc

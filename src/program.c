@@ -203,6 +203,8 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
                 .read_line = finding_read_line,
                 .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
                 .memory_limit = device_memory(),
+                .compiler = places()->host_compiler,
+                .cache = places()->cache,
                 .cpu_seconds = program->timeout,
                 .cancelled = must_stop},
         .executable = program->built->binary,

@@ -194,6 +194,9 @@ static Device *new_device(Session *session, CaseScale scale)
                                           ? kind->trial_budget
                                           : (uint64_t)judging->exercise->budget * 1000000,
                 .transfer_budget = kind->trial_budget ? TRIAL_TRANSFERS : 0,
+                .compiler = places()->host_compiler,
+                .cache = judging->options->context.cache ? judging->options->context.cache
+                                                         : places()->cache,
                 .cancelled = is_cancelled,
                 .dye = session->kind.dye ? dyeing_of : NULL,
                 .data = session},

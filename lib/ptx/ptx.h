@@ -143,8 +143,5 @@ bool ptx_is_library_file(const char *path, const char *const *library_dirs);
 
 bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier);
 const char *ptx_space_name(PtxSpace space); /* "global", "constant" */
-uint32_t ptx_type_bits(PtxType type);       /* 1 for a predicate */
-bool ptx_type_is_signed(PtxType type);
-bool ptx_type_is_float(PtxType type);
 
 #endif

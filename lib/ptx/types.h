@@ -1,6 +1,9 @@
-/* PTX's scalar types. This includes nothing, since compiled kernels see it too. */
+/* PTX's scalar types. This needs no GLib, since compiled kernels see it too. */
 #ifndef WARPSCHOOL_PTX_TYPES_H
 #define WARPSCHOOL_PTX_TYPES_H
+
+#include <stdbool.h>
+#include <stdint.h>
 
 // clang-format off
 typedef enum {
@@ -12,5 +15,9 @@ typedef enum {
     PTX_E4M3, PTX_E5M2, PTX_E4M3X2, PTX_E5M2X2, PTX_U16X2, PTX_S16X2, PTX_U4, PTX_S4, PTX_B1,
 } PtxType;
 // clang-format on
+
+uint32_t ptx_type_bits(PtxType type); /* 1 for a predicate */
+bool ptx_type_is_signed(PtxType type);
+bool ptx_type_is_float(PtxType type);
 
 #endif

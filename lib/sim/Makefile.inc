@@ -21,6 +21,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/decode/lower_texture.c \
 	%D%/decode/operands.c \
 	%D%/decode/protocols.c \
+	%D%/decode/phases.c \
 	%D%/decode/provenance.c \
 	%D%/decode/simplify.c \
 	%D%/decode/surveys.c \
@@ -46,7 +47,6 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/mbarrier.h \
 	%D%/exec/order.c \
 	%D%/exec/order.h \
-	%D%/exec/parallel.c \
 	%D%/exec/paths.c \
 	%D%/exec/pending.c \
 	%D%/exec/pending.h \
@@ -55,6 +55,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/skipping.c \
 	%D%/exec/specials.c \
 	%D%/exec/step.c \
+	%D%/exec/store.h \
 	%D%/exec/survey.c \
 	%D%/exec/survey.h \
 	%D%/exec/texture.c \

@@ -1,7 +1,7 @@
 #include "sim/memory.h"
 
+#include "sim/bet/bet.h"
 #include "sim/exec/undefined.h"
-#include "sim/exec/warp.h"
 #include "sim/pages.h"
 #include "sim/state.h"
 
@@ -15,7 +15,7 @@ enum { WIDE_MARGIN_PAGES = 16, LARGEST_PADDING = 16 };
 static void object_free(void *data)
 {
     Object *object = data;
-    parallel_forget(object);
+    bet_forget(object);
     region_clear(&object->region);
     g_free((char *)object->base.name);
     g_free(object);
@@ -99,7 +99,7 @@ static void drop_storage(Sim *sim, Object *object)
         sim->memory.in_use -= object->base.size;
     sim->memory.releases++;
     g_hash_table_remove(sim->memory.incomplete, object);
-    parallel_forget(object);
+    bet_forget(object);
     region_clear(&object->region);
     object->base.bytes = NULL;
 }

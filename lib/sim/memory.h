@@ -45,6 +45,7 @@ static inline uint64_t local_object_address(uint32_t object, uint32_t start)
 }
 
 typedef struct Undo Undo;
+typedef struct MarkTable MarkTable;
 
 typedef struct {
     SimObject base;
@@ -52,8 +53,10 @@ typedef struct {
     uint32_t frame_start; /* local objects: where it lies in its frame */
     uint32_t element;     /* bytes per element, if known */
     uint64_t writable_in; /* the last launch whose stores can reach it */
+    uint64_t readable_in; /* likewise, for its loads */
     bool is_variable, on_heap;
-    Undo *undo; /* for launches on several threads */
+    Undo *undo; /* these two are for bets */
+    MarkTable *marks;
 } Object;
 
 typedef struct {

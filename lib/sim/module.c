@@ -2,6 +2,7 @@
 
 #include "sim/decode/decode.h"
 #include "sim/exec/warp.h"
+#include "sim/native/native.h"
 #include "sim/rehearsal/stage.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@ void kernel_clear(SimKernel *kernel)
 {
     stage_free(kernel->stage);
     block_destroy(kernel->spare_block);
+    native_free(kernel->native);
     g_clear_pointer(&kernel->dynamic_arrays, g_hash_table_unref);
     program_destroy(kernel->program);
 }

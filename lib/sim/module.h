@@ -19,7 +19,11 @@ struct SimKernel {
     GHashTable *dynamic_arrays; /* bytes -> Object: its extern __shared__ array at that size */
     SourceLine library_line;    /* what its sites with no line of their own now show */
     Block *spare_block;
-    Stage *stage; /* where it is rehearsed */
+    Stage *stage;          /* where it is rehearsed */
+    struct Native *native; /* how far it has got with being compiled; may be NULL */
+    double work_per_warp;  /* instructions, in the last bet that it won */
+    uint64_t next_bet;     /* the first launch that may be one, after a loss */
+    uint32_t bets_lost;
 };
 
 struct SimModule {

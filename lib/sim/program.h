@@ -25,6 +25,7 @@ typedef enum {
     OP_GUARDS_BARRIER = 1 << 15, /* a branch with a barrier in just one arm */
     OP_INVARIANT = 1 << 16,      /* a branch that each thread takes the same way in every block */
     OP_SYNCTHREADS = 1 << 17,    /* a barrier for the whole block that does nothing else */
+    OP_CANNOT_RACE = 1 << 30,    /* a load from shared memory: see phases.c */
 } OpFlags;
 
 typedef uint32_t ValueId;
@@ -66,6 +67,12 @@ static inline bool op_has(const Op *op, OpEffects effects)
 static inline uint32_t op_operand_count(const Op *op)
 {
     return op->count - (op->flags & OP_GUARDED ? 1U : 0U);
+}
+
+/* The bytes of memory that a load, a store or an atomic takes in each lane. */
+static inline uint32_t access_size(const Op *op)
+{
+    return op->element * (op->kind == OP_ATOMIC ? 1 : op_operand_count(op) - 1);
 }
 
 typedef enum {
@@ -140,8 +147,11 @@ struct Program {
     uint32_t register_bytes, frame_size;
     uint32_t spare_survey;   /* for an access that its usual one does not admit */
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
-    SimOrderFlags order;     /* of all its sites together */
-    bool has_loops, polls, needs_order; /* needs_order: blocks may affect one another */
+    uint64_t read_params;    /* likewise, for whatever may read global memory */
+    uint32_t shared_store_sizes; /* all of them, ORed */
+    bool has_global_atomics, has_raceless_loads;
+    SimOrderFlags order;                /* of all its sites together */
+    bool has_loops, polls, needs_order; /* needs_order: a block may see how many ran before it */
 };
 
 static inline Value *program_value(const Program *program, ValueId id)

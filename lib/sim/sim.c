@@ -3,6 +3,14 @@
 
 enum { DEFAULT_HEAP_BYTES = 8 * 1024 * 1024 };
 
+static Engine chosen_engine(void)
+{
+    const char *name = g_getenv("WARPSCHOOL_ENGINE");
+    return g_strcmp0(name, "plain") == 0   ? ENGINE_PLAIN
+           : g_strcmp0(name, "eager") == 0 ? ENGINE_EAGER
+                                           : ENGINE_USUAL;
+}
+
 Sim *sim_new(const SimOptions *options)
 {
     Sim *sim = g_new0(Sim, 1);
@@ -10,6 +18,7 @@ Sim *sim_new(const SimOptions *options)
     sim->options.gpu = options->gpu ? options->gpu : GPU_DEFAULT;
     sim->tracks_undefined = options->checks || options->dye;
     sim->level = vector_level();
+    sim->engine = chosen_engine();
     memory_init(&sim->memory);
     sim->findings = findings_new();
     sim->modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);

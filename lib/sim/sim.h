@@ -25,6 +25,9 @@ typedef struct {
     bool checks;         /* track undefined values and barriers; races are an observer's job */
     uint32_t threads;    /* host threads for one launch; 0 means 1 */
     size_t memory_limit; /* bytes of device memory */
+    /* A C compiler for kernels that run long, and a folder for its builds; NULL only to interpret.
+     */
+    const char *compiler, *cache;
     /* A launch that passes either limit is a hang. Both add up over launches; 0 means none. */
     uint64_t instruction_budget; /* warp instructions */
     double cpu_seconds;

@@ -24,11 +24,20 @@ typedef struct {
 typedef struct Worker Worker;
 typedef struct Stage Stage;
 
+/* WARPSCHOOL_ENGINE chooses the others, for tests. */
+typedef enum {
+    ENGINE_USUAL,
+    ENGINE_PLAIN, /* no fast path at all: what each of them is held to */
+    ENGINE_EAGER, /* every fast path, however small the launch */
+} Engine;
+
 struct Sim {
     SimOptions options;
     Stage *stage; /* set if all that this Sim does is rehearse */
     bool tracks_undefined;
     VectorLevel level;
+    Engine engine;
+    uint64_t worker_count, bet_count, next_mark;
     Memory memory;
     Observers observers;
     Findings *findings;

@@ -79,11 +79,12 @@ Program *decode_kernel(SimKernel *kernel)
     find_loops(&draft);
     find_protocols(&draft);
     find_provenance(&draft);
-    if (!draft.watched) {
+    if (!draft.watched && sim->engine != ENGINE_PLAIN) {
         simplify_ops(&draft);
         find_lifetimes(&draft);
     }
     lay_out(&draft);
+    find_raceless_loads(draft.program);
 
     free_lifetimes(&draft);
     g_free(draft.block_of);

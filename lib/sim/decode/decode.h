@@ -84,8 +84,10 @@ void find_provenance(Draft *draft);
 void simplify_ops(Draft *draft);
 void lay_out(Draft *draft);
 
+void find_raceless_loads(Program *program);
+
 /* surveys.c: gives loads and stores their handlers too. starts_block has a flag per operation. */
-void share_surveys(Program *program, const bool *starts_block, VectorLevel level);
+void share_surveys(Program *program, const bool *starts_block, const Sim *sim);
 
 /* idioms.c: whether what an operation reads can make a branch leave the blocks that are marked. */
 bool decides_exit(const Draft *draft, uint32_t op, const uint32_t *marks, uint32_t mark);

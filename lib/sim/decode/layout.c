@@ -171,7 +171,7 @@ void lay_out(Draft *draft)
     g_autofree bool *starts_block = g_new0(bool, program->op_count + 1);
     for (uint32_t b = 0; b < draft->blocks->len; b++)
         starts_block[starts[b]] = true;
-    share_surveys(program, starts_block, draft->sim->level);
+    share_surveys(program, starts_block, draft->sim);
     bind_operands(draft, program->ops, program->op_count);
     bind_operands(draft, (Op *)program->prologue->data, program->prologue->len);
 

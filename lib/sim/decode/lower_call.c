@@ -278,7 +278,7 @@ static bool call_builtin(Lowering *lowering, const CallParts *call)
     add_listed(lowering, call->results, call->result_count, add_destination);
     add_listed(lowering, call->arguments, call->argument_count, add_source);
     bool returns = strcmp(name, "__assertfail") != 0;
-    lowering->program->needs_order |= returns;
+    lowering->program->needs_order |= returns && strcmp(name, "vprintf") != 0;
     bool is_scalar = lowering->count == call->result_count + call->argument_count;
     finish_op(lowering, returns ? OP_EFFECT : OP_EXIT, handler, 0);
     return is_scalar;

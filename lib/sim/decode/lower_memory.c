@@ -69,7 +69,7 @@ static void note_ordering(Lowering *lowering, const PtxInstruction *instruction,
         site->flags |= SITE_ATOMIC | SITE_ACQUIRES;
     PtxSpace space = space_of(instruction);
     if (site->flags & SITE_ACQUIRES && (space == PTX_GLOBAL || space == PTX_GENERIC))
-        lowering->program->needs_order = true;
+        lowering->program->has_global_atomics = true;
     site->order = order_of(instruction);
     if (site->order & ORDER_RELEASE)
         emit_op(lowering, OP_EFFECT, run_fence, 0, 0);

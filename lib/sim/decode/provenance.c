@@ -47,6 +47,16 @@ static void propagate(const Draft *draft, uint64_t *from)
     }
 }
 
+static uint64_t read_provenance(const Op *op, const uint64_t *from)
+{
+    if (op_has(op, READS_MEMORY) && (op->space == PTX_GLOBAL || op->space == PTX_GENERIC)) {
+        uint64_t source = from[op->values[op->destinations]] & ~FROM_THREAD;
+        return source ? source : FROM_ANYWHERE;
+    }
+    /* A texture, a copy or printf's %s: it is not worth following. */
+    return op->kind == OP_EFFECT && op->count > op->destinations ? FROM_ANYWHERE : 0;
+}
+
 void find_provenance(Draft *draft)
 {
     Program *program = draft->program;
@@ -63,6 +73,7 @@ void find_provenance(Draft *draft)
     }
     for (uint32_t i = 0; i < draft->ops->len; i++) {
         const Op *op = draft_op(draft, i);
+        program->read_params |= read_provenance(op, from);
         if (!(op->flags & OP_WRITES))
             continue;
         uint64_t target = from[op->values[op->destinations]] & ~FROM_THREAD;

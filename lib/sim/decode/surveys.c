@@ -44,7 +44,7 @@ static void forget_changed(const Op *passing[PASSING_SURVEYS], const Op *op)
     }
 }
 
-void share_surveys(Program *program, const bool *starts_block, VectorLevel level)
+void share_surveys(Program *program, const bool *starts_block, const Sim *sim)
 {
     const Op *passing[PASSING_SURVEYS] = {0};
     uint32_t places[PASSING_SURVEYS] = {0};
@@ -82,7 +82,7 @@ void share_surveys(Program *program, const bool *starts_block, VectorLevel level
             }
         }
         if (op->kind == OP_LOAD || op->kind == OP_STORE)
-            op->run = access_handler(op, level);
+            op->run = access_handler(op, sim);
         forget_changed(passing, op);
     }
 }

@@ -1,5 +1,6 @@
 #include "sim/exec/access.h"
 
+#include "sim/bet/bet.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 #include "sim/rehearsal/stage.h"
@@ -25,6 +26,7 @@ VECTORISED(take_lanes, (Place * place, const uint64_t *addresses, uint64_t base,
     }
     place->lanes &= valid;
     place->is_dense = !(scattered & place->lanes) && !place->lane_stride;
+    place->step = place->is_dense ? size : UNEVEN;
     if (place->is_dense)
         place->offsets[0] = origin;
 }
@@ -88,38 +90,45 @@ bool place_prepare_write(Warp *warp, const Op *op, Place *place, uint32_t size)
     warp->last_store = op;
     warp->last_store_lanes = place->lanes;
     if (!worker_may_write(worker, place->object)) {
-        if (worker->concurrent) {
+        if (worker->bet) {
             warp_halt(warp, SIM_CANCELLED);
             return false;
         }
         place->object->writable_in = worker->launch->id;
     }
-    if (worker->concurrent) {
-        FOR_LANES_IN (lane, place_edge_lanes(place))
-            parallel_save(place->object, place->offsets[lane]);
-    }
+    if (worker->bet && worker_may_read(worker, place->object))
+        undo_save(worker, place);
     return true;
 }
 
-static size_t dense_bytes(const Place *place, uint32_t size)
+/* From the first of some evenly spaced lanes to the end of the last. */
+static inline size_t run_bytes(const Place *place, LaneMask lanes, uint32_t size)
 {
-    return (size_t)(LANES - (uint32_t)__builtin_clz(place->lanes) - first_lane(place->lanes)) *
-           size;
+    return place->offsets[last_lane(lanes)] - place->offsets[first_lane(lanes)] + size;
 }
 
-static bool is_one_run(const Place *place)
+static inline LaneMask lanes_in_half(const Place *place, uint32_t half)
 {
-    LaneMask shifted = place->lanes >> first_lane(place->lanes);
-    return place->is_dense && !(shifted & (shifted + 1));
+    return place->lanes & (LaneMask)low_bits(HALF) << half * HALF;
+}
+
+static inline bool has_no_gap(LaneMask lanes)
+{
+    return !(lanes & (lanes + (lanes & -lanes)));
 }
 
 bool place_is_defined(const Place *place, uint32_t size)
 {
     const Region *region = place->region;
-    if (is_one_run(place))
-        return region_is_defined(region, place->offsets[first_lane(place->lanes)],
-                                 dense_bytes(place, size));
     if (region->defined_prefix == region->size)
+        return true;
+    bool runs_are = place->step <= size;
+    for (uint32_t half = 0; runs_are && half < 2; half++) {
+        LaneMask lanes = lanes_in_half(place, half);
+        runs_are = !lanes || region_is_defined(region, place->offsets[first_lane(lanes)],
+                                               run_bytes(place, lanes, size));
+    }
+    if (runs_are)
         return true;
     const uint64_t *defined = region->defined;
     uint64_t all = UINT64_MAX;
@@ -135,9 +144,17 @@ void place_define(const Warp *warp, const Place *place, uint32_t size)
     Region *region = place->region;
     bool is_global = place->object->base.space == PTX_GLOBAL;
     bool concurrent = is_global && warp->worker->concurrent;
-    if (is_one_run(place)) {
-        region_define(region, place->offsets[first_lane(place->lanes)], dense_bytes(place, size),
-                      concurrent);
+    if (place->is_dense && has_no_gap(place->lanes)) {
+        region_define(region, place->offsets[first_lane(place->lanes)],
+                      run_bytes(place, place->lanes, size), concurrent);
+    } else if (place->step == size && has_no_gap(lanes_in_half(place, 0)) &&
+               has_no_gap(lanes_in_half(place, 1))) {
+        for (uint32_t half = 0; half < 2; half++) {
+            LaneMask lanes = lanes_in_half(place, half);
+            if (lanes)
+                region_define(region, place->offsets[first_lane(lanes)],
+                              run_bytes(place, lanes, size), concurrent);
+        }
     } else if (!place_is_defined(place, size)) {
         FOR_LANES_IN (lane, place->lanes) {
             size_t offset = place_offset(place, lane);
@@ -192,7 +209,7 @@ void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Pay
             origin = ORIGIN_NONE;
         else if (!origin)
             origin = fresh = fresh ? fresh : never_written(warp, op, place, lane, size);
-        else if (place->object->base.space == PTX_GLOBAL && warp->worker->concurrent) {
+        else if (place->object->base.space == PTX_GLOBAL && warp->worker->bet) {
             warp_halt(warp, SIM_CANCELLED); /* the origin is another worker's */
             origin = ORIGIN_NONE;
         }
@@ -213,7 +230,7 @@ void place_write(Warp *warp, const Op *op, const Place *place, uint32_t lane,
     bool dyed = warp->dyed >> lane & 1;
     if (!dyed && !(payload->undefined >> lane & 1))
         return;
-    if (is_global && worker->concurrent) {
+    if (is_global && worker->bet) {
         warp_halt(warp, SIM_CANCELLED);
         return;
     }

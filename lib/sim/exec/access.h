@@ -16,27 +16,21 @@ typedef struct {
 } Payload;
 
 /* Where a group of lanes' addresses lie, all within one object. */
-typedef struct {
-    uint32_t offsets[LANES]; /* from the object's start */
+struct Place {
+    _Alignas(64) uint32_t offsets[LANES]; /* from the object's start */
     Object *object;
     Region *region;
     Block *owner;   /* NULL unless it is another block's shared memory */
     bool continues; /* apart from is_dense: a load of both would wait for the stores of each */
     uint32_t start, lane_stride; /* of local memory, where each lane has its own copy */
     LaneMask lanes;
+    uint32_t step; /* between neighbouring lanes in each half of the warp, or UNEVEN */
     bool is_dense;
-} Place;
+};
 
 static inline size_t place_offset(const Place *place, uint32_t lane)
 {
     return (size_t)place->start + (size_t)lane * place->lane_stride + place->offsets[lane];
-}
-
-/* The lanes that mark out the bytes that a place covers. */
-static inline LaneMask place_edge_lanes(const Place *place)
-{
-    LaneMask lanes = place->lanes;
-    return place->is_dense ? (lanes & -lanes) | 0x80000000U >> __builtin_clz(lanes) : lanes;
 }
 
 /* Whether an instruction for one space can reach an object in another. Only shared addresses
@@ -96,6 +90,7 @@ ALWAYS_INLINE void place_from_survey(const Lanes *lanes, const Survey *survey, c
     place->lanes = lanes->active;
     place->continues = false;
     place->is_dense = survey->dense_step == size;
+    place->step = place->is_dense ? size : survey->step;
     if (place->is_dense && !(lanes->active & 1)) {
         uint32_t first = first_lane(lanes->active);
         place->offsets[0] = lowest + survey->distances[first] - first * size;
@@ -140,6 +135,8 @@ ALWAYS_INLINE SimAccess place_access(const Warp *warp, const Op *op, const Place
 ALWAYS_INLINE void place_announce(Warp *warp, const Op *op, const Place *place, SimAccessKind kind,
                                   uint32_t size, const uint8_t *stored)
 {
+    if (warp->worker->screen)
+        warp->worker->screen_access[kind](warp, op, place, size, stored);
     const Observers *watching = &warp->worker->watching[place->object->base.space];
     if (watching->count) {
         SimAccess access = place_access(warp, op, place, kind, size, stored);
@@ -173,7 +170,7 @@ void payload_set(Payload *payload, uint32_t lane, uint32_t position, uint32_t si
 enum { LOAD_SIGNED = 1 };
 
 /* load_store.c: the best handler for the operation's shape. */
-Handler access_handler(const Op *op, VectorLevel level);
+Handler access_handler(const Op *op, const Sim *sim);
 bool uses_survey(const Op *op);
 
 /* Between a payload and registers, op->element bytes to each. */

@@ -1,4 +1,5 @@
 /* atom and red. Lanes take their turns in the launch's order. */
+#include "sim/bet/bet.h"
 #include "sim/exec/access.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/undefined.h"
@@ -35,22 +36,47 @@ static void update_carefully(Warp *warp, const Op *op, const Place *place, uint3
     taint_set(warp, op->operands.at[RESULT], lane, old_taint);
 }
 
+void atomic_operands(Warp *warp, const Op *op, uint64_t operands[LANES])
+{
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        operands[lane] = operand_get(warp, op, OPERAND, lane);
+}
+
+ALWAYS_INLINE uint64_t update_at(uint8_t *bytes, Update update, uint64_t b, uint64_t c,
+                                 uint32_t size, uint64_t *changed)
+{
+    uint64_t old = 0;
+    memcpy(&old, bytes, size);
+    uint64_t new = update(old, b, c);
+    memcpy(bytes, &new, size);
+    *changed |= (old ^ new) & low_bits(8 * size);
+    return old;
+}
+
+void atomic_apply(const Op *op, uint8_t *bytes, const uint32_t offsets[LANES],
+                  const uint64_t operands[LANES], LaneMask lanes, const MaskOrder *order)
+{
+    Update update = ((const Atomic *)op->data)->in_global;
+    uint64_t changed = 0;
+    FOR_LANES_ORDERED (lane, lanes, order) {
+        if (op->element == 4)
+            update_at(bytes + offsets[lane], update, operands[lane], 0, 4, &changed);
+        else
+            update_at(bytes + offsets[lane], update, operands[lane], 0, op->element, &changed);
+    }
+}
+
 ALWAYS_INLINE void update_lanes(Warp *warp, const Op *op, const Place *place, Update update,
                                 uint32_t size)
 {
     const uint32_t *at = op->operands.at;
     uint64_t changed = 0;
     const MaskOrder *order = warp->worker->lane_order;
-    FOR_LANES_ORDERED (lane, place->lanes, order) {
-        uint8_t *bytes = place->region->bytes + place_offset(place, lane);
-        uint64_t old = 0;
-        memcpy(&old, bytes, size);
-        uint64_t new = update(old, register_get(warp, at[OPERAND], size == 8, lane),
-                              register_get(warp, at[SWAP], size == 8, lane));
-        memcpy(bytes, &new, size);
-        changed |= (old ^ new) & low_bits(8 * size);
-        register_set(warp, at[RESULT], size == 8, lane, old);
-    }
+    FOR_LANES_ORDERED (lane, place->lanes, order)
+        register_set(warp, at[RESULT], size == 8, lane,
+                     update_at(place->region->bytes + place_offset(place, lane), update,
+                               register_get(warp, at[OPERAND], size == 8, lane),
+                               register_get(warp, at[SWAP], size == 8, lane), size, &changed));
     warp->worker->changes += changed != 0;
 }
 
@@ -68,6 +94,9 @@ void run_atomic(Lanes *lanes, const Operands *operands)
            place_prepare_write(warp, op, &place, op->element)) {
         place_announce(warp, op, &place, SIM_UPDATE, op->element, NULL);
         skipped &= ~place.lanes;
+        if (warp->worker->concurrent && place.object->base.space == PTX_GLOBAL &&
+            (turn_defer_update(warp, op, &place) || warp->worker->ended))
+            continue;
         Update update =
             place.object->base.space == PTX_SHARED ? atomic->in_shared : atomic->in_global;
         if (warp->tainted || warp->dyed || op->element < 4 ||

@@ -4,6 +4,7 @@
 #include "sim/exec/pending.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
+#include "sim/native/native.h"
 
 #include <string.h>
 
@@ -61,6 +62,7 @@ void block_destroy(Block *block)
         warp_free(block->warps[i]);
     for (guint slot = 1; slot < block->program->shared->len; slot++)
         region_clear(&block->shared[slot]);
+    g_free(block->windows);
     g_free(block->shared);
     g_clear_pointer(&block->byte_counts, g_hash_table_unref);
     g_aligned_free(block);
@@ -174,11 +176,13 @@ void block_start(Block *block, Worker *worker, uint64_t number)
     for (guint slot = 1; slot < block->program->shared->len; slot++)
         region_undefine(&block->shared[slot], 0, block->shared[slot].size, ORIGIN_NONE);
     for (uint32_t i = 0; i < block->warp_count; i++) {
-        if (block->prepared_for != launch->id)
+        if (block->prepared_for != worker->id)
             warp_prepare(block->warps[i]);
         warp_start(block->warps[i]);
     }
-    block->prepared_for = launch->id;
+    if (block->prepared_for != worker->id)
+        block->windows_for = NULL;
+    block->prepared_for = worker->id;
     preset_block_values[worker->sim->level](block);
     NOTIFY(&worker->observers, block_began, &block->base);
 }
@@ -223,7 +227,11 @@ static void warp_take_turn(Warp *warp)
     }
     do {
         warp->state = WARP_RUNNING;
-        if (warp->tainted || warp->worker->careful)
+        if (warp->worker->profiles)
+            native_profile(warp);
+        else if (warp->worker->code)
+            warp->worker->run_compiled(warp);
+        else if (warp->tainted || warp->worker->careful)
             run_carefully(warp);
         else
             run_quickly(warp);
@@ -232,6 +240,7 @@ static void warp_take_turn(Warp *warp)
 
 void block_forget_addresses(Block *block)
 {
+    block->windows_for = NULL;
     const Program *program = block->program;
     for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
         for (uint32_t i = 0; op->survey && i < block->warp_count; i++)

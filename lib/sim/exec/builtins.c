@@ -1,4 +1,5 @@
 /* The functions that the driver supplies to device code: printf, assert, malloc and free. */
+#include "sim/bet/bet.h"
 #include "sim/exec/access.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/undefined.h"
@@ -119,7 +120,9 @@ static const char *convert(Reader *reader, const char *start, GString *out)
 static void print(const Warp *warp, const GString *text, bool is_error)
 {
     const SimOptions *options = &warp->worker->sim->options;
-    if (options->print && !warp->worker->ended)
+    if (warp->worker->bet)
+        turn_print(warp->worker, text);
+    else if (options->print && !warp->worker->ended)
         options->print(text->str, text->len, is_error, options->data);
 }
 

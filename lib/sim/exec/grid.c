@@ -9,7 +9,7 @@
 
 struct Grid {
     Worker *worker;
-    uint64_t first, next, end;  /* positions in the launch's order */
+    uint64_t next, end;         /* positions in the launch's order */
     GPtrArray *waiting, *spare; /* of Block; the waiting ones by number */
     Block *paused;              /* a new block whose first run the slice cut short */
     guint turn;                 /* whose it is, among the waiting */
@@ -56,7 +56,7 @@ static Block *take_block(Grid *grid)
     /* Many small launches of one kernel would otherwise spend their time allocating. */
     Worker *worker = grid->worker;
     Block **kept = &worker->launch->kernel->spare_block;
-    Block *block = !worker->concurrent && *kept && block_fits(*kept, worker->launch)
+    Block *block = worker->is_calling_thread && *kept && block_fits(*kept, worker->launch)
                        ? g_steal_pointer(kept)
                        : block_new(worker);
     block->base.slot = take_slot(worker->slots);
@@ -78,9 +78,8 @@ static void run_new_block(Grid *grid)
     if (!block) {
         block = take_block(grid);
         block_start(block, worker, block_number(worker, grid->next++));
-        worker->fraction_started =
-            (double)(grid->next - grid->first) / (double)(grid->end - grid->first);
-        if (worker->executed >= worker->next_limit_check)
+        worker->fraction_started = (double)grid->next / (double)worker->launch->block_count;
+        if (worker->executed >= worker->next_limit_check || worker->sim->engine == ENGINE_EAGER)
             progress_check_limits(block->warps[0]);
     }
     if (!worker->ended && !block_run(block))
@@ -147,7 +146,6 @@ Grid *grid_new(Worker *worker, uint64_t first, uint64_t end)
 {
     Grid *grid = g_new(Grid, 1);
     *grid = (Grid){.worker = worker,
-                   .first = first,
                    .next = first,
                    .end = end,
                    .waiting = g_ptr_array_new(),
@@ -165,7 +163,7 @@ void grid_free(Grid *grid)
     for (guint i = 0; i < grid->spare->len; i++) {
         Block *block = grid->spare->pdata[i];
         worker->slots->data[block->base.slot] = false;
-        if (i == 0 && !worker->concurrent && !block->live) {
+        if (i == 0 && worker->is_calling_thread && !block->live) {
             block_destroy(*kept);
             *kept = block;
         } else {
@@ -176,10 +174,8 @@ void grid_free(Grid *grid)
     g_free(grid);
 }
 
-void grid_run(Worker *worker, uint64_t first, uint64_t end)
+void grid_extend(Grid *grid, uint64_t first, uint64_t end)
 {
-    Grid *grid = grid_new(worker, first, end);
-    if (grid_resume(grid) == SIM_WAITING)
-        grid_report_hang(grid);
-    grid_free(grid);
+    grid->next = first;
+    grid->end = end;
 }

@@ -30,6 +30,7 @@ bool special_find(const char *name, Special *special);
 const char *special_name(Special special);
 bool special_is_wide(Special special);
 bool special_is_per_block(Special special);
+bool special_is_uniform(Special special); /* the same in every lane of a warp */
 
 static inline bool value_lasts_a_launch(const Value *value)
 {

@@ -1,5 +1,7 @@
 /* One launch, from its parameters to its outcome. */
+#include "sim/bet/bet.h"
 #include "sim/exec/warp.h"
+#include "sim/native/native.h"
 
 #include <string.h>
 
@@ -59,7 +61,7 @@ static size_t param_bytes(const SimKernel *kernel)
     return MIN(sim_kernel_param_offset(kernel, kernel->function->param_count), MAX_PARAM_BYTES);
 }
 
-static void mark_writable_objects(const SimRun *run, const Program *program)
+static void mark_reachable_objects(const SimRun *run, const Program *program)
 {
     const uint64_t *words = run->launch.params;
     size_t count = param_bytes(run->launch.kernel) / sizeof *words;
@@ -67,6 +69,8 @@ static void mark_writable_objects(const SimRun *run, const Program *program)
         Object *object = memory_object_near(&run->sim->memory, words[slot]);
         if (object && program->written_params >> slot % PARAM_SLOTS & 1)
             object->writable_in = run->launch.id;
+        if (object && program->read_params >> slot % PARAM_SLOTS & 1)
+            object->readable_in = run->launch.id;
     }
 }
 
@@ -119,7 +123,7 @@ SimRun *sim_begin(Sim *sim, const SimLaunch *launch)
     run->launch.id = ++sim->launch_count;
     run->launch.params = g_memdup2(launch->params, param_bytes(launch->kernel));
     choose_blocks(run);
-    mark_writable_objects(run, program);
+    mark_reachable_objects(run, program);
     switch_to(run);
     for (uint32_t i = 0; i < run->observers.count; i++) {
         SimObserver **observer = &run->observers.items[i];
@@ -145,7 +149,7 @@ static SimRunState run_slice(SimRun *run, uint64_t slice)
     Worker *worker = run->worker;
     if (!run->grid) {
         memory_note_defined(&run->sim->memory);
-        if (parallel_run(worker, run->launch.block_count))
+        if (bet_run(worker))
             return SIM_FINISHED;
         run->grid = grid_new(worker, 0, run->launch.block_count);
     } else if (run->releases_seen != memory->releases) {
@@ -170,7 +174,8 @@ SimRunState sim_resume(SimRun *run, uint64_t slice)
     run->state = run_slice(run, slice);
 
     sim->budget_used += worker->executed;
-    worker->executed = worker->next_limit_check = 0;
+    native_review(worker);
+    worker->executed = worker->next_limit_check = worker->reviewed = 0;
     if (is_timed)
         sim->cpu_used += thread_cpu_seconds() - worker->started;
     return run->state;

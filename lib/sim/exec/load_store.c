@@ -1,6 +1,6 @@
 /* ld and st. Nearly every access is valid, defined and within one object, and most are dense or
  * uniform: those take a few vector instructions here. Any other goes the general way. */
-#include "sim/exec/access.h"
+#include "sim/exec/store.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 
@@ -131,7 +131,7 @@ ALWAYS_INLINE void load(Lanes *lanes, const Operands *operands, Shape shape)
     const Op *op = OP_OF(operands);
     uint32_t size = shape.element * shape.count;
     const Survey *survey = admit(lanes, op, size);
-    if (!survey || ((survey->is_watched || !survey_is_defined(survey, op, size)) &&
+    if (!survey || ((survey_watches_load(survey, op) || !survey_is_defined(survey, op, size)) &&
                     !examine_load(WARP_OF(lanes), survey, op, size))) {
         load_generally(lanes, operands);
         return;
@@ -155,7 +155,7 @@ ALWAYS_INLINE void reload(Lanes *lanes, const Operands *operands, Shape shape, c
     const Op *op = OP_OF(operands);
     uint32_t size = shape.element * shape.count;
     const Survey *survey = survey_at(lanes, op->survey);
-    if (survey->is_watched || !survey_admits(survey, op, size) ||
+    if (survey_watches_load(survey, op) || !survey_admits(survey, op, size) ||
         !survey_is_defined(survey, op, size) || !load_in_halves(lanes, operands, shape, survey))
         full[WARP_OF(lanes)->worker->sim->level](lanes, operands);
 }
@@ -207,7 +207,6 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
         store_generally(lanes, operands);
         return;
     }
-    warp->worker->changes++;
 
     _Alignas(64) uint8_t packed[LANES * 16];
     const uint8_t *from = (const uint8_t *)lanes32(lanes, operands->at[1]);
@@ -228,31 +227,9 @@ ALWAYS_INLINE void store(Lanes *lanes, const Operands *operands, Shape shape)
         }
         from = packed;
     }
-    bool defines = !survey_is_defined(survey, op, size);
-    bool is_global = survey->object->base.space == PTX_GLOBAL;
-    if (defines || survey->is_watched || is_global) {
-        Place place;
-        place_from_survey(lanes, survey, op, size, &place);
-        if (is_global && !place_prepare_write(warp, op, &place, size))
-            return;
-        place_announce(warp, op, &place, SIM_STORE, size, from);
-        if (defines)
-            place_define(warp, &place, size);
-    }
-
-    uint8_t *lower = survey->bytes + survey_offset(survey, op);
-    if (survey->step == size && lanes->active == ALL_LANES) {
-        memcpy(lower, from, (size_t)HALF * size);
-        memcpy(lower + survey->distances[HALF], from + (size_t)HALF * size, (size_t)HALF * size);
-    } else if (size == 4 && survey->step == size && survey->dense_step == size && !is_global) {
-        /* Idle lanes put back what was there, which no other host thread can be changing. */
-        FOR_LANES (lane)
-            lane_set32(lanes, (uint32_t *)lower, lane, ((const uint32_t *)from)[lane]);
-    } else {
-        const MaskOrder *order = warp->worker->lane_order;
-        FOR_LANES_ORDERED (lane, lanes->active, order)
-            memcpy(lower + lane_distance(survey, lane), from + (size_t)lane * size, size);
-    }
+    Place place;
+    place_from_survey(lanes, survey, op, size, &place);
+    place_store(warp, op, &place, size, from);
 }
 
 /* Each shape that has its own code: bytes per element, and elements. */
@@ -302,9 +279,9 @@ bool uses_survey(const Op *op)
     return quick_handlers(op) != NULL;
 }
 
-Handler access_handler(const Op *op, VectorLevel level)
+Handler access_handler(const Op *op, const Sim *sim)
 {
-    if (uses_survey(op))
-        return quick_handlers(op)[level];
+    if (uses_survey(op) && sim->engine != ENGINE_PLAIN)
+        return quick_handlers(op)[sim->level];
     return op->kind == OP_LOAD ? load_generally : store_generally;
 }

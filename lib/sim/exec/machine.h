@@ -100,6 +100,8 @@ typedef struct {
     uint32_t first_warp;
 } Barrier;
 
+typedef struct NativeCode NativeCode;
+
 struct Block {
     SimBlock base;
     Worker *worker;
@@ -107,15 +109,17 @@ struct Block {
     SimDim shape;
     uint32_t warp_count;
     uint32_t live, runnable, idle; /* a bit per warp */
-    uint64_t prepared_for;         /* the launch whose presets the registers hold */
+    uint64_t prepared_for;         /* the worker whose presets the registers hold */
     Region *shared;                /* by slot */
     const Op *skipped_to;          /* a store by a thread that has exited since the last barrier */
     const Op *skipped_at;          /* a branch round a barrier, likewise */
     uint32_t storing_thread, skipping_thread;
     const MaskOrder *warp_order; /* NULL for index order */
     MaskOrder warp_order_storage;
-    GHashTable *byte_counts; /* of its mbarriers' current phases; may be NULL */
-    uint32_t phases_ended;   /* on any of them */
+    GHashTable *byte_counts;       /* of its mbarriers' current phases; may be NULL */
+    uint32_t phases_ended;         /* on any of them */
+    struct Window *windows;        /* of compiled code's accesses */
+    const NativeCode *windows_for; /* NULL if they are stale */
     Warp *warps[MAX_WARPS];
     Barrier barriers[BARRIERS];
 };
@@ -123,6 +127,11 @@ struct Block {
 typedef void (*ActivateLanes)(Lanes *lanes, LaneMask mask);
 
 typedef struct Grid Grid;
+typedef struct Bet Bet;
+typedef struct Screen Screen;
+typedef struct Place Place;
+typedef void (*ScreenAccess)(Warp *warp, const Op *op, const Place *place, uint32_t size,
+                             const uint8_t *stored);
 
 /* What is the same for all the workers of a launch. */
 struct SimRun {
@@ -142,6 +151,7 @@ struct SimRun {
 
 /* One host thread's share of a launch. */
 struct Worker {
+    uint64_t id; /* from 1 */
     Sim *sim;
     const SimLaunch *launch;
     const SimRun *run;
@@ -153,9 +163,9 @@ struct Worker {
     Observers observers;
     Observers watching[PTX_PARAM + 1]; /* accesses, by space */
     Observers syncing;
-    bool careful;          /* every operation is stepped or may be dyed */
-    bool concurrent;       /* other workers run too; anything unusual abandons the attempt */
-    bool polls_for_cancel; /* only the calling thread may */
+    bool careful;    /* every operation is stepped or may be dyed */
+    bool concurrent; /* other workers run too */
+    bool is_calling_thread;
     bool writes_anywhere, inputs_are_watched;
     bool ended;
     SimOutcome outcome;
@@ -165,11 +175,23 @@ struct Worker {
     GByteArray *slots;                              /* whether each is taken by a resident block */
     uint64_t changes;                               /* to memory */
     double started;                                 /* CPU seconds */
-    int *abandoned;                                 /* shared by concurrent workers */
     GPtrArray *origins;                             /* of Finding */
     GHashTable *origin_ids;                         /* what made one -> Origin */
     GHashTable *examined_skips;                     /* pairs of this program's operations */
     GHashTable *reported;                           /* sites and kinds that need no second look */
+
+    void (*run_compiled)(Warp *warp);
+    const NativeCode *code;          /* or NULL */
+    struct OpProfile *profiles;      /* NULL unless it is to profile the kernel */
+    uint64_t reviewed, ran_compiled; /* `executed` at the last native_review, and its part since */
+
+    Bet *bet;       /* NULL in the ordinary way; otherwise anything unusual loses it */
+    Screen *screen; /* or NULL */
+    ScreenAccess screen_access[SIM_UPDATE + 1];
+    uint64_t batch;
+    bool has_turn;
+    GArray *deferred; /* these wait for its turn, and may be NULL */
+    GString *output;
 };
 
 /* worker.c */
@@ -179,6 +201,7 @@ Worker *worker_new(Sim *sim);
 Worker *worker_new_beside(const Worker *other);
 void worker_free(Worker *worker);
 void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers);
+void worker_add_observer(Worker *worker, SimObserver *observer);
 
 void worker_report(Worker *worker, Finding *finding);
 
@@ -215,6 +238,23 @@ static inline bool worker_may_write(const Worker *worker, const Object *object)
            object->is_variable || object->on_heap;
 }
 
+static inline bool worker_may_read(const Worker *worker, const Object *object)
+{
+    return worker->program->read_params & FROM_ANYWHERE ||
+           object->readable_in >= worker->launch->id || object->is_variable || object->on_heap;
+}
+
+/* Whether anything has to hear of loads from an object. */
+static inline bool worker_watches_loads(const Worker *worker, const Object *object,
+                                        bool cannot_race)
+{
+    PtxSpace space = object->base.space;
+    if (space == PTX_GLOBAL && !worker_may_write(worker, object))
+        return worker->inputs_are_watched;
+    return worker->watching[space].count ||
+           (worker->screen && (space == PTX_GLOBAL || (space == PTX_SHARED && !cannot_race)));
+}
+
 static inline Object *worker_shared_object(const Worker *worker, uint32_t slot)
 {
     return slot == DYNAMIC_SHARED_SLOT ? worker->run->dynamic_shared
@@ -224,6 +264,20 @@ static inline Object *worker_shared_object(const Worker *worker, uint32_t slot)
 static inline uint32_t first_lane(LaneMask mask)
 {
     return (uint32_t)__builtin_ctz(mask);
+}
+
+static inline uint32_t last_lane(LaneMask mask)
+{
+    return LANES - 1 - (uint32_t)__builtin_clz(mask);
+}
+
+/* The first and the last of the lanes in each half of the warp. */
+static inline LaneMask half_edges(LaneMask lanes)
+{
+    LaneMask lower = lanes & (LaneMask)low_bits(HALF);
+    LaneMask upper = lanes ^ lower;
+    return (lower & -lower) | (upper & -upper) | 1U << last_lane(lanes) |
+           (lower ? 1U << last_lane(lower) : 0);
 }
 
 /* The lanes that are threads of the block. */

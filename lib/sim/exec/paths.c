@@ -329,6 +329,11 @@ ALWAYS_INLINE LaneMask branching_lanes(Lanes *lanes, const Operands *operands, u
     return operands->mode ? ~holds : holds;
 }
 
+void path_branch(Warp *warp, const Op *op, LaneMask holds)
+{
+    take_branch(&warp->lanes, op, op->operands.mode ? ~holds : holds);
+}
+
 VECTOR_HANDLER(branch)
 {
     take_branch(lanes, OP_OF(operands), branching_lanes(lanes, operands, 0));

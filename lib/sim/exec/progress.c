@@ -1,11 +1,13 @@
 /* Tells waiting from working, and an endless loop from a long one. A warp never ends if all that
  * steers it repeats: its loop variables, or its whole state while no memory changes. That is
  * reported at once; any other hang runs into the instruction budget. */
+#include "sim/bet/bet.h"
 #include "sim/exec/warp.h"
+#include "sim/native/native.h"
 
 #include <time.h>
 
-enum { INSTRUCTIONS_BETWEEN_CHECKS = 1 << 18 };
+enum { INSTRUCTIONS_BETWEEN_CHECKS = 1 << 17 };
 
 void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES])
 {
@@ -101,14 +103,15 @@ void progress_check_limits(Warp *warp)
     Sim *sim = worker->sim;
     const SimOptions *options = &sim->options;
     worker->next_limit_check = worker->executed + INSTRUCTIONS_BETWEEN_CHECKS;
-    if (worker->concurrent && g_atomic_int_get(worker->abandoned)) {
+    native_review(worker);
+    if (worker->bet && g_atomic_int_get(&worker->bet->is_lost)) {
         warp_halt(warp, SIM_CANCELLED);
         return;
     }
-    if (worker->polls_for_cancel)
+    if (worker->is_calling_thread)
         sim->progress =
             (SimProgress){worker->launch->kernel, busy_line(warp), worker->fraction_started};
-    if (options->cancelled && worker->polls_for_cancel && options->cancelled(options->data)) {
+    if (options->cancelled && worker->is_calling_thread && options->cancelled(options->data)) {
         warp_halt(warp, SIM_CANCELLED);
         return;
     }

@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-enum { PER_BLOCK = 1, WIDE = 2, CLOCK = 4 };
+enum { PER_BLOCK = 1, WIDE = 2, CLOCK = 4, PER_LANE = 8 };
 
 // clang-format off
 #define SPECIALS(X)                                                           \
-    X(TID_X, "%tid.x", 0, thread % launch->block.x)                           \
-    X(TID_Y, "%tid.y", 0, thread / launch->block.x % launch->block.y)         \
-    X(TID_Z, "%tid.z", 0, thread / launch->block.x / launch->block.y)         \
+    X(TID_X, "%tid.x", PER_LANE, thread % launch->block.x)                    \
+    X(TID_Y, "%tid.y", PER_LANE, thread / launch->block.x % launch->block.y)  \
+    X(TID_Z, "%tid.z", PER_LANE, thread / launch->block.x / launch->block.y)  \
     X(NTID_X, "%ntid.x", 0, launch->block.x)                                  \
     X(NTID_Y, "%ntid.y", 0, launch->block.y)                                  \
     X(NTID_Z, "%ntid.z", 0, launch->block.z)                                  \
@@ -21,17 +21,17 @@ enum { PER_BLOCK = 1, WIDE = 2, CLOCK = 4 };
     X(NCTAID_X, "%nctaid.x", 0, launch->grid.x)                               \
     X(NCTAID_Y, "%nctaid.y", 0, launch->grid.y)                               \
     X(NCTAID_Z, "%nctaid.z", 0, launch->grid.z)                               \
-    X(LANEID, "%laneid", 0, lane)                                             \
+    X(LANEID, "%laneid", PER_LANE, lane)                                      \
     X(WARPID, "%warpid", 0, warp->base.index)                                 \
     X(NWARPID, "%nwarpid", 0, sim_gpu(sim)->threads_per_sm / LANES)           \
     X(SMID, "%smid", PER_BLOCK, block->number % sim_gpu(sim)->multiprocessors) \
     X(NSMID, "%nsmid", 0, sim_gpu(sim)->multiprocessors)                      \
     X(GRIDID, "%gridid", WIDE, launch->id)                                    \
-    X(LANEMASK_EQ, "%lanemask_eq", 0, 1U << lane)                             \
-    X(LANEMASK_LT, "%lanemask_lt", 0, low_bits(lane))                         \
-    X(LANEMASK_LE, "%lanemask_le", 0, low_bits(lane + 1))                     \
-    X(LANEMASK_GE, "%lanemask_ge", 0, ~low_bits(lane))                        \
-    X(LANEMASK_GT, "%lanemask_gt", 0, ~low_bits(lane + 1))                    \
+    X(LANEMASK_EQ, "%lanemask_eq", PER_LANE, 1U << lane)                      \
+    X(LANEMASK_LT, "%lanemask_lt", PER_LANE, low_bits(lane))                  \
+    X(LANEMASK_LE, "%lanemask_le", PER_LANE, low_bits(lane + 1))              \
+    X(LANEMASK_GE, "%lanemask_ge", PER_LANE, ~low_bits(lane))                 \
+    X(LANEMASK_GT, "%lanemask_gt", PER_LANE, ~low_bits(lane + 1))             \
     X(DYNAMIC_SMEM, "%dynamic_smem_size", 0, launch->dynamic_shared)          \
     X(TOTAL_SMEM, "%total_smem_size", 0,                                      \
       launch->dynamic_shared + warp->block->program->static_shared)           \
@@ -108,6 +108,11 @@ bool special_is_wide(Special special)
 bool special_is_per_block(Special special)
 {
     return specials[special].traits & PER_BLOCK;
+}
+
+bool special_is_uniform(Special special)
+{
+    return !(specials[special].traits & PER_LANE);
 }
 
 bool special_is_clock(Special special)

@@ -68,13 +68,6 @@ ALWAYS_INLINE bool measure_uneven(const Lanes *lanes, const void *reg, bool narr
     return !far;
 }
 
-ALWAYS_INLINE bool is_watched(const Worker *worker, const Object *object)
-{
-    return worker->watching[object->base.space].count &&
-           (object->base.space != PTX_GLOBAL || worker->inputs_are_watched ||
-            worker_may_write(worker, object));
-}
-
 ALWAYS_INLINE void take(Lanes *lanes, const Op *op, bool narrow, Survey *survey)
 {
     Warp *warp = WARP_OF(lanes);
@@ -98,7 +91,8 @@ ALWAYS_INLINE void take(Lanes *lanes, const Op *op, bool narrow, Survey *survey)
     survey->object = place.object;
     survey->start = place.start;
     survey->lane_stride = place.lane_stride;
-    survey->is_watched = is_watched(warp->worker, place.object);
+    survey->is_watched = worker_watches_loads(warp->worker, place.object, false);
+    survey->is_watched_for_more = worker_watches_loads(warp->worker, place.object, true);
     if (place.lane_stride) {
         survey->step = survey->dense_step = UNEVEN;
         survey->reach += place.start + (LANES - 1) * place.lane_stride;

@@ -21,6 +21,7 @@ typedef struct {
     Object *object;
     uint32_t start, lane_stride; /* as in a Place */
     bool is_watched;             /* its loads, at least */
+    bool is_watched_for_more;    /* than races */
 } Survey;
 
 ALWAYS_INLINE Survey *survey_at(Lanes *lanes, uint32_t at)
@@ -33,6 +34,11 @@ ALWAYS_INLINE bool survey_admits(const Survey *survey, const Op *op, uint32_t si
 {
     int64_t from = survey->lowest + op->offset;
     return from >= 0 && from + size <= survey->room && !((from | survey->spread) & (size - 1));
+}
+
+ALWAYS_INLINE bool survey_watches_load(const Survey *survey, const Op *op)
+{
+    return op->flags & OP_CANNOT_RACE ? survey->is_watched_for_more : survey->is_watched;
 }
 
 /* These are for an access that the survey admits. */

@@ -15,6 +15,9 @@ void path_scatter(Warp *warp, const Op *const targets[LANES], const Op *join);
 /* These lanes, which are waiting, can go on. */
 void paths_wake(Warp *warp, LaneMask lanes);
 
+/* Takes a plain branch, whose condition is true in these lanes. */
+void path_branch(Warp *warp, const Op *op, LaneMask holds);
+
 /* Recursion can go on for as long as a loop can. */
 void path_count_call(Warp *warp);
 
@@ -41,6 +44,13 @@ void exchanges_check_leavers(Warp *warp, LaneMask lanes);
 
 /* Completes what can be. With force, what never can be is reported and completed anyway. */
 bool exchanges_complete(Warp *warp, bool force);
+
+/* ---- atomic.c ---- */
+
+/* For an update of global memory that is made later, and whose results nothing uses. */
+void atomic_operands(Warp *warp, const Op *op, uint64_t operands[LANES]);
+void atomic_apply(const Op *op, uint8_t *bytes, const uint32_t offsets[LANES],
+                  const uint64_t operands[LANES], LaneMask lanes, const MaskOrder *order);
 
 /* ---- calls.c ---- */
 
@@ -94,8 +104,8 @@ Grid *grid_new(Worker *worker, uint64_t first, uint64_t end);
 void grid_free(Grid *grid);
 SimRunState grid_resume(Grid *grid);
 void grid_forget_addresses(Grid *grid);
-void grid_report_hang(Grid *grid);                           /* after SIM_WAITING */
-void grid_run(Worker *worker, uint64_t first, uint64_t end); /* all of these, in one go */
+void grid_report_hang(Grid *grid); /* Gives a grid that has finished further positions to run. */
+void grid_extend(Grid *grid, uint64_t first, uint64_t end);
 
 uint32_t grid_resident_limit(const SimLaunch *launch);
 
@@ -105,12 +115,5 @@ void driver_objects_new(Sim *sim);
 void driver_objects_free(Sim *sim);
 Object *take_workspace(Sim *sim); /* for the barrier of a cooperative launch */
 void run_free(SimRun *run);
-
-/* ---- parallel.c ---- */
-
-/* False if the launch has to run on one thread; nothing has then changed. */
-bool parallel_run(Worker *main, uint64_t block_count);
-void parallel_save(Object *object, size_t offset);
-void parallel_forget(Object *object); /* before its bytes go */
 
 #endif

@@ -1,4 +1,5 @@
 /* A worker's set-up, and what it tells the world: findings and synchronisation. */
+#include "sim/bet/bet.h"
 #include "sim/exec/warp.h"
 
 /* Hardware gives a thread 1 KiB unless the host asks for more. */
@@ -18,6 +19,7 @@ static Worker *worker_allocate(Sim *sim)
 {
     /* Aligned, so that workers share no cache line. */
     Worker *worker = g_aligned_alloc0(1, align_up(sizeof *worker, 128), 128);
+    worker->id = ++sim->worker_count;
     worker->sim = sim;
     worker->activate = activate[sim->level];
     worker->take_survey = survey_taker(sim->level);
@@ -42,7 +44,7 @@ Worker *worker_new_beside(const Worker *other)
     worker->origin_ids = g_hash_table_ref(other->origin_ids);
     worker->reported = g_hash_table_ref(other->reported);
     worker->slots = g_byte_array_ref(other->slots);
-    worker->polls_for_cancel = true;
+    worker->is_calling_thread = true;
     return worker;
 }
 
@@ -53,12 +55,28 @@ void worker_free(Worker *worker)
     g_hash_table_unref(worker->examined_skips);
     g_hash_table_unref(worker->reported);
     g_byte_array_unref(worker->slots);
+    g_clear_pointer(&worker->deferred, g_array_unref);
+    if (worker->output)
+        g_string_free(worker->output, TRUE);
     g_aligned_free(worker);
 }
 
 static void enlist(Observers *list, SimObserver *observer)
 {
     list->items[list->count++] = observer;
+}
+
+void worker_add_observer(Worker *worker, SimObserver *observer)
+{
+    enlist(&worker->observers, observer);
+    worker->careful |= observer->step != NULL;
+    if (observer->sync)
+        enlist(&worker->syncing, observer);
+    uint32_t spaces = observer->access ? observer->spaces : 0;
+    for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
+        if (spaces >> space & 1)
+            enlist(&worker->watching[space], observer);
+    worker->inputs_are_watched |= spaces >> PTX_GLOBAL & 1 && !observer->skips_inputs;
 }
 
 void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *observers)
@@ -71,7 +89,7 @@ void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *obse
         mask_order_init(&worker->lane_order_storage, run->schedule.order, run->schedule.seed);
     worker->slice_end = SIM_WHOLE_LAUNCH;
     worker->program = program;
-    worker->observers = *observers;
+    worker->observers.count = 0;
     worker->careful = worker->sim->options.dye != NULL;
     worker->writes_anywhere = program->written_params & FROM_ANYWHERE;
     worker->ended = false;
@@ -82,24 +100,15 @@ void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *obse
     worker->syncing.count = 0;
     for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
         worker->watching[space].count = 0;
-    for (uint32_t i = 0; i < observers->count; i++) {
-        SimObserver *observer = observers->items[i];
-        worker->careful |= observer->step != NULL;
-        if (observer->sync)
-            enlist(&worker->syncing, observer);
-        for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
-            if (observer->access && observer->spaces >> space & 1)
-                enlist(&worker->watching[space], observer);
-    }
     worker->inputs_are_watched = false;
-    for (uint32_t i = 0; i < worker->watching[PTX_GLOBAL].count; i++)
-        worker->inputs_are_watched |= !worker->watching[PTX_GLOBAL].items[i]->skips_inputs;
+    for (uint32_t i = 0; i < observers->count; i++)
+        worker_add_observer(worker, observers->items[i]);
 }
 
 static void worker_end(Worker *worker, SimOutcome outcome)
 {
-    if (worker->concurrent)
-        g_atomic_int_set(worker->abandoned, 1);
+    if (worker->bet)
+        bet_lose(worker);
     if (!worker->ended)
         worker->outcome = outcome;
     worker->ended = true;
@@ -113,7 +122,7 @@ void warp_halt(Warp *warp, SimOutcome outcome)
 
 void worker_report(Worker *worker, Finding *finding)
 {
-    if (worker->concurrent) {
+    if (worker->bet) {
         /* Which thread meets a mistake first must not depend on the host's scheduler. */
         worker_end(worker, SIM_CANCELLED);
         finding_free(finding);

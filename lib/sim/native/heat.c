@@ -1,0 +1,147 @@
+/* Decides when to compile a kernel. It is profiled once it is warm, and a build from the cache is
+ * used at once; the compiler itself runs only if that will pay. A kernel that still spends long in
+ * the interpreter, in code or on addresses that the profile missed, goes round again. */
+#include "sim/native/native.h"
+
+typedef enum { WARMING, PROFILING, PLANNED, COMPILING, GIVEN_UP } Stage;
+
+/* In warp instructions, of which the interpreter runs about a hundred in a microsecond. */
+typedef struct {
+    uint64_t warm, still_slow, profiled, worth_compiling;
+    uint32_t most_plans;
+} Thresholds;
+
+static const Thresholds usual = {1 << 16, 1 << 21, 1 << 17, 1 << 24, 8};
+static const Thresholds eager = {0, 1 << 10, 1, 0, 2};
+
+struct Native {
+    Stage stage;
+    uint64_t ran, interpreted; /* in this stage */
+    uint32_t plans;
+    OpProfile *profiles;
+    NativeCode *planned;
+    const NativeCode *newest; /* that is loaded; other threads read this */
+    GPtrArray *loaded;        /* of NativeCode: other threads may still be running an older one */
+};
+
+static void code_free(void *data)
+{
+    NativeCode *code = data;
+    compilation_free(code->compilation);
+    g_ptr_array_unref(code->stretches);
+    g_free(code->starting_at);
+    g_free(code);
+}
+
+void native_free(Native *native)
+{
+    if (!native)
+        return;
+    g_clear_pointer(&native->planned, code_free);
+    g_ptr_array_unref(native->loaded);
+    g_free(native->profiles);
+    g_free(native);
+}
+
+static void enter(Native *native, Stage stage)
+{
+    native->stage = stage;
+    native->ran = native->interpreted = 0;
+}
+
+static bool load(Native *native, const Program *program)
+{
+    NativeCode *code = native->planned;
+    const StretchCode *functions = compilation_load(code->compilation);
+    if (!functions)
+        return false;
+    code->starting_at = g_new0(const Stretch *, program->op_count);
+    for (guint i = 0; i < code->stretches->len; i++) {
+        Stretch *stretch = code->stretches->pdata[i];
+        stretch->code = functions[i];
+        code->starting_at[stretch->first - program->ops] = stretch;
+        code->window_count += stretch->groups->len;
+    }
+    g_ptr_array_add(native->loaded, g_steal_pointer(&native->planned));
+    __atomic_store_n(&native->newest, code, __ATOMIC_RELEASE);
+    enter(native, WARMING);
+    return true;
+}
+
+static void plan(Native *native, const Worker *worker)
+{
+    NativeCode *code = native->planned = g_new0(NativeCode, 1);
+    code->stretches = stretches_find(worker->program, native->profiles);
+    g_autofree char *source = stretches_emit(code->stretches);
+    code->compilation = compilation_new(&worker->sim->options, worker->sim->level, source);
+    native->plans++;
+
+    if (native->newest && compilations_equal(code->compilation, native->newest->compilation)) {
+        g_clear_pointer(&native->planned, code_free);
+        enter(native, WARMING);
+    } else if (!load(native, worker->program)) {
+        enter(native, PLANNED);
+    }
+}
+
+/* What the rest of the launch would add. */
+static double forecast(const Native *native, const Worker *worker)
+{
+    double rest = (double)worker->executed * (1 / MAX(worker->fraction_started, 1e-9) - 1);
+    return rest * (double)native->interpreted / (double)MAX(native->ran, 1);
+}
+
+static void advance(Native *native, const Worker *worker)
+{
+    enum { SLOW_SHARE = 16 };
+    bool is_eager = worker->sim->engine == ENGINE_EAGER;
+    const Thresholds *limits = is_eager ? &eager : &usual;
+    uint64_t enough = native->plans ? limits->still_slow << 2 * (native->plans - 1) : limits->warm;
+    if (native->stage == WARMING && native->plans < limits->most_plans &&
+        native->interpreted >= enough && native->interpreted * SLOW_SHARE >= native->ran)
+        enter(native, PROFILING);
+    if (native->stage == PROFILING && native->ran >= limits->profiled)
+        plan(native, worker);
+    if (native->stage == PLANNED &&
+        (double)native->interpreted + forecast(native, worker) >= (double)limits->worth_compiling) {
+        compilation_start(native->planned->compilation);
+        enter(native, COMPILING);
+    }
+    if (native->stage == COMPILING &&
+        compilation_has_ended(native->planned->compilation, is_eager) &&
+        !load(native, worker->program)) {
+        if (is_eager)
+            g_error("%s could not compile a kernel", worker->sim->options.compiler);
+        enter(native, GIVEN_UP);
+    }
+}
+
+static Native *native_of(const Worker *worker)
+{
+    SimKernel *kernel = worker->launch->kernel;
+    if (!kernel->native) {
+        Native *native = g_new0(Native, 1);
+        native->loaded = g_ptr_array_new_with_free_func(code_free);
+        kernel->native = native;
+    }
+    return kernel->native;
+}
+
+void native_review(Worker *worker)
+{
+    if (worker->careful || !worker->sim->options.compiler || worker->sim->engine == ENGINE_PLAIN)
+        return;
+    Native *native = native_of(worker);
+    if (worker->is_calling_thread) {
+        native->ran += worker->executed - worker->reviewed;
+        native->interpreted += worker->executed - worker->reviewed - worker->ran_compiled;
+        worker->reviewed = worker->executed;
+        worker->ran_compiled = 0;
+        advance(native, worker);
+        if (native->stage == PROFILING && !native->profiles)
+            native->profiles = g_new0(OpProfile, worker->program->op_count);
+        worker->profiles = native->stage == PROFILING ? native->profiles : NULL;
+    }
+    worker->run_compiled = native_runner(worker->sim->level);
+    worker->code = __atomic_load_n(&native->newest, __ATOMIC_ACQUIRE);
+}
