@@ -85,7 +85,9 @@ static Object *allocate(Sim *sim, size_t size, void *backing, const char *name, 
 
 SimObject *sim_allocate(Sim *sim, size_t size, void *backing, const char *name)
 {
-    return (SimObject *)allocate(sim, size, backing, name, WIDE_MARGIN_PAGES);
+    /* An offset that overflows in a large array must not land in the next. */
+    size_t margin = MAX(WIDE_MARGIN_PAGES, MIN(size, REACHABLE_BYTES) >> PAGE_SHIFT);
+    return (SimObject *)allocate(sim, size, backing, name, margin);
 }
 
 Object *memory_allocate_small(Sim *sim, size_t size, const char *name)

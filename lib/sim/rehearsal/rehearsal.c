@@ -85,6 +85,7 @@ bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
     }
     place->object = &stage->counters;
     place->region = &stage->counters.region;
+    place->step = UNEVEN;
     place->is_dense = false;
     return true;
 }
@@ -115,8 +116,5 @@ void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer
     sim_set_schedule(sim, (SimSchedule){.choose_blocks = one_block, .data = &block});
     sim_launch(sim, &rehearsed);
 
-    /* The next rehearsal may have the same id, and other parameters. */
-    if (rehearsed.kernel->spare_block)
-        rehearsed.kernel->spare_block->prepared_for = 0;
     real->last_to_run = 0;
 }
