@@ -3,7 +3,7 @@
  * the interpreter, in code or on addresses that the profile missed, goes round again. */
 #include "sim/native/native.h"
 
-typedef enum { WARMING, PROFILING, PLANNED, COMPILING, GIVEN_UP } Stage;
+typedef enum { WARMING, PROFILING, PLANNED, COMPILING, GIVEN_UP } Step;
 
 /* In warp instructions, of which the interpreter runs about a hundred in a microsecond. */
 typedef struct {
@@ -15,8 +15,8 @@ static const Thresholds usual = {1 << 16, 1 << 21, 1 << 17, 1 << 24, 8};
 static const Thresholds eager = {0, 1 << 10, 1, 0, 2};
 
 struct Native {
-    Stage stage;
-    uint64_t ran, interpreted; /* in this stage */
+    Step step;
+    uint64_t ran, interpreted; /* in this step */
     uint32_t plans;
     OpProfile *profiles;
     NativeCode *planned;
@@ -43,9 +43,9 @@ void native_free(Native *native)
     g_free(native);
 }
 
-static void enter(Native *native, Stage stage)
+static void enter(Native *native, Step step)
 {
-    native->stage = stage;
+    native->step = step;
     native->ran = native->interpreted = 0;
 }
 
@@ -97,17 +97,17 @@ static void advance(Native *native, const Worker *worker)
     bool is_eager = worker->sim->engine == ENGINE_EAGER;
     const Thresholds *limits = is_eager ? &eager : &usual;
     uint64_t enough = native->plans ? limits->still_slow << 2 * (native->plans - 1) : limits->warm;
-    if (native->stage == WARMING && native->plans < limits->most_plans &&
+    if (native->step == WARMING && native->plans < limits->most_plans &&
         native->interpreted >= enough && native->interpreted * SLOW_SHARE >= native->ran)
         enter(native, PROFILING);
-    if (native->stage == PROFILING && native->ran >= limits->profiled)
+    if (native->step == PROFILING && native->ran >= limits->profiled)
         plan(native, worker);
-    if (native->stage == PLANNED &&
+    if (native->step == PLANNED &&
         (double)native->interpreted + forecast(native, worker) >= (double)limits->worth_compiling) {
         compilation_start(native->planned->compilation);
         enter(native, COMPILING);
     }
-    if (native->stage == COMPILING &&
+    if (native->step == COMPILING &&
         compilation_has_ended(native->planned->compilation, is_eager) &&
         !load(native, worker->program)) {
         if (is_eager)
@@ -138,9 +138,9 @@ void native_review(Worker *worker)
         worker->reviewed = worker->executed;
         worker->ran_compiled = 0;
         advance(native, worker);
-        if (native->stage == PROFILING && !native->profiles)
+        if (native->step == PROFILING && !native->profiles)
             native->profiles = g_new0(OpProfile, worker->program->op_count);
-        worker->profiles = native->stage == PROFILING ? native->profiles : NULL;
+        worker->profiles = native->step == PROFILING ? native->profiles : NULL;
     }
     worker->run_compiled = native_runner(worker->sim->level);
     worker->code = __atomic_load_n(&native->newest, __ATOMIC_ACQUIRE);
