@@ -1,9 +1,30 @@
 /* warpschool new: starts an instructor's own exercise. */
+#include "base/text.h"
 #include "command.h"
 #include "judge/places.h"
 #include "judge/scaffold.h"
 
 #include <stdio.h>
+#include <string.h>
+
+/* A solution that prints "FAILED" is recorded as readily as any other. */
+static void print_first_expectation(const GPtrArray *paths)
+{
+    enum { SHOWN_LINES = 12 };
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        bool is_first =
+            g_str_has_suffix(path, "/1/expected/stdout") && !strstr(path, "/cases/hidden/");
+        g_autofree char *text = is_first ? files_read_in("/", path) : NULL;
+        if (!text || !*text)
+            continue;
+        g_autofree char *printable = text_printable(g_strchomp(text));
+        g_auto(GStrv) lines = g_strsplit(printable, "\n", SHOWN_LINES + 1);
+        puts("\nIn the first case, every answer must now print:\n");
+        for (guint j = 0; lines[j]; j++)
+            printf("  | %.200s\n", j < SHOWN_LINES ? lines[j] : "...");
+    }
+}
 
 static void print_next_steps(const GPtrArray *paths, const char *name, const char *private_root)
 {
@@ -11,6 +32,7 @@ static void print_next_steps(const GPtrArray *paths, const char *name, const cha
         g_autofree char *path = files_short_path(paths->pdata[i]);
         printf("  %s\n", path);
     }
+    print_first_expectation(paths);
     puts("\nThese files are a working exercise. Make it yours, and test it as you go:\n");
     if (private_root) {
         g_autofree char *quoted = g_shell_quote(private_root);

@@ -220,9 +220,11 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     if (!steps || !stage(library, scratch, error))
         return NULL;
 
-    /* The first line shows that the sandbox started at all. */
+    /* The first line shows that the sandbox started at all. Grading has a job on every core, and in
+     * Gradescope's container two compilers at work on Thrust would not fit. */
     g_autofree char *script =
-        g_strconcat(": >began\nexport TMPDIR=. CPATH=\"$1${CPATH:+:$CPATH}\"\n", steps, NULL);
+        g_strconcat(": >began\nexport TMPDIR=. CPATH=\"$1${CPATH:+:$CPATH}\"\n",
+                    context->wrap ? "in_turn=yes\n" : "in_turn=\n", steps, NULL);
     g_autofree char *include = header_path(library);
     g_auto(GStrv) command = context_wrap(context, PHASE_COMPILE, scratch,
                                          WORDS("/bin/sh", "-c", script, "sh", include));

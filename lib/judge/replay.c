@@ -78,9 +78,8 @@ static void add_variant(GPtrArray *jobs, const GPtrArray *steps, const char *var
             if (unit == jobs->len)
                 g_ptr_array_add(jobs, g_strdup(""));
             char *earlier = jobs->pdata[unit];
-            jobs->pdata[unit++] =
-                g_strdup_printf("%s{ %s && %s; } >/dev/null 2>&1 &\nvariants=\"$variants $!\"\n",
-                                earlier, preprocess ? preprocess : ":", step);
+            jobs->pdata[unit++] = g_strdup_printf("%s{ %s && %s; } >/dev/null 2>&1 &\nstarted $!\n",
+                                                  earlier, preprocess ? preprocess : ":", step);
             g_free(earlier);
         }
     }
@@ -97,7 +96,9 @@ static void append_setting(GString *script, const char *step)
 
 static char *write_script(const GPtrArray *steps, const GPtrArray *variant_jobs)
 {
-    GString *script = g_string_new("set -e\ntrap wait EXIT\nvariants=\n");
+    GString *script = g_string_new("set -e\ntrap wait EXIT\nvariants= status=0\n"
+                                   "started() { if [ -n \"$in_turn\" ]; then wait $1 || status=1; "
+                                   "else variants=\"$variants $1\"; fi; }\n");
     guint unit = 0;
     for (guint i = 0; i < steps->len; i++) {
         const char *step = steps->pdata[i];
@@ -119,7 +120,7 @@ static char *write_script(const GPtrArray *steps, const GPtrArray *variant_jobs)
         }
         g_string_append_printf(script, "%s\n", step);
     }
-    g_string_append(script, "for job in $variants; do wait $job; done\n");
+    g_string_append(script, "for job in $variants; do wait $job; done\nexit $status\n");
     return g_string_free(script, false);
 }
 
@@ -143,7 +144,7 @@ static char *plan(const char *const *arguments, const char *arch, const char *co
 char *replay_script(const char *const *arguments, const char *arch, const char *const *variants,
                     const Context *context, GError **error)
 {
-    g_autoptr(GChecksum) key = cache_key_new("script");
+    g_autoptr(GChecksum) key = cache_key_new("steps");
     g_autoptr(GPtrArray) words = words_new(arch, g_getenv("PATH"), NULL);
     words_append(words, arguments);
     words_append(words, variants);

@@ -231,7 +231,8 @@ make_sum
 expect "a solution that does not pass makes no exercise" status 2 stderr 'library: .*does the device'
 check "and leaves nothing" test ! -e mine/reference/14-more/total
 make_sum --set allow=cub --output only=values
-expect "an exercise may allow CUB" status 0 stdout 'cases/hidden/1/b.bin' stdout 'cases/open/1/expected/sum.bin'
+expect "an exercise may allow CUB" status 0 stdout 'cases/hidden/1/b.bin' \
+    stdout 'cases/open/1/expected/sum.bin' stdout '\| 7 values'
 check "a kernel's lines are part of the output" grep -qx '7 values' mine/reference/14-more/total/cases/open/1/expected/stdout
 cat >serial.cu <<'END'
 #include <cstdio>
