@@ -93,6 +93,12 @@ static size_t read_netpbm_header(const uint8_t *bytes, size_t size, GString *sha
     return (size_t)end;
 }
 
+bool is_netpbm(GBytes *file)
+{
+    g_autoptr(GString) shape = g_string_new(NULL);
+    return read_netpbm_header(g_bytes_get_data(file, NULL), g_bytes_get_size(file), shape) > 0;
+}
+
 /* A sample may have been rounded the other way. */
 static char *bytes_difference(const uint8_t *expected, const uint8_t *got, size_t size, int allowed)
 {

@@ -131,7 +131,7 @@ static Text split(GBytes *bytes, const OutputRules *rules)
 
 /* ---- Timings ---- */
 
-#define NUMBER "(?<![\\w.])\\d+(?:\\.\\d+)?(?:e[-+]?\\d+)?"
+#define NUMBER "(?<![\\w.+-])\\d+(?:\\.\\d+)?(?:e[-+]?\\d+)?"
 #define UNIT                                                                        \
     "(?:(?:[mun]|\\xC2\\xB5|milli|micro|nano)?s(?:ec(?:ond)?s?)?|cycles|[kmgt]i?b/" \
     "s(?:ec)?|[mgt]flop(?:s|/s)?)"
@@ -276,9 +276,8 @@ static bool is_text(GBytes *bytes)
     bool has_controls = false;
     for (size_t i = 0; i < size; i++)
         has_controls |= g_ascii_iscntrl(text[i]) && !g_ascii_isspace(text[i]) && text[i] != '\033';
-    bool is_image =
-        size > 2 && text[0] == 'P' && (text[1] == '5' || text[1] == '6') && text[2] == '\n';
-    return size == 0 || (!has_controls && !is_image && g_utf8_validate_len(text, size, NULL));
+    return size == 0 ||
+           (!has_controls && !is_netpbm(bytes) && g_utf8_validate_len(text, size, NULL));
 }
 
 char *output_difference(GBytes *expected, GBytes *got, const OutputRules *rules)
@@ -348,7 +347,10 @@ GBytes *output_expectation(GBytes *first, GBytes *second, GBytes *idle, const Ou
         g_autofree char *again = has_pair ? without_timings(line_at(&other, i)->text) : NULL;
         g_autofree char *steady = again ? without_unsteady(line, again, &nearness) : g_strdup(line);
         unsteady += !g_str_equal(steady, line);
-        g_string_append_printf(expected, "%s\n", steady);
+        /* What looked like a timing may have been part of a word. */
+        const char *original = line_at(&text, i)->text, *at = original, *masked = steady;
+        g_string_append_printf(expected, "%s\n", lines_agree(&masked, &at, &nearness) ? steady : original);
     }
-    return g_string_free_to_bytes(expected);
+    g_autoptr(GBytes) tidied = g_string_free_to_bytes(expected);
+    return g_bytes_ref(is_text(tidied) ? tidied : first);
 }

@@ -16,6 +16,7 @@ GBytes *output_expectation(GBytes *first, GBytes *second, GBytes *idle, const Ou
 
 /* ---- binary_output.c ---- */
 
+bool is_netpbm(GBytes *file); /* a binary PGM or PPM */
 char *binary_difference(GBytes *expected, GBytes *got, double tolerance);
 
 /* Sums of terms with both signs come out near 0 by chance, with an error that is small only beside
