@@ -349,7 +349,8 @@ GBytes *output_expectation(GBytes *first, GBytes *second, GBytes *idle, const Ou
         unsteady += !g_str_equal(steady, line);
         /* What looked like a timing may have been part of a word. */
         const char *original = line_at(&text, i)->text, *at = original, *masked = steady;
-        g_string_append_printf(expected, "%s\n", lines_agree(&masked, &at, &nearness) ? steady : original);
+        g_string_append_printf(expected, "%s\n",
+                               lines_agree(&masked, &at, &nearness) ? steady : original);
     }
     g_autoptr(GBytes) tidied = g_string_free_to_bytes(expected);
     return g_bytes_ref(is_text(tidied) ? tidied : first);

@@ -1,6 +1,7 @@
 #!/bin/bash
 # The assignments of docs/examples/course, from handout to gradebook; ordinary slips; and exercises
 # that are made of a program.
+# shellcheck disable=SC2119
 # shellcheck source=tests/cli/class.sh
 . "$(dirname "$0")/class.sh"
 unset MAKEFLAGS MAKELEVEL WARPSCHOOL_CACHE
