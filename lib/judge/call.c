@@ -219,17 +219,22 @@ bool call_judge(Trial *trial, Session *session, GBytes *reply)
     return has_ended;
 }
 
+bool call_conclude(Trial *trial, Session **slot, GBytes *reply)
+{
+    bool has_ended = call_judge(trial, *slot, reply);
+    if ((*slot)->kind.is_counted || (*slot)->kind.finds_races)
+        session_inspect(*slot, trial);
+    if (!has_ended)
+        g_clear_pointer(slot, session_close);
+    return has_ended;
+}
+
 bool call_simulate(Trial *trial, Session **slot, SessionKind kind)
 {
     if (!*slot && !(*slot = session_open(trial->judging, trial, kind)))
         return false;
     g_autoptr(GBytes) reply = session_call(*slot, trial);
-    bool has_ended = call_judge(trial, *slot, reply);
-    if (kind.is_counted || kind.finds_races)
-        session_inspect(*slot, trial);
-    if (!has_ended)
-        g_clear_pointer(slot, session_close);
-    return has_ended;
+    return call_conclude(trial, slot, reply);
 }
 
 static bool run_small(Trial *trial)
@@ -243,9 +248,8 @@ static bool run_small(Trial *trial)
             trial_abuse("%s is not among the exercise's other_archs", counting.variant);
         return call_simulate(trial, &trial->other, counting);
     }
-    return call_simulate(trial, &judging->debug,
-                         (SessionKind){"debug", .has_checks = true, .finds_races = true}) &&
-           call_simulate(trial, &judging->optimised, counting) && run_in_other_orders(trial);
+    return run_checked(trial) && call_simulate(trial, &judging->optimised, counting) &&
+           run_in_other_orders(trial);
 }
 
 /* Whether the buffers fit in a message: on the simulator, those in device memory need not. */

@@ -132,7 +132,7 @@ static bool run_dyed(Trial *trial, size_t *dyed)
 static Measure percent_dyed(const Buffer *output, Recipe recipe)
 {
     Trial *trial = current_trial();
-    const Counters *counters = counted_session()->counters;
+    const Counters *counters = counted_counters();
     run.output = output;
     run.sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     CounterTotal total = counters_total(counters, choose_site, &recipe);

@@ -182,6 +182,12 @@ static char *read_line(SourceLine line, void *data)
     return read_shown_line(shown_line(judging, line), judging);
 }
 
+uint64_t session_budget(const Session *session)
+{
+    uint64_t own = session->kind.trial_budget;
+    return own ? own : (uint64_t)session->judging->exercise->budget * 1000000;
+}
+
 static Device *new_device(Session *session, CaseScale scale)
 {
     const SessionKind *kind = &session->kind;
@@ -190,9 +196,7 @@ static Device *new_device(Session *session, CaseScale scale)
         .sim = {.gpu = &gpus[GPU_A100], /* whose limits the suites were written for */
                 .checks = session->kind.has_checks,
                 .memory_limit = scale == CASE_SMALL ? SMALL_MEMORY : LARGE_MEMORY,
-                .instruction_budget = kind->trial_budget
-                                          ? kind->trial_budget
-                                          : (uint64_t)judging->exercise->budget * 1000000,
+                .instruction_budget = session_budget(session),
                 .transfer_budget = kind->trial_budget ? TRIAL_TRANSFERS : 0,
                 .compiler = places()->host_compiler,
                 .cache = judging->options->context.cache ? judging->options->context.cache

@@ -28,6 +28,14 @@ void watch_again(const char *variant, SimObserver *observer, Session **slot)
     g_bytes_unref(reply);
 }
 
+const Counters *counted_counters(void)
+{
+    const Session *session = counted_session();
+    if (!session->counters)
+        trial_abuse("a large or sampled case counts only launches and the host's calls");
+    return session->counters;
+}
+
 static Measure measure_of(CounterTotal total, const char *what)
 {
     return (Measure){(double)total.value, what, total.top.file, total.top.line};
@@ -127,14 +135,14 @@ Measure counted(Metric metric)
     } else if (meter->origin == FROM_HOST) {
         measure = host_measure(session, metric);
     } else if (meter->origin == FROM_BUSIEST) {
-        const GPtrArray *kernels = counters_kernels(session->counters);
+        const GPtrArray *kernels = counters_kernels(counted_counters());
         uint64_t most = 0;
         for (guint i = 0; i < kernels->len; i++)
             most = MAX(most, ((const KernelCounts *)kernels->pdata[i])->busiest_warp);
         measure = counted(WARP_INSTRUCTIONS);
         measure.value = (double)most;
     } else {
-        measure = measure_of(counters_total(session->counters, read_meter, meter), NULL);
+        measure = measure_of(counters_total(counted_counters(), read_meter, meter), NULL);
     }
     measure.what = meter->what;
     return measure;
@@ -142,14 +150,15 @@ Measure counted(Metric metric)
 
 Measure counted_in(Metric metric, const void *array)
 {
-    const Session *session = counted_session();
+    counted_counters();
     const Buffer *buffer = buffer_of(array);
     Meter meter = meters[metric];
     if (meter.space != PTX_GLOBAL || !(meter.object = buffer->object))
         trial_abuse("counted_in counts global accesses, in device memory");
-    Measure measure = metric == REPEATED_LOADS
-                          ? repeated_loads(buffer)
-                          : measure_of(counters_total(session->counters, read_meter, &meter), NULL);
+    Measure measure =
+        metric == REPEATED_LOADS
+            ? repeated_loads(buffer)
+            : measure_of(counters_total(counted_counters(), read_meter, &meter), NULL);
     measure.what = trial_keep(g_strdup_printf("%s in %s", meter.what, buffer->name));
     return measure;
 }
@@ -176,14 +185,14 @@ static uint64_t warps_matching(const SiteCounts *counts, const void *pattern)
 
 Measure executed(const char *pattern)
 {
-    return measure_of(counters_total(counted_session()->counters, threads_matching, pattern),
+    return measure_of(counters_total(counted_counters(), threads_matching, pattern),
                       trial_keep(g_strdup_printf("%s instructions", pattern_in_words(pattern))));
 }
 
 Measure executed_by_warps(const char *pattern)
 {
     return measure_of(
-        counters_total(counted_session()->counters, warps_matching, pattern),
+        counters_total(counted_counters(), warps_matching, pattern),
         trial_keep(g_strdup_printf("%s warp instructions", pattern_in_words(pattern))));
 }
 

@@ -74,6 +74,7 @@ typedef struct {
 
     bool is_over;     /* no further case can run */
     bool is_partial;  /* some case did not reach its budgets */
+    bool is_slow;     /* a call has been unusually long, and yet has ended */
     bool has_cheated; /* the host did the work */
     bool printed_with_problem;
     unsigned empty_cases_right;
@@ -191,11 +192,15 @@ bool call_take_reply(Trial *trial, SimObject *const *objects, GBytes *reply);
 /* Judges the call that a session has just made, given its reply. False if it did not end. */
 bool call_judge(Trial *trial, Session *session, GBytes *reply);
 
-/* Makes and judges the call, in a session that is opened if need be, and closed if it is spoilt. */
+/* That, and then shows it to the inspector, and closes the session if it is spoilt. */
+bool call_conclude(Trial *trial, Session **slot, GBytes *reply);
+
+/* Makes the call, in a session that is opened if need be, and concludes it. */
 bool call_simulate(Trial *trial, Session **slot, SessionKind kind);
 
-/* ---- large.c, sampled.c, orders.c: each returns false if the call did not end ---- */
+/* ---- runaway.c, large.c, sampled.c, orders.c: false means that the call did not end ---- */
 
+bool run_checked(Trial *trial);
 bool run_large(Trial *trial);
 bool run_sampled(Trial *trial);
 bool run_in_other_orders(Trial *trial);
@@ -268,6 +273,7 @@ void session_explain(Session *session, Trial *trial);
 /* The last call was cut short by a limit of the simulator's, and so proves nothing. */
 bool session_hit_limit(const Session *session);
 
+uint64_t session_budget(const Session *session); /* warp instructions, over all its calls */
 const GPtrArray *session_findings(const Session *session);
 void session_report_findings(Session *session, Trial *trial);
 void session_inspect(Session *session, Trial *trial);
@@ -300,6 +306,7 @@ void refuse_compiled_libraries(Judging *judging, const char *ptx);
 
 /* The session whose run of the current case is being measured. */
 const Session *counted_session(void);
+const Counters *counted_counters(void);
 bool counts_match(const SiteCounts *counts, const char *pattern);
 void budget_free(void *data);
 

@@ -60,6 +60,11 @@ void sim_observe(Sim *sim, SimObserver *observer)
     sim->observers.items[sim->observers.count++] = observer;
 }
 
+void sim_set_instruction_budget(Sim *sim, uint64_t budget)
+{
+    sim->options.instruction_budget = budget;
+}
+
 uint64_t sim_budget_used(const Sim *sim)
 {
     return sim->budget_used;
