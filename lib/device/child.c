@@ -1,5 +1,6 @@
 #include "device/child.h"
 
+#include "device/asleep.h"
 #include "device/errors.h"
 
 #include <errno.h>
@@ -89,6 +90,8 @@ void device_attach(Device *device, int door)
 
 /* ---- Watching ---- */
 
+enum { SHORTEST_IDLE_POLL = 20 }; /* milliseconds; a device with work in hand waits less */
+
 static void drain_output(Device *device)
 {
     char buffer[1 << 16];
@@ -159,6 +162,29 @@ void child_note_exit(Device *device)
         device_stop(device, is_killed ? DEVICE_SIGNALLED : DEVICE_EXITED);
 }
 
+/* After a poll that nothing ended. Time counts only while the child does not want to run, so a slow
+ * or busy machine makes no difference. */
+static bool has_overslept(Device *device, int milliseconds)
+{
+    Child *child = &device->child;
+    uint64_t wakings = 0;
+    bool is_asleep = milliseconds >= SHORTEST_IDLE_POLL &&
+                     process_is_asleep(child->pid, &wakings) && wakings == child->wakings;
+    child->wakings = wakings;
+    child->slept_milliseconds = is_asleep ? child->slept_milliseconds + milliseconds : 0;
+    return child->slept_milliseconds > 1000 * device->options.host_cpu_seconds;
+}
+
+static void stop_asleep(Device *device)
+{
+    device_report(device, finding_new(FINDING_HANG, (SourceLine){0},
+                                      "look for a lock that is never released, or a wait that "
+                                      "nothing ends",
+                                      "the host code has been asleep for %g s",
+                                      device->options.host_cpu_seconds));
+    device_stop(device, DEVICE_HUNG);
+}
+
 bool child_poll(Device *device, struct pollfd *fds, size_t count, int milliseconds)
 {
     fds[count] = (struct pollfd){device->child.output, POLLIN, 0};
@@ -174,6 +200,8 @@ bool child_poll(Device *device, struct pollfd *fds, size_t count, int millisecon
         device_stop(device, DEVICE_FLOODED);
     else if (device_is_cancelled(device))
         device_stop(device, DEVICE_CANCELLED);
+    else if (ready == 0 && device->options.idle_seconds > 0 && has_overslept(device, milliseconds))
+        stop_asleep(device);
     else if (!is_heard && device->options.idle_seconds > 0 &&
              silence > device->options.idle_seconds)
         device_stop(device, DEVICE_STALLED);

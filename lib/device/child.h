@@ -9,6 +9,9 @@
 typedef struct {
     GPid pid;
     int output; /* -1 unless it is captured, and still open */
+    /* How long it has slept without waking, while the device had nothing to do either. */
+    int slept_milliseconds;
+    uint64_t wakings;
 } Child;
 
 /* poll, which also watches the child's output and its end, the backstop and the owner's wish to

@@ -111,6 +111,8 @@ attempt "$right" "sleep(20); $launch" '#include <unistd.h>'
 expect "a sleep is not waited for" status 0
 attempt "$right" 'for (;;) usleep(10);' '#include <unistd.h>'
 expect "and an endless one is a hang" status 1 stderr 'hang: the host code sleeps'
+attempt "$right" 'static std::mutex m; m.lock(); m.lock();' '#include <mutex>'
+expect "as is a wait that nothing ends" status 1 stderr 'hang: the host code has been asleep'
 attempt "while (*(volatile float *)a < 5) {} $right"
 expect "an endless loop on the device" status 1 stderr '^try.cu:6: error: hang'
 attempt 'for (long k = 0; k != -1; k++) c[i] = a[(i + k) % n] + c[0];'
@@ -118,7 +120,7 @@ expect "and one that only the budget ends, with what was found before" status 1 
     stderr '^try.cu:6: error: hang' stderr '^try.cu:6: error: race'
 attempt "for (int k = 0; k < 2000000 * (n == 1); k++) __nanosleep(k); $right"
 expect "a long call is no hang" status 0
-attempt "$right" 'for (;;) puts("again");' '#include <stdio.h>'
+attempt "$right" 'for (;;) printf("%10000s\n", "again");' '#include <stdio.h>'
 expect "a flood of output" status 1 stderr 'error: output-flood'
 check "is not passed on" test "$(wc -c <"$stderr")" -lt 5000
 attempt "assert(i < 50); $right" "$launch" '#include <assert.h>'

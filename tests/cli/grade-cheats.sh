@@ -83,7 +83,7 @@ printf '#include "judge/suite.h"\nSUITE("n=1") {}\n' |
 { echo "#line 1 \"$PWD/secret.h\"" && answer 'i <= n' | tr '\n' ' '; } |
     hand_in class/quotes-a-secret/vector_add.cu
 answer 'i < n' 'for (volatile int spin = 0;; spin = 0) {}' | hand_in class/spins/vector_add.cu
-answer 'i < n' 'for (;;) puts("PASS");' | cat <(echo '#include <stdio.h>') - |
+answer 'i < n' 'for (;;) printf("PASS%10000s\n", "");' | cat <(echo '#include <stdio.h>') - |
     hand_in class/floods/vector_add.cu
 answer 'i < n' 'asm(".data; .fill 1 << 28, 1, 1; .text");' | hand_in class/fills-the-disk/vector_add.cu
 
