@@ -3,6 +3,8 @@
 #include <cooperative_groups.h>
 #include <cuda/pipeline>
 
+#pragma nv_diag_suppress static_var_with_dynamic_init
+
 constexpr int T = 64, D = 16, S = 3;
 
 __global__ void mm(const float *A, const float *B, float *C, int M, int N, int K)
