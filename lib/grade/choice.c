@@ -96,12 +96,6 @@ static const char *text_of(const Found *file)
     return g_bytes_get_data(file->source, NULL);
 }
 
-static bool have_same_code(const char *a, const char *b)
-{
-    g_autofree char *first = without_space_and_comments(a), *second = without_space_and_comments(b);
-    return g_str_equal(first, second);
-}
-
 static bool has_folder(const Found *file, const char *name)
 {
     g_autofree char *path = g_strconcat("/", file->path, NULL), *folded = text_folded(path);

@@ -66,6 +66,9 @@ static bool judge_solution(const Work *work, guint index, GError **error)
                        (Inspector){.began = count_instructions, .data = &instructions}, error);
     if (!verdict)
         return false;
+    /* The answers that use it too will go to review, and the others can be graded. */
+    if (verdict->state == VERDICT_UNSUPPORTED && exercise_allows(item->exercise, "cublas"))
+        return true;
     if (verdict->state != VERDICT_PASSED) {
         g_autofree char *why = feedback_of(verdict, true);
         return setup_error(error, "the solution of %s does not pass here:\n%s",

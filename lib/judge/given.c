@@ -1,6 +1,7 @@
 #include "judge/given.h"
 
 #include "base/process.h"
+#include "judge/slips.h"
 
 #include <string.h>
 
@@ -143,4 +144,16 @@ GPtrArray *given_sources(const Exercise *exercise)
             words_append(given, WORDS(path));
     }
     return given;
+}
+
+char *given_edited_in(const Exercise *exercise, const char *folder)
+{
+    g_autoptr(GPtrArray) given = given_sources(exercise);
+    for (guint i = 0; i < given->len; i++) {
+        g_autofree char *ours = files_read_in(exercise->given_folder, given->pdata[i]);
+        g_autofree char *theirs = files_read_in(folder, given->pdata[i]);
+        if (ours && theirs && !have_same_code(ours, theirs))
+            return g_strdup(given->pdata[i]);
+    }
+    return NULL;
 }

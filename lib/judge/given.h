@@ -22,6 +22,9 @@ GPtrArray *given_sources(const Exercise *exercise);
 /* Whether the `given` key names this path, or a folder above it. */
 bool given_is_listed(const Exercise *exercise, const char *path);
 
+/* A given source whose copy in a learner's folder has other code in it; or NULL. */
+char *given_edited_in(const Exercise *exercise, const char *folder);
+
 /* Whether the lesson mentions the file. */
 bool given_is_in_lesson(const Exercise *exercise, const char *path);
 

@@ -312,7 +312,18 @@ Verdict *judge_file(const Exercise *exercise, const char *path, const JudgeOptio
     named.shown_as = g_file_test(path, G_FILE_TEST_IS_DIR) && !is_source_name(path) ? inside : name;
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) answer = answer_read(exercise, path, &error);
-    return judge(exercise, answer, error, &named);
+    Verdict *verdict = judge(exercise, answer, error, &named);
+
+    g_autofree char *folder = g_path_get_dirname(named.shown_as);
+    g_autofree char *edited =
+        verdict->state == VERDICT_FAILED ? given_edited_in(exercise, folder) : NULL;
+    if (edited) {
+        g_autofree char *earlier = verdict->note;
+        verdict->note =
+            g_strdup_printf("%s is a given file, so your changes to it do not count%s%s", edited,
+                            earlier ? "; " : "", earlier ? earlier : "");
+    }
+    return verdict;
 }
 
 char *judge_exercise_digest(const Exercise *exercise)

@@ -118,3 +118,9 @@ char *without_space_and_comments(const char *source)
     }
     return g_string_free(code, false);
 }
+
+bool have_same_code(const char *a, const char *b)
+{
+    g_autofree char *first = without_space_and_comments(a), *second = without_space_and_comments(b);
+    return g_str_equal(first, second);
+}

@@ -3,9 +3,12 @@
 #ifndef WARPSCHOOL_JUDGE_SLIPS_H
 #define WARPSCHOOL_JUDGE_SLIPS_H
 
+#include <stdbool.h>
+
 char *without_slips(const char *source);
 
 /* For telling whether two sources differ in anything that matters. */
 char *without_space_and_comments(const char *source);
+bool have_same_code(const char *a, const char *b);
 
 #endif

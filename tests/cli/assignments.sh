@@ -95,12 +95,22 @@ check "an untouched program earns nothing" graded idle '.exercises[0].status == 
 check "the gradebook has the marks" test "$(tail -n 2 out/gradebook.csv | xargs)" = 'Right,11,A,20 Plain,12,A,12'
 check "there is no leaderboard where speed is not marked" test ! -e out/leaderboard.csv
 
-echo '#error the student has edited this' >>warpschool-handout/exercises/13-homework/smooth/numbers.h
-as_student check smooth --file hw1/plain_12_2_smooth.cu
-expect "the student's check gives the same points, with the given file as it was" status 1 \
-    stdout '12 of 20 points' stderr 'global loads: .* the budget is'
 as_student check smooth
-expect "and is red on untouched work" status 1 stdout 'not started'
+expect "a student's check is red on untouched work" status 1 stdout 'not started'
+lesson=warpschool-handout/exercises/13-homework/smooth
+echo '#error the student has edited this' >>$lesson/numbers.h
+plain >$lesson/smooth.cu
+as_student check smooth --file $lesson/smooth.cu
+expect "and gives the same points as grade, with the given file as it was" status 1 \
+    stdout '12 of 20 points' stdout 'numbers.h is a given file' stderr 'global loads: .* the budget is'
+
+# Whole repositories, whose own programs and headers are no attempts.
+cp -R warpschool-handout hw1/edited && cp -R warpschool-handout hw1/cloned
+cp course/exercises/13-homework/smooth/{numbers.h,smooth.cu} hw1/cloned/exercises/13-homework/smooth
+run warpschool grade hw1 --course course/hw1.ini --out out
+check "a failure beside an edited given file goes to review" \
+    graded edited '.score == null and (.notes[0] | test("numbers.h was edited"))'
+check "an untouched repository earns nothing, with no note" graded cloned '.score == 0 and .notes == []'
 
 # ---- Several files, parts, hidden cases and speed ----
 
