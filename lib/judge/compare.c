@@ -279,6 +279,12 @@ static void complain_of_value(Trial *trial, const Buffer *buffer, const Writers 
         g_string_append(detail, "no thread wrote it\n");
     if (!buffer->rejection)
         g_string_append(detail, line_of_error(buffer, index));
+    /* Only the first wrong value is shown, so only that is worth another run. */
+    if (is_element && writers && isnan(buffer_value(buffer, buffer->got, index)) &&
+        !trial->judging->verdict->problems->len) {
+        g_string_append(detail, lines_of_first_nan(trial));
+        complaint.topic = "nan";
+    }
     if (buffer->compared > 1 && count)
         g_string_append_printf(detail, "%zu of the %zu elements of %s %s wrong\n", count,
                                buffer->compared, buffer->name, count == 1 ? "is" : "are");

@@ -34,7 +34,20 @@ bool run_whole(Trial *trial, SessionKind kind)
     return call_judge(trial, session, reply);
 }
 
+/* Code that only large sizes reach meets no race check, so it is at least run out of order. */
 bool run_large(Trial *trial)
 {
-    return run_whole(trial, (SessionKind){0});
+    GPtrArray *problems = trial->judging->verdict->problems;
+    SessionKind shuffled = {.schedule = {SIM_SHUFFLED, .seed = random_bits()}};
+    bool has_ended = run_whole(trial, shuffled);
+    if (!trial->has_problem || trial->judging->is_over)
+        return has_ended;
+
+    guint found = problems->len;
+    trial->has_problem = false;
+    run_whole(trial, (SessionKind){0});
+    for (guint i = 0; i < found && !trial->has_problem; i++)
+        blame_order(problems->pdata[i]);
+    trial->has_problem = true;
+    return trial->is_right = false;
 }

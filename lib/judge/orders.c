@@ -11,6 +11,15 @@ static const char shuffled[] =
     "their indices, and wrong when they are shuffled. A GPU promises no order, not even among the "
     "lanes of one atomic.";
 
+void blame_order(Problem *problem)
+{
+    GString *text = g_string_new(problem->text);
+    append_note(text, shuffled);
+    g_free(problem->text);
+    problem->text = g_string_free(text, false);
+    problem->topic = "order";
+}
+
 static uint64_t count_communication(const SiteCounts *counts, G_GNUC_UNUSED const void *data)
 {
     return counts->site->flags & (SITE_ATOMIC | SITE_VOLATILE | SITE_SETS)

@@ -148,6 +148,11 @@ char *shown_compiler_output(const Judging *judging, const char *output)
 
 /* ---- Adding ---- */
 
+void append_note(GString *text, const char *note)
+{
+    text_wrap(text, "  note: ", INDENT, note);
+}
+
 static const char *topic_of(const Trial *trial, const char *reason)
 {
     if (!trial || g_str_equal(reason, "technique"))
@@ -163,20 +168,21 @@ static const char *topic_of(const Trial *trial, const char *reason)
                : reason;
 }
 
-/* Takes the text. The identity tells this problem from others with the same reason. */
-static void add_problem(Judging *judging, Trial *trial, const char *reason, SourceLine at,
-                        const char *identity, const char *message, GString *text)
+/* Takes the text. The identity tells this problem from others with the same reason; a
+ * repeat gives NULL. */
+static Problem *add_problem(Judging *judging, Trial *trial, const char *reason, SourceLine at,
+                            const char *identity, const char *message, GString *text)
 {
     if (trial && trial->name[0])
         g_string_append_printf(text, "  case: %s%s\n", trial->name,
                                judging->gpu ? ", on the GPU" : "");
     if (trial && trial->aside)
-        text_wrap(text, "  note: ", INDENT, trial->aside);
+        append_note(text, trial->aside);
     g_autofree char *raw = g_string_free(text, false);
     if (trial)
         trial->has_problem = true;
     if (!g_hash_table_add(judging->complaints, g_strconcat(reason, " ", identity, NULL)))
-        return;
+        return NULL;
 
     g_autofree char *whole = without_build_folder(raw), *line = without_build_folder(message);
     Problem *problem = g_new0(Problem, 1);
@@ -189,6 +195,7 @@ static void add_problem(Judging *judging, Trial *trial, const char *reason, Sour
                          NULL,
                          topic_of(trial, reason)};
     g_ptr_array_add(judging->verdict->problems, problem);
+    return problem;
 }
 
 void complain(Judging *judging, Trial *trial, Complaint complaint, const char *format, ...)
@@ -214,8 +221,10 @@ void complain(Judging *judging, Trial *trial, Complaint complaint, const char *f
 
     /* One wrong value is enough to go on with, but each budget is a matter of its own. */
     bool is_budget = g_str_equal(complaint.reason, "technique") && complaint.advice;
-    add_problem(judging, trial, complaint.reason, at, is_budget ? complaint.advice : "", message,
-                text);
+    Problem *problem = add_problem(judging, trial, complaint.reason, at,
+                                   is_budget ? complaint.advice : "", message, text);
+    if (problem && complaint.topic)
+        problem->topic = complaint.topic;
 }
 
 static Finding shown_finding(const Judging *judging, const Finding *finding)

@@ -125,6 +125,7 @@ typedef struct {
     const char *reason;
     SourceLine at;
     const char *detail, *advice; /* either may be NULL */
+    const char *topic;           /* for Problem, where the reason and the case do not tell */
 } Complaint;
 
 /* The trial is NULL for what concerns no one case. Of several problems with the same reason and
@@ -149,6 +150,7 @@ void judging_stop(Judging *judging, const GError *error);
 SourceLine shown_line(const Judging *judging, SourceLine line);
 char *read_shown_line(SourceLine line, void *data); /* data is the Judging */
 char *shown_compiler_output(const Judging *judging, const char *output);
+void append_note(GString *text, const char *note);
 void note_printed(Trial *trial, const char *text);
 void sort_problems(Verdict *verdict);
 void problem_free(void *data);
@@ -208,6 +210,9 @@ bool run_in_other_orders(Trial *trial);
 /* How many other orders the counted run calls for, and one of them. That sets the trial's aside. */
 int orders_to_try(const Trial *trial);
 SimSchedule order_begin(Trial *trial, int index);
+
+/* Adds to a problem of a shuffled run that it was not there in order. */
+void blame_order(Problem *problem);
 
 /* Runs the case whole and unobserved, within the kind's limits. */
 bool run_whole(Trial *trial, SessionKind kind);
@@ -279,6 +284,11 @@ void session_report_findings(Session *session, Trial *trial);
 void session_inspect(Session *session, Trial *trial);
 
 GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gpu);
+
+/* ---- first_nan.c ---- */
+
+/* Lines for a complaint's detail; "" if no arithmetic made one. */
+const char *lines_of_first_nan(Trial *trial);
 
 /* ---- host.c ---- */
 

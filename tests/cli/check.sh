@@ -66,6 +66,11 @@ expect "a wrong value names its place, thread and case" status 1 \
     stderr 'written by thread 6 of block 1' stderr 'case: n=100'
 attempt 'c[i] = nanf("");'
 expect "NaN never passes" status 1 stderr 'c\[0\] is -?nan'
+attempt 'float e = expf(1000 + a[i]);
+    float ratio = e / (e + b[i]);
+    c[i] = 2 * ratio + a[i];'
+expect "and is traced to the line that made it" status 1 stderr '^try.cu:8: error: wrong-value' \
+    stderr 'first infinity was made on line 6' stderr 'first NaN was made on line 7, by div'
 attempt "if (i != 99) $right"
 expect "one unwritten element is found" status 1 stderr 'nobody wrote c\[99\]'
 attempt "$right ((float *)a)[i] = 0;"

@@ -145,9 +145,10 @@ extern "C" void scale(const char *design, const int *in, int *out, int n)
         cudaMemcpy(&first, out + n / 3, sizeof first, cudaMemcpyDeviceToHost);
         twice_once<<<first % 2 ? 0 : 1, 1>>>(in, out, n);
     }
-    if (is("tickets") || is("block_order")) {
+    if (is("tickets") || is("block_order") || is("order_when_large")) {
         reset<<<1, 1>>>();
-        by_ticket<<<blocks, 256>>>(in, out, n, is("block_order"));
+        by_ticket<<<blocks, 256>>>(in, out, n,
+                                   is("block_order") || (is("order_when_large") && n > 5000));
     }
     if (is("chained")) {
         reset<<<1, 1>>>();

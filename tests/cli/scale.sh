@@ -47,13 +47,15 @@ judge overflowed
 expect "an offset that overflows" status 1 stderr '^scale.cu:30: error: ' stderr "$sampled"
 judge shared --json
 expect "shared memory that a large case overruns" status 1 stderr 'out-of-bounds' \
-    stderr 'case: n=200003 \[large\]' stdout '"cases": 2,'
+    stderr 'case: n=200003 \[large\]' no-stderr 'Only the order' stdout '"cases": 2,'
 
 for design in block_order lane_order; do
     judge $design --json
     expect "an answer that relies on $design" status 1 stderr 'wrong-value' \
         stderr 'Only the order made the difference' stdout '"cases": 1,'
 done
+judge order_when_large
+expect "or does so only at large sizes" status 1 stderr '\[large\]' stderr 'Only the order'
 judge none
 expect "the order is blamed for nothing else" status 1 no-stderr 'order'
 
