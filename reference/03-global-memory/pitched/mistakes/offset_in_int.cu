@@ -1,5 +1,5 @@
 // A row's offset in bytes overflows an int past 2 GB.
-// expect: input-changed
+// expect: out-of-bounds
 
 __global__ void flip(const float *in, float *out, int width, int height, size_t in_pitch,
                      size_t out_pitch)
