@@ -2,6 +2,7 @@
 #include "program.h"
 
 #include "base/text.h"
+#include "debug_build.h"
 #include "headroom.h"
 #include "judge/places.h"
 #include "observers/races.h"
@@ -30,6 +31,7 @@ void program_free(Program *program)
     g_clear_pointer(&program->races, races_free);
     g_clear_pointer(&program->usages, g_hash_table_unref);
     built_free(program->built);
+    g_strfreev(program->debug_ptx);
     g_ptr_array_unref(program->sources);
     g_ptr_array_unref(program->flags);
     g_ptr_array_unref(program->arguments);
@@ -166,8 +168,13 @@ Status program_build(Program *program)
 
     g_autoptr(GError) error = NULL;
     program->context = command_context();
-    program->built =
-        nvcc_program(words_argv(program->sources), words_argv(flags), &program->context, &error);
+    const char *const *sources = words_argv(program->sources), *const *all = words_argv(flags);
+    DebugBuild *debug =
+        program->wants_dry_runs && !program->no_checks && !g_strv_contains(all, "-G")
+            ? debug_build_start(sources, all, program->gpu->capability, &program->context)
+            : NULL;
+    program->built = nvcc_program(sources, all, &program->context, &error);
+    program->debug_ptx = debug ? debug_build_finish(debug) : NULL;
     if (g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE)) {
         if (names_vendor_library(error->message))
             return STATUS_UNSUPPORTED;
@@ -200,12 +207,14 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
     program->device = device_new(&(DeviceOptions){
         .sim = {.gpu = program->gpu,
                 .checks = !program->no_checks,
-                .read_line = finding_read_line,
                 .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
                 .memory_limit = device_memory(),
                 .compiler = places()->host_compiler,
                 .cache = places()->cache,
                 .cpu_seconds = program->timeout,
+                .debug_ptx = (const char *const *)program->debug_ptx,
+                .library_dirs = places()->library_dirs,
+                .ptxas_usage = program->usages,
                 .cancelled = must_stop},
         .executable = program->built->binary,
         .ptxas_usage = program->usages,

@@ -10,10 +10,12 @@ typedef struct {
     GPtrArray *sources, *flags, *arguments; /* of strings: for nvcc, and after "--" */
     const Gpu *gpu;
     gboolean no_checks;
-    int threads;    /* 0 for every core */
-    double timeout; /* seconds of processor time; 0 for none */
+    int threads;         /* 0 for every core */
+    double timeout;      /* seconds of processor time; 0 for none */
+    bool wants_dry_runs; /* to find what the optimiser hides; it takes a second build */
 
     /* From program_build. */
+    GStrv debug_ptx; /* or NULL */
     Context context;
     Built *built;
     GHashTable *usages; /* from ptxas_read_usage */

@@ -14,6 +14,7 @@ int command_run(int argc, char **argv)
         G_OPTION_ENTRY_NULL,
     };
     Program *program = program_new();
+    program->wants_dry_runs = true;
     int status = STATUS_USAGE;
     if (program_parse(program, argc, argv, entries,
                       "Other options, such as -I, -D, -arch and -rdc, go to nvcc. Findings go to\n"

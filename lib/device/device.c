@@ -56,6 +56,17 @@ static cudaError_t set_heap_limit(Call *call)
     return cudaSuccess;
 }
 
+static cudaError_t set_stack_limit(Call *call)
+{
+    sim_set_stack_limit(call->device->sim, call->arguments->memory.size);
+    return cudaSuccess;
+}
+
+cudaError_t serve_set_stack_limit(Call *call)
+{
+    return call_wait(call, &call->context->all_work, set_stack_limit);
+}
+
 cudaError_t serve_set_heap_limit(Call *call)
 {
     if (call->arguments->memory.size > call->device->options.sim.memory_limit)

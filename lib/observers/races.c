@@ -252,6 +252,7 @@ SimObserver *races_new(void)
     VectorLevel level = vector_level();
     *races = (Races){.base = {.spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED,
                               .skips_inputs = true,
+                              .finds_mistakes = true,
                               .for_launch = for_launch,
                               .launch_began = on_launch,
                               .launch_ended = on_launch_end,

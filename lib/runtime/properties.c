@@ -196,7 +196,9 @@ static int set_limit(const char *api, unsigned limit, size_t value)
     if (limit > cudaLimitPersistingL2CacheSize ||
         (limit == cudaLimitStackSize && value > LARGEST_STACK))
         return REFUSE_AS(api, REFUSE_UNAVAILABLE);
-    RequestKind kind = limit == cudaLimitMallocHeapSize ? REQUEST_SET_HEAP_LIMIT : REQUEST_NOTHING;
+    RequestKind kind = limit == cudaLimitMallocHeapSize ? REQUEST_SET_HEAP_LIMIT
+                       : limit == cudaLimitStackSize    ? REQUEST_SET_STACK_LIMIT
+                                                        : REQUEST_NOTHING;
     int error = forward(CALL_AS(api, kind, .memory = {.size = value}));
     if (!error)
         limits[limit] = value;

@@ -39,7 +39,8 @@ typedef enum {
     REQUEST_REFUSE,     /* refuse: the stand-in has found the call wrong */
     REQUEST_NOTHING,    /* fails only after a fault */
     REQUEST_RESET,
-    REQUEST_SET_HEAP_LIMIT, /* memory.size */
+    REQUEST_SET_HEAP_LIMIT,  /* memory.size */
+    REQUEST_SET_STACK_LIMIT, /* memory.size */
 
     REQUEST_ALLOCATE,    /* memory -> address */
     REQUEST_FREE,        /* memory */

@@ -1,12 +1,15 @@
 noinst_LIBRARIES += %D%/libsim.a
 %C%_libsim_a_CFLAGS = $(SIM_CFLAGS)
 %C%_libsim_a_SOURCES = \
+	%D%/dry_run/counterparts.c %D%/dry_run/dry_run.c %D%/dry_run/dry_run.h %D%/dry_run/journal.c \
+	%D%/checks/checks.c %D%/checks/checks.h %D%/checks/dead_locals.c %D%/checks/shared_aliases.c \
+	%D%/checks/skipped_syncs.c %D%/decode/aliases.c %D%/exec/bad_index.c %D%/exec/bad_index.h \
 	%D%/decode/blocks.c \
 	%D%/decode/build.c \
 	%D%/decode/contraction.c \
 	%D%/decode/decode.c \
 	%D%/decode/decode.h \
-	%D%/decode/guards.c \
+	%D%/decode/detours.c \
 	%D%/decode/idioms.c \
 	%D%/decode/joins.c \
 	%D%/decode/layout.c \
@@ -52,7 +55,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/pending.h \
 	%D%/exec/plumbing.c \
 	%D%/exec/progress.c \
-	%D%/exec/skipping.c \
+	%D%/exec/flow.c %D%/exec/cycles.c \
 	%D%/exec/specials.c \
 	%D%/exec/step.c \
 	%D%/exec/store.h \

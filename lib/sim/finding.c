@@ -169,6 +169,17 @@ void findings_add(Findings *findings, Finding *finding)
             return;
         }
     }
+    GPtrArray *others = finding->is_warning ? findings->items : findings->warnings;
+    for (guint i = others->len; i-- > 0;) {
+        if (!repeats(finding, others->pdata[i]))
+            continue;
+        /* An error says all that a warning of the same mistake would. */
+        if (finding->is_warning) {
+            finding_free(finding);
+            return;
+        }
+        g_ptr_array_remove_index(others, i);
+    }
     for (guint i = items->len; i-- > 0;)
         if (explains(finding, items->pdata[i]))
             g_ptr_array_remove_index(items, i);

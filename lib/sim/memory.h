@@ -51,11 +51,13 @@ typedef struct {
     SimObject base;
     Region region;        /* a shared object's is in its block, a local one's in its warp */
     uint32_t frame_start; /* local objects: where it lies in its frame */
+    uint32_t scope;       /* local objects: which call it lives for, from 1; or 0 */
     uint32_t element;     /* bytes per element, if known */
     uint64_t writable_in; /* the last launch whose stores can reach it */
     uint64_t readable_in; /* likewise, for its loads */
     bool is_variable, on_heap;
-    Undo *undo; /* these two are for bets */
+    bool is_unshared; /* a variable that only the unoptimised build has */
+    Undo *undo;       /* these two are for bets */
     MarkTable *marks;
 } Object;
 

@@ -89,6 +89,11 @@ static void add_functions(SimModule *module, const PtxModule *part)
                               .ptx = part,
                               .function = function,
                               .address = FUNCTION_WINDOW + number * FUNCTION_SPACING};
+        const SimKernel *original =
+            module->original ? g_hash_table_lookup(module->original->by_name, function->name)
+                             : NULL;
+        if (original)
+            kernel->address = original->address;
         g_ptr_array_add(module->functions, kernel);
         g_hash_table_insert(module->bodies, (void *)function, kernel);
         const SimKernel *known = g_hash_table_lookup(module->by_name, function->name);
@@ -97,18 +102,34 @@ static void add_functions(SimModule *module, const PtxModule *part)
     }
 }
 
+/* String literals are numbered, so the same name need not mean the same thing. */
+static Object *original_object(const SimModule *module, const PtxVariable *variable)
+{
+    const PtxVariable *other =
+        module->original ? g_hash_table_lookup(module->original->exported, variable->name) : NULL;
+    bool is_same = other && other->space == variable->space && other->size == variable->size &&
+                   (other->initial && variable->initial
+                        ? memcmp(other->initial, variable->initial, other->size) == 0
+                        : variable->name[0] != '$');
+    return is_same ? module_object(module->original, other) : NULL;
+}
+
 static bool place_variable(SimModule *module, const PtxModule *part, const PtxVariable *variable)
 {
     (void)part;
     if ((variable->space != PTX_GLOBAL && variable->space != PTX_CONST) || variable->is_extern ||
         module_definition(module, variable) != variable)
         return true;
+    Object *object = original_object(module, variable);
+    if (object)
+        return g_hash_table_insert(module->variables, (void *)variable, object);
     g_autofree char *name = variable_name(variable);
-    Object *object = memory_allocate_small(module->sim, variable->size, name);
+    object = memory_allocate_small(module->sim, variable->size, name);
     if (!object)
         return false;
     object->base.space = variable->space;
     object->is_variable = true;
+    object->is_unshared = module->original != NULL;
     if (variable->initial)
         memcpy(object->base.bytes, variable->initial, variable->size);
     region_define(&object->region, 0, variable->size, false);
@@ -138,7 +159,7 @@ static bool relocate_variable(SimModule *module, const PtxModule *part, const Pt
         size_t size = relocation->byte < 0 ? sizeof address : 1;
         if (relocation->byte > 0)
             address >>= 8 * relocation->byte % 64;
-        if (relocation->at + size <= variable->size)
+        if (relocation->at + size <= variable->size && (!module->original || object->is_unshared))
             memcpy(object->base.bytes + relocation->at, &address, size);
     }
     return true;
@@ -171,10 +192,12 @@ static void find_function_pointers(SimModule *module, const SimKernel *holder)
     }
 }
 
-SimModule *sim_load(Sim *sim, PtxModule *const *parts, size_t part_count)
+SimModule *module_load(Sim *sim, PtxModule *const *parts, size_t part_count,
+                       const SimModule *original)
 {
     SimModule *module = g_new(SimModule, 1);
     *module = (SimModule){.sim = sim,
+                          .original = original,
                           .parts = g_ptr_array_new_with_free_func((GDestroyNotify)ptx_module_free),
                           .functions = g_ptr_array_new_with_free_func(kernel_free),
                           .by_name = g_hash_table_new(g_str_hash, g_str_equal),
@@ -193,6 +216,11 @@ SimModule *sim_load(Sim *sim, PtxModule *const *parts, size_t part_count)
     for (guint i = 0; i < module->functions->len; i++)
         find_function_pointers(module, module->functions->pdata[i]);
     return module;
+}
+
+SimModule *sim_load(Sim *sim, PtxModule *const *parts, size_t part_count)
+{
+    return module_load(sim, parts, part_count, NULL);
 }
 
 SimKernel *sim_find_kernel(SimModule *module, const char *name)

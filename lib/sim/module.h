@@ -6,6 +6,7 @@
 
 typedef struct Program Program;
 typedef struct Block Block;
+typedef struct DryRun DryRun;
 
 /* A function that has a body. */
 struct SimKernel {
@@ -24,18 +25,30 @@ struct SimKernel {
     double work_per_warp;  /* instructions, in the last bet that it won */
     uint64_t next_bet;     /* the first launch that may be one, after a loss */
     uint32_t bets_lost;
+    uint32_t kinds_found; /* a bit for each FindingKind that its launches have reported */
+    /* For dry runs. */
+    int64_t allowance;
+    uint64_t last_arguments;
+    uint32_t argument_sets;
 };
 
 struct SimModule {
     Sim *sim;
-    GPtrArray *parts;      /* of PtxModule */
-    GPtrArray *functions;  /* of SimKernel */
-    GHashTable *by_name;   /* name -> SimKernel; a visible one wins */
-    GHashTable *bodies;    /* PtxFunction -> SimKernel */
-    GHashTable *variables; /* PtxVariable -> Object, for global and constant ones */
-    GHashTable *exported;  /* name -> PtxVariable */
+    GPtrArray *parts;          /* of PtxModule */
+    GPtrArray *functions;      /* of SimKernel */
+    GHashTable *by_name;       /* name -> SimKernel; a visible one wins */
+    GHashTable *bodies;        /* PtxFunction -> SimKernel */
+    GHashTable *variables;     /* PtxVariable -> Object, for global and constant ones */
+    GHashTable *exported;      /* name -> PtxVariable */
+    const SimModule *original; /* that this is the unoptimised counterpart of, or NULL */
+    SimModule *as_written;     /* that counterpart, or NULL */
+    bool has_sought_as_written;
 };
 
+/* sim_load. With an original, what has the same name there is the same variable, or has the same
+ * address. */
+SimModule *module_load(Sim *sim, PtxModule *const *parts, size_t part_count,
+                       const SimModule *original);
 void kernel_clear(SimKernel *kernel);
 void module_free(SimModule *module);
 

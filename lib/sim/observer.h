@@ -54,7 +54,8 @@ struct SimSite {
     SiteKind kind;
     SiteFlags flags;
     SimOrderFlags order;
-    const SimSite *last_use; /* of a non-coherent load's value; may be NULL */
+    const SimSite *last_use;          /* of a non-coherent load's value; may be NULL */
+    const PtxVariable *dynamic_array; /* its extern __shared__ name, if that is known */
     uint32_t unused_bytes; /* of an optimised load: a bit for each byte whose value is discarded */
     const SimLoop *loop;   /* the innermost that holds it, or NULL */
 };
@@ -77,6 +78,9 @@ static inline bool site_is_toolkits(const SimSite *site)
 SimOrderFlags sim_kernel_order(const SimKernel *kernel); /* of all its sites together */
 uint32_t sim_kernel_site_count(const SimKernel *kernel);
 const SimSite *sim_kernel_site(const SimKernel *kernel, uint32_t index);
+
+/* Whether some path leads from one to the other. It takes time in proportion to the kernel. */
+bool sim_site_reaches(const SimKernel *kernel, const SimSite *from, const SimSite *to);
 
 typedef struct SimBlock SimBlock;
 struct SimBlock {
@@ -170,11 +174,36 @@ typedef struct {
     const SimBlock *owner;     /* NULL unless the barrier is in another block's shared memory */
 } SimSync;
 
+/* Where lanes have gone. Only a kernel that the decoder has found such places in announces any. */
+typedef enum {
+    SIM_NO_FLOW,
+    SIM_ROUND_BARRIER,  /* they took the arm without the barrier, and more barriers follow */
+    SIM_ROUND_EXCHANGE, /* likewise, while other lanes of the warp took the one with an exchange */
+    SIM_PAST_BARRIER,   /* they skipped an `if`, or left a loop, that has a barrier in it */
+    SIM_TAKES_EFFECT,   /* they are about to print, or to write memory that is not their own */
+    SIM_ENTERED,        /* a function whose local variables have this scope */
+    SIM_RETURNED,
+    SIM_EXITED,
+    SIM_BARRIER_OPENS, /* a __syncthreads(), for these lanes among others */
+    SIM_MISSED,        /* an exchange's mask names them, but they have exited */
+} SimFlowKind;
+
+typedef struct {
+    SimFlowKind kind;
+    const SimSite *site;
+    const SimSite *next; /* for SIM_PAST_BARRIER: where they go on */
+    const SimWarp *warp;
+    LaneMask lanes;
+    LaneMask present, mask; /* for SIM_MISSED: the lanes that make the call, and their mask */
+    uint32_t scope;
+} SimFlow;
+
 /* Embed this first in the observer's own struct. Any callback may be NULL. */
 struct SimObserver {
     /* Bits 1 << PtxSpace, read when launch_began returns: the spaces that access is called for. */
     uint32_t spaces;
-    bool skips_inputs; /* it need not hear of global objects that the launch cannot write */
+    bool finds_mistakes; /* it also hears dry runs, which are launches that are then undone */
+    bool skips_inputs;   /* it need not hear of global objects that the launch cannot write */
     /* Launches may overlap. An observer with state for each can return another that hears all of
      * one launch's events, from launch_began to launch_ended, in its place. It passes
      * `released` on to them itself. Any other observer hears the launches' events mixed, with
@@ -188,6 +217,7 @@ struct SimObserver {
     /* These lanes have waited for one cp.async each, which access saw when it was issued. */
     void (*landed)(SimObserver *self, const SimWarp *warp, LaneMask lanes);
     void (*sync)(SimObserver *self, const SimSync *sync);
+    void (*flow)(SimObserver *self, const SimFlow *flow);
     void (*step)(SimObserver *self, const SimStep *step); /* slows the run several times */
     void (*released)(SimObserver *self, const SimObject *object);
 
@@ -208,6 +238,9 @@ bool sim_may_write(const SimWarp *warp, const SimObject *object);
 /* Take the finding. A deferred one is reported only if what these lanes load is used. */
 void sim_report(const SimWarp *warp, Finding *finding);
 void sim_defer(const SimAccess *load, LaneMask lanes, Finding *finding);
+
+/* Names the lowest of these lanes as the finding's thread, and returns the finding. */
+Finding *sim_blame(const SimWarp *warp, LaneMask lanes, Finding *finding);
 
 /* "thread (3,1) of block 2", with as many coordinates as the launch has. */
 char *sim_describe_thread(const SimLaunch *launch, uint64_t block_number, uint32_t thread);

@@ -6,6 +6,7 @@
 
 void *pages_try_new(size_t size); /* NULL if the system refuses */
 void *pages_new(size_t size);
+void *pages_new_sparse(size_t size);       /* of which little may ever be touched */
 void pages_zero(void *pages, size_t size); /* all of them */
 void pages_free(void *pages, size_t size);
 

@@ -15,17 +15,17 @@ typedef enum {
     OP_POLLS = 1 << 5,     /* a loop waits for what it reads to change */
     OP_AGGREGATE = 1 << 6, /* stores a part of a struct */
     OP_DYES = 1 << 7,
-    OP_LOOPS = 1 << 8,           /* a branch that closes a loop... */
-    OP_LOOPS_BLIND = 1 << 9,     /* ...whose course depends on nothing from outside the warp */
-    OP_WRITES = 1 << 10,         /* may write global memory at its first source */
-    OP_SURVEYS = 1 << 11,        /* takes its survey afresh */
-    OP_TO_JOIN = 1 << 12,        /* its target is an OP_JOIN, which most lanes have no need of */
-    OP_WASHES = 1 << 13,         /* with OP_DYES: its results are clean instead */
-    OP_SKIPS_IF_TAKEN = 1 << 14, /* the barrier that it guards is in the arm that follows it */
-    OP_GUARDS_BARRIER = 1 << 15, /* a branch with a barrier in just one arm */
-    OP_INVARIANT = 1 << 16,      /* a branch that each thread takes the same way in every block */
-    OP_SYNCTHREADS = 1 << 17,    /* a barrier for the whole block that does nothing else */
-    OP_CANNOT_RACE = 1 << 30,    /* a load from shared memory: see phases.c */
+    OP_LOOPS = 1 << 8,            /* a branch that closes a loop... */
+    OP_LOOPS_BLIND = 1 << 9,      /* ...whose course depends on nothing from outside the warp */
+    OP_WRITES = 1 << 10,          /* may write global memory at its first source */
+    OP_SURVEYS = 1 << 11,         /* takes its survey afresh */
+    OP_TO_JOIN = 1 << 12,         /* its target is an OP_JOIN, which most lanes have no need of */
+    OP_WASHES = 1 << 13,          /* with OP_DYES: its results are clean instead */
+    OP_ANNOUNCES_TAKEN = 1 << 14, /* its flow is that of the lanes that take it */
+    OP_LOOPS_BY_MEMORY = 1 << 15, /* with OP_LOOPS: only registers and memory steer the kernel */
+    OP_INVARIANT = 1 << 16,       /* a branch that each thread takes the same way in every block */
+    OP_SYNCTHREADS = 1 << 17,     /* a barrier for the whole block that does nothing else */
+    OP_CANNOT_RACE = 1 << 30,     /* a load from shared memory: see phases.c */
 } OpFlags;
 
 typedef uint32_t ValueId;
@@ -42,6 +42,7 @@ struct Op {
     const Op *join;   /* where its lanes meet again, or NULL */
     SimSite *site;
     OpKind kind;
+    SimFlowKind flow; /* what observers are told of the lanes that pass */
     PtxSpace space;
     uint8_t element;      /* bytes of memory per register */
     uint8_t destinations; /* the operands are destinations, then sources */
@@ -92,8 +93,9 @@ typedef struct {
     PtxType type; /* of a parameter */
     uint64_t bits;
     const PtxRegister *source;
-    bool controls; /* some branch depends on it */
-    uint32_t at;   /* its offset in the register file, or 0 if it is unused */
+    const PtxVariable *dynamic_array; /* of an address: the extern __shared__ name that gave it */
+    bool controls;                    /* some branch depends on it */
+    uint32_t at;                      /* its offset in the register file, or 0 if it is unused */
 } Value;
 
 /* A function that is really called. */
@@ -101,12 +103,13 @@ typedef struct {
     SimKernel *function;
     Label label;
     const Op *entry;
+    uint32_t stack_bytes; /* that a call of it takes on a GPU, at the least */
 } Routine;
 
 typedef struct {
     uint32_t count;
     ValueId ids[];
-} ValueList; /* the data of an OP_LOOPS_BLIND branch: the live values that control anything */
+} ValueList; /* the data of an OP_LOOPS branch: the live values that control anything */
 
 /* The data of an OP_CALL. */
 typedef struct {
@@ -152,6 +155,11 @@ struct Program {
     bool has_global_atomics, has_raceless_loads;
     SimOrderFlags order;                /* of all its sites together */
     bool has_loops, polls, needs_order; /* needs_order: a block may see how many ran before it */
+    uint32_t scope_count;               /* of local objects */
+    bool has_detours;                   /* threads may go round a barrier or an exchange */
+    bool has_aliases;                   /* it has several names for dynamic shared memory */
+    bool
+        is_self_contained; /* nothing from outside a block can change its course, short of a race */
 };
 
 static inline Value *program_value(const Program *program, ValueId id)

@@ -3,6 +3,7 @@
 #include "sim/pages.h"
 
 #include <glib.h>
+#include <string.h>
 
 static size_t bitmap_bytes(size_t size)
 {
@@ -20,12 +21,21 @@ bool region_init(Region *region, size_t size, void *backing, bool tracked)
     return region->bytes != NULL;
 }
 
+void region_init_sparse(Region *region, size_t size, bool tracked)
+{
+    *region = (Region){.bytes = pages_new_sparse(size),
+                       .size = size,
+                       .defined_prefix = tracked ? 0 : size,
+                       .defined = tracked ? pages_new_sparse(bitmap_bytes(size)) : NULL};
+}
+
 void region_clear(Region *region)
 {
     if (!region->borrowed)
         pages_free(region->bytes, region->size);
     pages_free(region->defined, bitmap_bytes(region->size));
     pages_free(region->origins, region->size * sizeof(Origin));
+    g_free(region->has_origins);
     *region = (Region){0};
 }
 
@@ -88,6 +98,32 @@ void region_define(Region *region, size_t offset, size_t size, bool concurrent)
     }
 }
 
+static void set_origins(Region *region, size_t begin, size_t end, Origin origin)
+{
+    if (!region->origins) {
+        region->origins = pages_new_sparse(region->size * sizeof(Origin));
+        region->has_origins = g_new0(bool, region->size / ORIGIN_STRETCH + 1);
+    }
+    for (size_t stretch = begin / ORIGIN_STRETCH; stretch * ORIGIN_STRETCH < end; stretch++) {
+        size_t from = MAX(begin, stretch * ORIGIN_STRETCH);
+        size_t to = MIN(end, (stretch + 1) * ORIGIN_STRETCH);
+        if (!origin && !region->has_origins[stretch])
+            continue;
+        region->has_origins[stretch] = origin || to - from < ORIGIN_STRETCH;
+        for (size_t i = from; i < to; i++)
+            region->origins[i] = origin;
+    }
+}
+
+static void clear_bits(uint64_t *bits, size_t begin, size_t end)
+{
+    size_t first = begin / 64, last = end / 64;
+    bits[first] &= ~bits_within(first, begin, end);
+    bits[last] &= ~bits_within(last, begin, end);
+    if (last > first)
+        memset(bits + first + 1, 0, (last - first - 1) * sizeof *bits);
+}
+
 void region_undefine(Region *region, size_t offset, size_t size, Origin origin)
 {
     if (!region->defined)
@@ -97,13 +133,10 @@ void region_undefine(Region *region, size_t offset, size_t size, Origin origin)
             region->defined[word] = bits_within(word, 0, region->size);
         region->bitmap_lags = false;
     }
-    FOR_WORDS (word, offset, size)
-        region->defined[word] &= ~bits_within(word, offset, offset + size);
+    clear_bits(region->defined, offset, offset + size);
     region->defined_prefix = MIN(region->defined_prefix, offset);
-    if (origin && !region->origins)
-        region->origins = pages_new(region->size * sizeof(Origin));
-    for (size_t i = 0; region->origins && i < size; i++)
-        region->origins[offset + i] = origin;
+    if (origin || region->origins)
+        set_origins(region, offset, offset + size, origin);
 }
 
 void region_extend_prefix(Region *region)

@@ -23,17 +23,21 @@ static inline Origin origin_source(Origin origin)
     return origin & (Origin) ~(ORIGIN_STEP - 1);
 }
 
+enum { ORIGIN_STRETCH = 2048 };
+
 typedef struct {
     uint8_t *bytes;
     size_t size;
     size_t defined_prefix; /* all before this is defined: what keeps loads quick */
     uint64_t *defined;     /* a bit per byte; NULL if everything always counts as defined */
     Origin *origins;       /* one per byte, made when an undefined value is first stored */
+    bool *has_origins; /* with them: whether each stretch of ORIGIN_STRETCH bytes may have any */
     bool borrowed;
     bool bitmap_lags; /* all was defined at once, and the bits have not been set to say so */
 } Region;
 
 bool region_init(Region *region, size_t size, void *backing, bool tracked);
+void region_init_sparse(Region *region, size_t size, bool tracked); /* for stacks */
 void region_clear(Region *region);
 
 bool region_is_defined(const Region *region, size_t offset, size_t size);

@@ -1,7 +1,8 @@
+#include "sim/checks/checks.h"
 #include "sim/exec/warp.h"
 #include "sim/module.h"
 
-enum { DEFAULT_HEAP_BYTES = 8 * 1024 * 1024 };
+enum { DEFAULT_HEAP_BYTES = 8 * 1024 * 1024, DEFAULT_STACK_BYTES = 1024 };
 
 static Engine chosen_engine(void)
 {
@@ -25,6 +26,7 @@ Sim *sim_new(const SimOptions *options)
     sim->worker = worker_new(sim);
     sim->runs = g_ptr_array_new();
     sim->heap_limit = DEFAULT_HEAP_BYTES;
+    sim->stack_limit = DEFAULT_STACK_BYTES;
     driver_objects_new(sim);
     return sim;
 }
@@ -56,7 +58,7 @@ const Gpu *sim_gpu(const Sim *sim)
 
 void sim_observe(Sim *sim, SimObserver *observer)
 {
-    g_assert(sim->observers.count < MAX_OBSERVERS);
+    g_assert(sim->observers.count < MAX_OBSERVERS - CHECKER_COUNT);
     sim->observers.items[sim->observers.count++] = observer;
 }
 
@@ -73,6 +75,11 @@ uint64_t sim_budget_used(const Sim *sim)
 void sim_set_heap_limit(Sim *sim, size_t bytes)
 {
     sim->heap_limit = bytes;
+}
+
+void sim_set_stack_limit(Sim *sim, size_t bytes)
+{
+    sim->stack_limit = MIN(bytes, LOCAL_MAX_BYTES);
 }
 
 void sim_set_schedule(Sim *sim, SimSchedule schedule)

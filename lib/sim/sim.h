@@ -42,8 +42,10 @@ typedef struct {
      * stores, but not through branches; see SIM_BYTE_DYED. A load or an arithmetic site may
      * instead wash the dye out. Such a run has no uninitialized findings. May be NULL. */
     SimDyeing (*dye)(const SimSite *site, void *data);
-    /* Source text can settle whether optimised code returns early. May be NULL. */
-    SourceReader read_line;
+    /* The program's PTX as built with -G, up to a NULL; or NULL. Kernels then get dry runs of it,
+     * which find what the optimiser hides. library_dirs is for ptx_parse. */
+    const char *const *debug_ptx, *const *library_dirs;
+    GHashTable *ptxas_usage; /* from ptxas_read_usage, for the sizes of stack frames; or NULL */
     void *data;
 } SimOptions;
 
@@ -71,6 +73,8 @@ typedef struct {
     /* The owner may set these. */
     bool read_only;             /* informs observers; a store still succeeds */
     bool allows_check_then_set; /* reads do not race with writes; differing writes still do */
+    size_t pitch;               /* from cudaMallocPitch, or 0; for advice */
+    uint64_t host_address;      /* what a variable's name means in host code, or 0; for advice */
     void *owner_data;
 } SimObject;
 
@@ -154,8 +158,9 @@ typedef struct {
     uint32_t registers; /* of a thread, by ptxas; 0 if unknown */
     SimClocks clocks;
     const void *params;
-    bool cooperative; /* all blocks are resident, and may use grid.sync() */
-    SourceLine at;    /* the host's line: stands in where a kernel is all library code */
+    bool cooperative;         /* all blocks are resident, and may use grid.sync() */
+    SourceLine at;            /* the host's line: stands in where a kernel is all library code */
+    const char *library_call; /* "thrust::sort", if that made the launch; interned, or NULL */
     /* The simulator fills these in, in the copy that it keeps and shows to observers. */
     uint64_t id;          /* from 1, in the order in which launches began */
     uint64_t block_count; /* that run: fewer than the grid's if it is sampled */
@@ -180,6 +185,9 @@ static inline uint64_t sim_cluster_number(const SimLaunch *launch, uint64_t bloc
     uint64_t z = block / grid.x / grid.y / shape.z;
     return (z * (grid.y / shape.y) + y) * (grid.x / shape.x) + block % grid.x / shape.x;
 }
+
+/* The kernel, for a sentence: "kernel scale<float>", or "a kernel of thrust::sort". */
+char *sim_describe_kernel(const SimLaunch *launch);
 
 /* Who goes first wherever CUDA does not say: among blocks, the warps of a block, the sides of a
  * branch, and the lanes of an atomic or of stores to one address. Blocks that may wait for one
@@ -255,5 +263,6 @@ uint64_t sim_budget_used(const Sim *sim);
 void sim_set_instruction_budget(Sim *sim, uint64_t budget); /* between launches */
 double thread_cpu_seconds(void);                            /* the clock of cpu_seconds */
 void sim_set_heap_limit(Sim *sim, size_t bytes);
+void sim_set_stack_limit(Sim *sim, size_t bytes); /* of a thread */
 
 #endif

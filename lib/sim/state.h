@@ -5,7 +5,7 @@
 #include "sim/memory.h"
 #include "sim/observer.h"
 
-enum { MAX_OBSERVERS = 12 };
+enum { MAX_OBSERVERS = 16 };
 
 typedef struct {
     SimObserver *items[MAX_OBSERVERS];
@@ -49,7 +49,9 @@ struct Sim {
     uint64_t last_to_run; /* its id */
     uint64_t launch_count, budget_used, transferred;
     double cpu_used;
-    size_t heap_limit, heap_used;
+    uint32_t first_dry_object; /* during a dry run, the id of the first that it may make; else 0 */
+    size_t heap_limit, heap_used, stack_limit;
+    SourceLine failed_malloc;    /* where a kernel's malloc last gave NULL */
     Object *params;              /* a window on the parameters of whichever launch is running */
     GPtrArray *spare_workspaces; /* of Object: for cooperative launches */
 };

@@ -55,8 +55,6 @@ for page in "$top_srcdir"/*.md "$top_srcdir"/docs/*.md; do
     while read -r command; do
         provide_programs "$command"
         run eval "$command"
-        # An example may well show a failed verdict.
-        [ "$status" -ne 1 ] || status=0
         expect "$name: $command" status 0
     done < <(commands_of "$page")
 done

@@ -10,32 +10,45 @@ kernels() {
     sed -n 's/^KERNEL(\(.*\))$/\1/p' "$1"
 }
 
-# "LINE: error: KIND" for each marked line of a kernel, as alternatives of one pattern.
-marks() {
-    awk -v head="KERNEL($1)" -v debug="$2" '
+# The comments of a guilty kernel, and of the helper before it, as "LINE COMMENT".
+comments() {
+    awk -v head="KERNEL($1)" '
         /^KERNEL/ { inside = $0 == head }
-        /^$/ && inside { exit }
-        /^}/ && !inside && !helper { marks = "" }
-        /^__device__/ { helper = 1; marks = "" }
-        /[;{)] +\/\/ (-G )?[a-z-]+$/ && (debug || !/\/\/ -G/) {
-            marks = marks (marks ? "|" : "") ":" NR ": error: " $NF ":"
-        }
-        END { print marks }' "$cases/guilty.cu"
+        /^KERNEL/ && !inside { found = "" }
+        /^}/ && inside { printf "%s", found; exit }
+        /^}/ && !helper { found = "" }
+        /^__device__/ { helper = 1 }
+        /^KERNEL/ { helper = 0 }
+        match($0, / \/\/ /) { found = found NR " " substr($0, RSTART + RLENGTH) "\n" }' "$cases/guilty.cu"
+}
+
+expect_finding() {
+    local kernel=$1 build=$2 line comment places='' says=. wanted=1 severity=error
+    while read -r line comment; do
+        case $comment in
+        says:*) says=${comment#says: } && continue ;;
+        -G\ *) [ "$build" = -G ] || return 0 ;;
+        warning\ *) wanted=0 severity=warning ;;
+        esac
+        places+="${places:+|}:$line: $severity: ${comment##* }:"
+    done < <(comments "$kernel")
+    run warpschool run --threads 1 --timeout 8 "$build" "$cases/guilty.cu" -- "$kernel"
+    expect "$kernel is found ($build)" status "$wanted" stderr "${places:-a line that is marked}" \
+        no-stderr 'still running'
+    check "$kernel is one finding ($build)" test "$(grep -Ec ': (error|warning): ' "$stderr")" -eq 1
+    [ "$says" = . ] || check "$kernel has its advice ($build)" grep -Eq "$says" <(tr -s ' \n' ' ' <"$stderr")
 }
 
 for build in -lineinfo -G; do
     for kernel in $(kernels "$cases/innocent.cu"); do
         run warpschool run --threads 3 "$build" "$cases/innocent.cu" -- "$kernel"
-        expect "$kernel is not accused ($build)" status 0 no-stderr 'error:'
+        expect "$kernel is not accused ($build)" status 0 no-stderr ': (error|warning): '
     done
     for kernel in $(kernels "$cases/guilty.cu"); do
-        pattern=$(marks "$kernel" "${build#-lineinfo}")
-        [ -n "$pattern" ] || continue
-        run warpschool run --threads 1 "$build" "$cases/guilty.cu" -- "$kernel"
-        expect "$kernel is found ($build)" status 1 stderr "$pattern"
-        check "$kernel is one finding ($build)" test "$(grep -c ': error: ' "$stderr")" -eq 1
+        expect_finding "$kernel" "$build"
     done
 done
+check "there are kernels to try" test "$(kernels "$cases/guilty.cu")" -a "$(kernels "$cases/innocent.cu")"
 
 same_on_three_threads() {
     warpschool run --profile --threads 1 "$1" -- "$2" >one 2>&1

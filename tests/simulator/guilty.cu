@@ -1,19 +1,22 @@
-// One mistake each. "// KIND" marks the lines that may be named; "-G KIND" one that the optimiser
-// hides.
+// One mistake each. "// KIND" marks the lines that may be named, "// warning KIND" those of a
+// warning, and "-G KIND" a mistake that optimised code does not make. A comment that starts
+// "// says:" holds a pattern that the finding must match.
+#include <mma.h>
+
 #include "harness.cuh"
 
 KERNEL(accumulator_never_cleared)
 {
     int sum;
     for (int i = 0; i < a.in[3]; i++)
-        sum += a.in[i]; // -G uninitialized
+        sum += a.in[i]; // uninitialized
     a.zeros[T] = sum;
 }
 
 KERNEL(local_array_overrun)
 {
     int first[4] = {0}, second[4] = {0};
-    first[a.in[4]] = 1; // -G out-of-bounds
+    first[a.in[4]] = 1; // out-of-bounds
     a.zeros[T] = first[T % 4] + second[T % 4];
 }
 
@@ -84,8 +87,8 @@ KERNEL(scalar_read_before_the_barrier)
 {
     __shared__ int scale;
     if (T == 0)
-        scale = a.in[3]; // -G race
-    a.zeros[T] = scale;  // -G race
+        scale = a.in[3]; // race
+    a.zeros[T] = scale;  // race
 }
 
 KERNEL(cleared_while_others_add)
@@ -156,7 +159,7 @@ KERNEL(barrier_skipped)
     int v = 0;
     if (T < 40) {
         s[T] = T;
-        __syncthreads(); // -G barrier
+        __syncthreads(); // barrier
         v = s[39 - T];
     }
     a.zeros[T] = v;
@@ -249,7 +252,7 @@ KERNEL(waits_for_nobody)
 
 __device__ int bottomless(int n)
 {
-    return n == -1 ? 0 : bottomless(n + 1) ^ bottomless(n + 2); // -G out-of-bounds
+    return n == -1 ? 0 : bottomless(n + 1) ^ bottomless(n + 2); // -G stack-overflow
 }
 
 KERNEL(endless_recursion)
@@ -333,7 +336,282 @@ KERNEL(ballot_in_an_uneven_loop)
     a.zeros[T] = count;
 }
 
-MAIN(CASE(one_warp_goes_round_a_barrier, 1, 64, 0), CASE(full_mask_in_a_branch, 1, 32, 0),
+KERNEL(skips_a_barrier_and_stores_only_to_shared_memory)
+{
+    __shared__ int s[64];
+    if (T < 32)
+        __syncthreads(); // barrier
+    s[T] = T;
+    (void)s[0];
+}
+
+KERNEL(skips_a_barrier_and_only_prints)
+{
+    if (T < 32)
+        __syncthreads(); // barrier
+    if (T == 40)
+        printf("here\n");
+}
+
+KERNEL(skips_a_barrier_beside_a_return)
+{
+    if (a.in[T] < 0)
+        return;
+    if (T < 40)
+        __syncthreads(); // barrier
+    a.zeros[T] = 1;
+}
+
+__device__ void meet_if_low(int t)
+{
+    if (t >= 32)
+        return;
+    __syncthreads(); // barrier
+}
+
+KERNEL(returns_only_from_a_helper)
+{
+    meet_if_low(T);
+    atomicAdd(a.zeros, 1);
+}
+
+KERNEL(whole_body_under_a_condition)
+{
+    __shared__ int s[64];
+    if (T < 40) {
+        s[T] = T;
+        __syncthreads(); // warning barrier
+        a.zeros[T] = s[39 - T];
+    }
+}
+
+KERNEL(barrier_in_a_last_uneven_loop)
+{
+    for (int i = T; i < a.in[100]; i += 64) {
+        a.zeros[i] = i;
+        __syncthreads(); // warning barrier
+    }
+}
+
+KERNEL(vote_skipped_inside_a_loop)
+{
+    for (int i = T; i < a.in[64]; i += 32) {
+        int count = 0;
+        if (i < 48)
+            count = __popc(__ballot_sync(FULL, a.in[i] % 2)); // warp-mask
+        a.zeros[i] = count;
+    }
+}
+
+KERNEL(others_leave_before_the_vote_begins)
+{
+    int v = 0;
+    if (T >= 16)
+        a.fresh[T] = 0;
+    else if (a.in[T] >= 0)
+        v = __any_sync(FULL, T); // warp-mask
+    else
+        return;
+    a.zeros[T] = v;
+}
+
+__device__ int *squares(int n)
+{
+    int table[4];
+    for (int i = 0; i < 4; i++)
+        table[i] = n * i;
+    int *start = table;
+    return start;
+}
+
+KERNEL(returned_local_array)
+{
+    a.zeros[T] = squares(T)[a.in[2]]; // use-after-free
+    // says: 'table', whose function has returned
+}
+
+struct View {
+    int *items;
+};
+
+__device__ void attach(View *view)
+{
+    int storage[4] = {0};
+    view->items = storage;
+}
+
+KERNEL(local_array_kept_in_a_struct)
+{
+    View view;
+    attach(&view);
+    view.items[a.in[1]] = T; // use-after-free
+    a.zeros[T] = view.items[1];
+}
+
+__device__ int descend(int depth, int seed)
+{
+    int notes[16];
+    for (int k = 0; k < 16; k++)
+        notes[k] = seed + k * depth;
+    int below = depth ? descend(depth - 1, seed + 1) : 0; // stack-overflow
+    return (below + notes[below & 15]) % 1000;
+}
+
+KERNEL(recursion_past_the_stack_limit)
+{
+    a.zeros[T] = descend(a.in[40], T);
+    // says: cudaLimitStackSize
+}
+
+KERNEL(asm_reads_its_output)
+{
+    int sum = 0;
+    asm("add.s32 %0, %0, %1;" : "=r"(sum) : "r"(a.in[T])); // uninitialized
+    a.zeros[T] = sum;
+    // says: "\+r"
+}
+
+KERNEL(asm_sets_its_output_only_sometimes)
+{
+    int v = 7;
+    asm("{ .reg .pred p; setp.lt.s32 p, %1, 9; @p mov.s32 %0, 1; }" // uninitialized
+        : "=r"(v)
+        : "r"(a.in[T]));
+    a.zeros[T] = v; // uninitialized
+}
+
+using Tile = nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float>;
+
+KERNEL(tile_off_a_32_byte_boundary)
+{
+    Tile tile;
+    fill_fragment(tile, 0.f);
+    float *start = (float *)a.zeros + 4;
+    store_matrix_sync(start, tile, 16, nvcuda::wmma::mem_row_major); // warning misaligned
+}
+
+KERNEL(tile_for_each_thread)
+{
+    Tile tile;
+    fill_fragment(tile, 0.f);
+    float *start = (float *)a.zeros + T * 256;
+    store_matrix_sync(start, tile, 16, nvcuda::wmma::mem_row_major); // warp-mask
+}
+
+KERNEL(two_dynamic_arrays)
+{
+    extern __shared__ int keys[];
+    extern __shared__ float weights[];
+    keys[T] = T;
+    weights[T] = 0; // warning aliasing
+    __syncthreads();
+    a.fresh[T] = keys[31 - T] * weights[T];
+}
+
+KERNEL(product_overflows)
+{
+    int j = (T + 1000) * ((int)blockDim.x * 100000) / ((int)gridDim.x * 60000);
+    a.zeros[T] = a.in[j]; // out-of-bounds
+    // says: overflows an int
+}
+
+KERNEL(loaded_row_overflows)
+{
+    int row = a.in[40000 + T];
+    a.zeros[T] = a.in[row * a.in[60000] + T]; // out-of-bounds
+    // says: overflows an int
+}
+
+KERNEL(row_above_the_first)
+{
+    a.zeros[T] = a.in[(T - 1) * (int)blockDim.x]; // out-of-bounds
+    // says: lower edge
+}
+
+KERNEL(heap_runs_out)
+{
+    int *list = new int[100000];
+    list[1] = T; // invalid-pointer
+    ((int **)a.fresh)[T] = list;
+    // says: cudaLimitMallocHeapSize
+}
+
+KERNEL(more_waiting_blocks_than_fit)
+{
+    atomicAdd(a.zeros, 1);
+    while (*(volatile int *)a.zeros < gridDim.x) { // hang
+    }
+    // says: of the 9000 blocks fit
+}
+
+KERNEL(counts_while_it_waits)
+{
+    unsigned spins = 0;
+    while (!*(volatile int *)a.zeros) // hang
+        spins++;
+    a.fresh[T] = spins;
+}
+
+KERNEL(both_sides_wait)
+{
+    volatile int *flags = a.zeros;
+    if (T % 2) {
+        while (!flags[0]) { // hang
+        }
+        flags[1] = 1;
+    } else {
+        while (flags[1] != 1) { // hang
+        }
+        atomicAdd(a.zeros, 2);
+    }
+}
+
+KERNEL(short_counter_wraps)
+{
+    for (unsigned short i = 0; i < blockDim.x * 4096; i++) // hang
+        atomicAdd(a.zeros, i);
+}
+
+KERNEL(search_never_narrows)
+{
+    int low = 0, high = 1;
+    while (low < high) { // hang
+        int middle = (low + high) / 2;
+        a.zeros[I] = middle;
+        if (a.in[middle] < 5)
+            low = middle;
+        else
+            high = middle;
+    }
+}
+
+KERNEL(flag_never_cleared_between_barriers)
+{
+    __shared__ int changed;
+    do {
+        __syncthreads();
+        if (T == 0)
+            changed = a.in[1];
+        __syncthreads();
+    } while (changed); // hang
+}
+
+MAIN(CASE(skips_a_barrier_and_stores_only_to_shared_memory, 1, 64, 0),
+     CASE(skips_a_barrier_and_only_prints, 1, 64, 0),
+     CASE(skips_a_barrier_beside_a_return, 1, 64, 0), CASE(returns_only_from_a_helper, 1, 64, 0),
+     CASE(whole_body_under_a_condition, 1, 64, 780),
+     CASE(barrier_in_a_last_uneven_loop, 1, 64, 4950), CASE(vote_skipped_inside_a_loop, 1, 32, 0),
+     CASE(others_leave_before_the_vote_begins, 1, 32, 0), CASE(returned_local_array, 1, 32, 0),
+     CASE(local_array_kept_in_a_struct, 1, 32, 0), CASE(recursion_past_the_stack_limit, 1, 4, 0),
+     CASE(asm_reads_its_output, 1, 32, 0), CASE(asm_sets_its_output_only_sometimes, 1, 32, 0),
+     CASE(tile_off_a_32_byte_boundary, 1, 32, 0), CASE(tile_for_each_thread, 1, 32, 0),
+     CASE(two_dynamic_arrays, 1, 32, 0), CASE(product_overflows, 1, 32, 0),
+     CASE(loaded_row_overflows, 1, 32, 0), CASE(row_above_the_first, 1, 32, 0),
+     CASE(heap_runs_out, 1, 32, 0), CASE(more_waiting_blocks_than_fit, 9000, 1, 0),
+     CASE(counts_while_it_waits, 2, 64, 0), CASE(both_sides_wait, 1, 32, 0),
+     CASE(short_counter_wraps, 1, 32, 0), CASE(search_never_narrows, 8, 64, 0),
+     CASE(flag_never_cleared_between_barriers, 2, 64, 0),
+     CASE(one_warp_goes_round_a_barrier, 1, 64, 0), CASE(full_mask_in_a_branch, 1, 32, 0),
      CASE(ballot_in_an_uneven_loop, 1, 32, 0), CASE(dot_product_of_a_changing_tile, 1, 64, 0),
      CASE(dot_product_one_too_long, 1, 64, 0), CASE(barrier_inside_the_tree, 1, 64, 0),
      CASE(whole_tile_reloaded_early, 1, 64, 0), CASE(barrier_only_for_the_writers, 1, 64, 0),

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORDS = 1 << 16 };
+enum { WORDS = 1 << 16, DYNAMIC_BYTES = 512 };
 
 // in holds 0, 1, 2...; zeros is cleared; fresh has never been written.
 struct Arrays {
@@ -42,7 +42,7 @@ static int run_case(const Case *cases, size_t count, const char *name)
     for (const Case *c = cases; c < cases + count; c++) {
         if (strcmp(c->name, name) != 0)
             continue;
-        c->kernel<<<c->blocks, c->threads>>>(arrays);
+        c->kernel<<<c->blocks, c->threads, DYNAMIC_BYTES>>>(arrays);
         if (cudaMemcpy(host, arrays.fresh, sizeof host, cudaMemcpyDeviceToHost) ||
             cudaMemcpy(host, arrays.zeros, sizeof host, cudaMemcpyDeviceToHost))
             return 1;

@@ -326,7 +326,139 @@ KERNEL(store_and_return_before_a_shuffle)
     a.zeros[T] = __shfl_sync(FULL, a.in[T + 2], 0);
 }
 
-MAIN(CASE(store_and_return_before_a_shuffle, 1, 32, 52),
+struct Tally {
+    int count;
+    __device__ ~Tally()
+    {
+        count = 0;
+    }
+};
+
+KERNEL(returns_early_past_a_destructor)
+{
+    Tally tally = {1};
+    if (T >= 40)
+        return;
+    __syncthreads();
+    a.zeros[T] = tally.count;
+}
+
+KERNEL(returns_from_inside_a_loop_of_barriers)
+{
+    for (int half = blockDim.x / 2; half; half /= 2) {
+        if (T >= half) {
+            if (T % 2)
+                a.zeros[T] = 1;
+            return;
+        }
+        __syncthreads();
+    }
+}
+
+KERNEL(returns_after_an_even_loop_of_barriers)
+{
+    for (int i = 0; i < a.in[2]; i++)
+        __syncthreads();
+    if (a.in[0])
+        __syncthreads();
+    if (T >= 10)
+        return;
+    __syncthreads();
+    a.zeros[T] = 1;
+}
+
+KERNEL(low_lanes_vote_and_the_rest_just_end)
+{
+    int own[2] = {0, 0};
+    if (T < 8)
+        own[0] = __popc(__ballot_sync(FULL, 1));
+    own[1] = own[a.in[0]];
+    if (T == 0)
+        a.zeros[0] = own[1];
+}
+
+__device__ const int &larger(const int &x, const int &y)
+{
+    int scratch[2] = {x, y};
+    return scratch[0] > scratch[1] ? x : y;
+}
+
+KERNEL(references_outlive_the_callee)
+{
+    for (int i = 0; i < a.in[3]; i++)
+        a.zeros[T] += larger(i, 1);
+}
+
+KERNEL(dynamic_memory_under_several_names)
+{
+    extern __shared__ int words[];
+    extern __shared__ int4 quads[];
+    extern __shared__ float reals[];
+    for (int round = 0; round < 2; round++) {
+        if (T < 8)
+            quads[T] = {1, 1, 1, 1};
+        reals[32 + T] = 2;
+        __syncthreads();
+        words[T] += reals[63 - T];
+        __syncthreads();
+        a.zeros[T] += words[31 - T];
+        __syncthreads();
+    }
+    reals[T] = 1;
+    __syncthreads();
+    a.zeros[T] += reals[31 - T];
+}
+
+__device__ int count_down(int n, int total)
+{
+    return n ? count_down(n - 1, total + 1) : total;
+}
+
+KERNEL(shallow_recursion)
+{
+    a.zeros[T] = count_down(a.in[6], 0);
+}
+
+KERNEL(asm_updates_its_operand)
+{
+    int sum = 1;
+    asm("add.s32 %0, %0, %1;" : "+r"(sum) : "r"(a.in[T]));
+    a.zeros[T] = sum;
+}
+
+KERNEL(long_loop_counted_in_memory)
+{
+    while (++a.zeros[a.in[T]] < 600000)
+        a.fresh[T] = 0;
+}
+
+KERNEL(waits_while_another_block_counts)
+{
+    if (blockIdx.x == 0)
+        while (*(volatile int *)a.zeros < 20000) {
+        }
+    else
+        for (int i = 0; i <= 20000; i++)
+            atomicMax(a.zeros, i < 20000 ? 0 : i);
+}
+
+KERNEL(large_local_array)
+{
+    int counts[100000];
+    counts[a.in[I]] = 1;
+    counts[99999 - a.in[T]] = counts[a.in[I]];
+    a.zeros[I] = counts[99999 - T];
+}
+
+MAIN(CASE(returns_early_past_a_destructor, 1, 64, 40),
+     CASE(returns_from_inside_a_loop_of_barriers, 1, 64, 32),
+     CASE(returns_after_an_even_loop_of_barriers, 1, 64, 10),
+     CASE(low_lanes_vote_and_the_rest_just_end, 1, 32, 8),
+     CASE(references_outlive_the_callee, 1, 32, 128),
+     CASE(dynamic_memory_under_several_names, 1, 32, 224), CASE(shallow_recursion, 1, 32, 192),
+     CASE(asm_updates_its_operand, 1, 32, 528), CASE(long_loop_counted_in_memory, 1, 1, 600000),
+     CASE(waits_while_another_block_counts, 2, 1, 20000), CASE(large_local_array, 64, 256, 16384),
+     CASE(store_and_return_before_a_shuffle, 1, 32, 52),
      CASE(barrier_on_some_passes_then_early_return, 1, 64, 368),
      CASE(unrolled_dot_product, 1, 64, 54479), CASE(unrolled_tree, 3, 256, 767 * 768 / 2),
      CASE(carry_read_by_one, 1, 64, 6063), CASE(garbage_loaded_and_dropped, 1, 64, 2380),

@@ -12,7 +12,8 @@ ValueId value_new(Lowering *lowering, ValueKind kind, bool wide)
 
 ValueId value_preset(Lowering *lowering, Value value)
 {
-    uint64_t parts[] = {value.kind, value.wide, value.type, value.bits};
+    uint64_t parts[] = {value.kind, value.wide, value.type, value.bits,
+                        (uintptr_t)value.dynamic_array};
     g_autoptr(GBytes) key = g_bytes_new(parts, sizeof parts);
     ValueId id = GPOINTER_TO_UINT(g_hash_table_lookup(lowering->presets, key));
     if (!id) {

@@ -73,8 +73,10 @@ Program *decode_kernel(SimKernel *kernel)
     find_blocks(&draft);
     find_joins(&draft);
     find_lifetimes(&draft);
-    if (sim->options.checks)
-        find_barrier_guards(&draft);
+    if (sim->options.checks) {
+        find_detours(&draft);
+        find_aliases(&draft);
+    }
     find_idioms(&draft);
     find_loops(&draft);
     find_protocols(&draft);

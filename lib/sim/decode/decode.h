@@ -76,7 +76,8 @@ void find_blocks(Draft *draft);
 void find_joins(Draft *draft);
 void find_lifetimes(Draft *draft); /* and occurrences; again whenever operations have changed */
 void free_lifetimes(Draft *draft);
-void find_barrier_guards(Draft *draft);
+void find_detours(Draft *draft);
+void find_aliases(Draft *draft);
 void find_idioms(Draft *draft);
 void find_loops(Draft *draft);
 void find_protocols(Draft *draft);

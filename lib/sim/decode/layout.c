@@ -70,7 +70,7 @@ static void place_registers(Draft *draft)
             g_hash_table_add(live, GUINT_TO_POINTER(id));
         }
         Op *op = draft_op(draft, i);
-        if (op->flags & OP_LOOPS_BLIND)
+        if (op->flags & (OP_LOOPS_BLIND | OP_LOOPS_BY_MEMORY))
             op->data = list_live(program, live, true);
         for (ValueId id = ending[i]; id; id = next_ending[id]) {
             const Value *value = program_value(program, id);
@@ -112,6 +112,22 @@ static bool is_needed(const Draft *draft, uint32_t index)
            !(op->kind == OP_JUMP && draft_label(draft, op->label) == index + 1);
 }
 
+/* An effect is announced by an operation of its own, so that stores need not know of it. */
+static void append_op(const Op *op, GArray *out)
+{
+    if (op->flow == SIM_TAKES_EFFECT) {
+        Op announcement = {.run = run_announce,
+                           .kind = OP_EFFECT,
+                           .flow = op->flow,
+                           .site = op->site,
+                           .count = op_has(op, WRITES_MEMORY),
+                           .values = op->values + op->destinations,
+                           .bits = op->bits + op->destinations};
+        g_array_append_val(out, announcement);
+    }
+    g_array_append_val(out, *op);
+}
+
 /* Fills in where each block starts, and where its last operation went. */
 static GArray *write_out(const Draft *draft, uint32_t *starts, uint32_t *ends)
 {
@@ -126,7 +142,7 @@ static GArray *write_out(const Draft *draft, uint32_t *starts, uint32_t *ends)
             g_array_append_val(out, join);
         for (uint32_t i = block->first; i < block->end; i++)
             if (is_needed(draft, i))
-                g_array_append_val(out, *draft_op(draft, i));
+                append_op(draft_op(draft, i), out);
         ends[b] = out->len;
     }
     return out;

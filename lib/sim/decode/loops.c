@@ -80,12 +80,46 @@ static void find_controlling_values(const Draft *draft)
     }
 }
 
-static bool looks_outside(const Draft *draft, const Op *op)
+static bool steers(const Draft *draft, const Op *op)
 {
-    bool controls = false;
+    bool controls = op->kind == OP_CALL;
     for (uint32_t d = 0; d < op->destinations; d++)
         controls |= program_value(draft->program, op->values[d])->controls;
-    return op->kind == OP_CALL || (!op_has(op, COMPUTES) && controls);
+    return controls;
+}
+
+/* Then a warp whose controlling values repeat, while no memory changes, repeats for ever. A clock
+ * spoils that, and so does an atomic that has changed nothing yet but may with other operands. */
+static bool is_steered_by_memory_alone(const Draft *draft)
+{
+    for (uint32_t i = 0; i < draft->ops->len; i++) {
+        const Op *op = draft_op(draft, i);
+        if (steers(draft, op) && !op_has(op, COMPUTES | READS_MEMORY | SYNCHRONISES | IS_WAITED_ON))
+            return false;
+        for (uint32_t k = op->destinations + 1U; op->kind == OP_ATOMIC && k < op->count; k++) {
+            const Value *operand = program_value(draft->program, op->values[k]);
+            if (!operand->controls && operand->kind != VALUE_LITERAL && op->site->loop)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool is_self_contained(const Draft *draft)
+{
+    for (uint32_t i = 0; i < draft->ops->len; i++) {
+        const Op *op = draft_op(draft, i);
+        bool may_be_flag = op->site->flags & SITE_ACQUIRES && op->space != PTX_SHARED;
+        if (may_be_flag || op_has(op, IS_WAITED_ON) || op->site->order & ORDER_REMOTE ||
+            (op->kind == OP_EFFECT && op->destinations))
+            return false;
+    }
+    return true;
+}
+
+static bool looks_outside(const Draft *draft, const Op *op)
+{
+    return !op_has(op, COMPUTES) && steers(draft, op);
 }
 
 static bool is_waited_on(const Loops *loops, uint32_t index, uint32_t head)
@@ -178,4 +212,11 @@ void find_loops(Draft *draft)
     for (uint32_t b = 0; b < count; b++)
         if (entered[b] && gather(&loops, b))
             examine(&loops, b);
+    draft->program->is_self_contained = is_self_contained(draft);
+    bool by_memory = draft->program->has_loops && is_steered_by_memory_alone(draft);
+    for (uint32_t b = 0; by_memory && b < count; b++) {
+        Op *last = draft_op(draft, draft_block(draft, b)->end - 1);
+        if (last->flags & OP_LOOPS && last->label)
+            last->flags |= OP_LOOPS_BY_MEMORY;
+    }
 }

@@ -262,7 +262,7 @@ static void lower_instruction(Lowering *lowering, const PtxInstruction *instruct
 }
 
 /* Until a function's own first line, its instructions stand at the call, or at the top. */
-static SourceLine opening_line(const PtxFunction *function)
+SourceLine opening_line(const PtxFunction *function)
 {
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const PtxLocation *location = function->instructions[i].location;

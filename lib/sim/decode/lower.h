@@ -28,6 +28,7 @@ typedef struct Frame {
     Fusion *fusions;     /* by instruction; or NULL */
     GHashTable *params;  /* PtxVariable -> Param */
     GHashTable *objects; /* PtxVariable or PtxStackVariable -> Object in local memory */
+    uint32_t scope;      /* of its local objects, if their end is checked; or 0 */
     uint32_t end;        /* of its local memory, within the routine's frame */
 } Frame;
 
@@ -123,6 +124,7 @@ bool kernel_param_offset(const Lowering *lowering, const PtxVariable *variable, 
 
 /* ---- lower.c ---- */
 
+SourceLine opening_line(const PtxFunction *function); /* none for a library's */
 void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function);
 void lower_body(Lowering *lowering);
 bool lower_arithmetic(Lowering *lowering, const PtxInstruction *instruction);

@@ -2,6 +2,8 @@
  * its caller, so a value can be followed through the toolkit's many small wrappers. */
 #include "sim/decode/lower.h"
 
+#include "ptx/ptxas.h"
+
 #include <string.h>
 
 /* Past this many operations, further calls are real ones. */
@@ -206,6 +208,15 @@ static void start_results(Lowering *lowering, const PtxFunction *function)
         param_start(lowering, param_of(lowering, function->results[i]));
 }
 
+static void announce_scope(Lowering *lowering, SimFlowKind flow)
+{
+    if (!lowering->frame->scope)
+        return;
+    Op *op = emit_op(lowering, OP_EFFECT, run_announce, 0, 0);
+    op->flow = flow;
+    op->operands.mode = lowering->frame->scope;
+}
+
 static void inline_call(Lowering *lowering, const SimKernel *callee, const CallParts *call)
 {
     Frame *caller = lowering->frame;
@@ -217,8 +228,27 @@ static void inline_call(Lowering *lowering, const SimKernel *callee, const CallP
     for (uint32_t i = 0; i < call->result_count; i++)
         share_param(lowering, caller, call->results[i].variable, callee->function->results[i]);
     start_results(lowering, callee->function);
+    if (lowering->draft->sim->options.checks && callee->function->stack_variable_count &&
+        opening_line(callee->function).file)
+        frame.scope = ++lowering->program->scope_count;
+    announce_scope(lowering, SIM_ENTERED);
     lower_body(lowering);
+    announce_scope(lowering, SIM_RETURNED);
     frame_close(lowering);
+}
+
+/* Only ptxas knows what a call saves on the stack. Unoptimised frames say nothing of real ones. */
+static uint32_t stack_bytes_of(const Sim *sim, const SimKernel *callee)
+{
+    const PtxFunction *function = callee->function;
+    GHashTable *usages = sim->options.ptxas_usage;
+    const PtxasUsage *usage = usages ? g_hash_table_lookup(usages, function->name) : NULL;
+    if (usage)
+        return usage->stack_bytes;
+    size_t bytes = 0;
+    for (uint32_t i = 0; !callee->ptx->is_debug && i < function->variable_count; i++)
+        bytes += function->variables[i]->space == PTX_LOCAL ? function->variables[i]->size : 0;
+    return (uint32_t)bytes;
 }
 
 static bool can_inline(const Lowering *lowering, const SimKernel *callee)
@@ -236,7 +266,9 @@ static const Routine *routine_for(Lowering *lowering, SimKernel *function)
         if (((const Routine *)routines->pdata[i])->function == function)
             return routines->pdata[i];
     Routine *routine = g_new(Routine, 1);
-    *routine = (Routine){.function = function, .label = label_new(lowering)};
+    *routine = (Routine){.function = function,
+                         .label = label_new(lowering),
+                         .stack_bytes = stack_bytes_of(lowering->draft->sim, function)};
     g_ptr_array_add(routines, routine);
     return routine;
 }

@@ -112,7 +112,7 @@ static void hoist_conditions(Draft *draft)
     Program *program = draft->program;
     for (uint32_t i = 0, count = 0; i < draft->ops->len && count < MOST_HOISTED; i++) {
         Op *op = draft_op(draft, i);
-        if (op->kind != OP_BRANCH || op->flags & OP_GUARDS_BARRIER ||
+        if (op->kind != OP_BRANCH || op->flow ||
             !value_lasts_a_launch(program_value(program, op->values[0])))
             continue;
         Op hoisted = {.run = run_hoist_condition,

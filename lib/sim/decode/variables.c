@@ -55,6 +55,7 @@ Object *local_object_new(Lowering *lowering, const void *key, uint32_t start, si
     }
     Object *object = g_new0(Object, 1);
     object->frame_start = start;
+    object->scope = frame->scope;
     object->base = (SimObject){.space = PTX_LOCAL,
                                .address = local_object_address(program->locals->len, start),
                                .size = size,
@@ -153,8 +154,12 @@ ValueId variable_address(Lowering *lowering, const PtxVariable *variable, int64_
     if (object)
         return frame_address(lowering, object->base.address + (uint64_t)offset);
     if (variable->space == PTX_SHARED && (object = shared_object(lowering, variable)))
-        return address_value(lowering, object->base.address - SHARED_WINDOW + (uint64_t)offset,
-                             wide);
+        return value_preset(
+            lowering,
+            (Value){.kind = VALUE_ADDRESS,
+                    .wide = wide,
+                    .bits = object->base.address - SHARED_WINDOW + (uint64_t)offset,
+                    .dynamic_array = object->base.id == DYNAMIC_SHARED_SLOT ? variable : NULL});
     object = module_object(lowering->frame->function->module, variable);
     if (object)
         return address_value(lowering, object->base.address + (uint64_t)offset, true);

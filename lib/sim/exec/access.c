@@ -87,8 +87,6 @@ bool place_prepare_write(Warp *warp, const Op *op, Place *place, uint32_t size)
         return true;
     if (worker->sim->stage)
         return stage_divert_write(warp, op, place, size);
-    warp->last_store = op;
-    warp->last_store_lanes = place->lanes;
     if (!worker_may_write(worker, place->object)) {
         if (worker->bet) {
             warp_halt(warp, SIM_CANCELLED);

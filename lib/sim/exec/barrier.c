@@ -1,12 +1,9 @@
 /* Block barriers and fences. A warp arrives once all of its live lanes have, and threads that have
  * exited are not waited for. */
+#include "sim/checks/checks.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
-
-static const char barrier_fix[] =
-    "Every thread of the block must reach the same __syncthreads(). Move it out of the branch or "
-    "loop, and put only the work under the condition.";
 
 static uint32_t barrier_operand(Warp *warp, const Op *op, uint32_t source, uint32_t lane)
 {
@@ -16,11 +13,6 @@ static uint32_t barrier_operand(Warp *warp, const Op *op, uint32_t source, uint3
 static BarrierMode action_of(const Op *op)
 {
     return (BarrierMode)(op->operands.mode & BARRIER_ACTION);
-}
-
-static char *describe(const Warp *warp, uint32_t thread)
-{
-    return sim_describe_thread(warp->worker->launch, warp->block->base.number, thread);
 }
 
 /* The optimiser may copy a barrier, so copies from one place in the source are the same one. */
@@ -39,45 +31,10 @@ static void report_mismatch(Warp *warp, const Op *one, uint32_t one_thread, cons
     const Op *first = swap ? other : one;
     if (!warp->worker->sim->options.checks || !warp_first_at(warp, first->site, FINDING_BARRIER))
         return;
-    Finding *finding = finding_new(FINDING_BARRIER, first->site->line, barrier_fix,
-                                   "only some threads of the block reach this barrier");
-    g_autofree char *elsewhere = describe(warp, swap ? one_thread : other_thread);
-    finding->threads = describe(warp, swap ? other_thread : one_thread);
-    finding->other = (swap ? one : other)->site->line;
-    finding->note = g_strdup_printf("%s waits at this one instead", elsewhere);
-    finding->subject = (uintptr_t)warp->worker->program;
-    worker_report(warp->worker, finding);
-}
-
-static LaneMask skippers_of(const Warp *warp)
-{
-    return warp->skip_phase == warp->block->base.phase ? warp->skippers : 0;
-}
-
-/* A thread may return early. One that goes round a barrier to the code after it has skipped it. */
-static void check_skippers(Warp *warp, const Barrier *barrier)
-{
-    const Block *block = warp->block;
-    const Op *sync = barrier->first;
-    const Warp *waiter = block->warps[barrier->first_warp];
-    if (!(sync->operands.mode & BARRIER_ALIGNED) || !warp->worker->sim->options.checks)
-        return;
-    bool branched = block->skipped_at && waiter->alive & ~skippers_of(waiter) &&
-                    op_reaches(block->program, block->skipped_at, sync);
-    if (!(branched ||
-          (block->skipped_to && store_is_beyond(warp->worker, block->skipped_to, sync))) ||
-        !warp_first_at(warp, sync->site, FINDING_BARRIER))
-        return;
-    Finding *finding = finding_new(FINDING_BARRIER, sync->site->line, barrier_fix,
-                                   "only some threads of the block reach this barrier");
-    g_autofree char *skipper =
-        describe(warp, branched ? block->skipping_thread : block->storing_thread);
-    finding->threads = describe(warp, barrier->first_warp * LANES + first_lane(waiter->alive));
-    finding->other = (branched ? block->skipped_at : block->skipped_to)->site->line;
-    finding->note =
-        g_strdup_printf("%s goes round it %s", skipper, branched ? "here" : "and carries on here");
-    finding->subject = (uintptr_t)warp->worker->program;
-    worker_report(warp->worker, finding);
+    worker_report(warp->worker, barrier_not_reached(
+                                    &warp->block->base, first->site,
+                                    swap ? other_thread : one_thread, (swap ? one : other)->site,
+                                    swap ? one_thread : other_thread, "waits at this one instead"));
 }
 
 static void deliver_votes(Warp *warp, const Barrier *barrier)
@@ -102,9 +59,11 @@ static void release_if_complete(Warp *last, uint32_t id)
         !(whole_block || (barrier->expected && barrier->arrivals >= barrier->expected)))
         return;
     if (whole_block) {
-        if (block->skipped_to || block->skipped_at)
-            check_skippers(last, barrier);
-        block->skipped_to = block->skipped_at = NULL;
+        const Warp *waiter = block->warps[barrier->first_warp];
+        if (block->program->has_detours && barrier->first->operands.mode & BARRIER_ALIGNED)
+            warp_announce_flow(waiter, (SimFlow){.kind = SIM_BARRIER_OPENS,
+                                                 .site = barrier->first->site,
+                                                 .lanes = waiter->alive});
         block->base.phase++;
         warp_sync(last, barrier->first, SIM_SYNC_BLOCK, last->alive, id);
     }
@@ -141,7 +100,6 @@ void barrier_warp_arrived(Warp *warp)
     uint32_t id = barrier_operand(warp, op, 0, lane) % BARRIERS;
     Barrier *barrier = &block->barriers[id];
     warp->at_barrier = 0;
-    warp->last_store = NULL;
 
     if (!barrier->arrivals++) {
         barrier->first = op;
@@ -191,7 +149,6 @@ void run_syncthreads(Lanes *lanes, const Operands *operands)
         return;
     }
     warp->barrier = op;
-    warp->last_store = NULL;
     if (!barrier->arrivals++) {
         barrier->first = op;
         barrier->first_warp = warp->base.index;
@@ -199,31 +156,6 @@ void run_syncthreads(Lanes *lanes, const Operands *operands)
     wait_at(warp, barrier);
     if (barrier->waiting == warp->block->live)
         release_if_complete(warp, 0);
-}
-
-void barrier_note_skip(Warp *warp, const Op *guard, LaneMask lanes)
-{
-    LaneMask earlier = skippers_of(warp);
-    if (!earlier) {
-        warp->first_skip = guard;
-        warp->first_skippers = lanes;
-    }
-    warp->skippers = earlier | lanes;
-    warp->skip_phase = warp->block->base.phase;
-}
-
-void barrier_lanes_exited(Warp *warp, LaneMask lanes)
-{
-    Block *block = warp->block;
-    uint32_t first_thread = warp->base.index * LANES;
-    if (warp->last_store && warp->last_store_lanes & lanes) {
-        block->skipped_to = warp->last_store;
-        block->storing_thread = first_thread + first_lane(warp->last_store_lanes & lanes);
-    }
-    if (skippers_of(warp) & warp->first_skippers & lanes) {
-        block->skipped_at = warp->first_skip;
-        block->skipping_thread = first_thread + first_lane(warp->first_skippers & lanes);
-    }
 }
 
 void barrier_warp_exited(Warp *warp)

@@ -20,8 +20,8 @@ static Warp *warp_new(Block *block, uint32_t index)
     warp->base = (SimWarp){.block = &block->base, .index = index};
     warp->block = block;
     warp->undefined = g_new0(LaneMask, program->register_bytes / REGISTER_BYTES);
-    region_init(&warp->local, (size_t)LANES * block->worker->local_stride, NULL,
-                block->worker->sim->tracks_undefined);
+    region_init_sparse(&warp->local, (size_t)LANES * block->worker->local_stride,
+                       block->worker->sim->tracks_undefined);
     return warp;
 }
 
@@ -68,10 +68,12 @@ void block_destroy(Block *block)
     g_aligned_free(block);
 }
 
-bool block_fits(const Block *block, const SimLaunch *launch)
+bool block_fits(const Block *block, const Worker *worker)
 {
+    const SimLaunch *launch = worker->launch;
     return memcmp(&block->shape, &launch->block, sizeof block->shape) == 0 &&
-           block->shared[DYNAMIC_SHARED_SLOT].size == launch->dynamic_shared;
+           block->shared[DYNAMIC_SHARED_SLOT].size == launch->dynamic_shared &&
+           block->warps[0]->local.size == (size_t)LANES * worker->local_stride;
 }
 
 static void preset(Warp *warp, const Value *value)
@@ -120,9 +122,9 @@ static void warp_start(Warp *warp)
     warp->alive = warp_threads(warp);
     warp->join = warp->path_count = 0;
     warp->join_count = 1;
-    warp->join_at = warp->last_store = warp->widest_loop = NULL;
-    warp->at_barrier = warp->skippers = 0;
-    warp->idle_state = 0;
+    warp->join_at = warp->widest_loop = NULL;
+    warp->at_barrier = 0;
+    warp->idle_state = warp->earlier_state = warp->turns = 0;
     warp->fuel = ITERATIONS_PER_TURN;
     warp->saw_no_change = false;
     warp_activate(warp, warp->alive);
@@ -169,7 +171,7 @@ void block_start(Block *block, Worker *worker, uint64_t number)
                                         hash_mix(worker->run->schedule.seed, number + 1));
     block->live = block->runnable = (uint32_t)low_bits(block->warp_count);
     block->idle = 0;
-    block->skipped_to = block->skipped_at = NULL;
+    cycles_start_block(block);
     for (Barrier *barrier = block->barriers; barrier < block->barriers + BARRIERS; barrier++)
         if (barrier->arrivals)
             *barrier = (Barrier){0};
@@ -260,6 +262,10 @@ bool block_run(Block *block)
         FOR_LANES_ORDERED (index, block->runnable, block->warp_order) {
             Warp *warp = block->warps[index];
             warp_take_turn(warp);
+            /* With a turn for each of its paths, a warp that only waits ends as it began. */
+            for (uint32_t more = warp->state == WARP_STALLED ? paths_ready(warp) : 0;
+                 more && warp->state == WARP_STALLED; more--)
+                warp_take_turn(warp);
             if (warp->state == WARP_BLOCKED) {
                 block->idle = 0;
                 only_waiting = false;
@@ -273,7 +279,9 @@ bool block_run(Block *block)
             if (worker->ended)
                 return true;
         }
-        if (only_waiting && block->phases_ended == phases_ended)
+        if (worker->executed >= block->next_cycle_check && block->runnable)
+            cycles_check_block(block);
+        if ((only_waiting && block->phases_ended == phases_ended) || worker->ended)
             return true;
         if (block->live && worker->executed >= worker->slice_end)
             return false;

@@ -201,6 +201,8 @@ static void run_malloc(Lanes *lanes, const Operands *operands)
         if (object) {
             object->on_heap = true;
             sim->heap_used += heap_cost(size);
+        } else {
+            sim->failed_malloc = op->site->line;
         }
         operand_set(warp, op, 0, lane, object ? object->base.address : 0);
     }
@@ -227,8 +229,10 @@ static void run_free(Lanes *lanes, const Operands *operands)
                                     "Let one thread free it, once.", "frees %s a second time",
                                     object->base.name));
         } else {
-            sim->heap_used -= heap_cost(object->base.size);
-            sim_release(sim, &object->base, op->site->line);
+            sim->heap_used -= MIN(sim->heap_used, heap_cost(object->base.size));
+            /* A dry run can give back only what it took. */
+            if (object->base.id >= sim->first_dry_object)
+                sim_release(sim, &object->base, op->site->line);
         }
     }
 }

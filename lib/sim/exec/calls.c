@@ -5,7 +5,8 @@
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 
-enum { MAX_CALL_DEPTH = 4096 };
+/* Where the sizes of real frames are unknown, this many calls still overflow the default stack. */
+enum { SURELY_TOO_DEEP = 4096, SMALLEST_FRAME = 8 };
 
 typedef struct {
     uint64_t value;
@@ -14,7 +15,9 @@ typedef struct {
 
 typedef struct {
     const Op *call;
-    uint32_t frame; /* where the callee's local memory starts */
+    const Routine *callee;
+    size_t recursion_bytes; /* of a GPU's stack, taken by this call and those below it */
+    uint32_t frame;         /* where the callee's local memory starts */
 } Return;
 
 struct CallStack {
@@ -80,12 +83,12 @@ static void restore(Warp *warp, uint32_t lane, const ValueId *ids, uint32_t coun
     g_array_set_size(from, start);
 }
 
-static const Op *entry_of(const Program *program, uint64_t address)
+static const Routine *routine_at(const Program *program, uint64_t address)
 {
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];
         if (routine->function->address == address)
-            return routine->entry;
+            return routine;
     }
     return NULL;
 }
@@ -99,9 +102,22 @@ static void fail(Warp *warp, uint32_t lane, Finding *finding)
 static void report_overflow(Warp *warp, const Op *op, uint32_t lane)
 {
     fail(warp, lane,
-         finding_new(FINDING_OUT_OF_BOUNDS, op->site->line,
-                     "Check that the recursion ends. A thread's stack is small: prefer a loop.",
-                     "the stack overflows after %u nested calls", calls_depth(warp, lane)));
+         finding_new(FINDING_STACK_OVERFLOW, op->site->line,
+                     "Check that the recursion ends. If it does, make it a loop, or ask for more "
+                     "before the launch: cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
+                     "a thread's stack of %zu bytes overflows after %u nested calls",
+                     warp->worker->run->stack_limit, calls_depth(warp, lane)));
+}
+
+/* The driver finds room for any chain of calls that ptxas can foresee, so only recursion counts. */
+static size_t recursion_bytes(const GArray *returns, const Routine *callee)
+{
+    size_t below =
+        returns->len ? g_array_index(returns, Return, returns->len - 1).recursion_bytes : 0;
+    for (guint i = 0; i < returns->len; i++)
+        if (g_array_index(returns, Return, i).callee == callee)
+            return below + callee->stack_bytes;
+    return below;
 }
 
 void run_call(Lanes *lanes, const Operands *operands)
@@ -112,10 +128,10 @@ void run_call(Lanes *lanes, const Operands *operands)
     uint32_t first_argument = call->routine ? 0 : 1;
     const Op *targets[LANES];
     FOR_LANES_IN (lane, lanes->active) {
-        targets[lane] = call->routine
-                            ? call->routine->entry
-                            : entry_of(warp->block->program, operand_get(warp, op, 0, lane));
-        if (!targets[lane]) {
+        const Routine *callee =
+            call->routine ? call->routine
+                          : routine_at(warp->block->program, operand_get(warp, op, 0, lane));
+        if (!callee) {
             fail(warp, lane,
                  finding_new(FINDING_INVALID_POINTER, op->site->line,
                              "Take a __device__ function's address in device code, and build an "
@@ -123,12 +139,16 @@ void run_call(Lanes *lanes, const Operands *operands)
                              "calls through a pointer that is not to a device function"));
             return;
         }
-        Return back = {op, frame_of(warp, lane) + call->frame_size};
-        if (calls_depth(warp, lane) == MAX_CALL_DEPTH) {
+        targets[lane] = callee->entry;
+        CallStack *stack = stack_of(warp, lane);
+        size_t limit = warp->worker->run->stack_limit;
+        Return back = {op, callee, recursion_bytes(stack->returns, callee),
+                       frame_of(warp, lane) + call->frame_size};
+        if (back.recursion_bytes > limit ||
+            stack->returns->len >= MAX(SURELY_TOO_DEEP, limit / SMALLEST_FRAME)) {
             report_overflow(warp, op, lane);
             return;
         }
-        CallStack *stack = stack_of(warp, lane);
         g_array_append_val(stack->returns, back);
         save(warp, lane, call->saved->ids, call->saved->count, stack->saved);
         g_array_set_size(stack->passing, 0);

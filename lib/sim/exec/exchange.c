@@ -1,15 +1,12 @@
 /* shfl, vote, match, redux and bar.warp.sync. The lanes of a member mask wait for one another,
  * even in different copies of the instruction; those that have exited are not waited for.
  * Only bar.warp.sync orders their accesses to memory. */
+#include "sim/checks/checks.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 
 enum { RESULT, RESULT_PREDICATE, MEMBERS, VALUE, LANE, CLAMP };
-
-static const char mask_fix[] =
-    "The mask must name exactly the lanes that make this call. Let the whole warp call it with "
-    "0xffffffff, or work the mask out with __ballot_sync before the branch.";
 
 ALWAYS_INLINE bool is_shuffle(ExchangeMode mode)
 {
@@ -139,28 +136,8 @@ static void exchange(Warp *warp, const Op *const ops[LANES], LaneMask group)
 static void report_mask(Warp *warp, const Op *op, LaneMask group, LaneMask missing)
 {
     LaneMask members = (LaneMask)operand_get(warp, op, MEMBERS, first_lane(group));
-    LaneMask uninvited = group & ~members;
     if (warp_first_at(warp, op->site, FINDING_WARP_MASK))
-        warp_report(warp, uninvited ? uninvited : group,
-                    finding_new(FINDING_WARP_MASK, op->site->line, mask_fix,
-                                uninvited ? "the mask 0x%08x leaves out lanes that make this "
-                                            "call (0x%08x)"
-                                          : "the mask 0x%08x names lanes that never make this "
-                                            "call with it (0x%08x)",
-                                members, uninvited ? uninvited : missing));
-}
-
-void exchanges_check_leavers(Warp *warp, LaneMask lanes)
-{
-    LaneMask storers = warp->last_store ? warp->last_store_lanes & lanes : 0;
-    for (const Path *path = warp->paths; storers && path < warp->paths + warp->path_count; path++) {
-        if (path->state != PATH_AT_EXCHANGE)
-            continue;
-        const Op *op = path->pc - 1;
-        LaneMask missing = storers & operand_get(warp, op, MEMBERS, first_lane(path->lanes));
-        if (missing && store_is_beyond(warp->worker, warp->last_store, op))
-            report_mask(warp, op, path->lanes, missing);
-    }
+        worker_report(warp->worker, wrong_mask(&warp->base, op->site, members, group, missing));
 }
 
 /* Completes each group of the present lanes that is whole, and returns their lanes. */
@@ -185,6 +162,12 @@ static LaneMask complete_groups(Warp *warp, const Op *const ops[LANES], LaneMask
             continue;
         if (missing || uninvited)
             report_mask(warp, op, group, missing);
+        if (warp->block->program->has_detours)
+            warp_announce_flow(warp, (SimFlow){.kind = SIM_MISSED,
+                                               .site = op->site,
+                                               .lanes = members & warp_threads(warp) & ~warp->alive,
+                                               .present = group,
+                                               .mask = members});
         exchange(warp, ops, group);
         done |= group;
     }
@@ -217,7 +200,9 @@ ALWAYS_INLINE bool is_self_contained(Lanes *lanes, const Operands *operands)
     uint32_t differs = 0;
     for (int lane = 0; lane < LANES; lane++)
         differs |= (members[lane] ^ first) & lanes->on32[lane];
-    return !differs && (first & WARP_OF(lanes)->alive) == lanes->active;
+    const Warp *warp = WARP_OF(lanes);
+    return !differs && (first & warp->alive) == lanes->active &&
+           (first == lanes->active || !warp->block->program->has_detours);
 }
 
 ALWAYS_INLINE bool is_plain(Lanes *lanes, const Operands *operands)

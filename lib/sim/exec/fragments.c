@@ -34,6 +34,38 @@ static void check_alignment(Warp *warp, const Op *op, const Matrix *matrix)
                                     : "the matrix's rows are not a multiple of 16 bytes apart"));
 }
 
+static void check_uniform(Warp *warp, const Op *op, const Matrix *matrix)
+{
+    LaneMask odd = 0;
+    for (uint32_t lane = 1; lane < LANES; lane++)
+        odd |= (LaneMask)(matrix->bases[lane] != matrix->bases[0] ||
+                          matrix->strides[lane] != matrix->strides[0])
+               << lane;
+    if (odd && warp_first_at(warp, op->site, FINDING_WARP_MASK))
+        warp_report(warp, odd,
+                    finding_new(FINDING_WARP_MASK, op->site->line,
+                                "A warp loads or stores one matrix together. Find its tile from "
+                                "the warp's number, threadIdx.x / 32, and not from the thread's.",
+                                "the lanes give different pointers or leading dimensions"));
+}
+
+/* CUDA asks for 32 bytes, which today's GPUs do not insist on. Tiles 8 wide cannot all have it. */
+static void check_start(Warp *warp, const Op *op, const Matrix *matrix)
+{
+    enum { DOCUMENTED_ALIGNMENT = 32 };
+    if (matrix->bases[0] % DOCUMENTED_ALIGNMENT != ROW_BYTES ||
+        !ptx_has_modifier(op->site->instruction, "m16n16k16") ||
+        matrix->fragment->element_bits < 16 || !warp_first_at(warp, op->site, FINDING_MISALIGNED))
+        return;
+    Finding *finding = finding_new(FINDING_MISALIGNED, op->site->line,
+                                   "Start each tile on a 32-byte boundary: a multiple of 16 halves "
+                                   "or 8 floats.",
+                                   "the matrix does not start on the 32-byte boundary that wmma "
+                                   "requires");
+    finding->is_warning = true;
+    warp_report(warp, 1, finding);
+}
+
 static void find_matrix(Warp *warp, const Op *op, Matrix *matrix)
 {
     matrix->fragment = op->data;
@@ -42,6 +74,8 @@ static void find_matrix(Warp *warp, const Op *op, Matrix *matrix)
     matrix->strides = lanes32(&warp->lanes, op->operands.at[op->destinations + 1]);
     access_addresses(warp, op, op->destinations, matrix->bases);
     check_alignment(warp, op, matrix);
+    check_start(warp, op, matrix);
+    check_uniform(warp, op, matrix);
 }
 
 static void piece_addresses(const Matrix *matrix, uint32_t element, uint64_t *addresses)

@@ -56,7 +56,7 @@ static Block *take_block(Grid *grid)
     /* Many small launches of one kernel would otherwise spend their time allocating. */
     Worker *worker = grid->worker;
     Block **kept = &worker->launch->kernel->spare_block;
-    Block *block = worker->is_calling_thread && *kept && block_fits(*kept, worker->launch)
+    Block *block = worker->is_calling_thread && *kept && block_fits(*kept, worker)
                        ? g_steal_pointer(kept)
                        : block_new(worker);
     block->base.slot = take_slot(worker->slots);
@@ -82,12 +82,17 @@ static void run_new_block(Grid *grid)
         if (worker->executed >= worker->next_limit_check || worker->sim->engine == ENGINE_EAGER)
             progress_check_limits(block->warps[0]);
     }
-    if (!worker->ended && !block_run(block))
+    if (!worker->ended && !block_run(block)) {
         grid->paused = block;
-    else if (block->live)
-        add_waiting(grid, block);
-    else
+        return;
+    }
+    if (!block->live) {
         g_ptr_array_add(grid->spare, block);
+        return;
+    }
+    add_waiting(grid, block);
+    if (!worker->ended && worker->program->is_self_contained && block->idle == block->runnable)
+        progress_report_endless(block->warps[first_lane(block->idle)]);
 }
 
 /* True if this ends a round which shows that no waiting block can go on. */
@@ -128,8 +133,18 @@ SimRunState grid_resume(Grid *grid)
 void grid_report_hang(Grid *grid)
 {
     Block *block = grid->waiting->pdata[0];
-    if (!mbarrier_report_hang(block, false))
-        progress_report_endless(block->warps[first_lane(block->idle)]);
+    Warp *warp = block->warps[first_lane(block->idle)];
+    if (mbarrier_report_hang(block, false))
+        return;
+    if (grid->next < grid->end)
+        progress_report_crowding(warp);
+    else
+        progress_report_endless(warp);
+}
+
+void grid_start_no_more(Grid *grid)
+{
+    grid->end = grid->next;
 }
 
 void grid_forget_addresses(Grid *grid)

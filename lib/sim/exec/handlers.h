@@ -44,9 +44,9 @@ void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
 
 /* ---- paths.c ---- */
 
-Handler branch_handler(VectorLevel level);                      /* p */
-Handler guarded_handler(VectorLevel level);                     /* runs op->inner */
-void run_barrier_guard(Lanes *lanes, const Operands *operands); /* p: a branch, round a barrier */
+Handler branch_handler(VectorLevel level);                          /* p */
+Handler guarded_handler(VectorLevel level);                         /* runs op->inner */
+void run_announcing_branch(Lanes *lanes, const Operands *operands); /* p: one with a flow */
 /* For a predicate that lasts a launch: run_hoist_condition makes d an InvariantCondition. */
 void run_hoist_condition(Lanes *lanes, const Operands *operands);  /* d, p */
 void run_invariant_branch(Lanes *lanes, const Operands *operands); /* d */
@@ -55,6 +55,11 @@ void run_switch(Lanes *lanes, const Operands *operands); /* index */
 void run_join(Lanes *lanes, const Operands *operands);
 void run_exit(Lanes *lanes, const Operands *operands);
 void run_all_lanes(Lanes *lanes, const Operands *operands); /* runs op->inner */
+
+/* ---- flow.c ---- */
+
+void run_announce(Lanes *lanes,
+                  const Operands *operands); /* [the address of a store]; mode: scope */
 
 /* ---- calls.c ---- */
 

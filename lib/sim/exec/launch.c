@@ -1,5 +1,7 @@
 /* One launch, from its parameters to its outcome. */
 #include "sim/bet/bet.h"
+#include "sim/checks/checks.h"
+#include "sim/dry_run/dry_run.h"
 #include "sim/exec/warp.h"
 #include "sim/native/native.h"
 
@@ -115,6 +117,7 @@ SimRun *sim_begin(Sim *sim, const SimLaunch *launch)
                     .schedule = sim->schedule,
                     .resident_limit = grid_resident_limit(launch),
                     .observers = sim->observers,
+                    .stack_limit = sim->stack_limit,
                     .dynamic_shared = dynamic_array(launch->kernel, launch->dynamic_shared),
                     .workspace = launch->cooperative ? take_workspace(sim) : NULL,
                     .worker = worker_new_beside(sim->worker),
@@ -124,12 +127,14 @@ SimRun *sim_begin(Sim *sim, const SimLaunch *launch)
     run->launch.params = g_memdup2(launch->params, param_bytes(launch->kernel));
     choose_blocks(run);
     mark_reachable_objects(run, program);
+    run->dry_run = dry_run_new(sim, &run->launch);
     switch_to(run);
     for (uint32_t i = 0; i < run->observers.count; i++) {
         SimObserver **observer = &run->observers.items[i];
         if ((*observer)->for_launch)
             *observer = (*observer)->for_launch(*observer);
     }
+    checkers_add(&run->observers, &run->launch);
     NOTIFY(&run->observers, launch_began, &run->launch);
     worker_begin(run->worker, &run->launch, &run->observers);
     return run;
@@ -155,7 +160,8 @@ static SimRunState run_slice(SimRun *run, uint64_t slice)
     } else if (run->releases_seen != memory->releases) {
         grid_forget_addresses(run->grid);
     }
-    worker->slice_end = worker->program->polls ? MAX(slice, 1) : SIM_WHOLE_LAUNCH;
+    bool is_sliced = worker->program->polls || run->sim->first_dry_object;
+    worker->slice_end = is_sliced ? MAX(slice, 1) : SIM_WHOLE_LAUNCH;
     SimRunState state = grid_resume(run->grid);
     run->releases_seen = memory->releases;
     return state;
@@ -186,8 +192,10 @@ void run_free(SimRun *run)
     g_ptr_array_remove(run->sim->runs, run);
     if (run->workspace)
         g_ptr_array_add(run->sim->spare_workspaces, run->workspace);
+    g_clear_pointer(&run->dry_run, dry_run_free);
     g_clear_pointer(&run->grid, grid_free);
     g_clear_pointer(&run->sample, g_array_unref);
+    checkers_free(&run->observers, run->sim->observers.count);
     worker_free(run->worker);
     g_free((void *)run->launch.params);
     g_free(run);
@@ -200,6 +208,8 @@ SimOutcome sim_end(SimRun *run)
         grid_report_hang(run->grid);
     NOTIFY(&run->observers, launch_ended, &run->launch);
     SimOutcome outcome = run->state == SIM_PAUSED ? SIM_CANCELLED : run->worker->outcome;
+    if (run->dry_run)
+        dry_run_report(run->dry_run, &run->launch, outcome);
     run_free(run);
     return outcome;
 }

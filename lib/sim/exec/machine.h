@@ -65,12 +65,6 @@ typedef struct {
 
     LaneMask at_barrier;
     const Op *barrier;
-    const Op *last_store; /* since the last barrier */
-    LaneMask last_store_lanes;
-    LaneMask skippers;       /* lanes that have gone round a barrier in skip_phase... */
-    LaneMask first_skippers; /* ...and those of them that did so at first_skip */
-    const Op *first_skip;
-    uint32_t skip_phase;
 
     LaneMask *undefined;       /* per register */
     Taint (*taints)[LANES];    /* per register, where undefined says so */
@@ -83,7 +77,8 @@ typedef struct {
     uint64_t awaited_since, failed_tests;
     uint64_t polls[REMEMBERED_POLLS];
     uint64_t idle_state, idle_changes;
-    uint64_t cycles; /* as of its last reading of the clock, with any sleep since */
+    uint64_t earlier_state, turns; /* a state to compare with, taken when turns was a power of 2 */
+    uint64_t cycles;               /* as of its last reading of the clock, with any sleep since */
     const SimSite *last_reading;
     Path paths[LANES]; /* all but the running one */
     Join joins[MAX_JOINS];
@@ -102,6 +97,15 @@ typedef struct {
 
 typedef struct NativeCode NativeCode;
 
+/* See cycles.c. */
+typedef struct {
+    uint64_t interval;    /* instructions between searches */
+    uint32_t rounds_left; /* of this search; 0 between searches */
+    uint32_t warp;        /* the one that is compared first */
+    uint64_t warp_hash;
+    uint64_t block_hash; /* 0 until that warp has repeated once */
+} CycleSearch;
+
 struct Block {
     SimBlock base;
     Worker *worker;
@@ -111,9 +115,8 @@ struct Block {
     uint32_t live, runnable, idle; /* a bit per warp */
     uint64_t prepared_for;         /* the worker whose presets the registers hold */
     Region *shared;                /* by slot */
-    const Op *skipped_to;          /* a store by a thread that has exited since the last barrier */
-    const Op *skipped_at;          /* a branch round a barrier, likewise */
-    uint32_t storing_thread, skipping_thread;
+    uint64_t next_cycle_check;     /* in instructions that its worker has executed */
+    CycleSearch cycle;
     const MaskOrder *warp_order; /* NULL for index order */
     MaskOrder warp_order_storage;
     GHashTable *byte_counts;       /* of its mbarriers' current phases; may be NULL */
@@ -140,11 +143,13 @@ struct SimRun {
     SimSchedule schedule;
     GArray *sample;          /* of uint64_t: the blocks to run; NULL for all */
     uint32_t resident_limit; /* of blocks */
-    Observers observers;
+    Observers observers;     /* the Sim's, then the checkers that this kernel needs */
+    size_t stack_limit;
     Object *dynamic_shared;
     Object *workspace; /* where cooperative groups count arrivals, or NULL */
     Worker *worker;    /* the calling thread's */
     Grid *grid;        /* NULL until it runs on one thread */
+    DryRun *dry_run;   /* that went before it, or NULL */
     SimRunState state;
     uint64_t releases_seen; /* of Memory.releases, when it last ran */
 };
@@ -177,7 +182,6 @@ struct Worker {
     double started;                                 /* CPU seconds */
     GPtrArray *origins;                             /* of Finding */
     GHashTable *origin_ids;                         /* what made one -> Origin */
-    GHashTable *examined_skips;                     /* pairs of this program's operations */
     GHashTable *reported;                           /* sites and kinds that need no second look */
 
     void (*run_compiled)(Warp *warp);

@@ -1,6 +1,18 @@
 #include "sim/exec/order.h"
 
+#include <string.h>
+
 enum { SHUFFLE_ROUNDS = 4 };
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const uint8_t *)bytes + at, MIN(sizeof word, size - at));
+        hash = hash_mix(hash, word);
+    }
+    return hash;
+}
 
 /* Each step maps numbers of this many bits one to one. */
 static uint64_t scramble(uint64_t number, uint32_t bits, uint64_t seed)
@@ -52,12 +64,10 @@ static int compare_numbers(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-GArray *sim_spread_blocks(SimDim grid, uint64_t most, uint64_t seed)
+GArray *blocks_corners_first(SimDim grid, uint64_t most, uint64_t seed)
 {
     enum { CORNERS = 8 };
     uint64_t count = sim_dim_volume(grid);
-    if (count <= most)
-        return NULL;
     GArray *chosen = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (uint64_t i = 0; chosen->len < most; i++) {
@@ -69,6 +79,14 @@ GArray *sim_spread_blocks(SimDim grid, uint64_t most, uint64_t seed)
         if (g_hash_table_add(seen, GSIZE_TO_POINTER(number)))
             g_array_append_val(chosen, number);
     }
+    return chosen;
+}
+
+GArray *sim_spread_blocks(SimDim grid, uint64_t most, uint64_t seed)
+{
+    if (sim_dim_volume(grid) <= most)
+        return NULL;
+    GArray *chosen = blocks_corners_first(grid, most, seed);
     g_array_sort(chosen, compare_numbers);
     return chosen;
 }

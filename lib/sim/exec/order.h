@@ -11,6 +11,11 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 29;
 }
 
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+
+/* The numbers of `most` blocks, which the grid must have. The last block comes first. */
+GArray *blocks_corners_first(SimDim grid, uint64_t most, uint64_t seed);
+
 /* Which of count things comes at a position. Each seed is another shuffle. */
 uint64_t order_pick(SimOrder order, uint64_t seed, uint64_t count, uint64_t position);
 

@@ -92,6 +92,14 @@ static const Path *path_in_state(const Warp *warp, PathState state)
     return NULL;
 }
 
+uint32_t paths_ready(const Warp *warp)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < warp->path_count; i++)
+        count += warp->paths[i].state == PATH_READY;
+    return count;
+}
+
 static void report_partial_warp(Warp *warp, const Op *op, LaneMask present)
 {
     warp_report(warp, present,
@@ -196,9 +204,8 @@ void run_join(Lanes *lanes, const Operands *operands)
 
 static void remove_lanes(Warp *warp, LaneMask lanes)
 {
-    barrier_lanes_exited(warp, lanes);
-    if (warp->path_count)
-        exchanges_check_leavers(warp, lanes);
+    if (warp->block->program->has_detours)
+        warp_announce_flow(warp, (SimFlow){.kind = SIM_EXITED, .lanes = lanes});
     warp->alive &= ~lanes;
     for (uint32_t i = warp->join_count; i-- > 1;) {
         Join *join = &warp->joins[i];
@@ -339,12 +346,16 @@ VECTOR_HANDLER(branch)
     take_branch(lanes, OP_OF(operands), branching_lanes(lanes, operands, 0));
 }
 
-void run_barrier_guard(Lanes *lanes, const Operands *operands)
+void run_announcing_branch(Lanes *lanes, const Operands *operands)
 {
     const Op *op = OP_OF(operands);
     LaneMask taken = branching_lanes(lanes, operands, 0);
-    barrier_note_skip(WARP_OF(lanes), op,
-                      lanes->active & (op->flags & OP_SKIPS_IF_TAKEN ? taken : ~taken));
+    LaneMask leaving = lanes->active & (op->flags & OP_ANNOUNCES_TAKEN ? taken : ~taken);
+    if (op->flow != SIM_ROUND_EXCHANGE || leaving != lanes->active)
+        warp_announce_flow(WARP_OF(lanes), (SimFlow){.kind = op->flow,
+                                                     .site = op->site,
+                                                     .next = op->target->site,
+                                                     .lanes = leaving});
     take_branch(lanes, op, taken);
 }
 

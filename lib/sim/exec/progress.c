@@ -1,6 +1,6 @@
 /* Tells waiting from working, and an endless loop from a long one. A warp never ends if all that
- * steers it repeats: its loop variables, or its whole state while no memory changes. That is
- * reported at once; any other hang runs into the instruction budget. */
+ * steers it repeats: its loop variables alone, or those and memory. Only such a proof, or one from
+ * cycles.c, makes a hang, unless the caller has set a limit. */
 #include "sim/bet/bet.h"
 #include "sim/exec/warp.h"
 #include "sim/native/native.h"
@@ -19,25 +19,15 @@ void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES
     *last = seen;
 }
 
-static uint64_t warp_state(const Warp *warp)
-{
-    uint64_t hash = hash_mix((uintptr_t)warp->pc, warp->lanes.active);
-    for (uint32_t i = 0; i < warp->path_count; i++)
-        hash = hash_mix(hash_mix(hash, (uintptr_t)warp->paths[i].pc), warp->paths[i].lanes);
-    const uint64_t *words = (const uint64_t *)&warp->lanes;
-    for (size_t i = 0; i < warp->block->program->register_bytes / sizeof *words; i++)
-        hash = hash_mix(hash, words[i]);
-    return hash;
-}
-
 static uint64_t control_state(Warp *warp, const Op *loop)
 {
     const ValueList *list = loop->data;
     uint64_t hash = hash_mix((uintptr_t)warp->pc, warp->lanes.active);
     for (uint32_t i = 0; i < list->count; i++) {
         const Value *value = program_value(warp->block->program, list->ids[i]);
+        uint64_t width = value->source ? low_bits(ptx_type_bits(value->source->type)) : UINT64_MAX;
         FOR_LANES_IN (lane, warp->lanes.active)
-            hash = hash_mix(hash, register_get(warp, value->at, value->wide, lane));
+            hash = hash_mix(hash, register_get(warp, value->at, value->wide, lane) & width);
     }
     return hash;
 }
@@ -46,6 +36,11 @@ static SourceLine busy_line(const Warp *warp)
 {
     const Program *program = warp->block->program;
     const Op *at = warp->widest_loop ? warp->widest_loop : warp->pc;
+    /* A jump back has the line of the loop's last statement, and its test has the loop's own. */
+    for (const Op *op = at == warp->widest_loop && at->kind == OP_JUMP ? at->target : at; op < at;
+         op++)
+        if (op->kind == OP_BRANCH && op->target > at)
+            return op->site->line;
     return MIN(at, program->ops + program->op_count - 1)->site->line;
 }
 
@@ -70,21 +65,46 @@ void progress_report_endless(Warp *warp)
                       : loop_fix);
 }
 
+void progress_report_crowding(Warp *warp)
+{
+    const SimRun *run = warp->worker->run;
+    g_autofree char *message =
+        g_strdup_printf("this loop never ends: only %u of the %" PRIu64
+                        " blocks fit on the GPU at once, and all of those are waiting",
+                        run->resident_limit, run->launch.block_count);
+    report_hang(warp, false, message,
+                "A block must not wait for one that may not have started. Split the kernel in two "
+                "here, or use grid.sync() in a cooperative launch of no more blocks than "
+                "cudaOccupancyMaxActiveBlocksPerMultiprocessor allows.");
+}
+
+/* Finds a repeat of any period, by Brent's method. */
+static bool has_come_round(Warp *warp, uint64_t state)
+{
+    bool repeats = state == warp->earlier_state;
+    warp->turns++;
+    if (!(warp->turns & (warp->turns - 1)))
+        warp->earlier_state = state;
+    return repeats;
+}
+
 void progress_check_turn(Warp *warp)
 {
     const Op *loop = warp->widest_loop;
-    bool blind =
-        loop && loop->flags & OP_LOOPS_BLIND && loop == warp->yielded_in && !warp->path_count;
+    OpFlags flags = loop && loop == warp->yielded_in && !paths_ready(warp) ? loop->flags : 0;
+    bool blind = flags & OP_LOOPS_BLIND;
     bool quiet = warp->idle_changes == warp->worker->changes;
-    uint64_t state = warp->calls ? 0
-                     : blind     ? control_state(warp, loop)
-                     : quiet     ? warp_state(warp)
-                                 : 0;
+    uint64_t state = 0;
+    if (!warp->calls && (blind || quiet))
+        state = flags & (OP_LOOPS_BLIND | OP_LOOPS_BY_MEMORY) ? control_state(warp, loop)
+                                                              : warp_state_hash(warp);
     bool repeats = state && state == warp->idle_state;
     warp->idle_state = state;
     warp->idle_changes = warp->worker->changes;
     warp->block->idle &= ~(1U << warp->base.index);
-    if (repeats && blind)
+    if (!blind)
+        warp->earlier_state = warp->turns = 0;
+    if (blind && state && (repeats || has_come_round(warp, state)))
         progress_report_endless(warp);
     else if (repeats)
         warp->block->idle |= 1U << warp->base.index;

@@ -70,6 +70,11 @@ static Origin unset_register(Warp *warp, const Op *op, uint32_t operand, uint32_
         finding_new(FINDING_UNINITIALIZED, op->site->line,
                     "Give it a value where it is declared. A sum starts at zero: float sum = 0;",
                     "%s is used before it has been given a value", name);
+    /* A fat binary loses the marks round asm, but outside a loop only asm updates a register. */
+    if (op->site->flags & SITE_INLINE_PTX ||
+        (op->destinations && op->values[0] == op->values[operand] && !op->site->loop))
+        finding->fix = "An \"=\" operand of asm starts with no value. If the instruction reads it "
+                       "too, write \"+\", as in \"+r\"(x), and give x a value first.";
     return origin_add(warp->worker, op->site, operand + 1, warp_blame(warp, 1U << lane, finding));
 }
 

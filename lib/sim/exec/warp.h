@@ -18,6 +18,9 @@ void paths_wake(Warp *warp, LaneMask lanes);
 /* Takes a plain branch, whose condition is true in these lanes. */
 void path_branch(Warp *warp, const Op *op, LaneMask holds);
 
+/* How many paths, besides the running one, could run. */
+uint32_t paths_ready(const Warp *warp);
+
 /* Recursion can go on for as long as a loop can. */
 void path_count_call(Warp *warp);
 
@@ -25,22 +28,14 @@ void path_count_call(Warp *warp);
 
 /* Every live lane is at a barrier, and one path is running. */
 void barrier_warp_arrived(Warp *warp);
-void barrier_note_skip(Warp *warp, const Op *guard, LaneMask lanes);
-void barrier_lanes_exited(Warp *warp, LaneMask lanes);
 void barrier_warp_exited(Warp *warp);
 void barrier_report_deadlock(Warp *warp);
 
-/* ---- skipping.c ---- */
+/* ---- flow.c ---- */
 
-bool op_reaches(const Program *program, const Op *from, const Op *to);
-
-/* Whether a thread that made this store, but not the sync, went round it. True at most once. */
-bool store_is_beyond(Worker *worker, const Op *store, const Op *sync);
+void warp_announce_flow(const Warp *warp, SimFlow flow);
 
 /* ---- exchange.c ---- */
-
-/* Reports lanes that an exchange is waiting for, if they have gone round it. */
-void exchanges_check_leavers(Warp *warp, LaneMask lanes);
 
 /* Completes what can be. With force, what never can be is reported and completed anyway. */
 bool exchanges_complete(Warp *warp, bool force);
@@ -73,6 +68,18 @@ void progress_check_turn(Warp *warp);
 void progress_check_limits(Warp *warp);
 void progress_report_endless(Warp *warp);
 
+/* The warp waits for ever, while some of its grid's blocks have found no room to start. */
+void progress_report_crowding(Warp *warp);
+
+/* ---- cycles.c ---- */
+
+uint64_t warp_state_hash(const Warp *warp);
+
+/* Between turns, from block->next_cycle_check on: halts a block that has come back to an earlier
+ * state, memory and all. */
+void cycles_check_block(Block *block);
+void cycles_start_block(Block *block);
+
 /* ---- step.c ---- */
 
 typedef struct {
@@ -87,7 +94,7 @@ StepRecord step_record(Warp *warp, const Op *op);
 
 Block *block_new(Worker *worker);
 void block_destroy(Block *block);
-bool block_fits(const Block *block, const SimLaunch *launch);
+bool block_fits(const Block *block, const Worker *worker);
 void block_start(Block *block, Worker *worker, uint64_t number);
 
 /* Until it has finished, the launch has ended, or it can only wait for other blocks. False if the
@@ -103,6 +110,7 @@ void block_forget_addresses(Block *block);
 Grid *grid_new(Worker *worker, uint64_t first, uint64_t end);
 void grid_free(Grid *grid);
 SimRunState grid_resume(Grid *grid);
+void grid_start_no_more(Grid *grid);
 void grid_forget_addresses(Grid *grid);
 void grid_report_hang(Grid *grid); /* Gives a grid that has finished further positions to run. */
 void grid_extend(Grid *grid, uint64_t first, uint64_t end);

@@ -2,8 +2,14 @@
 #include "sim/bet/bet.h"
 #include "sim/exec/warp.h"
 
-/* Hardware gives a thread 1 KiB unless the host asks for more. */
-enum { CALL_STACK_BYTES = 16 * 1024 };
+#include <string.h>
+
+/* Room for the frames of real calls. Unoptimised ones are larger than the limit was chosen for. */
+static uint32_t call_stack_bytes(const SimRun *run)
+{
+    enum { LEAST = 16 * 1024, SPARE_FACTOR = 4 };
+    return (uint32_t)align_up(CLAMP(SPARE_FACTOR * run->stack_limit, LEAST, LOCAL_MAX_BYTES), 64);
+}
 
 VECTORISED(activate, (Lanes * lanes, LaneMask mask), (lanes, mask))
 {
@@ -23,7 +29,6 @@ static Worker *worker_allocate(Sim *sim)
     worker->sim = sim;
     worker->activate = activate[sim->level];
     worker->take_survey = survey_taker(sim->level);
-    worker->examined_skips = g_hash_table_new(NULL, NULL);
     return worker;
 }
 
@@ -52,7 +57,6 @@ void worker_free(Worker *worker)
 {
     g_ptr_array_unref(worker->origins);
     g_hash_table_unref(worker->origin_ids);
-    g_hash_table_unref(worker->examined_skips);
     g_hash_table_unref(worker->reported);
     g_byte_array_unref(worker->slots);
     g_clear_pointer(&worker->deferred, g_array_unref);
@@ -96,7 +100,8 @@ void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *obse
     worker->outcome = SIM_COMPLETED;
     worker->executed = worker->next_limit_check = 0;
     worker->started = worker->sim->options.cpu_seconds > 0 ? thread_cpu_seconds() : 0;
-    worker->local_stride = program->frame_size + (program->routines->len ? CALL_STACK_BYTES : 0);
+    worker->local_stride =
+        program->frame_size + (program->routines->len ? call_stack_bytes(run) : 0);
     worker->syncing.count = 0;
     for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
         worker->watching[space].count = 0;
@@ -127,6 +132,8 @@ void worker_report(Worker *worker, Finding *finding)
         worker_end(worker, SIM_CANCELLED);
         finding_free(finding);
     } else {
+        if (worker->launch && !finding->is_warning)
+            worker->launch->kernel->kinds_found |= 1U << finding->kind;
         findings_add(worker->sim->findings, finding);
     }
 }
@@ -164,14 +171,29 @@ char *sim_describe_thread(const SimLaunch *launch, uint64_t block_number, uint32
     return g_string_free(out, FALSE);
 }
 
+char *sim_describe_kernel(const SimLaunch *launch)
+{
+    const char *name = launch->kernel->function->source_name;
+    if (launch->library_call)
+        return g_strdup_printf("a kernel of %s", launch->library_call);
+    if (g_str_has_prefix(name, "thrust::") || g_str_has_prefix(name, "cub::"))
+        return g_strdup_printf("a kernel of %s", strstr(name, "thrust::") ? "Thrust" : "CUB");
+    return g_strdup_printf("kernel %s", name);
+}
+
+Finding *sim_blame(const SimWarp *warp, LaneMask lanes, Finding *finding)
+{
+    const SimBlock *block = warp->block;
+    g_autofree char *thread =
+        sim_describe_thread(block->launch, block->number, warp->index * LANES + first_lane(lanes));
+    g_autofree char *kernel = sim_describe_kernel(block->launch);
+    finding->threads = g_strdup_printf("%s, in %s", thread, kernel);
+    return finding;
+}
+
 Finding *warp_blame(const Warp *warp, LaneMask lanes, Finding *finding)
 {
-    const SimLaunch *launch = warp->worker->launch;
-    g_autofree char *thread = sim_describe_thread(launch, warp->block->base.number,
-                                                  warp->base.index * LANES + first_lane(lanes));
-    finding->threads =
-        g_strdup_printf("%s, in kernel %s", thread, launch->kernel->function->source_name);
-    return finding;
+    return sim_blame(&warp->base, lanes, finding);
 }
 
 void warp_report(const Warp *warp, LaneMask lanes, Finding *finding)

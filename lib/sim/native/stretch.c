@@ -227,7 +227,8 @@ static bool try_to_add(const Finder *finder, const Op *op)
 static void add_branch(const Finder *finder, const Op *op)
 {
     Stretch *stretch = finder->stretch;
-    if (op->kind != OP_BRANCH || !has_only(op, OP_LOOPS | OP_LOOPS_BLIND | OP_TO_JOIN))
+    if (op->kind != OP_BRANCH || op->flow ||
+        !has_only(op, OP_LOOPS | OP_LOOPS_BLIND | OP_LOOPS_BY_MEMORY | OP_TO_JOIN))
         return;
     stretch->branch = op;
     stretch->condition = source(finder, op, 0);

@@ -1,0 +1,54 @@
+/* Tells observers where lanes go, at the places that the decoder has marked. */
+#include "sim/exec/handlers.h"
+#include "sim/exec/warp.h"
+
+void warp_announce_flow(const Warp *warp, SimFlow flow)
+{
+    flow.warp = &warp->base;
+    if (flow.lanes)
+        NOTIFY(&warp->worker->observers, flow, &flow);
+}
+
+void run_announce(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    LaneMask concerned = lanes->active;
+    FOR_LANES_IN (lane, op->count && op->bits[0] > 32 ? concerned : 0)
+        if (is_local_address(operand_get(warp, op, 0, lane)))
+            concerned &= ~(1U << lane);
+    warp_announce_flow(warp, (SimFlow){.kind = op->flow,
+                                       .site = op->site,
+                                       .lanes = concerned,
+                                       .scope = (uint32_t)operands->mode});
+}
+
+static void visit(const Program *program, GPtrArray *pending, bool *seen, const Op *op)
+{
+    if (op && !seen[op - program->ops]) {
+        seen[op - program->ops] = true;
+        g_ptr_array_add(pending, (void *)op);
+    }
+}
+
+bool sim_site_reaches(const SimKernel *kernel, const SimSite *from, const SimSite *to)
+{
+    const Program *program = kernel->program;
+    g_autofree bool *seen = g_new0(bool, program->op_count);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
+        if (op->site == from)
+            visit(program, pending, seen, op);
+    while (pending->len) {
+        const Op *op = g_ptr_array_steal_index(pending, pending->len - 1);
+        if (op->site == to)
+            return true;
+        visit(program, pending, seen, op->target);
+        if (!op_has(op, NEVER_FALLS_THROUGH))
+            visit(program, pending, seen, op + 1);
+        const Switch *table = op->data;
+        for (uint32_t i = 0; op->kind == OP_SWITCH && i < table->count; i++)
+            visit(program, pending, seen, table->targets[i]);
+    }
+    return false;
+}
