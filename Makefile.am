@@ -128,6 +128,7 @@ include tests/unit/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/programs/Makefile.inc
 include tests/differential/Makefile.inc
+include tests/clock/Makefile.inc
 include tests/gpu/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/bench/gpu/Makefile.inc

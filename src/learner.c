@@ -174,6 +174,7 @@ void print_exercise(const Exercise *exercise)
 void print_exercise_list(const Learner *learner)
 {
     const char *chapter = NULL;
+    bool has_speeds = false;
     for (guint i = 0; i < learner->course->exercises->len; i++) {
         const Exercise *exercise = learner->course->exercises->pdata[i];
         VerdictState state = learner_standing(learner, exercise).state;
@@ -187,12 +188,20 @@ void print_exercise_list(const Learner *learner)
                       : state == VERDICT_SKIPPED     ? YELLOW
                                                      : RED;
         print_styled(stdout, style, "  %-12s", verdict_state_name(state));
-        enum { TITLE_WIDTH = 42 };
-        bool is_long = g_utf8_validate(title, -1, NULL) && g_utf8_strlen(title, -1) > TITLE_WIDTH;
-        if (is_long)
-            *g_utf8_offset_to_pointer(title, TITLE_WIDTH - 3) = '\0';
-        printf("%-22s %s%s\n", exercise->name, title, is_long ? "..." : "");
+        enum { TITLE_WIDTH = 42, SPEED_WIDTH = 7 };
+        double best = progress_best_speed(learner->course, exercise);
+        long room = TITLE_WIDTH - (best > 0 ? SPEED_WIDTH : 0);
+        long length = g_utf8_validate(title, -1, NULL) ? g_utf8_strlen(title, -1) : 0;
+        if (length > room)
+            *g_utf8_offset_to_pointer(title, room - 3) = '\0';
+        printf("%-22s %s%s", exercise->name, title, length > room ? "..." : "");
+        if (best > 0)
+            printf("%*.2fx", (int)MAX(room - length, 0) + SPEED_WIDTH - 1, best);
+        putchar('\n');
+        has_speeds |= best > 0;
     }
+    if (has_speeds)
+        print_styled(stdout, DIM, "On the right: your best speed, where the reference is 1.00x.\n");
 }
 
 void print_lesson(const Exercise *exercise)

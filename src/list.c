@@ -6,12 +6,14 @@ static json_t *exercise_to_json(const Learner *learner, const Exercise *exercise
 {
     g_autofree char *title = exercise_title(exercise);
     bool has_solution = g_file_test(exercise->solution, G_FILE_TEST_EXISTS);
-    return json_pack("{ss so so so so so ss}", "name", exercise->name, "chapter",
+    VerdictState state = learner_standing(learner, exercise).state;
+    double best = progress_best_speed(learner->course, exercise);
+    return json_pack("{ss so so so so so ss so}", "name", exercise->name, "chapter",
                      json_from_bytes(exercise->chapter), "title", json_from_bytes(title), "stub",
                      json_from_bytes(exercise->file), "solution",
                      json_from_bytes(has_solution ? exercise->solution : NULL), "points",
-                     json_from_points(exercise->points), "state",
-                     verdict_state_name(learner_standing(learner, exercise).state));
+                     json_from_points(exercise->points), "state", verdict_state_name(state),
+                     "best_speed", best > 0 ? json_real(best) : json_null());
 }
 
 static void print_failures(const Learner *learner)

@@ -9,10 +9,11 @@
 typedef struct {
     GPtrArray *sources, *flags, *arguments; /* of strings: for nvcc, and after "--" */
     const Gpu *gpu;
-    gboolean no_checks;
+    gboolean no_checks, time_only;
     int threads;         /* 0 for every core */
     double timeout;      /* seconds of processor time; 0 for none */
     bool wants_dry_runs; /* to find what the optimiser hides; it takes a second build */
+    bool keeps_log;      /* of the device */
 
     /* From program_build. */
     GStrv debug_ptx; /* or NULL */

@@ -62,6 +62,7 @@ int command_report(int argc, char **argv)
                        "The page needs no network and no other file. For an exercise it shows the\n"
                        "first case that fails, or else the first case."))
         return STATUS_USAGE;
+    subject.program->keeps_log = true;
     if (!path) {
         size_t length = strlen(subject.title) - (g_str_has_suffix(subject.title, ".cu") ? 3 : 0);
         path = g_strdup_printf("%.*s.html", (int)length, subject.title);

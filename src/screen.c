@@ -1,6 +1,8 @@
 #include "screen.h"
 
 #include "base/text.h"
+#include "clock/explain.h"
+#include "judge/speed.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -91,6 +93,14 @@ static void print_credit(const Verdict *verdict)
     putchar(')');
 }
 
+static void print_speed(const Verdict *verdict)
+{
+    g_autofree char *time = time_in_words(verdict->modelled_ns);
+    g_autofree char *speed = speed_in_words(verdict->speed);
+    print_wrapped("speed: %s (about %s on an %s, at %s)", speed, time, GPU_DEFAULT->title,
+                  verdict->timed_sizes);
+}
+
 void print_verdict_line(const Verdict *verdict, bool is_asked_for)
 {
     VerdictState state = verdict->state;
@@ -113,6 +123,8 @@ void print_verdict_line(const Verdict *verdict, bool is_asked_for)
     else if (state == VERDICT_UNSUPPORTED)
         fputs(" (the simulator lacks something that it uses)", stdout);
     putchar('\n');
+    if (verdict->speed > 0)
+        print_speed(verdict);
     if (verdict->note && state != VERDICT_ERROR)
         print_wrapped("note: %s", verdict->note);
     fflush(stdout);

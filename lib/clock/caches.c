@@ -91,7 +91,7 @@ static Span finish(const Sums *sums, const Gpu *gpu, Wave wave, double kept_for_
     if (span.object && !scattered && by_waves > span.first_read)
         span.moved_again =
             MAX(span.moved_again, (by_waves - span.first_read) * (1 - kept_for_next_wave));
-    span.waited_for = scattered ? span.read : sums->read_in_wave * wave.count;
+    span.waited_for = scattered ? span.read : sqrt(span.read * sums->read_in_wave * wave.count);
     return span;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     double footprint;           /* the bytes of that which it touches */
     double first_read, written; /* bytes from and to DRAM, unless they are in L2 already */
     double moved_again;         /* bytes that L2 cannot keep for as long as they are needed */
-    double waited_for; /* of what is read, without the blocks that ask for it at the same time */
+    double waited_for; /* of what is read, less much of what blocks ask for at the same time */
     double read, sent; /* bytes that pass between it and the multiprocessors */
 } Span;
 

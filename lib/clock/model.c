@@ -40,9 +40,9 @@ struct Model {
     ModelOptions options;
     Recorder *recorder;
     GHashTable *kernels; /* SimKernel -> KernelModel */
+    GPtrArray *launched; /* of SimKernel */
     L2Contents l2;
     double total_ns;
-    double free_at[ENGINES], bus_free_at;
 };
 
 /* ---- Sharing a launch's time among its instructions ---- */
@@ -93,6 +93,7 @@ static void add_launch(KernelModel *kernel, Memo *memo, const SimLaunch *launch)
     double scale = memo->circumstances.blocks / sample->blocks;
     memo->uncharged_ns += memo->estimate.ns;
     time->launches++;
+    time->all_threads += sim_dim_volume(launch->grid) * sim_dim_volume(launch->block);
     time->ns += memo->estimate.ns;
     for (Resource resource = 0; resource < RESOURCES; resource++)
         time->alone_ns[resource] += memo->estimate.alone_ns[resource];
@@ -107,6 +108,11 @@ static void add_launch(KernelModel *kernel, Memo *memo, const SimLaunch *launch)
         time->resident_blocks = sample->resident;
         time->occupancy = sample->occupancy;
     }
+}
+
+const GPtrArray *model_kernels(const Model *model)
+{
+    return model->launched;
 }
 
 const KernelTime *model_kernel_time(Model *model, const SimKernel *wanted)
@@ -159,6 +165,7 @@ static KernelModel *kernel_model(Model *model, SimKernel *wanted)
         .largest_charge = g_new0(double, code->site_count),
     };
     g_hash_table_insert(model->kernels, wanted, kernel);
+    g_ptr_array_add(model->launched, wanted);
     return kernel;
 }
 
@@ -292,7 +299,7 @@ Duration model_launch(Model *model, SimLaunch *launch, uint64_t start_ns)
 
 /* ---- Copies ---- */
 
-static Span span_of_side(Side side, uint64_t bytes, bool is_written)
+static Span span_of_side(CopySide side, uint64_t bytes, bool is_written)
 {
     double size = side.kind == SIDE_GPU ? (double)bytes : 0;
     return (Span){side.object,
@@ -303,7 +310,7 @@ static Span span_of_side(Side side, uint64_t bytes, bool is_written)
                   .written = is_written ? size : 0};
 }
 
-Duration model_transfer(Model *model, Side to, Side from, uint64_t bytes)
+Duration model_transfer(Model *model, CopySide to, CopySide from, uint64_t bytes)
 {
     const Gpu *gpu = model->options.gpu;
     const GpuSpeeds *speeds = &gpu->speeds;
@@ -315,6 +322,7 @@ Duration model_transfer(Model *model, Side to, Side from, uint64_t bytes)
         spans[count++] = span_of_side(to, bytes, true);
     double cold, dram_ns = l2_use(&model->l2, gpu, spans, count, &cold) / speeds->dram_gbps;
 
+    bool is_pageable = to.kind == SIDE_PAGEABLE || from.kind == SIDE_PAGEABLE;
     Duration duration;
     if (to.kind == SIDE_GPU && (from.kind == SIDE_GPU || from.kind == SIDE_NONE)) {
         double lines = (double)bytes / LINE_BYTES, sectors = (double)bytes / SECTOR_BYTES;
@@ -322,36 +330,14 @@ Duration model_transfer(Model *model, Side to, Side from, uint64_t bytes)
                        (from.kind ? l2_nanoseconds(gpu, SIM_LOAD, lines, sectors) : 0);
         duration = (Duration){.busy_ns = MAX(l2_ns, dram_ns), .engine = ENGINE_KERNELS};
     } else {
-        bool is_pageable = to.kind == SIDE_PAGEABLE || from.kind == SIDE_PAGEABLE;
         duration = (Duration){
             .busy_ns = (double)bytes / (is_pageable ? speeds->pageable_gbps : speeds->pinned_gbps),
             .engine = to.kind == SIDE_GPU ? ENGINE_UPLOADS : ENGINE_DOWNLOADS};
     }
-    duration.ns = duration.busy_ns + speeds->kernel_ns;
+    /* Pageable memory goes through a buffer of the driver's, which has to be waited for. */
+    duration.ns = duration.busy_ns + speeds->kernel_ns + (is_pageable ? speeds->wake_ns : 0);
     model->total_ns += duration.ns;
     return duration;
-}
-
-/* ---- Engines ---- */
-
-uint64_t model_schedule(Model *model, Duration duration, uint64_t *start)
-{
-    const GpuSpeeds *speeds = &model->options.gpu->speeds;
-    double *free_at = &model->free_at[duration.engine];
-    if (duration.engine == ENGINE_NONE)
-        return *start + (uint64_t)duration.ns;
-    /* A kernel that leaves room starts beside the one before. */
-    double taken_at = MAX(*free_at, (double)*start);
-    double begin = MAX((double)*start, taken_at + duration.busy_ns - duration.ns);
-    double end = begin + duration.ns;
-    *free_at = taken_at + duration.busy_ns;
-    if (duration.engine != ENGINE_KERNELS) {
-        model->bus_free_at = MAX(model->bus_free_at, (double)*start) +
-                             duration.busy_ns * speeds->pinned_gbps / speeds->both_ways_gbps;
-        end = MAX(end, model->bus_free_at);
-    }
-    *start = (uint64_t)begin;
-    return (uint64_t)end;
 }
 
 /* ---- The model ---- */
@@ -361,12 +347,14 @@ Model *model_new(ModelOptions options)
     Model *model = g_new0(Model, 1);
     model->options = options;
     model->kernels = g_hash_table_new_full(NULL, NULL, NULL, kernel_model_free);
+    model->launched = g_ptr_array_new();
     return model;
 }
 
 void model_free(Model *model)
 {
     g_hash_table_unref(model->kernels);
+    g_ptr_array_unref(model->launched);
     g_clear_pointer(&model->recorder, recorder_free);
     g_free(model);
 }
@@ -379,6 +367,7 @@ const Gpu *model_gpu(const Model *model)
 void model_reset(Model *model)
 {
     g_hash_table_remove_all(model->kernels);
+    g_ptr_array_set_size(model->launched, 0);
     model->l2 = (L2Contents){0};
     model->total_ns = 0;
 }

@@ -4,6 +4,7 @@
 #ifndef WARPSCHOOL_CLOCK_MODEL_H
 #define WARPSCHOOL_CLOCK_MODEL_H
 
+#include "clock/engines.h"
 #include "clock/resources.h"
 #include "gpu/occupancy.h"
 #include "sim/observer.h"
@@ -29,30 +30,19 @@ void model_reset(Model *model);
 
 /* ---- Work ---- */
 
-typedef enum { ENGINE_NONE, ENGINE_KERNELS, ENGINE_UPLOADS, ENGINE_DOWNLOADS, ENGINES } Engine;
-
-typedef struct {
-    double ns;      /* with the GPU to itself */
-    double busy_ns; /* how long it keeps other work from its engine */
-    Engine engine;
-} Duration;
-
 /* Call it just before the launch begins, which is at this time. It sets launch->clocks. */
 Duration model_launch(Model *model, SimLaunch *launch, uint64_t start_ns);
 
-typedef enum { SIDE_NONE, SIDE_PAGEABLE, SIDE_PINNED, SIDE_GPU } SideKind;
+typedef enum { SIDE_NONE, SIDE_PAGEABLE, SIDE_PINNED, SIDE_GPU } CopySideKind;
 
 typedef struct {
-    SideKind kind;
+    CopySideKind kind;
     const SimObject *object; /* on the GPU */
     uint64_t offset;
-} Side;
+} CopySide;
 
 /* A fill is from SIDE_NONE. */
-Duration model_transfer(Model *model, Side to, Side from, uint64_t bytes);
-
-/* Takes work that is ready at *start, and returns its end. *start moves on if it has to wait. */
-uint64_t model_schedule(Model *model, Duration duration, uint64_t *start);
+Duration model_transfer(Model *model, CopySide to, CopySide from, uint64_t bytes);
 
 /* The sum of the durations so far. No waiting, overlap or work of the host's is in it. */
 double model_total_ns(const Model *model);
@@ -74,7 +64,7 @@ typedef struct {
 /* All the launches of one kernel. */
 typedef struct {
     SimKernel *kernel;
-    uint64_t launches;
+    uint64_t launches, all_threads;
     double ns, alone_ns[RESOURCES];
     double flops, matrix_flops, dram_bytes, spilled_words;
     /* Of the longest launch. */
@@ -84,6 +74,8 @@ typedef struct {
     SiteTime *sites; /* by SimSite.index */
     uint32_t site_count;
 } KernelTime;
+
+const GPtrArray *model_kernels(const Model *model); /* of SimKernel, as first launched */
 
 /* NULL if it has not been launched. It is valid until the next launch. */
 const KernelTime *model_kernel_time(Model *model, const SimKernel *kernel);

@@ -56,6 +56,7 @@ struct Recorder {
     GArray *events;
     Event event; /* of the step that is under way */
     WarpTime times[WARPS];
+    double new_to_warps, new_to_blocks; /* lines, in this launch: warps may share them */
     Cached cached[REMEMBERED_LINES];
     Crowd slices[SIM_UPDATE + 1], sectors;
 };
@@ -178,7 +179,9 @@ static void pass_through_l1(Recorder *recorder, const SimAccess *access, const L
     for (uint32_t i = 0; i < lines->count; i++) {
         Cached *cached = &recorder->cached[slot_of(lines->lines[i], REMEMBERED_LINES)];
         bool is_known = cached->rehearsal == recorder->rehearsal && cached->line == lines->lines[i];
-        double age = is_known ? fabs(*time - cached->time) : 0;
+        double age =
+            is_known ? fabs(*time - cached->time) * recorder->new_to_blocks / recorder->new_to_warps
+                     : 0;
         double room = setting->l1_lines / (age * setting->warps_on_sm + 1);
         double kept = bypasses ? 0 : room >= 1 ? 1 : room * room;
         uint8_t old = is_known ? lines->sectors[i] & cached->sectors : 0;
@@ -192,8 +195,11 @@ static void pass_through_l1(Recorder *recorder, const SimAccess *access, const L
         if (age * setting->warps_on_gpu * sector_count(cached->sectors) * SECTOR_BYTES >
             setting->gpu->l2_bytes)
             work->forgotten_sectors += repeats * sector_count(old);
-        if (!is_known || cached->warp != access->warp->index || kept < 1)
-            *time += 1;
+        bool is_others = is_known && cached->warp != access->warp->index;
+        bool is_new = !is_known || is_others || kept < 1;
+        *time += is_new;
+        recorder->new_to_warps += is_new;
+        recorder->new_to_blocks += is_new && !is_others;
         *cached = (Cached){lines->lines[i], *time, recorder->rehearsal,
                            (uint8_t)(lines->sectors[i] | (is_known ? cached->sectors : 0)),
                            (uint8_t)access->warp->index};
@@ -443,6 +449,7 @@ void recorder_begin(Recorder *recorder, RecorderSetting setting)
 {
     recorder->setting = setting;
     recorder->work = g_renew(Work, recorder->work, setting.code->site_count);
+    recorder->new_to_warps = recorder->new_to_blocks = 0;
     recorder->first_rehearsal = recorder->rehearsal + 1;
 }
 

@@ -169,7 +169,12 @@ static void cost_site(const Sampling *sampling, const Recorder *recorder, uint32
     double sectors = MAX(work->flow.sectors, work->atomic_passes);
     cycles[USE_L2_PORT] =
         work->flow.lines * PORT_CYCLES_FOR_LINE + sectors * PORT_CYCLES_FOR_SECTOR;
-    cycles[USE_L2] = l2_cycles(sampling->gpu, reach->kind, work->flow.lines, work->flow.sectors);
+    /* A sector that is written only in part takes less. */
+    double filled = reach->kind == SIM_STORE
+                        ? CLAMP(work->bytes / SECTOR_BYTES, work->flow.lines, work->flow.sectors)
+                        : work->flow.sectors;
+    cycles[USE_L2] =
+        l2_cycles(sampling->gpu, reach->kind, work->flow.lines, (work->flow.sectors + filled) / 2);
     cycles[USE_HOT_SPOT] = work->flow.sectors > 0 ? hot_spot_cycles(sampling, recorder, site) : 0;
     sample->instructions += work->executions;
     sample->flops += machine->flops * work->lanes;

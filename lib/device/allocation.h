@@ -39,6 +39,10 @@ typedef struct Allocation {
     bool is_on_host;
     size_t unseen; /* bytes that the device has written since it last was */
 
+    /* Managed memory, as the timeline sees it. */
+    bool is_on_gpu, was_untouched;
+    uint32_t launches_seen;
+
     uint32_t unset_for; /* not 0 while managed memory is known to hold nothing of the host's */
 
     uint64_t host_address; /* of registered memory */
@@ -77,6 +81,8 @@ void shortfall_check_copy(Device *device, const Task *task); /* to the host */
 /* ---- unwatched.c ---- */
 
 void unwatched_check_end(Device *device, const Allocation *allocation);
+
+bool allocation_is_untouched(const Allocation *allocation); /* pinned or managed */
 
 /* New managed memory counts as undefined until the host touches it, or is free to. */
 void unset_begin(Allocation *allocation);

@@ -3,6 +3,7 @@
 #include "device/errors.h"
 #include "device/kernel.h"
 #include "device/stream.h"
+#include "device/timeline.h"
 
 /* ---- Services ---- */
 
@@ -122,6 +123,7 @@ Device *device_new(const DeviceOptions *options)
 
     device->options = *options;
     device->sim = sim_new(&sim);
+    device->model = timeline_model_new(device);
     device->footprint = footprint_new();
     device->lines = lines_open(options->executable, options->library_dirs);
     device->child.output = -1;
@@ -142,6 +144,7 @@ void device_free(Device *device)
     device_stop(device, DEVICE_CANCELLED);
     g_ptr_array_unref(device->clients);
     g_hash_table_unref(device->allocations);
+    model_free(device->model);
     sim_destroy(device->sim);
     footprint_free(device->footprint);
     lines_close(device->lines);
@@ -153,6 +156,11 @@ void device_free(Device *device)
     g_clear_pointer(&device->message, g_bytes_unref);
     finding_free(device->excused);
     g_free(device);
+}
+
+Model *device_model(Device *device)
+{
+    return device->model;
 }
 
 Sim *device_sim(Device *device)

@@ -5,16 +5,26 @@
 #ifndef WARPSCHOOL_DEVICE_H
 #define WARPSCHOOL_DEVICE_H
 
+#include "clock/model.h"
 #include "sim/sim.h"
 
 typedef struct Device Device;
 typedef struct DeviceCall DeviceCall;
 
+typedef enum {
+    KERNELS_RUN_AND_TIMED,
+    KERNELS_ONLY_RUN,   /* each takes a few microseconds on the timeline */
+    KERNELS_ONLY_TIMED, /* they change nothing */
+} KernelHandling;
+
 typedef struct {
     /* The device makes the Sim from these, and supplies print itself. checks also turns on the
      * stream-order findings; cancelled is polled while the host runs, too. */
     SimOptions sim;
-    uint32_t gpu_count; /* 0 means 1 */
+    KernelHandling kernels;
+    const Gpu *timed_as; /* NULL for sim.gpu */
+    bool times_host;     /* the host's own work is on the timeline, which then varies */
+    uint32_t gpu_count;  /* 0 means 1 */
     /* Where this process can read the line tables of the program, or of the shared object that
      * holds its device code. */
     const char *executable;
@@ -49,6 +59,7 @@ void device_free(Device *device);
 /* For observers, findings, and objects of the caller's own, whose addresses the child may use in
  * any call but cudaFree. Host-side findings go to sim_findings too. owner_data is left alone. */
 Sim *device_sim(Device *device);
+Model *device_model(Device *device);
 
 /* ---- The child ---- */
 

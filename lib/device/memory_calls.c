@@ -3,6 +3,7 @@
 #include "device/graph.h"
 #include "device/hazards.h"
 #include "device/statement.h"
+#include "device/timeline.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -265,4 +266,24 @@ cudaError_t serve_locate(Call *call)
                                         allocation->flags},
                sizeof call->results);
     return cudaSuccess;
+}
+
+static WorkState prefetch(Work *work)
+{
+    timeline_time_prefetch(work, work->task.subject);
+    return WORK_FINISHED;
+}
+
+static const WorkType prefetch_work = {prefetch, CALL_OTHER, .node_type = cudaGraphNodeTypeEmpty};
+
+/* Managed memory is always in reach here, so all that this moves is the clock. */
+cudaError_t serve_prefetch(Call *call)
+{
+    cudaError_t error = serve_locate(call);
+    if (error)
+        return error;
+    Task task = task_of(call, &prefetch_work);
+    task.subject = allocation_of(
+        call->device, sim_object_near(call->device->sim, call->arguments->memory.address));
+    return submit(call, call->arguments->memory.stream, &task, SUBMIT_PROMPT);
 }

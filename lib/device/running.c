@@ -21,7 +21,7 @@ static bool may_be_overtaken(const Work *work)
             context->may_bypass_default || !client->scheduler.is_awaited);
 }
 
-static void begin(Work *work)
+static SimLaunch prepare(Work *work)
 {
     const Task *task = &work->task;
     const Kernel *kernel = task->subject;
@@ -40,7 +40,8 @@ static void begin(Work *work)
     work->log->block = launch.block;
     work->log->dynamic_shared = launch.dynamic_shared;
     shortfall_note_launch(device, task);
-    work->run = sim_begin(device->sim, &launch);
+    timeline_time_launch(work, &launch);
+    return launch;
 }
 
 /* ---- What it touched ---- */
@@ -154,13 +155,14 @@ static SimRunState resume(Work *work)
     /* Where kernels have a budget of instructions, no clock may judge them. */
     bool is_budgeted = device->options.sim.instruction_budget;
     double began = is_budgeted ? thread_cpu_seconds() : 0;
-    uint64_t used_before = sim_budget_used(device->sim);
     size_t printed_before = device->output.unflushed;
 
     work->has_footprint = work->run ? work->has_footprint : may_be_overtaken(work);
     footprint_enable(device->footprint, work->has_footprint);
-    if (!work->run)
-        begin(work);
+    if (!work->run) {
+        SimLaunch launch = prepare(work);
+        work->run = sim_begin(device->sim, &launch);
+    }
     SimRunState state = sim_resume(work->run, TURN_INSTRUCTIONS);
 
     if (state != SIM_WAITING && device->options.idle_seconds > 0)
@@ -169,14 +171,16 @@ static SimRunState resume(Work *work)
         device->serving_seconds -= thread_cpu_seconds() - began;
     if (device->output.unflushed != printed_before)
         device->output.unflushed_at = work->task.at;
-    work->instructions += state == SIM_WAITING ? 0 : sim_budget_used(device->sim) - used_before;
-    work->duration = timeline_launch_duration(work->instructions);
     return state;
 }
 
 static WorkState run_launch(Work *work)
 {
     fetch_mirrors(work->client);
+    if (work->client->device->options.kernels == KERNELS_ONLY_TIMED) {
+        prepare(work);
+        return WORK_FINISHED;
+    }
     SimRunState state = resume(work);
     note_footprint(work, state);
     /* A fault in one kernel ends them all. */

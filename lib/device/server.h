@@ -19,6 +19,7 @@
 struct Device {
     DeviceOptions options;
     Sim *sim;
+    Model *model;
     Footprint *footprint;
     Lines *lines;
     Child child;

@@ -31,6 +31,7 @@ typedef struct GpuContext {
 
     /* A kernel's fault reaches the program, and sticks, when the host next waits. */
     cudaError_t fault, sticky;
+    Engines engines;
 } GpuContext;
 
 GpuContext *gpu_context_new(Client *client);

@@ -1,31 +1,92 @@
 #include "device/timeline.h"
 
 enum {
-    CALL_NANOSECONDS = 2000,
-    LAUNCH_NANOSECONDS = 4000,
-    TRANSFER_NANOSECONDS = 5000,
+    QUERY_NANOSECONDS = 400,
+    POLL_NANOSECONDS = 2000,
     POLLS_PER_DOUBLING = 8,
     MOST_DOUBLINGS = 24,
+    LOOKS_AT_NEW_MEMORY = 16,
 };
 
-/* In each nanosecond: warp instructions, and bytes. */
-static const double INSTRUCTION_RATE = 150;
-static const double PAGEABLE_RATE = 10, PINNED_RATE = 25, DEVICE_RATE = 700;
+/* A graph's kernels follow one another more closely than a stream's. */
+static const double GRAPH_SAVING = 0.4;
 
-uint64_t timeline_launch_duration(uint64_t warp_instructions)
+static const GpuSpeeds *speeds_of(const Client *client)
 {
-    return LAUNCH_NANOSECONDS + (uint64_t)((double)warp_instructions / INSTRUCTION_RATE);
+    return &model_gpu(client->device->model)->speeds;
 }
 
-uint64_t timeline_transfer_duration(const Task *task)
+/* ---- How long things take ---- */
+
+/* Managed memory moves when a kernel first uses it, unless nothing has been put in it. What the
+ * host does with it afterwards cannot be seen. */
+static Residence residence_of(const SimObject *object, void *device)
 {
-    DeviceMemoryKind to = task->to.kind, from = task->from.kind;
-    DeviceMemoryKind slowest = from ? MIN(to, from) : to;
-    double rate = slowest == MEMORY_PAGEABLE ? PAGEABLE_RATE
-                  : slowest == MEMORY_PINNED ? PINNED_RATE
-                                             : DEVICE_RATE;
-    double bytes = (double)(task->arguments.transfer.width * task->arguments.transfer.rows);
-    return TRANSFER_NANOSECONDS + (uint64_t)(bytes / rate);
+    Allocation *allocation = allocation_of(device, object);
+    if (!allocation || allocation->allocator == ALLOCATOR_DEVICE || allocation->is_on_gpu)
+        return LIVES_ON_GPU;
+    if (allocation->allocator != ALLOCATOR_MANAGED)
+        return LIVES_ON_HOST;
+    allocation->is_on_gpu = true;
+    return allocation->view && allocation->was_untouched ? LIVES_ON_GPU : MOVES_TO_GPU;
+}
+
+Model *timeline_model_new(Device *device)
+{
+    const DeviceOptions *options = &device->options;
+    return model_new((ModelOptions){options->timed_as ? options->timed_as : sim_gpu(device->sim),
+                                    options->ptxas_usage, residence_of, device});
+}
+
+void timeline_time_launch(Work *work, SimLaunch *launch)
+{
+    Device *device = work->client->device;
+    const GpuSpeeds *speeds = speeds_of(work->client);
+    if (device->options.kernels == KERNELS_ONLY_RUN) {
+        work->duration = (Duration){.ns = 2 * speeds->launch_call_ns};
+        return;
+    }
+    /* A rehearsal's reading makes pages exist. */
+    const GPtrArray *mapped = work->client->shared.mapped;
+    for (guint i = 0; i < mapped->len; i++) {
+        Allocation *allocation = mapped->pdata[i];
+        if (allocation->allocator == ALLOCATOR_MANAGED && !allocation->is_on_gpu &&
+            allocation->launches_seen++ < LOOKS_AT_NEW_MEMORY)
+            allocation->was_untouched = allocation_is_untouched(allocation);
+    }
+    work->duration = model_launch(device->model, launch, timeline_start_of(work));
+    work->duration.ns -= work->is_in_graph ? GRAPH_SAVING * speeds->kernel_ns : 0;
+}
+
+static CopySide side_of(DevicePlace place)
+{
+    static const CopySideKind kinds[] = {[MEMORY_NONE] = SIDE_NONE,
+                                         [MEMORY_PAGEABLE] = SIDE_PAGEABLE,
+                                         [MEMORY_PINNED] = SIDE_PINNED,
+                                         [MEMORY_MANAGED] = SIDE_GPU,
+                                         [MEMORY_DEVICE] = SIDE_GPU};
+    return (CopySide){kinds[place.kind], place.object, place.offset};
+}
+
+void timeline_time_transfer(Work *work)
+{
+    const Task *task = &work->task;
+    Device *device = work->client->device;
+    work->duration = model_transfer(device->model, side_of(task->to), side_of(task->from),
+                                    task->arguments.transfer.width * task->arguments.transfer.rows);
+    if (task->to.kind == MEMORY_MANAGED)
+        allocation_of(device, task->to.object)->is_on_gpu = true;
+}
+
+void timeline_time_prefetch(Work *work, Allocation *allocation)
+{
+    bool to_gpu = work->task.arguments.memory.flags;
+    CopySide gpu = {SIDE_GPU, allocation->object, 0}, host = {.kind = SIDE_PINNED};
+    uint64_t bytes = MIN(work->task.arguments.memory.size, allocation->object->size);
+    if (allocation->is_on_gpu != to_gpu || bytes < allocation->object->size)
+        work->duration = model_transfer(work->client->device->model, to_gpu ? gpu : host,
+                                        to_gpu ? host : gpu, bytes);
+    allocation->is_on_gpu = to_gpu;
 }
 
 /* ---- Work ---- */
@@ -56,16 +117,49 @@ uint64_t timeline_start_of(const Work *work)
 void timeline_place(Work *work)
 {
     Queue *queue = work->client->scheduler.queues->pdata[work->ticket.queue];
-    work->log->start = work->start = timeline_start_of(work);
-    work->log->end = work->end = work->start + work->duration;
+    work->start = timeline_start_of(work);
+    work->end = engines_book(&work->stream->context->engines, speeds_of(work->client),
+                             work->duration, &work->start);
+    work->log->start = work->start;
+    work->log->end = work->end;
     g_array_append_val(queue->ends, work->end);
 }
 
 /* ---- The host ---- */
 
+static double cost_of(const Call *call)
+{
+    const GpuSpeeds *speeds = speeds_of(call->client);
+    switch (call->request.kind) {
+    case REQUEST_LAUNCH:
+    case REQUEST_GRAPH_LAUNCH:
+        return speeds->launch_call_ns;
+    case REQUEST_ALLOCATE:
+    case REQUEST_FREE:
+        return call->arguments->memory.is_async ? speeds->other_call_ns : speeds->allocation_ns;
+    case REQUEST_COPY:
+        return (speeds->launch_call_ns + speeds->other_call_ns) / 2;
+    case REQUEST_FILL:
+    case REQUEST_PREFETCH:
+    case REQUEST_EVENT_RECORD:
+    case REQUEST_STREAM_WAIT:
+    case REQUEST_HOST_FUNCTION:
+        return speeds->other_call_ns;
+    case REQUEST_LOAD:
+    case REQUEST_FIND_KERNEL:
+    case REQUEST_SIGNAL:
+        return 0;
+    default:
+        return QUERY_NANOSECONDS;
+    }
+}
+
 void timeline_note_call(const Call *call)
 {
-    call->client->time += CALL_NANOSECONDS;
+    Client *client = call->client;
+    if (call->device->options.times_host)
+        client->time = MAX(client->time, MIN(call->request.host_time, INT64_MAX / 2));
+    client->time += (uint64_t)cost_of(call);
 }
 
 /* Whatever is queued from now on starts after the host's time, so earlier ends can be forgotten. */
@@ -73,7 +167,8 @@ void timeline_note_wait(Client *client, const VectorClock *work)
 {
     const Scheduler *scheduler = &client->scheduler;
     uint64_t end = timeline_end_of(client, work);
-    client->time = MAX(client->time, end);
+    if (end > client->time)
+        client->time = end + (uint64_t)speeds_of(client)->wake_ns;
     client->polls = 0;
     for (uint32_t i = 0; scheduler->pending == 0 && i < work->queues; i++)
         if (work->numbers[i] == vector_at(&scheduler->finished, i))
@@ -87,7 +182,7 @@ bool timeline_poll(Client *client, const VectorClock *work)
     if (end <= client->time)
         return true;
     uint32_t doublings = client->polls++ / POLLS_PER_DOUBLING;
-    uint64_t step = doublings ? (uint64_t)CALL_NANOSECONDS << MIN(doublings, MOST_DOUBLINGS) : 0;
+    uint64_t step = doublings ? (uint64_t)POLL_NANOSECONDS << MIN(doublings, MOST_DOUBLINGS) : 0;
     client->time = MIN(client->time + step, end);
     return false;
 }

@@ -3,12 +3,17 @@
 #ifndef WARPSCHOOL_DEVICE_TIMELINE_H
 #define WARPSCHOOL_DEVICE_TIMELINE_H
 
+#include "device/allocation.h"
 #include "device/call.h"
 
 /* ---- How long things take ---- */
 
-uint64_t timeline_launch_duration(uint64_t warp_instructions);
-uint64_t timeline_transfer_duration(const Task *task);
+Model *timeline_model_new(Device *device);
+
+/* These set the work's duration. */
+void timeline_time_launch(Work *work, SimLaunch *launch); /* before it begins */
+void timeline_time_transfer(Work *work);
+void timeline_time_prefetch(Work *work, Allocation *allocation);
 
 /* ---- Work ---- */
 

@@ -201,7 +201,7 @@ static WorkState run_transfer(Work *work)
     log->rows = transfer.rows;
     if (from->kind >= MEMORY_MANAGED)
         guard_note_write(device, to->object, log->bytes, log);
-    work->duration = timeline_transfer_duration(task);
+    timeline_time_transfer(work);
     return WORK_FINISHED;
 }
 

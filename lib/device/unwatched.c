@@ -47,7 +47,7 @@ void unset_end(Allocation *allocation)
 }
 
 /* A page that nobody has touched does not exist yet. */
-static bool is_untouched(const Allocation *allocation)
+bool allocation_is_untouched(const Allocation *allocation)
 {
     size_t pages = allocation->shared_size / page_round_up(1);
     g_autofree uint8_t *exists = g_malloc(pages);
@@ -64,7 +64,7 @@ void unset_review(Client *client)
         /* Once work has used it, it is guarded, and the guard ends this. */
         if (allocation->uses->len > 0)
             continue;
-        if (allocation->unset_for > 1 && is_untouched(allocation))
+        if (allocation->unset_for > 1 && allocation_is_untouched(allocation))
             allocation->unset_for--;
         else
             unset_end(allocation);

@@ -54,12 +54,12 @@ struct Work {
     WorkState state;
     uint64_t turn; /* the lowest runs first */
     SimRun *run;   /* of a launch that has begun */
-    uint64_t instructions;
     bool has_footprint;
     bool converses; /* a kernel that has waited for the host or for other work */
 
     /* On the timeline, in nanoseconds. Its type's run sets the duration. */
-    uint64_t queued_at, duration, start, end;
+    uint64_t queued_at, start, end;
+    Duration duration;
 };
 
 typedef struct {

@@ -161,6 +161,7 @@ static void ended(const JudgedRun *run, void *data)
                       "kernels", report_kernels(&naming, watchers->counters, watchers->sampler),
                       "totals", report_totals(watchers->counters), "kernel_count",
                       (int)counters_kernels(watchers->counters)->len));
+        json_object_set_new(description, "timeline", report_timeline(&naming, run->first_call));
     }
     counters_reset(watchers->counters);
     sampler_reset(watchers->sampler);

@@ -153,6 +153,9 @@ static json_t *kernel_json(const Naming *naming, const KernelCounts *kernel, con
                         MAX_SAMPLES / sharers));
     if (kernel->site_count > MAX_INSTRUCTIONS / sharers)
         report_set_count(entry, "instruction_count", kernel->site_count);
+    json_t *time = report_kernel_time(naming, kernel->kernel);
+    if (time)
+        json_object_set_new(entry, "time", time);
     report_set_count(entry, "launches", kernel->launches);
     report_set_count(entry, "blocks", kernel->grid_blocks);
     report_set_count(entry, "block_threads", kernel->block_threads);

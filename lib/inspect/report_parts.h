@@ -10,6 +10,8 @@ json_t *report_kernels(const Naming *naming, const Counters *counters, const Sam
 json_t *report_totals(const Counters *counters);
 json_t *report_accesses(const Naming *naming, const GPtrArray *groups, const json_t *lines,
                         uint32_t sample_count);
+json_t *report_kernel_time(const Naming *naming, const SimKernel *kernel); /* or NULL */
+json_t *report_timeline(const Naming *naming, guint first_call);
 json_t *report_outputs(const JudgedRun *run);
 
 /* Where a line is among a kernel's lines, or -1. */

@@ -13,7 +13,7 @@ noinst_LIBRARIES += %D%/libjudge.a
 	%D%/gpu_session.c %D%/host.c %D%/judge.c %D%/judge.h %D%/large.c %D%/library.c %D%/orders.c \
 	%D%/pattern.c \
 	%D%/problems.c %D%/progress.c %D%/progress.h %D%/repeating.c %D%/repeating.h %D%/first_nan.c %D%/runaway.c %D%/sampled.c \
-	%D%/session.c %D%/technique.c %D%/trial.h %D%/verdict.c
+	%D%/session.c %D%/speed.c %D%/speed.h %D%/technique.c %D%/trial.h %D%/verdict.c
 
 ## What an instructor's exercise may ask for, and the answers that come back.
 %C%_libjudge_a_SOURCES += \

@@ -146,6 +146,21 @@ static bool has_work(const Trial *trial)
     return trial->lines->len > 0 || trial->needs_kernels;
 }
 
+static void note_time(const Trial *trial, const char *text)
+{
+    Verdict *verdict = trial->judging->verdict;
+    if (trial->scale == CASE_SMALL || !trial->counted || *trial->judging->part->name)
+        return;
+    double ns = model_total_ns(device_model(trial->counted->device));
+    if (ns <= verdict->modelled_ns)
+        return;
+    g_free(verdict->timed_case);
+    g_free(verdict->timed_sizes);
+    verdict->timed_case = g_strdup(text);
+    verdict->timed_sizes = g_strdup(trial->name);
+    verdict->modelled_ns = ns;
+}
+
 static bool run_case(Judging *judging, const char *text)
 {
     Trial trial = {.judging = judging, .random = random_for(judging, text), .may_send = 256};
@@ -160,6 +175,7 @@ static bool run_case(Judging *judging, const char *text)
 
     judging->verdict->cases_right += trial.is_right;
     judging->empty_cases_right += trial.is_right && !has_work(&trial);
+    note_time(&trial, text);
     session_close(trial.other);
     g_clear_pointer(&trial.operations, g_array_unref);
     g_ptr_array_unref(trial.buffers);
@@ -258,7 +274,9 @@ static GPtrArray *choose_cases(Judging *judging, const char *const *all)
     const char *only = judging->options->only_case;
     guint count = g_strv_length((char **)all);
     guint64 number;
-    if (!only) {
+    if (judging->options->timed_case) {
+        words_append(chosen, WORDS(judging->options->timed_case));
+    } else if (!only) {
         for (CaseScale scale = CASE_SMALL; scale <= CASE_SAMPLED; scale++)
             for (guint i = 0; i < count; i++)
                 words_append(chosen, scale_of(all[i]) == scale ? WORDS(all[i]) : NULL);

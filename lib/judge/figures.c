@@ -52,6 +52,7 @@ static const struct {
     SUM(BYTES_TO_HOST),
     MOST(PEAK_ALLOCATED_BYTES),
     SUM(LEAKED_ALLOCATIONS),
+    SUM(MODELLED_NANOSECONDS),
 };
 
 int figure_named(const char *name)

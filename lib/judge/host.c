@@ -87,7 +87,9 @@ Measure host_measure(const Session *session, Metric metric)
         if (call->to.kind == MEMORY_DEVICE && call->to.object && !call->error)
             allocated += (double)call->to.object->size *
                          ((call->kind == CALL_ALLOCATE) - (call->kind == CALL_FREE));
-        double share = metric == PEAK_ALLOCATED_BYTES ? allocated : share_of(session, call, metric);
+        double share = metric == PEAK_ALLOCATED_BYTES   ? allocated
+                       : metric == MODELLED_NANOSECONDS ? (double)(call->end - call->start)
+                                                        : share_of(session, call, metric);
         if (share > largest) {
             largest = share;
             measure.file = call->at.file;
@@ -95,6 +97,8 @@ Measure host_measure(const Session *session, Metric metric)
         }
         measure.value = adds_up ? measure.value + share : largest;
     }
+    if (metric == MODELLED_NANOSECONDS)
+        measure.value = round(model_total_ns(device_model(session->device)));
     return measure;
 }
 

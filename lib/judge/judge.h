@@ -62,6 +62,10 @@ typedef struct {
     char *warnings; /* the compiler's and the simulator's, or NULL */
     char *printed;  /* by the learner's code, in the first case that failed or printed; or NULL */
     char *gpu;      /* the name of the GPU that also ran it, or NULL */
+    /* The large case that takes an H100 longest, as the suite writes it and as it was drawn. */
+    char *timed_case, *timed_sizes; /* or NULL */
+    double modelled_ns;
+    double speed; /* over the reference's, if progress_judge has found that; or 0 */
     char *source_digest;
     char *ptx_digest; /* of the optimised PTX without names, lines and comments; or NULL */
 } Verdict;
@@ -85,6 +89,7 @@ typedef struct {
     bool is_debug;   /* the -G build, which has the safety checks */
     bool is_counted; /* it ended, and counted() of suite.h describes it */
     Device *device;
+    guint first_call; /* of this case, in the device's log */
     const Built *built;
     const JudgedBuffer *buffers; /* none yet in began */
     size_t buffer_count;
@@ -111,6 +116,7 @@ typedef struct {
     bool judges_untouched; /* run the suite on an untouched stub too */
     /* Only this case: its number, from "1", or sizes such as "n=7", which replace the first's. */
     const char *only_case;
+    const char *timed_case; /* only this one, from another verdict */
     Inspector inspector;
     bool records; /* the answer is the solution: keep its outputs and figures as those expected */
 } JudgeOptions;

@@ -1,6 +1,7 @@
 #include "judge/progress.h"
 
 #include "judge/places.h"
+#include "judge/speed.h"
 
 enum { PROGRESS_FORMAT = 1 };
 
@@ -86,6 +87,33 @@ static bool has_lost_pass(GKeyFile *earlier, const Verdict *verdict, const char 
            (passed_other_tests || holds(earlier, "lost_pass", "true"));
 }
 
+/* The reference is timed once for each state of the course. */
+static void compare_speed(const Course *course, Verdict *verdict, const JudgeOptions *options,
+                          const char *surroundings)
+{
+    g_autoptr(GKeyFile) record = load_record(course, verdict->exercise, "speeds");
+    double best = g_key_file_get_double(record, GROUP, "best", NULL);
+    double reference =
+        holds(record, "surroundings", surroundings) && holds(record, "case", verdict->timed_sizes)
+            ? g_key_file_get_double(record, GROUP, "reference", NULL)
+            : reference_nanoseconds(verdict, options);
+    if (!(reference > 0))
+        return;
+    verdict->speed = reference / verdict->modelled_ns;
+    g_key_file_set_string(record, GROUP, "surroundings", surroundings);
+    g_key_file_set_string(record, GROUP, "case", verdict->timed_sizes);
+    g_key_file_set_double(record, GROUP, "reference", reference);
+    g_key_file_set_double(record, GROUP, "best", MAX(best, verdict->speed));
+    save_record(course, verdict->exercise, "speeds", record, NULL);
+}
+
+double progress_best_speed(const Course *course, const Exercise *exercise)
+{
+    g_autoptr(GKeyFile) record = load_record(course, exercise, "speeds");
+    double best = g_key_file_get_double(record, GROUP, "best", NULL);
+    return isfinite(best) && best > 0 ? best : 0;
+}
+
 Verdict *progress_judge(const Course *course, const Exercise *exercise, const JudgeOptions *options)
 {
     g_autofree char *surroundings = digest_surroundings(exercise);
@@ -109,6 +137,8 @@ Verdict *progress_judge(const Course *course, const Exercise *exercise, const Ju
     g_key_file_set_double(record, GROUP, "score", verdict_score(verdict));
     /* Without a record the file is only judged again. */
     save_record(course, exercise, "verdicts", record, NULL);
+    if (verdict->state == VERDICT_PASSED && verdict->timed_case)
+        compare_speed(course, verdict, options, surroundings);
     return verdict;
 }
 

@@ -24,6 +24,9 @@ Standing verdict_standing(const Verdict *verdict);
 Verdict *progress_judge(const Course *course, const Exercise *exercise,
                         const JudgeOptions *options);
 
+/* The highest Verdict.speed of any pass, or 0. */
+double progress_best_speed(const Course *course, const Exercise *exercise);
+
 /* Of those about a topic; for NULL, of the lesson's. */
 int progress_hints_shown(const Course *course, const Exercise *exercise, const char *topic);
 bool progress_set_hints_shown(const Course *course, const Exercise *exercise, const char *topic,

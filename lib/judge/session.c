@@ -192,6 +192,7 @@ static Device *new_device(Session *session, CaseScale scale)
 {
     const SessionKind *kind = &session->kind;
     const Judging *judging = session->judging;
+    bool is_timed = kind->is_counted || scale != CASE_SMALL;
     return device_new(&(DeviceOptions){
         .sim = {.gpu = &gpus[GPU_A100], /* whose limits the suites were written for */
                 .checks = session->kind.has_checks,
@@ -204,6 +205,8 @@ static Device *new_device(Session *session, CaseScale scale)
                 .cancelled = is_cancelled,
                 .dye = session->kind.dye ? dyeing_of : NULL,
                 .data = session},
+        .kernels = is_timed ? KERNELS_RUN_AND_TIMED : KERNELS_ONLY_RUN,
+        .timed_as = GPU_DEFAULT,
         .executable = judging->built->binary,
         .ptxas_usage = judging->usages,
         .read_line = read_line,
@@ -226,6 +229,7 @@ static JudgedRun describe_run(const Session *session, const Trial *trial)
                        .is_debug = session->kind.finds_races,
                        .is_counted = trial->counted == session,
                        .device = session->device,
+                       .first_call = session->first_call,
                        .built = session->judging->built};
 }
 
@@ -366,6 +370,7 @@ GBytes *session_try(Session *session, Trial *trial)
     g_ptr_array_set_size(sim_findings(device_sim(device))->items, 0);
     g_string_truncate(device_host_output(device), 0);
     g_string_truncate(device_kernel_output(device), 0);
+    model_reset(device_model(device));
     if (session->counters)
         counters_reset(session->counters);
     g_autoptr(GBytes) reply = converse(session, "", 0);

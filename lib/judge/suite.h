@@ -217,6 +217,7 @@ typedef enum {
     BYTES_TO_HOST,
     PEAK_ALLOCATED_BYTES,
     LEAKED_ALLOCATIONS,
+    MODELLED_NANOSECONDS, /* of its kernels and copies on an H100, one after another */
     /* Each use of these runs the case once more. */
     REPEATED_LOADS,   /* for counted_in: of what another thread has loaded since their barrier */
     BARRIER_BYPASSES, /* threads that miss a barrier of their block, and not by a `return` */

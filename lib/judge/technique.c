@@ -103,6 +103,7 @@ static const Meter meters[METRICS] = {
     [BYTES_TO_HOST] = {.what = "bytes copied to the host"},
     [PEAK_ALLOCATED_BYTES] = {.what = "bytes allocated at once"},
     [LEAKED_ALLOCATIONS] = {.what = "allocations never freed"},
+    [MODELLED_NANOSECONDS] = {.what = "modelled nanoseconds"},
     [REPEATED_LOADS] = {"repeated loads", .space = PTX_GLOBAL},
     [BARRIER_BYPASSES] = {.what = "threads that go round a barrier"},
 };

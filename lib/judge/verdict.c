@@ -23,6 +23,8 @@ void verdict_free(Verdict *verdict)
     g_free(verdict->warnings);
     g_free(verdict->printed);
     g_free(verdict->gpu);
+    g_free(verdict->timed_case);
+    g_free(verdict->timed_sizes);
     g_free(verdict->source_digest);
     g_free(verdict->ptx_digest);
     g_free(verdict);

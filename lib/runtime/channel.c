@@ -284,7 +284,7 @@ static int forward_after_fork(const Forwarded *call)
 }
 
 /* A fault, or a host function's call, goes on the channel that its thread has already. */
-static int converse(const ClientRequest *request, Forwarded *call)
+static int converse(const ClientRequest *request, Forwarded *call, uint64_t *time)
 {
     Channel *outer = own;
     own = outer ? outer : take_channel();
@@ -296,6 +296,7 @@ static int converse(const ClientRequest *request, Forwarded *call)
     } while (notice.kind != NOTICE_REPLY);
     receive_answer(call, notice.payload_size);
     memcpy(call->results, notice.values, sizeof call->results);
+    *time = notice.host_time;
     own->is_taken = outer;
     own = outer;
     return notice.error;
@@ -323,14 +324,18 @@ int forward(Forwarded *call)
 
     int saved_errno = errno, error = cudaSuccess;
     channel_enter();
+    request.host_time = host_clock_enter();
     if (call->frames)
         memcpy(request.frames, call->frames, sizeof request.frames);
     else
         capture_frames(request.frames, 0);
-    if (own || !posting_try(&request, call->payload)) {
-        error = converse(&request, call);
+    uint64_t time = request.host_time + (uint64_t)gpu->speeds.launch_call_ns;
+    bool must_wait = own || !posting_try(&request, call->payload);
+    if (must_wait) {
+        error = converse(&request, call, &time);
         posting_note_reply(&request, call->results);
     }
+    host_clock_leave(time, must_wait);
     channel_leave();
     signals_deliver_postponed();
     errno = saved_errno;
@@ -375,6 +380,7 @@ static void note_fork(void)
 __attribute__((constructor)) static void connect_to_device(void)
 {
     fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
+    host_clock_start();
     find_program(NULL);
     Forwarded *hello = CALL(REQUEST_HELLO, NO_ARGUMENTS);
     forward(hello);

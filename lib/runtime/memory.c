@@ -213,17 +213,22 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 #if CUDART_VERSION >= 13000
 #define LOCATION struct cudaMemLocation location
 #define LOCATION_AND_FLAGS LOCATION, unsigned flags UNUSED
+#define LOCATION_IS_GPU (location.type == cudaMemLocationTypeDevice)
 #define LOCATION_EXISTS (location.type != cudaMemLocationTypeDevice || location.id == 0)
 #else
 #define LOCATION int device
 #define LOCATION_AND_FLAGS LOCATION
+#define LOCATION_IS_GPU (device != cudaCpuDeviceId)
 #define LOCATION_EXISTS (device == 0 || device == cudaCpuDeviceId)
 #endif
 
-cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count UNUSED, LOCATION_AND_FLAGS,
-                                 cudaStream_t stream UNUSED)
+cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, LOCATION_AND_FLAGS,
+                                 cudaStream_t stream)
 {
-    return LOCATION_EXISTS ? forward(LOCATE(ALLOCATOR_MANAGED, devPtr)) : REFUSE(REFUSE_DEVICE);
+    if (!LOCATION_EXISTS)
+        return REFUSE(REFUSE_DEVICE);
+    return forward(CALL(REQUEST_PREFETCH, .memory = {ALLOCATOR_MANAGED, WORD(devPtr), count,
+                                                     LOCATION_IS_GPU, WORD(stream)}));
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count UNUSED, enum cudaMemoryAdvise advice,

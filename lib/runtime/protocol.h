@@ -46,6 +46,7 @@ typedef enum {
     REQUEST_FREE,        /* memory */
     REQUEST_MEMORY_INFO, /* -> free bytes, all bytes */
     REQUEST_LOCATE,      /* memory -> Allocator, device address, base, size, flags */
+    REQUEST_PREFETCH,    /* memory: flags is whether it goes to a GPU */
     REQUEST_COPY,        /* transfer */
     REQUEST_FILL,        /* transfer */
 
@@ -171,7 +172,7 @@ typedef struct {
     uint64_t thread;        /* numbered from 1 */
     uint32_t gpu;           /* the thread's current one */
     uint32_t is_per_thread; /* stream 0 is the thread's own default stream */
-    uint64_t host_time;     /* the host's own work so far, in nanoseconds; 0 if unknown */
+    uint64_t host_time;     /* on the modelled timeline, with its own work so far */
     char name[48];          /* of the API function */
     Arguments arguments;
     uint32_t frames[MAX_FRAMES]; /* addresses in the executable file, innermost first, up to a 0 */

@@ -21,6 +21,14 @@
 #define WORD(pointer) ((uint64_t)(uintptr_t)(pointer))
 #define POINTER(word) ((void *)(uintptr_t)(word))
 
+/* ---- host_clock.c: nanoseconds on the modelled timeline ---- */
+
+void host_clock_start(void);
+
+/* Around each call. Entering gives the host's time, and leaving takes it. */
+uint64_t host_clock_enter(void);
+void host_clock_leave(uint64_t time, bool has_waited);
+
 /* ---- channel.c ---- */
 
 typedef struct {

@@ -4,6 +4,7 @@
 # time is that of the kernel alone: the best of seven runs, or Oclgrind's only one.
 set -euo pipefail
 export LC_ALL=C
+export WARPSCHOOL_REAL_TIME=1
 here=$(cd "$(dirname "$0")" && pwd)
 warpschool=$PWD/warpschool
 work=$(mktemp -d)

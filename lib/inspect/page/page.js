@@ -35,7 +35,8 @@ function kernelSections(report) {
 function showReport(report) {
     const [kernels, open] = kernelSections(report);
     const sections = [
-        problemsSection(report), racesSection(report), outputsSection(report), kernels,
+        problemsSection(report), racesSection(report), outputsSection(report),
+        timeSection(report), kernels,
         countersSection(report),
         report.printed && section("printed", "Printed", null, html("pre", {}, report.printed)),
     ].flat().filter(Boolean);

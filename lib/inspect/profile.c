@@ -1,11 +1,13 @@
 /* Each kernel's table has only the columns in which it has something to show. */
-#include "observers/profile.h"
+#include "inspect/profile.h"
 
+#include "base/text.h"
+#include "clock/explain.h"
 #include "ptx/ptxas.h"
 
 #include <inttypes.h>
 
-enum { PAGE_WIDTH = 80, MIN_SOURCE_WIDTH = 24 };
+enum { PAGE_WIDTH = 80, MIN_SOURCE_WIDTH = 24, LABEL_WIDTH = 18, COSTLY_LINES = 3 };
 
 typedef enum {
     INSTRUCTIONS,
@@ -126,10 +128,6 @@ static void append_totals(GString *text, const KernelCounts *kernel, const Execu
                           GHashTable *usages)
 {
     const PtxFunction *function = sim_kernel_function(kernel->kernel);
-    g_string_append_printf(text, "kernel %s: %" PRIu64 " launch%s, %" PRIu64 " thread%s\n",
-                           function->source_name, kernel->launches,
-                           kernel->launches == 1 ? "" : "es", kernel->threads,
-                           plural(kernel->threads));
     const PtxasUsage *usage = usages ? g_hash_table_lookup(usages, function->name) : NULL;
     if (usage)
         g_string_append_printf(text,
@@ -227,17 +225,67 @@ static void append_lines(GString *text, const GArray *lines)
     }
 }
 
-char *profile_format(const Counters *counters, GHashTable *usages)
+/* ---- Its time ---- */
+
+/* Takes the words. */
+static void append_fact(GString *text, const char *label, char *words)
+{
+    g_autofree char *lead = g_strdup_printf("  %-*s", LABEL_WIDTH - 2, label);
+    text_wrap(text, lead, LABEL_WIDTH, words);
+    g_free(words);
+}
+
+static void append_time(GString *text, const Gpu *gpu, const KernelTime *time)
+{
+    g_autofree char *each = time_in_words(time->ns / (double)time->launches);
+    g_autofree char *all = time_in_words(time->ns);
+    append_fact(text, "time",
+                time->launches > 1 ? g_strdup_printf("%s, or %s a launch", all, each)
+                                   : g_strdup(all));
+    append_fact(text, "bound by", explain_bound(gpu, time));
+    append_fact(text, "occupancy", explain_occupancy(gpu, time));
+    append_fact(text, "roofline", explain_roofline(kernel_roofline(gpu, time)));
+    g_autoptr(GArray) lines = costliest_lines(time, COSTLY_LINES);
+    for (guint i = 0; i < lines->len; i++) {
+        const CostlyLine *line = &g_array_index(lines, CostlyLine, i);
+        g_autofree char *file =
+            g_filename_display_basename(line->line.file ? line->line.file : "?");
+        append_fact(text, i ? "" : "costliest lines",
+                    g_strdup_printf("%.0f%% %s:%u: %s", 100 * line->share, file, line->line.line,
+                                    line->why));
+    }
+}
+
+static void append_counts(GString *text, const Counters *counters, const SimKernel *wanted,
+                          GHashTable *usages)
 {
     const GPtrArray *kernels = counters_kernels(counters);
-    GString *text = g_string_new(kernels->len ? "" : "No kernel was launched.\n");
     for (guint i = 0; i < kernels->len; i++) {
         const KernelCounts *kernel = kernels->pdata[i];
+        if (sim_kernel_function(kernel->kernel) != sim_kernel_function(wanted))
+            continue;
         g_autoptr(GArray) lines = kernel_lines(kernel);
         Summary total = kernel_summary(kernel);
-        g_string_append_c(text, '\n');
         append_totals(text, kernel, &total.executions, usages);
         append_lines(text, lines);
     }
+}
+
+char *profile_format(const Counters *counters, GHashTable *usages, Model *model)
+{
+    const GPtrArray *kernels = model_kernels(model);
+    GString *text = g_string_new(kernels->len ? "" : "No kernel was launched.\n");
+    for (guint i = 0; i < kernels->len; i++) {
+        const KernelTime *time = model_kernel_time(model, kernels->pdata[i]);
+        g_string_append_printf(text, "\nkernel %s: %" PRIu64 " launch%s, %" PRIu64 " thread%s\n",
+                               sim_kernel_function(time->kernel)->source_name, time->launches,
+                               time->launches == 1 ? "" : "es", time->all_threads,
+                               plural(time->all_threads));
+        append_time(text, model_gpu(model), time);
+        append_counts(text, counters, time->kernel, usages);
+    }
+    g_autofree char *caveat = model_caveat(model_gpu(model));
+    if (kernels->len)
+        text_wrap(g_string_append_c(text, '\n'), "", 0, caveat);
     return g_string_free(text, false);
 }
