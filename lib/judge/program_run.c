@@ -141,7 +141,7 @@ static bool start(ProgramRun *run, const ProgramCase *what, GError **error)
     g_auto(GStrv) command =
         context_wrap(context, PHASE_RUN_PROGRAM, run->folder, words_argv(words));
     DeviceChild child = {.argv = (const char *const *)command,
-                         .envp = WORDS(libraries),
+                         .envp = WORDS(libraries, "WARPSCHOOL_START_TIME=1700000000"),
                          .directory = run->folder,
                          .setup = redirect,
                          .setup_data = (void *)WORDS(input, output, errors)};

@@ -181,9 +181,12 @@ EXPORT int timespec_get(struct timespec *ts, int base)
     return base == TIME_UTC && clock_gettime(CLOCK_REALTIME, ts) == 0 ? base : 0;
 }
 
+/* The judge fixes the date, so that srand(time(NULL)) cannot change a grade. */
 EXPORT time_t time(time_t *timer)
 {
-    time_t now = reading_of(CLOCK_REALTIME) / BILLION;
+    const char *date = getenv("WARPSCHOOL_START_TIME");
+    time_t now = date ? strtol(date, NULL, 10) + (reading_of(CLOCK_MONOTONIC) - began) / BILLION
+                      : reading_of(CLOCK_REALTIME) / BILLION;
     return timer ? *timer = now : now;
 }
 

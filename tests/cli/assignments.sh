@@ -173,6 +173,12 @@ expect "it takes a notebook too" status 0
 as_student grade hw2 --exercises repeats --out other
 expect "grading refuses to go on without the hidden cases" status 2 stderr 'hidden cases of repeats'
 
+sed -i 's/^speed=.*/speed=modelled_nanoseconds/; s/^tiers=.*/tiers=1.05x:100 4x:50/' $repeats/exercise.ini
+WARPSCHOOL_EXERCISES=course run warpschool prove --record --solutions repeats
+expect "speed can be the simulator's clock" status 0
+run warpschool grade --student hw2/bob --course course/hw2.ini
+expect "by which a needless kernel costs a tier" stdout 'part speed: 1 of 2' stdout ': speed: .* times the solution'
+
 sed -i '1a #include "nowhere.h"' $repeats/stub/repeats.cu
 run warpschool handout --course course/hw2.ini --out refused.tar.gz
 expect "a stub that would not compile is refused" status 2 stderr 'could not compile the stub' stderr nowhere.h
@@ -212,6 +218,8 @@ cat >main.cu <<'END'
 #include <cstdio>
 int main(int argc, char **argv)
 {
+    printf("values are drawn from %ld\n", time(NULL) / 1000);
+    fflush(stdout);
     float *x;
     cudaMallocManaged(&x, 33 * sizeof(float));
     FILE *in = fopen(argv[1] + 5, "rb"), *out = fopen("sum.bin", "wb");
@@ -244,7 +252,9 @@ check "and leaves nothing" test ! -e mine/reference/14-more/total
 make_sum --set allow=cub --output only=values
 expect "an exercise may allow CUB" status 0 stdout 'cases/hidden/1/b.bin' \
     stdout 'cases/open/1/expected/sum.bin' stdout '\| 7 values'
-check "a kernel's lines are part of the output" grep -qx '7 values' mine/reference/14-more/total/cases/open/1/expected/stdout
+check "a kernel's lines are part of the output, and the date is fixed" \
+    test "$(xargs <mine/reference/14-more/total/cases/open/1/expected/stdout)" = \
+    'values are drawn from 1700000 7 values'
 cat >serial.cu <<'END'
 #include <cstdio>
 __global__ void sum(float *x, int n)
