@@ -13,6 +13,8 @@ enum {
     GPU_MAX_THREADS_PER_BLOCK = 1024,
     GPU_MAX_BLOCK_Z = 64,
     GPU_MAX_GRID_YZ = 65535,
+    GPU_PORTABLE_CLUSTER = 8, /* blocks, on those that have clusters */
+    GPU_MAX_CLUSTER = 16,
     GPU_SHARED_PER_BLOCK = 48 * 1024, /* unless a kernel asks for more */
     GPU_CONSTANT_BYTES = 64 * 1024,
     GPU_REGISTERS_PER_SM = 64 * 1024,

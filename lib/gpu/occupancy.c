@@ -31,3 +31,17 @@ Occupancy gpu_occupancy(const Gpu *gpu, BlockNeeds needs)
             least = limit;
     return (Occupancy){(uint32_t)room[least], least};
 }
+
+/* A cluster stays within one group of SMs, and an SM holds at most eight blocks that are in any.
+ * The groups differ from chip to chip. These are one chip's, whose last few SMs take only pairs. */
+uint32_t gpu_resident_clusters(const Gpu *gpu, uint32_t blocks_per_sm, uint32_t size)
+{
+    static const uint32_t groups[] = {18, 18, 16, 16, 16, 16, 16, 8};
+    if (size == 1)
+        return blocks_per_sm * gpu->multiprocessors;
+    uint32_t blocks = blocks_per_sm < 8 ? blocks_per_sm : 8;
+    uint32_t clusters = 0;
+    for (unsigned i = 0; i < sizeof groups / sizeof *groups; i++)
+        clusters += groups[i] < size ? 0 : groups[i] * blocks / size;
+    return size == 2 ? blocks * gpu->multiprocessors / 2 : clusters;
+}

@@ -31,4 +31,7 @@ Occupancy gpu_occupancy(const Gpu *gpu, BlockNeeds needs);
 /* The most threads that a multiprocessor has registers for. */
 uint32_t gpu_threads_with_registers(uint32_t registers);
 
+/* How many clusters of this size fit on the whole GPU, given the blocks that fit on one SM. */
+uint32_t gpu_resident_clusters(const Gpu *gpu, uint32_t blocks_per_sm, uint32_t size);
+
 #endif

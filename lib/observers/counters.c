@@ -173,7 +173,7 @@ static void accessed(SimObserver *self, const SimAccess *access)
     traffic.bytes = traffic.lanes * access->size;
     SiteCounts *counts = counts_of_site(counters, access->site);
     traffic_add(traffic_of(counts, space, access->kind, access->object->id), &traffic);
-    if (counts->is_copy && access->kind == SIM_STORE)
+    if (access->pending && access->pending->queue == SIM_QUEUE_COPIES)
         progress_of(counters, access->warp->block, access->warp->index)->copies += traffic.lanes;
 }
 

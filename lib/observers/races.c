@@ -4,7 +4,9 @@
 #include "observers/races.h"
 
 #include "observers/in_flight.h"
+#include "observers/proxy.h"
 #include "observers/stamping.h"
+#include "observers/visits.h"
 
 #include <string.h>
 
@@ -31,6 +33,8 @@ typedef struct {
     NotedRead *reads;
     uint32_t read_count;
     GArray *in_flight;
+    GPtrArray *proxy_stores; /* NULL unless the kernel has bulk copies or wgmma */
+    Visits visits;
     Stamp floor;     /* of its first access to shared memory */
     bool is_visited; /* by other blocks, of whose accesses its own barriers say nothing */
 } Resident;
@@ -118,12 +122,28 @@ ALWAYS_INLINE bool put_off(Resident *resident, const SimAccess *load)
     return true;
 }
 
-static void check_agents_access(Races *races, Resident *resident, const SimAccess *access)
+/* For all that is more than a thread's own access to memory that is there to stay. */
+static void check_unusual_access(Races *races, Resident *resident, const SimAccess *access)
 {
-    Moment when = moment_of_agent(&races->ordering, &resident->order, access);
+    const SimPending *pending = access->pending;
+    Moment now = moment_now(&resident->order, access->warp->index);
+    Moment when = pending || access->site->order & ORDER_NONCOHERENT
+                      ? moment_of_agent(&races->ordering, &resident->order, access)
+                      : now;
     check_access(races, resident, access, when);
-    if (access->object->space == PTX_SHARED && !resident->is_visited)
+    if (access->object->space != PTX_SHARED)
+        return;
+    Resident *owner = owner_of(races, access);
+    if (pending && !resident->is_visited)
         in_flight_add(resident->in_flight, &resident->order, access, when);
+    if (owner->proxy_stores) {
+        Check check = check_of(races, resident, access);
+        proxy_check(owner->proxy_stores, &check, now);
+    }
+    if (access->owner || (pending && access->kind == SIM_LOAD && access->site->kind == SITE_COPY))
+        visits_add(&owner->visits, sim_access_owner(access),
+                   (Visit){access->site, access->warp, when, pending ? ALL_LANES : access->lanes,
+                           sim_access_lane(access, (uint32_t)__builtin_ctz(access->lanes))});
 }
 
 VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, access))
@@ -137,8 +157,9 @@ VECTORISED(on_access, (SimObserver * self, const SimAccess *access), (self, acce
         enter_noted_reads(races, resident,
                           resident->read_count == MOST_NOTED_READS ? ~resident->eager
                                                                    : eager_bit(object));
-    if (access->pending || access->site->order & ORDER_NONCOHERENT)
-        check_agents_access(races, resident, access);
+    if (access->pending || access->owner || resident->proxy_stores ||
+        access->site->order & ORDER_NONCOHERENT)
+        check_unusual_access(races, resident, access);
     else
         check_access(races, resident, access, moment_now(&resident->order, access->warp->index));
     if (access->site->flags & SITE_ACQUIRES)
@@ -166,10 +187,31 @@ static void restamp_in_flight(Races *races, Resident *resident)
     }
 }
 
+static void follow_visits(Races *races, Resident *resident, const SimSync *sync)
+{
+    const SimBlock *block = sync->warp->block;
+    if (sync->kind == SIM_SYNC_LEAVE) {
+        visits_leave(&resident->visits, block, &resident->order);
+    } else if (sync->kind == SIM_SYNC_ARRIVE && sync->owner &&
+               !(sync->site->order & ORDER_RELAXED)) {
+        Resident *owner = races->residents->pdata[sync->owner->slot];
+        visits_add(&owner->visits, sync->owner,
+                   (Visit){sync->site, sync->warp, moment_now(&resident->order, sync->warp->index),
+                           sync->lanes, (uint32_t)__builtin_ctz(sync->lanes)});
+    } else if (sync->kind == SIM_SYNC_PHASE && sync->key == SIM_CLUSTER_BARRIER) {
+        for (guint slot = 0; slot < races->residents->len; slot++) {
+            Resident *member = races->residents->pdata[slot];
+            if (member->order.leader == resident->order.leader)
+                visits_forget_threads(&member->visits);
+        }
+    }
+}
+
 static void on_sync(SimObserver *self, const SimSync *sync)
 {
     Races *races = (Races *)self;
     Resident *resident = resident_of(races, sync->warp);
+    follow_visits(races, resident, sync);
     ordering_sync(&races->ordering, &resident->order, sync);
     if (sync->kind != SIM_SYNC_BLOCK || resident->is_visited)
         return;
@@ -185,6 +227,8 @@ static void resident_free(void *data)
     history_clear(&resident->shared);
     g_free(resident->reads);
     g_array_unref(resident->in_flight);
+    g_array_unref(resident->visits.latest);
+    g_clear_pointer(&resident->proxy_stores, g_ptr_array_unref);
     g_free(resident);
 }
 
@@ -196,6 +240,7 @@ static void on_block(SimObserver *self, const SimBlock *block)
         history_init(&added->shared);
         added->reads = g_new(NotedRead, MOST_NOTED_READS);
         added->in_flight = g_array_new(FALSE, FALSE, sizeof(AccessInFlight));
+        added->visits.latest = g_array_new(FALSE, FALSE, sizeof(Visit));
         g_ptr_array_add(races->residents, added);
     }
     Resident *resident = races->residents->pdata[block->slot];
@@ -209,6 +254,11 @@ static void on_block(SimObserver *self, const SimBlock *block)
     resident->is_visited =
         block->cluster_size > 1 && sim_kernel_order(launch->kernel) & ORDER_REMOTE;
     g_array_set_size(resident->in_flight, 0);
+    g_array_set_size(resident->visits.latest, 0);
+    resident->visits.has_left = false;
+    g_clear_pointer(&resident->proxy_stores, g_ptr_array_unref);
+    if (sim_kernel_order(launch->kernel) & ORDER_ASYNC_PROXY)
+        resident->proxy_stores = proxy_stores_new();
     start_phase(resident);
     resident->floor = resident->shared.floor;
 }

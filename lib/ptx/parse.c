@@ -142,23 +142,19 @@ static void extents(Parser *p, uint32_t extent[3])
 /* tuning = (".pragma" ... ";" | directive extents)*. Only limits on the block change behaviour. */
 static void tuning(Parser *p, PtxFunction *function)
 {
-    static const char *const hints[] = {".minnctapersm",
-                                        ".maxnctapersm",
-                                        ".maxnreg",
-                                        ".noreturn",
-                                        ".abi_preserve",
-                                        ".abi_preserve_control",
-                                        ".explicitcluster",
-                                        ".maxclusterrank",
-                                        ".reqnctapercluster",
-                                        ".blocksareclusters",
-                                        NULL};
+    static const char *const hints[] = {".minnctapersm",      ".maxnctapersm",
+                                        ".maxnreg",           ".noreturn",
+                                        ".abi_preserve",      ".abi_preserve_control",
+                                        ".explicitcluster",   ".maxclusterrank",
+                                        ".blocksareclusters", NULL};
     uint32_t extent[3];
     for (;;) {
         if (ptx_accept(p, ".pragma")) {
             skip_statement(p);
         } else if (ptx_accept(p, ".reqntid")) {
             extents(p, function->required_threads);
+        } else if (ptx_accept(p, ".reqnctapercluster")) {
+            extents(p, function->required_cluster);
         } else if (ptx_accept(p, ".maxntid")) {
             extents(p, extent);
             uint64_t threads = (uint64_t)extent[0] * extent[1] * extent[2];

@@ -118,6 +118,7 @@ struct PtxFunction {
     uint32_t stack_variable_count;
     uint32_t max_threads;         /* the product of .maxntid, or 0 */
     uint32_t required_threads[3]; /* .reqntid, or zeros */
+    uint32_t required_cluster[3]; /* .reqnctapercluster, or zeros */
 };
 
 typedef struct {

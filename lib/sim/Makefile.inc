@@ -17,11 +17,14 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/decode/loops.c \
 	%D%/decode/lower.c \
 	%D%/decode/lower.h \
+	%D%/decode/lower_bulk.c \
 	%D%/decode/lower_call.c \
+	%D%/decode/lower_cluster.c \
 	%D%/decode/lower_matrix.c \
 	%D%/decode/lower_memory.c \
 	%D%/decode/lower_sync.c \
 	%D%/decode/lower_texture.c \
+	%D%/decode/lower_wgmma.c \
 	%D%/decode/operands.c \
 	%D%/decode/protocols.c \
 	%D%/decode/phases.c \
@@ -36,7 +39,11 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/barrier.c \
 	%D%/exec/block.c \
 	%D%/exec/builtins.c \
+	%D%/exec/bulk.c \
+	%D%/exec/bulk.h \
 	%D%/exec/calls.c \
+	%D%/exec/cluster.c \
+	%D%/exec/cluster.h \
 	%D%/exec/exchange.c \
 	%D%/exec/faults.c \
 	%D%/exec/fragments.c \
@@ -61,11 +68,14 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/store.h \
 	%D%/exec/survey.c \
 	%D%/exec/survey.h \
+	%D%/exec/tensor_copy.c \
 	%D%/exec/texture.c \
 	%D%/exec/texture.h \
 	%D%/exec/undefined.c \
 	%D%/exec/undefined.h \
 	%D%/exec/warp.h \
+	%D%/exec/wgmma.c \
+	%D%/exec/wgmma.h \
 	%D%/exec/worker.c \
 	%D%/finding.c \
 	%D%/finding.h \
@@ -86,4 +96,5 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/sim.c \
 	%D%/sim.h \
 	%D%/state.h \
+	%D%/tensor_map.h \
 	%D%/texture.h

@@ -10,6 +10,7 @@ enum {
     PAGE_SHIFT = 21,        /* global addresses are looked up by 2 MiB page */
     SHARED_SLOT_SHIFT = 19, /* a shared address is slot:offset, with offset 0 mid-slot */
     SHARED_SLOTS = 1 << (31 - SHARED_SLOT_SHIFT),
+    RANK_SHIFT = 26,        /* see exec/cluster.c */
     LOCAL_FRAME_SHIFT = 24, /* a local address is 1:object:frame:offset, likewise */
     LOCAL_OBJECT_SHIFT = 44,
     LOCAL_OBJECTS = 1 << 18,

@@ -32,6 +32,7 @@ typedef enum {
     X(OP_EXCHANGE, SYNCHRONISES | OWN_TAINTS) /* among the lanes of the member mask a */           \
     X(OP_BARRIER, SYNCHRONISES | OWN_TAINTS | USES_SOURCES)                                        \
     X(OP_MBARRIER, IS_WAITED_ON | USES_SOURCES)                                                    \
+    X(OP_WARPGROUP, SYNCHRONISES | OWN_TAINTS) /* the last of four warps works for all */          \
     X(OP_FRAME_ADDRESS, KEEPS_POINTER)        /* d = a, in this call's frame */                    \
     X(OP_EFFECT, USES_SOURCES)                /* anything else that falls through */               \
     X(OP_UNDEFINE, 0)                         /* its destinations hold nothing yet */              \

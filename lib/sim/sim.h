@@ -171,6 +171,13 @@ static inline uint64_t sim_dim_volume(SimDim dim)
     return (uint64_t)dim.x * dim.y * dim.z;
 }
 
+/* The coordinates of a number that counts x fastest. */
+static inline SimDim sim_dim_index(SimDim shape, uint64_t number)
+{
+    return (SimDim){(uint32_t)(number % shape.x), (uint32_t)(number / shape.x % shape.y),
+                    (uint32_t)(number / shape.x / shape.y)};
+}
+
 static inline SimDim sim_cluster_shape(const SimLaunch *launch)
 {
     return launch->cluster.x ? launch->cluster : (SimDim){1, 1, 1};

@@ -51,6 +51,7 @@ void add_destination(Lowering *lowering, ValueId id, uint32_t bits)
 {
     add_source(lowering, id, bits);
     lowering->destinations = lowering->count;
+    lowering->failed |= lowering->destinations > UINT8_MAX;
 }
 
 /* What only prepares an operand needs no guard. */

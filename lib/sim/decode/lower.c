@@ -168,6 +168,14 @@ static const Lowerer lowerers[] = {
     {"movmatrix", lower_arithmetic, SITE_MATRIX, false},
     {"wmma", lower_wmma, SITE_MATRIX, false},
     {"ldmatrix", lower_ldmatrix, SITE_MATRIX, false},
+    {"stmatrix", lower_stmatrix, SITE_MATRIX, false},
+    {"wgmma", lower_wgmma, SITE_MATRIX, false},
+    {"tensormap", lower_tensor_map, SITE_OTHER, false},
+    {"elect", lower_exchange, SITE_EXCHANGE, false},
+    {"mapa", lower_mapa, SITE_OTHER, true},
+    {"getctarank", lower_mapa, SITE_OTHER, true},
+    {"setmaxnreg", lower_hint, SITE_OTHER, true},
+    {"griddepcontrol", lower_hint, SITE_OTHER, true},
     {"tex", lower_texture, SITE_TEXTURE, true},
     {"tld4", lower_texture, SITE_TEXTURE, true},
     {"txq", lower_texture_query, SITE_TEXTURE, true},
@@ -233,6 +241,8 @@ static void lower_instruction(Lowering *lowering, const PtxInstruction *instruct
     SimSite *site = lowering->site = site_new(lowering, instruction);
     site->kind = lowerer->kind;
 
+    if (lowering->frame->sum_sets)
+        check_sums_in_flight(lowering, instruction);
     Label round = 0;
     if (instruction->guard) {
         PtxOperand predicate = *instruction->guard;
@@ -288,6 +298,9 @@ void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function)
     /* ptxas fuses nothing under -G, and a dye must pass through each instruction. */
     if (!function->ptx->is_debug && !lowering->draft->sim->options.dye)
         frame->fusions = fusions_find(body);
+    /* Under -G the sums go to the stack after each wgmma, and ptxas waits for them. */
+    if (!function->ptx->is_debug)
+        frame->sum_sets = sum_sets_find(lowering, body);
     lowering->frame = frame;
     if (!caller) {
         static const char *const none[] = {NULL};
@@ -305,6 +318,7 @@ void frame_close(Lowering *lowering)
     lowering->frame = (Frame *)frame->caller;
     g_free(frame->registers);
     g_free(frame->labels);
+    g_free(frame->sum_sets);
     fusions_free(frame->fusions, frame->function->function);
     g_hash_table_unref(frame->params);
     g_hash_table_unref(frame->objects);

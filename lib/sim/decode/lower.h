@@ -7,7 +7,7 @@
 #include "sim/decode/decode.h"
 #include "sim/exec/handlers.h"
 
-enum { MAX_OPERANDS = 255 };
+enum { MAX_OPERANDS = 280 };
 
 /* A .param variable of a call, kept in registers. */
 typedef struct {
@@ -29,7 +29,9 @@ typedef struct Frame {
     GHashTable *params;  /* PtxVariable -> Param */
     GHashTable *objects; /* PtxVariable or PtxStackVariable -> Object in local memory */
     uint32_t scope;      /* of its local objects, if their end is checked; or 0 */
-    uint32_t end;        /* of its local memory, within the routine's frame */
+    uint8_t *sum_sets;   /* by register: the set of wgmma's sums that it is in, or 0; may be NULL */
+    uint64_t checked_sets; /* since the last label or wgmma */
+    uint32_t end;          /* of its local memory, within the routine's frame */
 } Frame;
 
 typedef struct {
@@ -41,8 +43,10 @@ typedef struct {
     SimSite *site;
     GHashTable *presets; /* Value -> ValueId */
     GHashTable *shared;  /* PtxVariable -> Object */
+    size_t shared_below; /* see set_apart */
     ValueId guard;       /* for the operations of this instruction, or 0 */
     bool guard_negated;
+    uint32_t sum_sets; /* numbered so far */
     bool failed;
     const char *missing; /* what was not supported, if not the instruction itself */
 
@@ -164,9 +168,21 @@ Op *finish_access(Lowering *lowering, OpKind kind, PtxSpace space, uint32_t elem
 
 bool lower_wmma(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_ldmatrix(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_stmatrix(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_texture(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_texture_query(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_surface(Lowering *lowering, const PtxInstruction *instruction);
+
+/* ---- lower_bulk.c, lower_cluster.c, lower_wgmma.c ---- */
+
+bool lower_bulk(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_async_store(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_tensor_map(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_cluster_barrier(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_mapa(Lowering *lowering, const PtxInstruction *instruction); /* and getctarank */
+bool lower_wgmma(Lowering *lowering, const PtxInstruction *instruction);
+uint8_t *sum_sets_find(Lowering *lowering, const PtxFunction *function);
+void check_sums_in_flight(Lowering *lowering, const PtxInstruction *instruction);
 
 /* ---- lower_sync.c ---- */
 

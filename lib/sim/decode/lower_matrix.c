@@ -70,15 +70,32 @@ bool lower_wmma(Lowering *lowering, const PtxInstruction *instruction)
     return true;
 }
 
+static bool moves_tiles(const PtxInstruction *instruction, uint32_t registers)
+{
+    return instruction->operand_count == 2 && instruction->types[0] == PTX_B16 &&
+           register_count(&instruction->operands[registers]) <= 4 &&
+           modifiers_within(instruction, SPACES "sync aligned m8n8 x1 x2 x4 trans");
+}
+
 bool lower_ldmatrix(Lowering *lowering, const PtxInstruction *instruction)
 {
-    if (instruction->operand_count != 2 || instruction->types[0] != PTX_B16 ||
-        register_count(instruction->operands) > 4 ||
-        !modifiers_within(instruction, SPACES "sync aligned m8n8 x1 x2 x4 trans"))
+    if (!moves_tiles(instruction, 0))
         return false;
     lower_destination(lowering, instruction->operands, PTX_B32);
     int64_t offset = lower_address(lowering, &instruction->operands[1], space_of(instruction));
     finish_matrix(lowering, instruction, run_ldmatrix, ptx_has_modifier(instruction, "trans"),
                   offset);
+    return true;
+}
+
+bool lower_stmatrix(Lowering *lowering, const PtxInstruction *instruction)
+{
+    if (!moves_tiles(instruction, 1))
+        return false;
+    int64_t offset = lower_address(lowering, instruction->operands, space_of(instruction));
+    lower_source(lowering, &instruction->operands[1], PTX_B32);
+    finish_matrix(lowering, instruction, run_stmatrix, ptx_has_modifier(instruction, "trans"),
+                  offset)
+        ->strict = 1;
     return true;
 }

@@ -107,11 +107,14 @@ bool lower_load(Lowering *lowering, const PtxInstruction *instruction)
 
 bool lower_store(Lowering *lowering, const PtxInstruction *instruction)
 {
-    return lower_access(lowering, instruction, false);
+    return ptx_has_modifier(instruction, "async") ? lower_async_store(lowering, instruction)
+                                                  : lower_access(lowering, instruction, false);
 }
 
 bool lower_atomic(Lowering *lowering, const PtxInstruction *instruction)
 {
+    if (ptx_has_modifier(instruction, "async"))
+        return lower_async_store(lowering, instruction);
     Atomic *atomic = program_allocate(lowering->program, sizeof *atomic);
     *atomic = (Atomic){
         isa_select_atomic(instruction, PTX_GLOBAL), isa_select_atomic(instruction, PTX_SHARED),
@@ -119,18 +122,29 @@ bool lower_atomic(Lowering *lowering, const PtxInstruction *instruction)
         ptx_has_modifier(instruction, "cas")};
     uint32_t address = strcmp(instruction->opcode, "atom") == 0;
     if (!atomic->in_global || instruction->operand_count < address + 2 + atomic->compares ||
-        !modifiers_within(instruction,
-                          SPACES ORDERS HINTS "add and or xor inc dec min max exch cas noftz"))
+        !modifiers_within(instruction, SPACES ORDERS HINTS
+                          "add and or xor inc dec min max exch cas noftz v2 v4 v8"))
         return false;
     PtxType type = instruction->types[0];
     PtxSpace space = space_of(instruction);
     note_ordering(lowering, instruction, true);
-    lower_destination(lowering, address ? instruction->operands : NULL, type);
-    int64_t offset = lower_address(lowering, &instruction->operands[address], space);
-    lower_source(lowering, &instruction->operands[address + 1], type);
-    lower_source(lowering, atomic->compares ? &instruction->operands[address + 2] : NULL, type);
-    lowering->failed |= lowering->count != 4;
-    finish_access(lowering, OP_ATOMIC, space, ptx_type_bits(type) / 8, offset)->data = atomic;
+    /* A vector is an atomic for each element. */
+    const PtxOperand *values = &instruction->operands[address + 1];
+    const PtxOperand *results = address ? instruction->operands : NULL;
+    uint32_t count = values->kind == PTX_VECTOR ? values->item_count : 1;
+    uint32_t size = ptx_type_bits(type) / 8;
+    if (count > 1 && results && results->kind != PTX_VECTOR)
+        results = NULL;
+    if (count > 1 && results && results->item_count != count)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        lower_destination(lowering, count > 1 && results ? &results->items[i] : results, type);
+        int64_t offset = lower_address(lowering, &instruction->operands[address], space);
+        lower_source(lowering, count > 1 ? &values->items[i] : values, type);
+        lower_source(lowering, atomic->compares ? values + 1 : NULL, type);
+        lowering->failed |= lowering->count != 4;
+        finish_access(lowering, OP_ATOMIC, space, size, offset + (int64_t)i * size)->data = atomic;
+    }
     return true;
 }
 
@@ -156,7 +170,9 @@ bool lower_isspacep(Lowering *lowering, const PtxInstruction *instruction)
         return false;
     lower_destination(lowering, instruction->operands, PTX_PRED);
     lower_source(lowering, &instruction->operands[1], PTX_U64);
-    finish_op(lowering, OP_EFFECT, run_in_space, space_of(instruction));
+    bool is_own = modifier_among(instruction, "shared shared::cta") >= 0;
+    finish_op(lowering, OP_EFFECT, is_own ? run_is_own_shared : run_in_space,
+              space_of(instruction));
     return true;
 }
 
@@ -209,14 +225,14 @@ bool lower_group(Lowering *lowering, const PtxInstruction *instruction, SimQueue
 bool lower_async_copy(Lowering *lowering, const PtxInstruction *instruction)
 {
     if (ptx_has_modifier(instruction, "bulk"))
-        return false;
+        return lower_bulk(lowering, instruction);
     if (modifier_among(instruction, "commit_group wait_group wait_all") >= 0)
         return lower_group(lowering, instruction, SIM_QUEUE_COPIES);
     return ptx_has_modifier(instruction, "mbarrier") ? lower_mbarrier(lowering, instruction)
                                                      : lower_copy(lowering, instruction);
 }
 
-/* Advice to caches, of which the simulator has none. */
+/* Advice to caches, register files and the launch of the next grid, none of which shows here. */
 bool lower_hint(Lowering *lowering, const PtxInstruction *instruction)
 {
     if (strcmp(instruction->opcode, "createpolicy") == 0)

@@ -7,7 +7,7 @@
 static bool finish_exchange(Lowering *lowering, const PtxInstruction *instruction,
                             ExchangeMode mode, PtxType result, PtxType value)
 {
-    uint32_t expected = mode == EXCHANGE_SYNC ? 1 : mode <= SHUFFLE_IDX ? 5 : 3;
+    uint32_t expected = mode == EXCHANGE_SYNC ? 1 : mode == ELECT ? 2 : mode <= SHUFFLE_IDX ? 5 : 3;
     if (instruction->operand_count != expected || !ptx_has_modifier(instruction, "sync"))
         return false;
     const PtxOperand *operands = instruction->operands;
@@ -35,13 +35,14 @@ bool lower_exchange(Lowering *lowering, const PtxInstruction *instruction)
         {"shfl", "up down bfly idx", SHUFFLE_UP},
         {"vote", "all any uni ballot", VOTE_ALL},
         {"match", "any all", MATCH_ANY},
+        {"elect", "sync", ELECT},
         {"redux", "add and or xor min max", REDUX_ADD},
     };
     size_t family = 0;
     while (strcmp(families[family].opcode, instruction->opcode) != 0)
         family++;
     int position = modifier_among(instruction, families[family].modes);
-    PtxType type = instruction->types[0];
+    PtxType type = instruction->types[0] ? instruction->types[0] : PTX_B32;
     if (position < 0 || ptx_type_is_float(type))
         return false;
     ExchangeMode mode = (ExchangeMode)(families[family].first + (uint32_t)position);
@@ -61,6 +62,10 @@ bool lower_active_mask(Lowering *lowering, const PtxInstruction *instruction)
 
 bool lower_barrier(Lowering *lowering, const PtxInstruction *instruction)
 {
+    if (ptx_has_modifier(instruction, "cluster")) {
+        lowering->site->kind = SITE_OTHER;
+        return lower_cluster_barrier(lowering, instruction);
+    }
     if (ptx_has_modifier(instruction, "warp")) {
         lowering->site->kind = SITE_EXCHANGE;
         return finish_exchange(lowering, instruction, EXCHANGE_SYNC, PTX_B32, PTX_B32);

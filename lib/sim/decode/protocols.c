@@ -75,7 +75,7 @@ static void note_direct_facts(const Op *op, uint32_t *facts)
          i++)
         facts[op->values[i]] |= USE_DATA;
     for (uint32_t d = 0; is_access(op) && d < op->destinations; d++)
-        facts[op->values[d]] |= OF_MEMORY;
+        facts[op->values[d]] |= op->bits[d] <= 32 ? OF_MEMORY : 0; /* a wider one is a pointer */
 }
 
 /* Whether an operation reads a value that is written again at or after it. */

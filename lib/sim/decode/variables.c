@@ -17,6 +17,20 @@ static Object *shared_object_new(Program *program, size_t size, char *name)
     return object;
 }
 
+/* wgmma's descriptors hold only an address's low 18 bits, so these must differ from array to array.
+ * The dynamic one rises from 0, and the others lie below the top. */
+static void set_apart(Lowering *lowering, Object *object, size_t alignment)
+{
+    enum { SWIZZLE_PATTERN = 1024 };
+    while (alignment < MIN(object->base.size, SWIZZLE_PATTERN))
+        alignment = MAX(2 * alignment, 1);
+    size_t below = align_up(lowering->shared_below + object->base.size, alignment);
+    if (lowering->program->kernel->ptx->target >= 90 && below <= 2 * (size_t)GPU_SHARED_PER_BLOCK) {
+        lowering->shared_below = below;
+        object->base.address -= below;
+    }
+}
+
 void variables_begin(Lowering *lowering)
 {
     g_ptr_array_add(lowering->program->shared, NULL);
@@ -38,6 +52,7 @@ static const Object *shared_object(Lowering *lowering, const PtxVariable *variab
     if (!object && program->shared->len < SHARED_SLOTS &&
         variable->size <= GPU_DEFAULT->shared_per_sm) {
         object = shared_object_new(program, variable->size, variable_name(variable));
+        set_apart(lowering, object, variable->align);
         program->static_shared = align_up(program->static_shared, variable->align) + variable->size;
         g_hash_table_insert(lowering->shared, (void *)variable, object);
     }

@@ -1,6 +1,7 @@
 #include "sim/exec/access.h"
 
 #include "sim/bet/bet.h"
+#include "sim/exec/cluster.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 #include "sim/rehearsal/stage.h"
@@ -38,9 +39,11 @@ bool request_next(Warp *warp, Request *request, Place *place)
         uint32_t lane = first_lane(request->remaining);
         uint64_t address = request->addresses[lane] + window;
         uint64_t base = 0;
-        if (!place_near(warp, address, place, &base) ||
+        if (!(place_near(warp, address, place, &base) ||
+              cluster_place(warp, address, place, &base)) ||
             !space_admits(request->space, place->object->base.space)) {
-            fault_no_object(warp, request, lane);
+            if (!cluster_report_rank(warp, request->op, address, lane))
+                fault_no_object(warp, request, lane);
             return false;
         }
         const SimObject *object = &place->object->base;

@@ -41,8 +41,6 @@ Block *block_new(Worker *worker)
     Block *block = g_aligned_alloc0(1, align_up(sizeof *block, 128), 128);
     block->worker = worker;
     block->program = program;
-    block->base.cluster_size = 1;
-    block->base.leader = &block->base;
     block->shape = worker->launch->block;
     block->warp_count = (thread_count(block->shape) + LANES - 1) / LANES;
     block->shared = g_new0(Region, program->shared->len);
@@ -140,6 +138,8 @@ static void warp_start(Warp *warp)
     if (warp->queues)
         pending_reset(warp);
     warp->awaited = NULL;
+    warp->product = NULL;
+    warp->at_cluster_barrier = 0;
 }
 
 /* Per-block values are the same in every lane of every warp. */
@@ -163,9 +163,7 @@ void block_start(Block *block, Worker *worker, uint64_t number)
     block->worker = worker;
     block->base.launch = launch;
     block->base.number = number;
-    block->base.index = (SimDim){(uint32_t)(number % launch->grid.x),
-                                 (uint32_t)(number / launch->grid.x % launch->grid.y),
-                                 (uint32_t)(number / launch->grid.x / launch->grid.y)};
+    block->base.index = sim_dim_index(launch->grid, number);
     block->base.phase = 0;
     block->warp_order = mask_order_init(&block->warp_order_storage, worker->run->schedule.order,
                                         hash_mix(worker->run->schedule.seed, number + 1));

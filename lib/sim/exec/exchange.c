@@ -1,5 +1,5 @@
-/* shfl, vote, match, redux and bar.warp.sync. The lanes of a member mask wait for one another,
- * even in different copies of the instruction; those that have exited are not waited for.
+/* shfl, vote, match, redux, elect and bar.warp.sync. The lanes of a member mask wait for one
+ * another, even in different copies of the instruction; those that have exited are not waited for.
  * Only bar.warp.sync orders their accesses to memory. */
 #include "sim/checks/checks.h"
 #include "sim/exec/handlers.h"
@@ -121,6 +121,10 @@ static void exchange(Warp *warp, const Op *const ops[LANES], LaneMask group)
             predicate = result == group;
             if (mode == MATCH_ALL && !predicate)
                 result = 0;
+        }
+        if (mode == ELECT) {
+            result = first_lane(group);
+            predicate = lane == result;
         }
         if (op->flags & OP_DYES)
             taint = (Taint){UINT32_MAX, ORIGIN_DYE};
@@ -284,7 +288,7 @@ Handler exchange_handler(ExchangeMode mode, VectorLevel level)
                                            [SHUFFLE_DOWN] = shuffle_down,
                                            [SHUFFLE_BFLY] = shuffle_bfly,
                                            [SHUFFLE_IDX] = shuffle_idx};
-    if (mode == MATCH_ANY || mode == MATCH_ALL)
+    if (mode == MATCH_ANY || mode == MATCH_ALL || mode == ELECT)
         return run_exchange;
     return (mode < G_N_ELEMENTS(quick) ? quick[mode] : vote_or_redux)[level];
 }

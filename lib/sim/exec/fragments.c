@@ -134,6 +134,11 @@ void run_wmma_load(Lanes *lanes, const Operands *operands)
             uint32_t at = (first + i) % per_register * bits / 8, position = i * bits / 8;
             for (uint32_t result = (first + i) / per_register; result < op->destinations;
                  result += fragment->elements / per_register) {
+                if (!payload.undefined && size == payload.size && size >= 4) {
+                    memcpy(lanes32(lanes, operands->at[result]), payload.bytes,
+                           (size_t)LANES * size);
+                    continue;
+                }
                 for (uint32_t lane = 0; size == 4 && lane < LANES; lane++)
                     deliver(warp, op, result, lane, 0, &payload, lane, position, 4);
                 for (uint32_t lane = 0; size == 2 && lane < LANES; lane++)
@@ -189,6 +194,11 @@ void run_ldmatrix(Lanes *lanes, const Operands *operands)
     access_addresses(warp, op, op->destinations, addresses);
     access_load(warp, op, op->space, addresses, (LaneMask)low_bits(8U * op->destinations), &rows);
     for (uint32_t tile = 0; tile < op->destinations; tile++) {
+        if (!rows.undefined) {
+            copy_tile(lanes32(lanes, operands->at[tile]), rows.bytes + tile * REGISTER_BYTES,
+                      operands->mode);
+            continue;
+        }
         for (uint32_t lane = 0; lane < LANES; lane++) {
             if (!operands->mode) {
                 deliver(warp, op, tile, lane, 0, &rows, 8 * tile + lane / 4, lane % 4 * 4, 4);
@@ -202,4 +212,31 @@ void run_ldmatrix(Lanes *lanes, const Operands *operands)
     if (warp->suspect)
         warp->suspect = ALL_LANES;
     access_finish_load(warp, op);
+}
+
+void run_stmatrix(Lanes *lanes, const Operands *operands)
+{
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    uint32_t tiles = op->count - 1U;
+    uint64_t addresses[LANES];
+    Payload rows;
+    rows.size = ROW_BYTES;
+    rows.undefined = 0;
+    for (uint32_t tile = 0; tile < tiles; tile++) {
+        uint32_t at = operands->at[1 + tile];
+        copy_tile(rows.bytes + tile * REGISTER_BYTES, lanes32(lanes, at), operands->mode);
+        FOR_LANES_IN (lane, warp->undefined[at / REGISTER_BYTES]) {
+            for (uint32_t half = 0; half < 2; half++) {
+                uint32_t row = lane / 4, column = lane % 4 * 2 + half;
+                Taint taint = taint_of_operand(warp, op, 1 + tile, lane);
+                taint.bits = taint.bits >> 16 * half & UINT16_MAX;
+                payload_set(&rows, 8 * tile + (operands->mode ? column : row),
+                            2 * (operands->mode ? row : column), 2,
+                            operand_get(warp, op, 1 + tile, lane) >> 16 * half, taint);
+            }
+        }
+    }
+    access_addresses(warp, op, 0, addresses);
+    access_store(warp, op, op->space, addresses, (LaneMask)low_bits(8 * tiles), &rows);
 }

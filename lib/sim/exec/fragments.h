@@ -9,5 +9,6 @@
 void run_wmma_load(Lanes *lanes, const Operands *operands);  /* d..., address, stride */
 void run_wmma_store(Lanes *lanes, const Operands *operands); /* address, stride, a... */
 void run_ldmatrix(Lanes *lanes, const Operands *operands);   /* d..., address; mode: transposes */
+void run_stmatrix(Lanes *lanes, const Operands *operands);   /* a, tiles...; likewise */
 
 #endif

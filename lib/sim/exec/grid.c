@@ -1,8 +1,9 @@
 /* Runs blocks one after another. Only when a block waits for memory to change does the next start
  * beside it, up to as many as a real GPU would hold. Then the waiting ones take turns, in rounds.
+ * A cluster goes through all this as one, and its leader stands for it.
  */
 #include "gpu/occupancy.h"
-#include "sim/exec/mbarrier.h"
+#include "sim/exec/cluster.h"
 #include "sim/exec/warp.h"
 
 #include <string.h>
@@ -23,14 +24,15 @@ uint32_t grid_resident_limit(const SimLaunch *launch)
                         .registers = launch->registers,
                         .shared =
                             sim_kernel_static_shared(launch->kernel) + launch->dynamic_shared};
-    return MAX(gpu_occupancy(gpu, needs).blocks, 1) * gpu->multiprocessors;
+    return gpu_resident_clusters(gpu, MAX(gpu_occupancy(gpu, needs).blocks, 1),
+                                 (uint32_t)sim_dim_volume(sim_cluster_shape(launch)));
 }
 
 /* GPUs start blocks roughly in order, and a block may wait for an earlier one, as CUB's do. */
 static uint64_t block_number(const Worker *worker, uint64_t position)
 {
     const SimRun *run = worker->run;
-    uint64_t count = run->launch.block_count;
+    uint64_t count = run->cluster_count;
     if (run->schedule.order != SIM_IN_ORDER) {
         uint64_t span = worker->program->polls ? run->resident_limit : count;
         uint64_t start = position - position % span;
@@ -63,6 +65,21 @@ static Block *take_block(Grid *grid)
     return block;
 }
 
+static Block *take_cluster(Grid *grid)
+{
+    Block *leader = take_block(grid);
+    leader->members[0] = leader;
+    for (uint64_t rank = 1; rank < sim_dim_volume(sim_cluster_shape(grid->worker->launch)); rank++)
+        leader->members[rank] = take_block(grid);
+    return leader;
+}
+
+static void put_back(Grid *grid, const Block *leader)
+{
+    FOR_MEMBERS (member, leader)
+        g_ptr_array_add(grid->spare, member);
+}
+
 static void add_waiting(Grid *grid, Block *block)
 {
     guint at = grid->waiting->len;
@@ -76,23 +93,23 @@ static void run_new_block(Grid *grid)
     Worker *worker = grid->worker;
     Block *block = g_steal_pointer(&grid->paused);
     if (!block) {
-        block = take_block(grid);
-        block_start(block, worker, block_number(worker, grid->next++));
-        worker->fraction_started = (double)grid->next / (double)worker->launch->block_count;
+        block = take_cluster(grid);
+        cluster_start(block, worker, block_number(worker, grid->next++));
+        worker->fraction_started = (double)grid->next / (double)worker->run->cluster_count;
         if (worker->executed >= worker->next_limit_check || worker->sim->engine == ENGINE_EAGER)
             progress_check_limits(block->warps[0]);
     }
-    if (!worker->ended && !block_run(block)) {
+    if (!worker->ended && !cluster_run(block)) {
         grid->paused = block;
         return;
     }
-    if (!block->live) {
-        g_ptr_array_add(grid->spare, block);
+    if (!cluster_is_live(block)) {
+        put_back(grid, block);
         return;
     }
     add_waiting(grid, block);
-    if (!worker->ended && worker->program->is_self_contained && block->idle == block->runnable)
-        progress_report_endless(block->warps[first_lane(block->idle)]);
+    if (!worker->ended && worker->program->is_self_contained && cluster_is_idle(block))
+        cluster_report_hang(block, false);
 }
 
 /* True if this ends a round which shows that no waiting block can go on. */
@@ -101,11 +118,11 @@ static bool run_waiting_block(Grid *grid)
     Block *block = grid->waiting->pdata[grid->turn];
     uint64_t changes = grid->worker->changes;
     grid->is_stuck |= grid->turn == 0;
-    bool had_its_turn = block_run(block);
-    grid->is_stuck &= had_its_turn && block->live && block->idle == block->runnable &&
+    bool had_its_turn = cluster_run(block);
+    grid->is_stuck &= had_its_turn && cluster_is_live(block) && cluster_is_idle(block) &&
                       changes == grid->worker->changes;
-    if (!block->live)
-        g_ptr_array_add(grid->spare, g_ptr_array_steal_index(grid->waiting, grid->turn));
+    if (!cluster_is_live(block))
+        put_back(grid, g_ptr_array_steal_index(grid->waiting, grid->turn));
     else if (had_its_turn)
         grid->turn++;
     if (grid->turn < grid->waiting->len)
@@ -132,14 +149,7 @@ SimRunState grid_resume(Grid *grid)
 
 void grid_report_hang(Grid *grid)
 {
-    Block *block = grid->waiting->pdata[0];
-    Warp *warp = block->warps[first_lane(block->idle)];
-    if (mbarrier_report_hang(block, false))
-        return;
-    if (grid->next < grid->end)
-        progress_report_crowding(warp);
-    else
-        progress_report_endless(warp);
+    cluster_report_hang(grid->waiting->pdata[0], grid->next < grid->end);
 }
 
 void grid_start_no_more(Grid *grid)
@@ -149,10 +159,12 @@ void grid_start_no_more(Grid *grid)
 
 void grid_forget_addresses(Grid *grid)
 {
-    if (grid->paused)
-        block_forget_addresses(grid->paused);
-    for (guint i = 0; i < grid->waiting->len; i++)
-        block_forget_addresses(grid->waiting->pdata[i]);
+    for (guint i = 0; i <= grid->waiting->len; i++) {
+        const Block *leader = i < grid->waiting->len ? grid->waiting->pdata[i] : grid->paused;
+        if (leader)
+            FOR_MEMBERS (member, leader)
+                block_forget_addresses(member);
+    }
     for (guint i = 0; i < grid->spare->len; i++)
         block_forget_addresses(grid->spare->pdata[i]);
 }
@@ -173,8 +185,10 @@ void grid_free(Grid *grid)
     Worker *worker = grid->worker;
     Block **kept = &worker->launch->kernel->spare_block;
     if (grid->paused)
-        g_ptr_array_add(grid->spare, grid->paused);
-    g_ptr_array_extend_and_steal(grid->spare, grid->waiting);
+        put_back(grid, grid->paused);
+    for (guint i = 0; i < grid->waiting->len; i++)
+        put_back(grid, grid->waiting->pdata[i]);
+    g_ptr_array_unref(grid->waiting);
     for (guint i = 0; i < grid->spare->len; i++) {
         Block *block = grid->spare->pdata[i];
         worker->slots->data[block->base.slot] = false;

@@ -92,7 +92,7 @@ typedef enum {
     EXCHANGE_SYNC,
     SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BFLY, SHUFFLE_IDX,
     VOTE_ALL, VOTE_ANY, VOTE_UNI, VOTE_BALLOT,
-    MATCH_ANY, MATCH_ALL,
+    MATCH_ANY, MATCH_ALL, ELECT,
     REDUX_ADD, REDUX_AND, REDUX_OR, REDUX_XOR, REDUX_MIN, REDUX_MAX, REDUX_SMIN, REDUX_SMAX,
 } ExchangeMode;
 // clang-format on
@@ -115,6 +115,21 @@ void run_async_copy(Lanes *lanes, const Operands *operands); /* to, from + mode,
 /* The offset of these is a SimQueue. */
 void run_async_commit(Lanes *lanes, const Operands *operands);
 void run_async_wait(Lanes *lanes, const Operands *operands); /* mode: groups left pending */
+
+/* ---- bulk.c, tensor_copy.c: see bulk.h ---- */
+
+void run_bulk_copy(Lanes *lanes, const Operands *operands);
+void run_async_store(Lanes *lanes, const Operands *operands);
+void run_tensor_copy(Lanes *lanes, const Operands *operands);
+void run_tensor_map_copy(Lanes *lanes, const Operands *operands); /* to, from */
+
+/* ---- cluster.c ---- */
+
+void run_cluster_arrive(Lanes *lanes, const Operands *operands);
+void run_cluster_test(Lanes *lanes, const Operands *operands);  /* p: the phase has ended */
+void run_map_rank(Lanes *lanes, const Operands *operands);      /* d, a, rank */
+void run_rank_of(Lanes *lanes, const Operands *operands);       /* d, a */
+void run_is_own_shared(Lanes *lanes, const Operands *operands); /* p, a */
 
 /* ---- mbarrier.c ---- */
 

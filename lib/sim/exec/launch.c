@@ -98,14 +98,30 @@ static void switch_to(SimRun *run)
     run->sim->last_to_run = run->launch.id;
 }
 
+/* A block that is chosen brings its whole cluster. */
+static void sample_clusters(const SimLaunch *launch, GArray *sample)
+{
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    guint kept = 0;
+    for (guint i = 0; i < sample->len; i++) {
+        uint64_t cluster = sim_cluster_number(launch, g_array_index(sample, uint64_t, i));
+        if (g_hash_table_add(chosen, GSIZE_TO_POINTER(cluster)))
+            g_array_index(sample, uint64_t, kept++) = cluster;
+    }
+    g_array_set_size(sample, kept);
+}
+
 static void choose_blocks(SimRun *run)
 {
     SimLaunch *launch = &run->launch;
+    uint64_t cluster_size = sim_dim_volume(sim_cluster_shape(launch));
     launch->block_count = sim_dim_volume(launch->grid);
     if (run->schedule.choose_blocks)
         run->sample = run->schedule.choose_blocks(launch, run->schedule.data);
-    if (run->sample)
-        launch->block_count = run->sample->len;
+    if (run->sample && cluster_size > 1)
+        sample_clusters(launch, run->sample);
+    run->cluster_count = run->sample ? run->sample->len : launch->block_count / cluster_size;
+    launch->block_count = run->cluster_count * cluster_size;
 }
 
 SimRun *sim_begin(Sim *sim, const SimLaunch *launch)
@@ -154,9 +170,9 @@ static SimRunState run_slice(SimRun *run, uint64_t slice)
     Worker *worker = run->worker;
     if (!run->grid) {
         memory_note_defined(&run->sim->memory);
-        if (bet_run(worker))
+        if (run->cluster_count == run->launch.block_count && bet_run(worker))
             return SIM_FINISHED;
-        run->grid = grid_new(worker, 0, run->launch.block_count);
+        run->grid = grid_new(worker, 0, run->cluster_count);
     } else if (run->releases_seen != memory->releases) {
         grid_forget_addresses(run->grid);
     }

@@ -74,6 +74,8 @@ typedef struct {
     const SimPending *issuing; /* the operation whose accesses it is making, or NULL */
     const uint8_t *awaited;    /* the mbarrier that its last test failed on, or NULL */
     const Op *awaited_in;
+    const Op *product; /* the wgmma at which it waits for the rest of its warpgroup, or NULL */
+    LaneMask at_cluster_barrier; /* lanes that have arrived in its current phase */
     uint64_t awaited_since, failed_tests;
     uint64_t polls[REMEMBERED_POLLS];
     uint64_t idle_state, idle_changes;
@@ -119,10 +121,11 @@ struct Block {
     CycleSearch cycle;
     const MaskOrder *warp_order; /* NULL for index order */
     MaskOrder warp_order_storage;
-    GHashTable *byte_counts;       /* of its mbarriers' current phases; may be NULL */
-    uint32_t phases_ended;         /* on any of them */
-    struct Window *windows;        /* of compiled code's accesses */
-    const NativeCode *windows_for; /* NULL if they are stale */
+    GHashTable *byte_counts;         /* of its mbarriers' current phases; may be NULL */
+    uint32_t phases_ended;           /* on any of them */
+    struct Window *windows;          /* of compiled code's accesses */
+    const NativeCode *windows_for;   /* NULL if they are stale */
+    Block *members[GPU_MAX_CLUSTER]; /* if it leads a cluster: by rank */
     Warp *warps[MAX_WARPS];
     Barrier barriers[BARRIERS];
 };
@@ -142,7 +145,8 @@ struct SimRun {
     Sim *sim;
     SimSchedule schedule;
     GArray *sample;          /* of uint64_t: the blocks to run; NULL for all */
-    uint32_t resident_limit; /* of blocks */
+    uint64_t cluster_count;  /* that run, or blocks if it has none; the sample holds the same */
+    uint32_t resident_limit; /* likewise */
     Observers observers;     /* the Sim's, then the checkers that this kernel needs */
     size_t stack_limit;
     Object *dynamic_shared;

@@ -2,7 +2,7 @@
  * arrivals have come, and all the bytes that it was told to expect. */
 #include "sim/exec/mbarrier.h"
 
-#include "sim/exec/access.h"
+#include "sim/exec/cluster.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/pending.h"
 #include "sim/exec/warp.h"
@@ -45,7 +45,9 @@ static ByteCounts *byte_counts(const MbarrierPlace *place)
 
 static Finding *describe_bytes(const ByteCounts *counts, const Op *wait)
 {
-    const Op *at = counts->expecter ? counts->expecter : counts->deliverer;
+    const Op *at = counts->expecter    ? counts->expecter
+                   : counts->deliverer ? counts->deliverer
+                                       : wait;
     Finding *finding = finding_new(
         FINDING_HANG, at->site->line,
         "expect_tx must add up to the bytes of all the copies that report to this barrier in one "
@@ -75,26 +77,30 @@ static Finding *describe_arrivals(const Mbarrier *barrier, const Op *wait)
                        (unsigned)barrier->expected);
 }
 
-bool mbarrier_report_hang(Block *block, bool bytes_only)
+/* How sure it is that the barrier which this warp waits for is the cause, and no mere effect. */
+typedef enum { NOT_WAITING, NOBODY_ARRIVED, SOME_ARRIVED, ONLY_BYTES_LACK } Evidence;
+
+static Evidence evidence_of(const Warp *warp)
+{
+    const Mbarrier *barrier = warp ? (const Mbarrier *)warp->awaited : NULL;
+    return !barrier                               ? NOT_WAITING
+           : !barrier->pending                    ? ONLY_BYTES_LACK
+           : barrier->pending < barrier->expected ? SOME_ARRIVED
+                                                  : NOBODY_ARRIVED;
+}
+
+bool mbarrier_report_hang(const Block *block)
 {
     Warp *culprit = NULL;
-    int worst = 0;
-    FOR_LANES_IN (index, block->live & block->runnable) {
-        Warp *warp = block->warps[index];
-        const Mbarrier *barrier = (const Mbarrier *)warp->awaited;
-        int evidence = !barrier                               ? 0
-                       : !barrier->pending                    ? 3
-                       : barrier->pending < barrier->expected ? 2
-                                                              : 1;
-        if (evidence > worst) {
-            worst = evidence;
-            culprit = warp;
-        }
-    }
-    if (worst < (bytes_only ? 3 : 1))
+    FOR_MEMBERS (member, block)
+        FOR_LANES_IN (index, member->live & member->runnable)
+            if (evidence_of(member->warps[index]) > evidence_of(culprit))
+                culprit = member->warps[index];
+    if (!culprit)
         return false;
-    const ByteCounts *counts = worst == 3 && block->byte_counts
-                                   ? g_hash_table_lookup(block->byte_counts, culprit->awaited)
+    GHashTable *table = culprit->block->byte_counts;
+    const ByteCounts *counts = evidence_of(culprit) == ONLY_BYTES_LACK && table
+                                   ? g_hash_table_lookup(table, culprit->awaited)
                                    : NULL;
     warp_report(culprit, culprit->lanes.active,
                 counts
@@ -195,10 +201,12 @@ static bool has_slept_in_vain(const Warp *warp)
 
 static void check_sleepers(Block *block)
 {
-    FOR_LANES_IN (index, block->live & block->runnable)
-        if (!has_slept_in_vain(block->warps[index]))
-            return;
-    mbarrier_report_hang(block, false);
+    FOR_MEMBERS (member, block)
+        FOR_LANES_IN (index, member->live & member->runnable)
+            if (!has_slept_in_vain(member->warps[index]) &&
+                !member->warps[index]->at_cluster_barrier)
+                return;
+    mbarrier_report_hang(block);
 }
 
 static void note_failure(Warp *warp, const Op *op, const MbarrierPlace *place)

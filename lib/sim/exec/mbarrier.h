@@ -18,8 +18,7 @@ bool mbarrier_find(Warp *warp, const Op *op, PtxSpace space, uint64_t address, u
 void mbarrier_deliver(Warp *warp, const Op *op, const MbarrierPlace *place, uint32_t lane,
                       uint32_t bytes);
 
-/* For a block that can never go on: says why, if an mbarrier is the reason. With bytes_only, only
- * if it is a count of bytes that does not add up. */
-bool mbarrier_report_hang(Block *block, bool bytes_only);
+/* For a cluster that can never go on: says why, if an mbarrier is the reason. */
+bool mbarrier_report_hang(const Block *block);
 
 #endif

@@ -1,5 +1,7 @@
 #include "sim/exec/pending.h"
 
+#include "sim/exec/wgmma.h"
+
 #include <string.h>
 
 /* A wait that leaves more groups than this pending waits for the older ones all the same. */
@@ -19,6 +21,7 @@ typedef struct {
 
 struct Queues {
     Queue of[SIM_QUEUE_MBARRIER];
+    SumsInFlight sums[SUM_SETS];
     GArray *copies; /* of CopyInFlight; NULL if no observer asks */
 };
 
@@ -33,6 +36,7 @@ void pending_reset(Warp *warp)
 {
     for (Queue *queue = warp->queues->of; queue < warp->queues->of + SIM_QUEUE_MBARRIER; queue++)
         memset(queue, 0, offsetof(Queue, ends));
+    memset(warp->queues->sums, 0, sizeof warp->queues->sums);
     g_clear_pointer(&warp->queues->copies, g_array_unref);
 }
 
@@ -70,6 +74,12 @@ void pending_commit(Warp *warp, SimQueue queue, LaneMask lanes)
 bool pending_is_done(Warp *warp, SimQueue queue, uint32_t number)
 {
     return number < queue_of(warp, queue)->done;
+}
+
+SumsInFlight *pending_sums(Warp *warp)
+{
+    queue_of(warp, SIM_QUEUE_PRODUCTS);
+    return warp->queues->sums;
 }
 
 /* Those of the lanes that are before the number, or tied to the barrier. */

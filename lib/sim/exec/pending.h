@@ -20,6 +20,14 @@ void pending_wait(Warp *warp, const Op *op, SimQueue queue, LaneMask lanes, uint
 /* Whether any lane has waited for this operation. */
 bool pending_is_done(Warp *warp, SimQueue queue, uint32_t number);
 
+/* The latest wgmma into a set of registers. */
+typedef struct {
+    const Op *product; /* or NULL */
+    uint32_t number;
+} SumsInFlight;
+
+SumsInFlight *pending_sums(Warp *warp); /* SUM_SETS of them */
+
 /* For observers that count a cp.async from its issue until its own warp waits for it. */
 void pending_note_copy(Warp *warp, LaneMask lanes, uint32_t number);
 void pending_tie_copies(Warp *warp, LaneMask lanes, uint64_t barrier);

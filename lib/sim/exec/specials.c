@@ -21,6 +21,21 @@ enum { PER_BLOCK = 1, WIDE = 2, CLOCK = 4, PER_LANE = 8 };
     X(NCTAID_X, "%nctaid.x", 0, launch->grid.x)                               \
     X(NCTAID_Y, "%nctaid.y", 0, launch->grid.y)                               \
     X(NCTAID_Z, "%nctaid.z", 0, launch->grid.z)                               \
+    X(CLUSTERID_X, "%clusterid.x", PER_BLOCK, block->index.x / cluster.x)      \
+    X(NCLUSTERID_X, "%nclusterid.x", 0, launch->grid.x / cluster.x)            \
+    X(CLUSTER_CTAID_X, "%cluster_ctaid.x", PER_BLOCK, block->index.x % cluster.x) \
+    X(CLUSTER_NCTAID_X, "%cluster_nctaid.x", 0, cluster.x)                     \
+    X(CLUSTERID_Y, "%clusterid.y", PER_BLOCK, block->index.y / cluster.y)      \
+    X(NCLUSTERID_Y, "%nclusterid.y", 0, launch->grid.y / cluster.y)            \
+    X(CLUSTER_CTAID_Y, "%cluster_ctaid.y", PER_BLOCK, block->index.y % cluster.y) \
+    X(CLUSTER_NCTAID_Y, "%cluster_nctaid.y", 0, cluster.y)                     \
+    X(CLUSTERID_Z, "%clusterid.z", PER_BLOCK, block->index.z / cluster.z)      \
+    X(NCLUSTERID_Z, "%nclusterid.z", 0, launch->grid.z / cluster.z)            \
+    X(CLUSTER_CTAID_Z, "%cluster_ctaid.z", PER_BLOCK, block->index.z % cluster.z) \
+    X(CLUSTER_NCTAID_Z, "%cluster_nctaid.z", 0, cluster.z)                     \
+    X(CLUSTER_RANK, "%cluster_ctarank", PER_BLOCK, block->rank)               \
+    X(CLUSTER_SIZE, "%cluster_nctarank", 0, sim_dim_volume(cluster))          \
+    X(HAS_CLUSTERS, "%is_explicit_cluster", 0, launch->cluster.x != 0)        \
     X(LANEID, "%laneid", PER_LANE, lane)                                      \
     X(WARPID, "%warpid", 0, warp->base.index)                                 \
     X(NWARPID, "%nwarpid", 0, sim_gpu(sim)->threads_per_sm / LANES)           \
@@ -80,6 +95,7 @@ static void special_values(const Warp *warp, Special special, uint64_t values[LA
     const SimLaunch *launch = warp->worker->launch;
     const SimBlock *block = &warp->block->base;
     const Sim *sim = warp->worker->sim;
+    SimDim cluster = sim_cluster_shape(launch);
     switch (special) {
         SPECIALS(AS_CASE)
     default:

@@ -193,6 +193,8 @@ Finding *sim_blame(const SimWarp *warp, LaneMask lanes, Finding *finding)
 
 Finding *warp_blame(const Warp *warp, LaneMask lanes, Finding *finding)
 {
+    if (warp->issuing && warp->issuing->queue != SIM_QUEUE_COPIES)
+        lanes = 1U << warp->issuing->lane;
     return sim_blame(&warp->base, lanes, finding);
 }
 

@@ -25,6 +25,13 @@ static u64 global_sum_f64(f64 a, f64 b)
 
 #define HALF_SUM(format, a, b) to_##format(from_##format(a) + from_##format(b))
 #define PAIR_SUM(format) (HALF_SUM(format, a, b) | HALF_SUM(format, a >> 16, b >> 16) << 16)
+#define HALF_EXTREME(format, is_max, a, b) \
+    to_##format(extreme(is_max, from_##format(a), from_##format(b), 0))
+#define EXTREMES(name, format, is_max)                                                         \
+    ATOMIC(name##_##format, u16, HALF_EXTREME(format, is_max, a, b))                           \
+    ATOMIC(name##_##format##x2, u32,                                                           \
+           HALF_EXTREME(format, is_max, a, b) | HALF_EXTREME(format, is_max, a >> 16, b >> 16) \
+                                                    << 16)
 
 // clang-format off
 ATOMIC(and_bits,    u64, a & b)
@@ -54,6 +61,10 @@ ATOMIC(add_f32,     u32, sum_f32(a, b, FTZ))
 ATOMIC(add_f64,     u64, global_sum_f64(as_f64(a), as_f64(b)))
 ATOMIC(shared_f32,  u32, sum_f32(a, b, 0))
 ATOMIC(shared_f64,  u64, shared_sum_f64(as_f64(a), as_f64(b)))
+EXTREMES(min, f16,  false)
+EXTREMES(max, f16,  true)
+EXTREMES(min, bf16, false)
+EXTREMES(max, bf16, true)
 
 static const struct {
     const char *operation;
@@ -69,6 +80,10 @@ static const struct {
     {"min", T(S32), min_s32},      {"max", T(S32), max_s32},
     {"min", T(U64), min_u64},      {"max", T(U64), max_u64},
     {"min", T(S64), min_s64},      {"max", T(S64), max_s64},
+    {"min", T(F16), min_f16},      {"min", T(F16X2), min_f16x2},
+    {"max", T(F16), max_f16},      {"max", T(F16X2), max_f16x2},
+    {"min", T(BF16), min_bf16},    {"min", T(BF16X2), min_bf16x2},
+    {"max", T(BF16), max_bf16},    {"max", T(BF16X2), max_bf16x2},
     {"cas", T(B16), cas16},        {"cas", T(B32), cas32},        {"cas", T(B64), cas64},
     {"and", T(B32) | T(B64), and_bits},
     {"or",  T(B32) | T(B64), or_bits},

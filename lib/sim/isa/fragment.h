@@ -51,4 +51,14 @@ ALWAYS_INLINE FragmentPlace fragment_place(const Fragment *fragment, uint32_t el
     };
 }
 
+/* Eight rows of eight 16-bit elements, which is also one register's 32 lanes. */
+ALWAYS_INLINE void copy_tile(void *restrict to, const void *restrict from, bool transposes)
+{
+    if (!transposes)
+        __builtin_memcpy(to, from, LANES * sizeof(uint32_t));
+    for (int row = 0; transposes && row < 8; row++)
+        for (int column = 0; column < 8; column++)
+            ((uint16_t *)to)[row * 8 + column] = ((const uint16_t *)from)[column * 8 + row];
+}
+
 #endif

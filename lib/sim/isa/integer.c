@@ -158,6 +158,21 @@ WIDENING(s16, s32, u32)
 WIDENING(u32, u64, u64)
 WIDENING(s32, s64, u64)
 
+/* Two 16-bit numbers in a word. With relu, nothing is less than 0. */
+#define PAIRWISE(Type, f) ((u16)f((Type)a, (Type)b) | (u32)(u16)f((Type)(a >> 16), (Type)(b >> 16)) << 16)
+#define PLUS(x, y) ((x) + (y))
+#define MIN_RELU(x, y) MAX(MIN(x, y), 0)
+#define MAX_RELU(x, y) MAX(MAX(x, y), 0)
+BINARY(FAST, add_16x2,       u32, PAIRWISE(u16, PLUS))
+BINARY(FAST, min_u16x2,      u32, PAIRWISE(u16, MIN))
+BINARY(FAST, max_u16x2,      u32, PAIRWISE(u16, MAX))
+BINARY(FAST, min_s16x2,      u32, PAIRWISE(s16, MIN))
+BINARY(FAST, max_s16x2,      u32, PAIRWISE(s16, MAX))
+BINARY(FAST, min_relu_s16x2, u32, PAIRWISE(s16, MIN_RELU))
+BINARY(FAST, max_relu_s16x2, u32, PAIRWISE(s16, MAX_RELU))
+BINARY(FAST, min_relu_s32,   s32, MIN_RELU(a, b))
+BINARY(FAST, max_relu_s32,   s32, MAX_RELU(a, b))
+
 CHAIN(add_cc, CHAIN_ADD, false)
 CHAIN(sub_cc, CHAIN_SUB, false)
 CHAIN(mad_cc, CHAIN_MAD, false)
@@ -205,6 +220,15 @@ const Rule isa_integer_rules[] = {
     {"addc",  INT32 | INT64,   0,     0,        CC,      "t=tt",  addc,       ISA_READS_CARRY},
     {"subc",  INT32 | INT64,   0,     0,        CC,      "t=tt",  subc,       ISA_READS_CARRY},
     {"madc",  INT32 | INT64,   0,     0,   CC | LO | HI, "t=ttt", madc,       ISA_READS_CARRY},
+    {"add", T(U16X2) | T(S16X2), 0,   0,        0,       "t=tt",  add_16x2,   0},
+    {"min",   T(U16X2),        0,     0,        0,       "t=tt",  min_u16x2,  0},
+    {"max",   T(U16X2),        0,     0,        0,       "t=tt",  max_u16x2,  0},
+    {"min",   T(S16X2),        0,     0,        0,       "t=tt",  min_s16x2,  0},
+    {"max",   T(S16X2),        0,     0,        0,       "t=tt",  max_s16x2,  0},
+    {"min",   T(S16X2),        0,     RELU,     0,       "t=tt",  min_relu_s16x2, 0},
+    {"max",   T(S16X2),        0,     RELU,     0,       "t=tt",  max_relu_s16x2, 0},
+    {"min",   T(S32),          0,     RELU,     0,       "t=tt",  min_relu_s32, 0},
+    {"max",   T(S32),          0,     RELU,     0,       "t=tt",  max_relu_s32, 0},
     TYPED_RULES(U16, u16), TYPED_RULES(S16, s16), WIDENING_RULES(U16, u16), WIDENING_RULES(S16, s16),
     TYPED_RULES(U32, u32), TYPED_RULES(S32, s32), WIDENING_RULES(U32, u32), WIDENING_RULES(S32, s32),
     TYPED_RULES(U64, u64), TYPED_RULES(S64, s64),

@@ -1,12 +1,15 @@
-/* The tensor cores: mma, wmma.mma and movmatrix. Fragments are unpacked into matrices of doubles,
- * which hold every element and every product of the narrow types exactly. */
+/* mma, wmma.mma and movmatrix. Most products are cut into tiles for tensor_core.c. Those of f64, of
+ * bits and of only 8 rows are unpacked into matrices of doubles instead. */
 #include "sim/isa/fragment.h"
 #include "sim/isa/lanewise.h"
+#include "sim/isa/tensor_core.h"
 
-enum { MAX_FACTOR = 4096, MAX_FLOAT_FACTOR = 512, MAX_RESULT = 256, STRIP = 8 };
+enum { MAX_FACTOR = 4096, MAX_RESULT = 256, STRIP = 8 };
 
 /* The mode's first two types are those of D and A. The rest lies where other modifiers would. */
 enum { M_SHIFT = 26, N_SHIFT = 29, K_SHIFT = 32, B_SHIFT = 36, C_SHIFT = 42 };
+/* Of a tiled product: its 16-byte pieces along k, the log of its factors' bits, a VectorLevel. */
+enum { PIECES_SHIFT = 1, BITS_SHIFT = 3, LEVEL_SHIFT = 10 };
 #define WMMA MODIFIER(0)
 
 typedef struct {
@@ -25,38 +28,17 @@ ALWAYS_INLINE bool describe(Mode mode, Product *product)
            fragment_describe(FRAGMENT_C, shape, mode >> C_SHIFT & 63, mode & WMMA, &product->c);
 }
 
-#define DECODE(expression)                                     \
-    FOR_LANES (lane) {                                         \
-        u32 bits G_GNUC_UNUSED = read_u32(reg, lane) >> shift; \
-        values[lane] = (expression);                           \
-    }                                                          \
-    break
-
 /* One element of every lane. */
 ALWAYS_INLINE void decode(const Fragment *fragment, const void *reg, u32 shift, f64 *values)
 {
     u32 mask = (u32)low_bits(fragment->element_bits);
     u32 sign = (T(S4) | T(S8) | T(S32)) >> fragment->type & 1 ? mask / 2 + 1 : 0;
 
-    switch (fragment->type) {
-    case PTX_F16:
-        DECODE(from_f16(bits));
-    case PTX_BF16:
-        DECODE(from_bf16(bits));
-    case PTX_TF32:
-        DECODE(as_f32(bits & ~UINT32_C(0x1fff)));
-    case PTX_F32:
-        DECODE(as_f32(bits));
-    case PTX_F64:
-        DECODE(read_f64(reg, lane));
-    case PTX_E4M3:
-    case PTX_E5M2:
-        for (int lane = 0; lane < LANES; lane++)
-            values[lane] = (f64)isa_decode_float(read_u32(reg, lane) >> shift, fragment->type);
-        break;
-    default:
-        DECODE((s32)(((bits & mask) ^ sign) - sign));
-    }
+    if (fragment->type == PTX_F64)
+        memcpy(values, reg, LANES * sizeof *values);
+    else
+        FOR_LANES (lane)
+            values[lane] = (s32)(((read_u32(reg, lane) >> shift & mask) ^ sign) - sign);
 }
 
 /* Factors are stored with k as the slow index, and C row by row. */
@@ -97,14 +79,7 @@ ALWAYS_INLINE void repack(Lanes *lanes, const Operands *operands, Fragment fragm
 #pragma GCC unroll 32
         for (size_t lane = 0; lane < LANES; lane++)
             values[lane] = from[lane / 4 * down + lane % 4 * along];
-        if (fragment.type == PTX_F32) {
-            FOR_LANES (lane)
-                write_f32(lanes, reg, lane, canonical((f32)values[lane]));
-        } else if (fragment.type == PTX_F16) {
-            FOR_LANES (lane)
-                write_u32(lanes, reg, lane,
-                          read_u32(reg, lane) >> 16 | to_f16((f32)values[lane]) << 16);
-        } else if (fragment.type == PTX_F64) {
+        if (fragment.type == PTX_F64) {
             FOR_LANES (lane)
                 write_f64(lanes, reg, lane, values[lane]);
         } else {
@@ -148,86 +123,68 @@ ALWAYS_INLINE void unpack_all(Lanes *lanes, const Operands *operands, Matrices *
                  b; b = NULL)                                        \
                 FOR_STRIP (j)
 
-ALWAYS_INLINE f64 larger(f64 a, f64 b)
+ALWAYS_INLINE u32 dimension(Mode mode, u32 shift)
 {
-    return a > b ? a : b;
+    return 1U << (mode >> shift & 7);
 }
 
-/* The power of two that a value's exponent field stands for; 0 for zero. */
-ALWAYS_INLINE f64 binade(f64 value, f64 least)
+ALWAYS_INLINE void point_at(const u32 **registers, Lanes *lanes, const Operands *operands,
+                            u32 first, u32 count)
 {
-    return larger(as_f64(bits64(value) & bits64(INFINITY)), value == 0 ? 0 : least);
+    for (u32 i = 0; i < count; i++)
+        registers[i] = operand(lanes, operands, first + i);
 }
 
-typedef struct {
-    _Alignas(64) f64 a[MAX_FLOAT_FACTOR], b[MAX_FLOAT_FACTOR];
-} Binades;
-
-/* Hopper adds the accumulator and a run of products in one step. It aligns them to the largest
- * exponent, which for a product is the sum of its factors' exponents, and cuts each off 25 bits
- * below that. */
-ALWAYS_INLINE void add_products(Matrices *all, const Binades *binades, const u8 *ks, size_t count)
+static void mma_tiled(Lanes *lanes, const Operands *operands)
 {
-    const size_t m = all->product.shape.m, n = all->product.shape.n;
-    const bool in_half = all->product.c.type == PTX_F16 && all->product.d.type == PTX_F16;
-    const f64 least = in_half ? F16_MIN : FLT_MIN, limit = in_half ? 0x1p16 : 0x1p128;
-    const f64 precision = in_half ? 0x1p-10 : 0x1p-23;
-    _Alignas(64) f64 top[MAX_RESULT], scale[MAX_RESULT];
-    f64 *c = all->c;
+    const Mode mode = operands->mode;
+    const TensorCore core = tensor_core((VectorLevel)(mode >> LEVEL_SHIFT & 3));
+    const u32 m = dimension(mode, M_SHIFT), n = dimension(mode, N_SHIFT);
+    const u32 pieces = mode >> PIECES_SHIFT & 3, bits = dimension(mode, BITS_SHIFT);
+    /* A wide product is computed as the transpose of a tall one. */
+    const bool is_wide = n > m;
+    const u32 talls = MAX(m, n) / TILE_ROWS, narrows = MIN(m, n) / TILE_COLUMNS;
+    const FactorForm forms[] = {{mode_source_type(mode), pieces, .as_half = true},
+                                {mode >> B_SHIFT & 63, pieces, .as_half = true}};
+    SumForm sum = {.addend = mode >> C_SHIFT & 63,
+                   .result = mode_type(mode),
+                   .slices = pieces * 32 >> __builtin_ctz(bits),
+                   .saturates = mode & SATFINITE};
+    /* 8-bit floats go through as f16, half of each register at a time. */
+    sum.adds_last = bits == 8 && sum.result != PTX_S32;
+    sum.slices_at_once = bits == 32 && mode & WMMA ? 1
+                         : sum.adds_last           ? sum.slices / 2
+                                                   : sum.slices;
 
-    FOR_ELEMENTS (at, m * n)
-        top[at] = larger(binade(c[at], least), 0x1p-133);
-    for (const u8 *k = ks; k < ks + count; k++)
-        FOR_PRODUCTS (binades, *k)
-            top[at + j] = larger(a * b[j], top[at + j]);
-    FOR_ELEMENTS (at, m * n) {
-        scale[at] = 0x1p25 / MIN(top[at], 0x1p300);
-        c[at] = trunc(c[at] * scale[at]) + 0.0;
+    const u32 result_step = sum_registers(sum.result), addend_step = sum_registers(sum.addend);
+    const bool is_padded = mode & WMMA && forms[0].type == PTX_F16;
+    u32 starts[3] = {talls * narrows * result_step};
+    starts[1] = starts[0] + (is_padded ? 8 : m / 8 * pieces);
+    starts[2] = starts[1] + (is_padded ? 8 : n / 8 * pieces);
+
+    TallFactor tall[2];
+    NarrowFactor narrow[2];
+    const u32 *sources[4];
+    for (u32 i = 0; i < talls; i++) {
+        point_at(sources, lanes, operands, starts[is_wide] + i * 2 * pieces, 2 * pieces);
+        core.unpack_tall(&tall[i], &forms[is_wide], sources);
     }
-    for (const u8 *k = ks; k < ks + count; k++)
-        FOR_PRODUCTS (all, *k)
-            c[at + j] += trunc(a * b[j] * scale[at + j]);
-
-    /* An f32 sum is rounded towards zero, and an f16 one to nearest. */
-
-    FOR_ELEMENTS (at, m * n) {
-        f64 sum = c[at] / scale[at];
-        f64 unit = MIN(larger(binade(sum, 0), least), 0x1p300) * precision, units = sum / unit;
-        f64 rounded = (precision == 0x1p-10 ? rint(units) : trunc(units)) * unit + 0.0;
-        c[at] = fabs(rounded) >= limit ? rounded * INFINITY : rounded;
+    for (u32 i = 0; i < narrows; i++) {
+        point_at(sources, lanes, operands, starts[!is_wide] + i * pieces, pieces);
+        core.unpack_narrow(&narrow[i], &forms[!is_wide], sources);
     }
-}
-
-VECTOR_HANDLER(mma_float)
-{
-    static const u8 in_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    static const u8 by_halves[] = {0, 1, 4, 5, 8,  9,  12, 13, 16, 17, 20, 21, 24, 25, 28, 29,
-                                   2, 3, 6, 7, 10, 11, 14, 15, 18, 19, 22, 23, 26, 27, 30, 31};
-    Matrices all;
-    Binades binades;
-    f64 addend[MAX_RESULT];
-
-    unpack_all(lanes, operands, &all);
-    const size_t m = all.product.shape.m, n = all.product.shape.n, k = all.product.shape.k;
-    const PtxType type = all.product.a.type;
-    const size_t step = type == PTX_TF32 && (operands->mode & WMMA) ? 4 : MIN(k, 16);
-    const f64 least = type == PTX_TF32 || type == PTX_BF16 ? FLT_MIN : F16_MIN;
-    /* 8-bit factors go through as f16, half of each register at a time, and C is added last. */
-    const bool is_fp8 = all.product.a.element_bits == 8;
-
-    FOR_ELEMENTS (i, m * k)
-        binades.a[i] = binade(all.a[i], least);
-    FOR_ELEMENTS (i, n * k)
-        binades.b[i] = binade(all.b[i], least);
-    for (size_t i = 0; is_fp8 && i < m * n; i++) {
-        addend[i] = all.c[i];
-        all.c[i] = 0;
+    /* There are at most two tiles, and the first's results may be the second's addends. */
+    _Alignas(64) u32 held[4][LANES];
+    for (u32 tile = talls * narrows; tile-- > 0;) {
+        u32 *results[4];
+        for (u32 i = 0; i < result_step; i++)
+            results[i] = tile ? held[i] : operand(lanes, operands, i);
+        point_at(sources, lanes, operands, starts[2] + tile * addend_step, addend_step);
+        core.multiply(&sum, &tall[talls > 1 ? tile : 0], &narrow[narrows > 1 ? tile : 0], sources,
+                      results);
     }
-    for (size_t from = 0; from < k; from += step)
-        add_products(&all, &binades, (is_fp8 ? by_halves : in_order) + from, step);
-    for (size_t i = 0; is_fp8 && i < m * n; i++)
-        all.c[i] = (f32)all.c[i] + (f32)addend[i];
-    repack(lanes, operands, all.product.d, all.c);
+    for (u32 i = 0; talls * narrows > 1 && i < result_step; i++)
+        memcpy(operand(lanes, operands, result_step + i), held[i], sizeof *held);
 }
 
 /* f64 is a chain of fused steps. The same chain is exact for integers, and for bits, where and is
@@ -309,7 +266,7 @@ static bool allowed_modifiers(const PtxType *types, Mode *allowed)
         {T(F16), T(F16) | T(F32), 0},
         {T(BF16), T(F32), 0},
         {T(TF32), T(F32), 0},
-        {T(E4M3) | T(E5M2), T(F32), 0},
+        {T(E4M3) | T(E5M2), T(F16) | T(F32), 0},
         {T(F64), T(F64), ROUNDING},
         {T(U8) | T(S8), T(S32), SATFINITE},
         {T(U4) | T(S4), T(S32), SATFINITE},
@@ -358,14 +315,18 @@ static bool select_product(const PtxInstruction *instruction, bool is_wmma, Vect
         instruction->operand_count != 4)
         return false;
 
-    bool is_chained = types[0] == PTX_S32 || types[0] == PTX_F64;
     MatrixShape shape = product.shape;
-    if (!is_chained && (MAX(shape.m, shape.n) * shape.k > MAX_FLOAT_FACTOR ||
-                        shape.k * product.a.element_bits > 256))
+    u32 bits = product.a.element_bits;
+    bool is_chained =
+        bits == 1 || bits == 64 || (MAX(shape.m, shape.n) == 8 && types[0] == PTX_S32);
+    if (!is_chained && (MAX(shape.m, shape.n) == 8 || shape.k * bits > 256))
         return false;
+    if (!is_chained)
+        mode |= (Mode)(shape.k * bits / 128) << PIECES_SHIFT |
+                (Mode)__builtin_ctz(bits) << BITS_SHIFT | (Mode)level << LEVEL_SHIFT;
     const PtxOperand *operands = instruction->operands;
     *form = (IsaForm){
-        .handler = is_chained ? mma_chained->handlers[level] : mma_float[level],
+        .handler = is_chained ? mma_chained->handlers[level] : mma_tiled,
         .mode = mode,
         .flags = ISA_WARP_WIDE,
         .destination_count = product.d.register_count,
