@@ -107,6 +107,33 @@ static void record_values(TraceStep *record, const SimStep *step, uint32_t lane)
     }
 }
 
+/* A function's first instructions have no line. */
+static bool is_in_a_header(const SimSite *site)
+{
+    const PtxInstruction *end = site->function->instructions + site->function->instruction_count;
+    for (const PtxInstruction *next = site->instruction; next < end; next++)
+        if (next->location)
+            return next->location->in_library;
+    return !site->function->is_kernel;
+}
+
+/* Unoptimised, the toolkit's functions are mostly traffic among their own variables. */
+static bool is_internal(const Tracer *tracer, const SimSite *site)
+{
+    return sim_kernel_ptx(tracer->running->launch.kernel)->is_debug && is_in_a_header(site);
+}
+
+static bool is_shown(const Tracer *tracer, const SimSite *site)
+{
+    const TraceAccess *access = &tracer->next.access;
+    if (!is_internal(tracer, site))
+        return true;
+    if (access->object.size)
+        return access->object.space != PTX_LOCAL;
+    return site->kind == SITE_BARRIER || site->kind == SITE_EXCHANGE || site->kind == SITE_FENCE ||
+           site->kind == SITE_MATRIX;
+}
+
 static void step(SimObserver *self, const SimStep *step)
 {
     Tracer *tracer = (Tracer *)self;
@@ -116,13 +143,15 @@ static void step(SimObserver *self, const SimStep *step)
     TraceStep *record = &tracer->next;
     if (!(own & step->lanes)) {
         record->waited++;
+    } else if (!is_shown(tracer, step->site)) {
+        record->access = (TraceAccess){0};
     } else if (tracer->kept == tracer->options.limit) {
         tracer->running->dropped++;
     } else {
         record->site = step->site;
         record->lanes = step->lanes;
         record->enabled = step->enabled;
-        if (own & step->enabled)
+        if (own & step->enabled && !is_internal(tracer, step->site))
             record_values(record, step, tracer->running->thread % LANES);
         g_array_append_val(tracer->running->steps, *record);
         tracer->kept++;

@@ -30,6 +30,12 @@ run warpschool trace sample.cu --launch 2 -- race
 expect "passes arguments, and reports findings" status 1 stdout 'launch 2: shift' \
     no-stdout 'launch [13]' stderr 'error: race'
 
+printf '%s\n' '__global__ void k(int *p) { int v = __shfl_down_sync(~0u, 3, 1); atomicAdd(p, v); }' \
+    'int main() { int *p; cudaMalloc(&p, 4); cudaMemset(p, 0, 4); k<<<1, 32>>>(p); cudaFree(p); }' >headers.cu
+run warpschool trace -G headers.cu
+expect "leaves out the workings of headers" status 0 stdout '\(v\) = 3' stdout 'shfl' \
+    stdout 'updates p' no-stdout '\((mask|delta|width|address)\)'
+
 run warpschool trace sample.cu --thread -1
 expect "refuses a bad index" status 2 stderr "X,Y,Z, not '-1'"
 
