@@ -55,7 +55,9 @@ for page in "$top_srcdir"/*.md "$top_srcdir"/docs/*.md; do
     while read -r command; do
         provide_programs "$command"
         run eval "$command"
-        expect "$name: $command" status 0
+        # Only the example of a mistake may fail, and it must.
+        [[ $command == */mistakes/* ]] && wanted=1 || wanted=0
+        expect "$name: $command" status "$wanted"
     done < <(commands_of "$page")
 done
 finish
