@@ -143,8 +143,8 @@ static Finding *with_parties(const Conflict *conflict, const Party *first, const
     const SimLaunch *launch = access->warp->block->launch;
     g_autofree char *first_thread = sim_describe_thread(launch, first->block, first->thread);
     g_autofree char *second_thread = sim_describe_thread(launch, second->block, second->thread);
-    finding->threads = g_strdup_printf("%s, in kernel %s", first_thread,
-                                       sim_kernel_function(launch->kernel)->source_name);
+    g_autofree char *kernel = sim_describe_kernel(launch);
+    finding->threads = g_strdup_printf("%s, in %s", first_thread, kernel);
     finding->other = second->site->line;
     finding->note = g_strdup_printf("%s %s", second_thread, second_does);
     for (int i = 0; i < 2; i++) {

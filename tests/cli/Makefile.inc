@@ -26,7 +26,7 @@ EXTRA_DIST += tests/simulator/cases.sh tests/simulator/ordering_innocent.cu \
 	tests/simulator/ordering_guilty.cu
 
 CLI_TESTS += %D%/simulator.sh
-EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu \
+EXTRA_DIST += tests/simulator/harness.cuh tests/simulator/innocent.cu tests/simulator/guilty.cu tests/simulator/whole.cu \
 	tests/simulator/addressing.cu
 CLI_TESTS += %D%/trace.sh %D%/report.sh
 EXTRA_DIST += %D%/inspect/access_patterns.cu %D%/inspect/reader.js %D%/inspect/sample.cu

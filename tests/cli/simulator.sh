@@ -50,6 +50,35 @@ for build in -lineinfo -G; do
 done
 check "there are kernels to try" test "$(kernels "$cases/guilty.cu")" -a "$(kernels "$cases/innocent.cu")"
 
+warpschool run "$cases/whole.cu" -- once <<<5 >once 2>errors
+check "a dry run leaves no trace, and the optimised values are printed" diff once - <<'END'
+call 1 of 1: 49
+call 2 of 2: 49
+fused: 1
+totals: 10 10 10
+END
+check "nor does it accuse" test "$(grep -c ': error: ' errors)" -eq 0
+run warpschool run "$cases/whole.cu" -- raised_stack
+expect "a raised stack limit is honoured" status 0 stdout 'deep: 1'
+
+# whole_case NAME KIND ADVICE
+whole_case() {
+    run warpschool run "$cases/whole.cu" -- "$1"
+    expect "$1 is found, with its advice" status 1 stderr "error: $2:" stderr "\| .* // $2\$" stderr "$3"
+}
+whole_case unset_in_the_last_block uninitialized 'before it has been given'
+whole_case overrun_in_a_later_launch out-of-bounds "of 'window'"
+whole_case host_vtable invalid-pointer 'built on the host'
+whole_case one_row_too_many out-of-bounds 'guard the'
+
+printf '%s\n' 'static __global__ void k(int *p) { int v; if (*p) v = 1; p[1] = v * 2; }' \
+    'void second(int *p) { k<<<1, 1>>>(p); }' >second.cu
+printf '%s\n' 'static __global__ void k(int *p) { *p = 0; }' 'void second(int *p);' \
+    'int main() { int *p; cudaMallocHost(&p, 8); k<<<1, 1>>>(p); second(p); cudaDeviceSynchronize(); }' >first.cu
+run warpschool run -gencode arch=compute_75,code=sm_75 -gencode arch=compute_80,code=sm_80 first.cu second.cu
+expect "each file's kernel gets its own dry run, among several targets" status 1 \
+    stderr "second.cu:1: error: uninitialized:"
+
 same_on_three_threads() {
     warpschool run --profile --threads 1 "$1" -- "$2" >one 2>&1
     warpschool run --profile --threads 3 "$1" -- "$2" >three 2>&1

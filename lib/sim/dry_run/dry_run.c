@@ -204,6 +204,21 @@ DryRun *dry_run_new(Sim *sim, const SimLaunch *launch)
 
 /* ---- Reporting ---- */
 
+/* Only unoptimised code knows the names of local variables, which a message puts in quotes. */
+static void lend_name(const Findings *real, const Finding *named)
+{
+    for (guint i = 0; strchr(named->message, '\'') && i < real->items->len; i++) {
+        Finding *finding = real->items->pdata[i];
+        if (finding->kind != named->kind || !source_line_equal(finding->at, named->at) ||
+            strchr(finding->message, '\''))
+            continue;
+        g_free(finding->message);
+        g_free(finding->threads);
+        finding->message = g_strdup(named->message);
+        finding->threads = g_strdup(named->threads);
+    }
+}
+
 /* The two builds may put one mistake at different lines. Real frames are smaller, and a real launch
  * says for itself what it lacks. */
 static void add_findings(Sim *sim, const GPtrArray *findings, uint32_t kinds_found)
@@ -213,6 +228,8 @@ static void add_findings(Sim *sim, const GPtrArray *findings, uint32_t kinds_fou
         const Finding *finding = findings->pdata[i];
         if (!(left_out >> finding->kind & 1))
             findings_add(sim->findings, finding_copy(finding));
+        else
+            lend_name(sim->findings, finding);
     }
 }
 
