@@ -44,6 +44,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/calls.c \
 	%D%/exec/cluster.c \
 	%D%/exec/cluster.h \
+	%D%/exec/copy_half.h \
 	%D%/exec/exchange.c \
 	%D%/exec/faults.c \
 	%D%/exec/fragments.c \

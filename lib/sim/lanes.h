@@ -94,24 +94,25 @@ const char *vector_features(VectorLevel level); /* as a compiler names them, wit
 /* Without this, GCC does not vectorise a loop that it guesses to be behind too many conditions. */
 #define HOT __attribute__((hot))
 
-/* Defines name[VECTOR_LEVELS], an array of void functions that share the body which follows. */
-#define VECTORISED(name, parameters, arguments)                     \
-    ALWAYS_INLINE void name##_body parameters;                      \
-    HOT static void name##_baseline parameters                      \
+/* Defines name[VECTOR_LEVELS], an array of functions that share the body which follows. */
+#define VECTORISED_TO(Result, give, name, parameters, arguments)    \
+    ALWAYS_INLINE Result name##_body parameters;                    \
+    HOT static Result name##_baseline parameters                    \
     {                                                               \
-        name##_body arguments;                                      \
+        give name##_body arguments;                                 \
     }                                                               \
-    HOT FOR_AVX2 static void name##_avx2 parameters                 \
+    HOT FOR_AVX2 static Result name##_avx2 parameters               \
     {                                                               \
-        name##_body arguments;                                      \
+        give name##_body arguments;                                 \
     }                                                               \
-    HOT FOR_AVX512 static void name##_avx512 parameters             \
+    HOT FOR_AVX512 static Result name##_avx512 parameters           \
     {                                                               \
-        name##_body arguments;                                      \
+        give name##_body arguments;                                 \
     }                                                               \
-    static void(*const name[VECTOR_LEVELS])                         \
+    static Result(*const name[VECTOR_LEVELS])                       \
         parameters = {name##_baseline, name##_avx2, name##_avx512}; \
-    ALWAYS_INLINE void name##_body parameters
+    ALWAYS_INLINE Result name##_body parameters
+#define VECTORISED(name, parameters, arguments) VECTORISED_TO(void, , name, parameters, arguments)
 
 #define VECTOR_HANDLER(name) \
     VECTORISED(name, (Lanes * lanes, const Operands *operands), (lanes, operands))

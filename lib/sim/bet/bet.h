@@ -46,8 +46,20 @@ void turn_end_batch(Worker *worker);
 
 /* ---- undo.c ---- */
 
-/* Before bytes of a global object change. */
-void undo_save(Worker *worker, const Place *place);
+enum { CHUNK_BYTES = 8 * 1024 };
+typedef enum { CHUNK_UNSAVED, CHUNK_BEING_SAVED, CHUNK_SAVED, CHUNK_WAS_UNWRITTEN } ChunkState;
+
+/* Returns the ChunkStates of a global object. */
+const int *undo_open(Bet *bet, Object *object);
+void undo_save_chunk(const Object *object, size_t chunk);
+
+/* Before a byte changes. */
+static inline void undo_save(const Object *object, const int *states, size_t offset)
+{
+    if (G_UNLIKELY(__atomic_load_n(&states[offset / CHUNK_BYTES], __ATOMIC_ACQUIRE) < CHUNK_SAVED))
+        undo_save_chunk(object, offset / CHUNK_BYTES);
+}
+
 void undo_finish(Object *object, bool keep);
 void undo_free(Object *object);
 
@@ -56,6 +68,7 @@ void undo_free(Object *object);
 Screen *screen_new(Worker *worker);
 void screen_free(Screen *screen); /* adds its changes to the bet's weight */
 SimObserver *screen_observer(Screen *screen);
+void screen_review(Screen *screen); /* loses the bet if there has been a doubt */
 
 /* Raises the floor for a new bet. */
 void screen_begin(Sim *sim, Bet *bet, const SimLaunch *launch);

@@ -1,35 +1,13 @@
 /* Shows cheaply that a launch has no race, or else loses the bet. It knows the order that
  * __syncthreads and __syncwarp give, and no other; a race's details are the detector's to find. */
-#include "sim/bet/bet.h"
-#include "sim/bet/mark_table.h"
+#include "sim/bet/marking.h"
 #include "sim/exec/access.h"
 #include "sim/pages.h"
 
 #include <string.h>
 
-enum { LEASE = 1 << 22 }; /* marks that a worker takes at a time */
-#define LAST_MARK (UINT32_MAX - 2 * LEASE)
-
 /* How a launch has used a global object, in any of its cells. */
 enum { LOADS = 1, STORES = 2, UPDATES = 4, REPEATED_STORES = 8, NONCOHERENT_LOADS = 16 };
-
-struct Screen {
-    SimObserver observer; /* hears of blocks and barriers */
-    Worker *worker;
-    Bet *bet;
-    bool marks_cells;
-
-    Tickets block;
-    bool block_has_met; /* since it took its tickets */
-    Mark next, lease_end;
-    Mark weight;
-
-    Tickets warps[MAX_WARPS];
-    uint32_t have_tickets, have_met; /* a bit per warp, in this phase */
-    Mark shared_floor, shared_next;
-    uint32_t shared_shift;
-    Mark **shared; /* by slot */
-};
 
 /* ---- Tickets ---- */
 
@@ -59,26 +37,13 @@ static void take_lease(Screen *screen)
     screen->lease_end = (Mark)start + LEASE;
 }
 
-G_GNUC_NO_INLINE static void renew_block_tickets(Screen *screen)
+void screen_renew_tickets(Screen *screen)
 {
     if (screen->lease_end - screen->next < screen->block.span)
         take_lease(screen);
     screen->block.now = screen->next;
     screen->next += screen->block.span;
     screen->block_has_met = false;
-}
-
-ALWAYS_INLINE void renew_warp_tickets(Screen *screen, uint32_t warp)
-{
-    Tickets *tickets = &screen->warps[warp];
-    bool follows_on =
-        screen->have_tickets >> warp & 1 && tickets->now + tickets->span == screen->shared_next;
-    *tickets = (Tickets){screen->shared_floor, follows_on ? tickets->first : screen->shared_next,
-                         screen->shared_next, LANES * TICKET};
-    screen->have_tickets |= 1U << warp;
-    screen->have_met &= ~(1U << warp);
-    if ((screen->shared_next += LANES * TICKET) > LAST_MARK)
-        bet_lose(screen->worker);
 }
 
 /* A spare half-warp's worth lies at each end, for idle lanes. */
@@ -100,6 +65,15 @@ static void begin_phase(Screen *screen)
     screen->have_tickets = 0;
     screen->have_met = UINT32_MAX;
     screen->block_has_met = true;
+}
+
+void screen_review(Screen *screen)
+{
+    uint32_t doubt = 0;
+    for (uint32_t k = 0; k < HALF; k++)
+        doubt |= screen->doubts[k];
+    if (doubt)
+        bet_lose(screen->worker);
 }
 
 static void on_block(SimObserver *observer, const SimBlock *block)
@@ -142,112 +116,21 @@ static void on_sync(SimObserver *observer, const SimSync *sync)
     begin_phase(screen);
 }
 
-/* ---- Marking ---- */
-
-/* One access, as the rule sees it. */
-typedef struct {
-    Tickets tickets;
-    Mark mine; /* lane 0's */
-    SimAccessKind kind;
-    Mark *cells;
-    uint32_t shift;
-    MarkTable *table; /* NULL for shared memory */
-    uint32_t doubt;
-    Mark weight; /* that it has added */
-} Marking;
-
-ALWAYS_INLINE Mark next_mark(const Marking *marking, Mark old, Mark mine, uint32_t *doubt)
-{
-    return marking->kind == SIM_LOAD    ? mark_load(marking->tickets, old, mine, doubt)
-           : marking->kind == SIM_STORE ? mark_store(marking->tickets, old, mine, doubt)
-                                        : mark_update(marking->tickets, old, doubt);
-}
-
-ALWAYS_INLINE void mark_one(Marking *marking, Mark *at, Mark mine)
-{
-    uint32_t doubt = 0;
-    Mark old = *at;
-    Mark new = old < marking->tickets.floor ? next_mark(marking, 0, mine, &doubt)
-                                            : next_mark(marking, old, mine, &doubt);
-    marking->doubt |= doubt;
-    /* What many threads only read should stay in each core's cache. */
-    if (!marking->table || new != old)
-        *at = new;
-    if (marking->table)
-        marking->weight += new - mark_weight(marking->tickets.floor, old);
-}
-
-ALWAYS_INLINE void split_row_of(Marking *marking, size_t cell)
-{
-    MarkTable *table = marking->table;
-    if (table && table->rows[cell / HALF] != marking->tickets.floor + SPLIT_ROW)
-        marking->weight += mark_table_split_row(table, marking->tickets.floor, cell / HALF);
-}
-
-/* The lanes of half a warp, each in its own cell. */
-ALWAYS_INLINE void mark_neighbours(Marking *marking, ptrdiff_t start, LaneMask lanes, Mark mine)
-{
-    MarkTable *table = marking->table;
-    Mark floor = marking->tickets.floor;
-    if (table && lanes == low_bits(HALF) && start % HALF == 0 &&
-        table->rows[start / HALF] != floor + SPLIT_ROW) {
-        table->is_touched[start >> MARK_PAGE_SHIFT] = true;
-        mark_one(marking, &table->rows[start / HALF], mine);
-        return;
-    }
-    split_row_of(marking, (size_t)(start + first_lane(lanes)));
-    split_row_of(marking, (size_t)(start + last_lane(lanes)));
-    Mark *cells = marking->cells + start;
-    uint32_t doubts = 0;
-    Mark weight = 0;
-    FOR_HALF (k) {
-        uint32_t doubt = 0;
-        uint32_t on = -(lanes >> k & 1);
-        Mark old = cells[k];
-        Mark new = next_mark(marking, old, mine + (Mark)k * TICKET, &doubt);
-        doubts |= doubt & on;
-        weight += (new - mark_weight(floor, old)) & on;
-        cells[k] = (new &on) | (old & ~on);
-    }
-    marking->doubt |= doubts;
-    marking->weight += table ? weight : 0;
-}
-
-ALWAYS_INLINE void mark_cell(Marking *marking, size_t cell, Mark mine)
-{
-    split_row_of(marking, cell);
-    mark_one(marking, &marking->cells[cell], mine);
-}
+/* ---- Accesses ---- */
 
 ALWAYS_INLINE void mark_place(Marking *marking, const Place *place, uint32_t size)
 {
-    uint32_t count = MAX(size >> marking->shift, 1);
-    bool is_neighbours = place->step == size && size == 1U << marking->shift;
-    if (!is_neighbours && !(place->step == 0 && marking->kind == SIM_LOAD)) {
-        FOR_LANES_IN (lane, place->lanes) {
-            size_t cell = place->offsets[lane] >> marking->shift;
-            mark_cell(marking, cell, marking->mine + lane * TICKET);
-            for (uint32_t i = 1; G_UNLIKELY(i < count); i++)
-                mark_cell(marking, cell + i, marking->mine + lane * TICKET);
-        }
+    if (marks_in_halves(marking->kind, place->step, size, marking->shift)) {
+        mark_halves(marking, place_half_start(place, 0), place_half_start(place, 1), place->lanes,
+                    place->step, size);
         return;
     }
-    for (uint32_t half = 0; half < LANES; half += HALF) {
-        LaneMask lanes = place->lanes >> half & (LaneMask)low_bits(HALF);
-        if (!lanes)
-            continue;
-        uint32_t first = first_lane(lanes);
-        size_t cell = place->offsets[half + first] >> marking->shift;
-        Mark mine = marking->mine + half * TICKET;
-        if (is_neighbours)
-            mark_neighbours(marking, (ptrdiff_t)cell - first, lanes, mine);
-        for (uint32_t i = 0; !is_neighbours && i < count; i++)
-            mark_cell(marking, cell + i,
-                      mine + first * TICKET + (lanes & (lanes - 1) ? MARK_MANY : 0));
-    }
+    uint32_t count = MAX(size >> marking->shift, 1);
+    for (uint32_t i = 0; i < count; i++)
+        FOR_LANES_IN (lane, place->lanes)
+            mark_cell(marking, (place->offsets[lane] >> marking->shift) + i,
+                      marking->mine + lane * TICKET);
 }
-
-/* ---- Global objects ---- */
 
 G_GNUC_NO_INLINE static void open_table(Screen *screen, Object *object, uint32_t size)
 {
@@ -288,24 +171,33 @@ static bool stores_one_value(const Program *program, const Op *op)
 }
 
 /* Threads may all set a flag to one value, in an array that the launch does not read. */
-G_GNUC_NO_INLINE static void mark_one_value(Screen *screen, Marking *marking, const Place *place,
-                                            uint32_t size, const uint8_t *value)
+G_GNUC_NO_INLINE static void mark_one_value(Marking marking, const Place *place, uint32_t size,
+                                            const uint8_t *value)
 {
-    Mark floor = marking->tickets.floor;
+    Screen *screen = marking.screen;
+    Mark floor = marking.tickets.floor;
     FOR_LANES_IN (lane, place->lanes) {
-        size_t cell = place->offsets[lane] >> marking->shift;
-        split_row_of(marking, cell);
-        marking->doubt |= marking->cells[cell] >= floor &&
-                          memcmp(place->region->bytes + place->offsets[lane], value, size) != 0;
+        size_t cell = place->offsets[lane] >> marking.shift;
+        split_row_of(&marking, cell);
+        screen->doubts[0] |= marking.cells[cell] >= floor &&
+                             memcmp(place->region->bytes + place->offsets[lane], value, size) != 0;
     }
     FOR_LANES_IN (lane, place->lanes) {
-        Mark *at = &marking->cells[place->offsets[lane] >> marking->shift];
+        Mark *at = &marking.cells[place->offsets[lane] >> marking.shift];
         Mark old = *at;
         if (old != floor + WRITTEN_BY_STRANGERS)
             *at = floor + WRITTEN_BY_STRANGERS;
-        marking->weight += floor + WRITTEN_BY_STRANGERS - mark_weight(floor, old);
+        screen->weight += floor + WRITTEN_BY_STRANGERS - mark_weight(floor, old);
     }
     use_table(screen, place->object, size, REPEATED_STORES);
+}
+
+MarkTable *screen_use_table(Screen *screen, Object *object, const Op *op, SimAccessKind kind,
+                            uint32_t size)
+{
+    uint32_t uses = kind == SIM_STORE ? STORES : LOADS;
+    uses |= screen->marks_cells && op->site->order & ORDER_NONCOHERENT ? NONCOHERENT_LOADS : 0;
+    return use_table(screen, object, size, uses);
 }
 
 ALWAYS_INLINE void screen_global(Screen *screen, const Warp *warp, const Op *op, const Place *place,
@@ -322,53 +214,24 @@ ALWAYS_INLINE void screen_global(Screen *screen, const Warp *warp, const Op *op,
             turn_take(screen->worker);
         return;
     }
-    uint32_t uses = kind == SIM_STORE ? STORES : LOADS;
-    uses |= screen->marks_cells && site->order & ORDER_NONCOHERENT ? NONCOHERENT_LOADS : 0;
-    MarkTable *table = use_table(screen, place->object, size, uses);
+    MarkTable *table = screen_use_table(screen, place->object, op, kind, size);
     if (!screen->marks_cells)
         return;
-    if (screen->block_has_met)
-        renew_block_tickets(screen);
-    Marking marking = {screen->block,
-                       screen->block.now + warp->base.index * LANES * TICKET,
-                       kind,
-                       table->cells,
-                       table->shift,
-                       table,
-                       0,
-                       0};
+    Marking marking = marking_of_global(screen, warp->base.index, table, kind);
     if (kind == SIM_STORE && place->step != size && size == 1U << table->shift &&
         stores_one_value(screen->worker->program, op) &&
-        !worker_may_read(screen->worker, place->object)) {
-        Marking flag = marking;
-        mark_one_value(screen, &flag, place, size,
-                       stored + (size_t)first_lane(place->lanes) * size);
-        marking = flag;
-    } else {
+        !worker_may_read(screen->worker, place->object))
+        mark_one_value(marking, place, size, stored + (size_t)first_lane(place->lanes) * size);
+    else
         mark_place(&marking, place, size);
-    }
-    screen->weight += marking.weight;
-    if (marking.doubt)
-        bet_lose(screen->worker);
 }
 
 ALWAYS_INLINE void screen_shared(Screen *screen, const Warp *warp, const Place *place,
                                  SimAccessKind kind, uint32_t size)
 {
-    uint32_t index = warp->base.index;
-    if (screen->have_met >> index & 1)
-        renew_warp_tickets(screen, index);
-    Marking marking = {screen->warps[index],
-                       screen->warps[index].now,
-                       kind,
-                       screen->shared[place->region - warp->block->shared],
-                       screen->shared_shift,
-                       NULL,
-                       0,
-                       0};
+    Marking marking = marking_of_shared(screen, warp->base.index,
+                                        screen->shared[place->region - warp->block->shared], kind);
     mark_place(&marking, place, size);
-    if (marking.doubt)
-        bet_lose(screen->worker);
 }
 
 #define SCREEN_ACCESS(name, kind)                                                              \
@@ -393,7 +256,7 @@ SCREEN_ACCESS(screen_update, SIM_UPDATE)
 Screen *screen_new(Worker *worker)
 {
     const Program *program = worker->program;
-    Screen *screen = g_new(Screen, 1);
+    Screen *screen = g_aligned_alloc(1, sizeof(Screen), _Alignof(Screen));
     *screen = (Screen){
         .observer = {.block_began = on_block, .sync = on_sync},
         .worker = worker,
@@ -423,13 +286,16 @@ void screen_free(Screen *screen)
     if (!screen)
         return;
     Sim *sim = screen->worker->sim;
+    screen_review(screen);
     screen->bet->weight += screen->weight;
+    for (uint32_t k = 0; k < HALF; k++)
+        screen->bet->weight += screen->weights[k];
     if (sim->next_mark == screen->lease_end)
         sim->next_mark = screen->next;
     for (uint32_t slot = 1; slot < screen->worker->program->shared->len; slot++)
         pages_free(screen->shared[slot] - HALF, shared_bytes(screen, slot));
     g_free(screen->shared);
-    g_free(screen);
+    g_aligned_free(screen);
 }
 
 bool screen_end(const Bet *bet)

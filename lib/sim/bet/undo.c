@@ -1,14 +1,11 @@
 /* An object as it was, saved a chunk at a time just before a bet first writes each. One that the
  * launch does not read needs no saving, since running it again writes the same bytes. */
 #include "sim/bet/bet.h"
-#include "sim/exec/access.h"
 #include "sim/pages.h"
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 8 * 1024, WORTH_KEEPING = 256 << 20 };
-
-typedef enum { CHUNK_UNSAVED, CHUNK_BEING_SAVED, CHUNK_SAVED, CHUNK_WAS_UNWRITTEN } ChunkState;
+enum { WORTH_KEEPING = 256 << 20 };
 
 struct Undo {
     int is_in_use;
@@ -26,7 +23,7 @@ static size_t chunk_size(const Object *object, size_t chunk)
     return MIN(CHUNK_BYTES, object->base.size - chunk * CHUNK_BYTES);
 }
 
-static void open_undo(Bet *bet, Object *object)
+static void begin_use(Bet *bet, Object *object)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bet->lock);
     if (!object->undo) {
@@ -55,7 +52,7 @@ static void copy_chunk(const Object *object, size_t chunk, bool restores)
     memcpy(bits[restores], bits[!restores], (size + 7) / 8);
 }
 
-G_GNUC_NO_INLINE static void save_chunk(const Object *object, size_t chunk)
+void undo_save_chunk(const Object *object, size_t chunk)
 {
     int *state = &object->undo->states[chunk];
     if (!g_atomic_int_compare_and_exchange(state, CHUNK_UNSAVED, CHUNK_BEING_SAVED)) {
@@ -70,19 +67,12 @@ G_GNUC_NO_INLINE static void save_chunk(const Object *object, size_t chunk)
     g_atomic_int_set(state, is_unwritten ? CHUNK_WAS_UNWRITTEN : CHUNK_SAVED);
 }
 
-void undo_save(Worker *worker, const Place *place)
+const int *undo_open(Bet *bet, Object *object)
 {
-    Object *object = place->object;
     const Undo *undo = g_atomic_pointer_get(&object->undo);
     if (G_UNLIKELY(!undo || !g_atomic_int_get(&undo->is_in_use)))
-        open_undo(worker->bet, object);
-    const int *states = object->undo->states;
-    FOR_LANES_IN (lane,
-                  place->step <= CHUNK_BYTES / HALF ? half_edges(place->lanes) : place->lanes) {
-        size_t chunk = place->offsets[lane] / CHUNK_BYTES;
-        if (__atomic_load_n(&states[chunk], __ATOMIC_ACQUIRE) < CHUNK_SAVED)
-            save_chunk(object, chunk);
-    }
+        begin_use(bet, object);
+    return object->undo->states;
 }
 
 void undo_finish(Object *object, bool keep)

@@ -97,8 +97,12 @@ bool place_prepare_write(Warp *warp, const Op *op, Place *place, uint32_t size)
         }
         place->object->writable_in = worker->launch->id;
     }
-    if (worker->bet && worker_may_read(worker, place->object))
-        undo_save(worker, place);
+    if (worker->bet && worker_may_read(worker, place->object)) {
+        const int *states = undo_open(worker->bet, place->object);
+        FOR_LANES_IN (lane,
+                      place->step <= CHUNK_BYTES / HALF ? half_edges(place->lanes) : place->lanes)
+            undo_save(place->object, states, place->offsets[lane]);
+    }
     return true;
 }
 
@@ -111,11 +115,6 @@ static inline size_t run_bytes(const Place *place, LaneMask lanes, uint32_t size
 static inline LaneMask lanes_in_half(const Place *place, uint32_t half)
 {
     return place->lanes & (LaneMask)low_bits(HALF) << half * HALF;
-}
-
-static inline bool has_no_gap(LaneMask lanes)
-{
-    return !(lanes & (lanes + (lanes & -lanes)));
 }
 
 bool place_is_defined(const Place *place, uint32_t size)
@@ -145,17 +144,12 @@ void place_define(const Warp *warp, const Place *place, uint32_t size)
     Region *region = place->region;
     bool is_global = place->object->base.space == PTX_GLOBAL;
     bool concurrent = is_global && warp->worker->concurrent;
-    if (place->is_dense && has_no_gap(place->lanes)) {
-        region_define(region, place->offsets[first_lane(place->lanes)],
-                      run_bytes(place, place->lanes, size), concurrent);
-    } else if (place->step == size && has_no_gap(lanes_in_half(place, 0)) &&
-               has_no_gap(lanes_in_half(place, 1))) {
-        for (uint32_t half = 0; half < 2; half++) {
-            LaneMask lanes = lanes_in_half(place, half);
-            if (lanes)
-                region_define(region, place->offsets[first_lane(lanes)],
-                              run_bytes(place, lanes, size), concurrent);
-        }
+    if (region->defined_prefix == region->size)
+        return;
+    if (place->step == size) {
+        for (uint32_t half = 0; half < 2; half++)
+            define_half(region, place_half_start(place, half),
+                        lanes_in_half(place, half) >> half * HALF, size, concurrent);
     } else if (!place_is_defined(place, size)) {
         FOR_LANES_IN (lane, place->lanes) {
             size_t offset = place_offset(place, lane);

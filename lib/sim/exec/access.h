@@ -33,6 +33,32 @@ static inline size_t place_offset(const Place *place, uint32_t lane)
     return (size_t)place->start + (size_t)lane * place->lane_stride + place->offsets[lane];
 }
 
+/* For evenly spaced lanes: the offset that the first of a half has, or would have if it took part.
+ */
+static inline int64_t place_half_start(const Place *place, uint32_t half)
+{
+    uint32_t first = first_lane(place->lanes >> half * HALF | 1U << (HALF - 1));
+    return (int64_t)place->offsets[half * HALF + first] - (int64_t)first * place->step;
+}
+
+/* Defines the bytes of some lanes of half a warp, which lie side by side. */
+ALWAYS_INLINE void define_half(Region *region, int64_t start, LaneMask lanes, uint32_t size,
+                               bool concurrent)
+{
+    enum { WORD = 64 }; /* bytes that one word of the bitmap stands for */
+    if (lanes == low_bits(HALF) && (start | (int64_t)size * HALF) % WORD == 0) {
+        for (uint32_t word = 0; word < size * HALF / WORD; word++)
+            region->defined[start / WORD + word] = UINT64_MAX;
+        return;
+    }
+    while (lanes) {
+        LaneMask later = lanes & (lanes + (lanes & -lanes));
+        region_define(region, (size_t)(start + (int64_t)first_lane(lanes) * size),
+                      (size_t)__builtin_popcount(lanes ^ later) * size, concurrent);
+        lanes = later;
+    }
+}
+
 /* Whether an instruction for one space can reach an object in another. Only shared addresses
  * differ from generic ones, and a parameter whose address is taken is in local memory. */
 static inline bool space_admits(PtxSpace instruction, PtxSpace object)

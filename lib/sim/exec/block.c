@@ -44,9 +44,11 @@ Block *block_new(Worker *worker)
     block->shape = worker->launch->block;
     block->warp_count = (thread_count(block->shape) + LANES - 1) / LANES;
     block->shared = g_new0(Region, program->shared->len);
-    for (guint slot = 1; slot < program->shared->len; slot++)
-        region_init(&block->shared[slot], worker_shared_object(worker, slot)->base.size, NULL,
-                    worker->sim->tracks_undefined);
+    for (guint slot = 1; slot < program->shared->len; slot++) {
+        size_t size = worker_shared_object(worker, slot)->base.size;
+        uint8_t *bytes = g_aligned_alloc0(1, size + 2 * (size_t)OVERHANG, 64);
+        region_init(&block->shared[slot], size, bytes + OVERHANG, worker->sim->tracks_undefined);
+    }
     for (uint32_t i = 0; i < block->warp_count; i++)
         block->warps[i] = warp_new(block, i);
     return block;
@@ -58,9 +60,11 @@ void block_destroy(Block *block)
         return;
     for (uint32_t i = 0; i < block->warp_count; i++)
         warp_free(block->warps[i]);
-    for (guint slot = 1; slot < block->program->shared->len; slot++)
+    for (guint slot = 1; slot < block->program->shared->len; slot++) {
+        g_aligned_free(block->shared[slot].bytes - OVERHANG);
         region_clear(&block->shared[slot]);
-    g_free(block->windows);
+    }
+    g_aligned_free(block->windows);
     g_free(block->shared);
     g_clear_pointer(&block->byte_counts, g_hash_table_unref);
     g_aligned_free(block);
@@ -218,24 +222,22 @@ static void run_quickly(Warp *warp)
     warp->worker->executed += executed;
 }
 
-static void warp_take_turn(Warp *warp)
+/* Returns the warp whose turn has then ended, which compiled code may have handed on to. */
+static Warp *warp_take_turn(Warp *warp)
 {
-    /* A loop with a barrier in it takes several turns to go round. */
-    if (warp->state != WARP_BLOCKED) {
-        warp->fuel = ITERATIONS_PER_TURN;
-        warp->widest_loop = NULL;
-    }
+    warp_begin_turn(warp);
     do {
         warp->state = WARP_RUNNING;
         if (warp->worker->profiles)
             native_profile(warp);
         else if (warp->worker->code)
-            warp->worker->run_compiled(warp);
+            warp = native_run(warp);
         else if (warp->tainted || warp->worker->careful)
             run_carefully(warp);
         else
             run_quickly(warp);
     } while (warp->state <= WARP_CHANGED_MODE);
+    return warp;
 }
 
 void block_forget_addresses(Block *block)
@@ -255,22 +257,22 @@ bool block_run(Block *block)
             barrier_report_deadlock(block->warps[first_lane(block->live)]);
             return true;
         }
-        bool only_waiting = true;
+        block->only_waiting = true;
         uint32_t phases_ended = block->phases_ended;
-        FOR_LANES_ORDERED (index, block->runnable, block->warp_order) {
-            Warp *warp = block->warps[index];
-            warp_take_turn(warp);
+        block->round = block->warp_order ? mask_order_positions(block->warp_order, block->runnable)
+                                         : block->runnable;
+        while (block->round) {
+            Warp *warp = warp_take_turn(block_next_warp(block));
             /* With a turn for each of its paths, a warp that only waits ends as it began. */
             for (uint32_t more = warp->state == WARP_STALLED ? paths_ready(warp) : 0;
                  more && warp->state == WARP_STALLED; more--)
-                warp_take_turn(warp);
+                warp = warp_take_turn(warp);
             if (warp->state == WARP_BLOCKED) {
-                block->idle = 0;
-                only_waiting = false;
+                block_note_progress(block);
             } else {
                 progress_check_turn(warp);
-                only_waiting &= warp->state == WARP_STALLED || block->program->polls ||
-                                block->idle >> index & 1;
+                block->only_waiting &= warp->state == WARP_STALLED || block->program->polls ||
+                                       block->idle >> warp->base.index & 1;
             }
             if (worker->executed >= worker->next_limit_check && warp->alive && !worker->ended)
                 progress_check_limits(warp);
@@ -279,7 +281,7 @@ bool block_run(Block *block)
         }
         if (worker->executed >= block->next_cycle_check && block->runnable)
             cycles_check_block(block);
-        if ((only_waiting && block->phases_ended == phases_ended) || worker->ended)
+        if ((block->only_waiting && block->phases_ended == phases_ended) || worker->ended)
             return true;
         if (block->live && worker->executed >= worker->slice_end)
             return false;

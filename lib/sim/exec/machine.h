@@ -119,6 +119,8 @@ struct Block {
     Region *shared;                /* by slot */
     uint64_t next_cycle_check;     /* in instructions that its worker has executed */
     CycleSearch cycle;
+    uint32_t round;    /* the positions, in warp_order, that have yet to have their turn */
+    bool only_waiting; /* so far in this round */
     const MaskOrder *warp_order; /* NULL for index order */
     MaskOrder warp_order_storage;
     GHashTable *byte_counts;         /* of its mbarriers' current phases; may be NULL */
@@ -188,7 +190,6 @@ struct Worker {
     GHashTable *origin_ids;                         /* what made one -> Origin */
     GHashTable *reported;                           /* sites and kinds that need no second look */
 
-    void (*run_compiled)(Warp *warp);
     const NativeCode *code;          /* or NULL */
     struct OpProfile *profiles;      /* NULL unless it is to profile the kernel */
     uint64_t reviewed, ran_compiled; /* `executed` at the last native_review, and its part since */

@@ -336,9 +336,9 @@ ALWAYS_INLINE LaneMask branching_lanes(Lanes *lanes, const Operands *operands, u
     return operands->mode ? ~holds : holds;
 }
 
-void path_branch(Warp *warp, const Op *op, LaneMask holds)
+void path_branch(Warp *warp, const Op *op, LaneMask taken)
 {
-    take_branch(&warp->lanes, op, op->operands.mode ? ~holds : holds);
+    take_branch(&warp->lanes, op, taken);
 }
 
 VECTOR_HANDLER(branch)

@@ -124,6 +124,8 @@ void progress_check_limits(Warp *warp)
     const SimOptions *options = &sim->options;
     worker->next_limit_check = worker->executed + INSTRUCTIONS_BETWEEN_CHECKS;
     native_review(worker);
+    if (worker->screen)
+        screen_review(worker->screen);
     if (worker->bet && g_atomic_int_get(&worker->bet->is_lost)) {
         warp_halt(warp, SIM_CANCELLED);
         return;

@@ -15,8 +15,8 @@ void path_scatter(Warp *warp, const Op *const targets[LANES], const Op *join);
 /* These lanes, which are waiting, can go on. */
 void paths_wake(Warp *warp, LaneMask lanes);
 
-/* Takes a plain branch, whose condition is true in these lanes. */
-void path_branch(Warp *warp, const Op *op, LaneMask holds);
+/* Takes a plain branch, with these of the active lanes. */
+void path_branch(Warp *warp, const Op *op, LaneMask taken);
 
 /* How many paths, besides the running one, could run. */
 uint32_t paths_ready(const Warp *warp);
@@ -103,6 +103,43 @@ bool block_run(Block *block);
 
 /* Memory has been freed since it last ran. */
 void block_forget_addresses(Block *block);
+
+static inline Warp *block_next_warp(Block *block)
+{
+    uint32_t position = first_lane(block->round);
+    block->round &= block->round - 1;
+    return block->warps[block->warp_order ? block->warp_order->member[position] : position];
+}
+
+static inline void block_note_progress(Block *block)
+{
+    block->idle = 0;
+    block->only_waiting = false;
+}
+
+static inline void warp_begin_turn(Warp *warp)
+{
+    /* A loop with a barrier in it takes several turns to go round. */
+    if (warp->state != WARP_BLOCKED) {
+        warp->fuel = ITERATIONS_PER_TURN;
+        warp->widest_loop = NULL;
+    }
+    warp->state = WARP_RUNNING;
+}
+
+/* After a warp's turn: begins the next one's, unless block_run has something to do in between. */
+static inline Warp *warp_hand_on(const Warp *warp)
+{
+    Block *block = warp->block;
+    const Worker *worker = warp->worker;
+    if (warp->state != WARP_BLOCKED || !block->round || worker->ended ||
+        worker->executed >= worker->next_limit_check)
+        return NULL;
+    block_note_progress(block);
+    Warp *next = block_next_warp(block);
+    warp_begin_turn(next);
+    return next;
+}
 
 /* ---- grid.c ---- */
 

@@ -2,30 +2,70 @@
  * function, and keep the hardware's limits on range and precision that a program can run into. */
 #include "sim/isa/lanewise.h"
 
-/* expf is built on this one, so it is a series that vectorises and not a call. */
-ALWAYS_INLINE f32 power_of_two(f32 a)
-{
-    const f64 integral = 0x1.8p52; /* adding it leaves the nearest integer in the low bits */
-    f32 above = a < -160 ? -160 : a;
-    f64 x = above > 160 ? 160 : above;
-    f64 shifted = x + integral;
-    f64 rest = (x - (shifted - integral)) * G_LN2;
-    f64 series = 1.0 / 40320;
+/* These are series that vectorise, not calls, and are good to the last place of an f32. */
+#define INTEGRAL_SHIFT 0x1.8p52 /* adding it leaves the nearest integer in the low bits */
+#define FOR_TERMS(n, last) _Pragma("GCC unroll 8") for (int n = last; n >= 1; n--)
 
-#pragma GCC unroll 8
-    for (int n = 7; n >= 0; n--) {
-        static const f64 factorials[] = {1, 1, 2, 6, 24, 120, 720, 5040};
-        series = series * rest + 1 / factorials[n];
-    }
-    return (f32)(series * as_f64((bits64(shifted) + 1023) << 52));
+/* (e^x - 1) / x, for |x| below 0.35. */
+ALWAYS_INLINE f64 exp_slope(f64 x)
+{
+    f64 series = 1;
+    FOR_TERMS (n, 7)
+        series = 1 + x * (1.0 / (n + 1)) * series;
+    return series;
+}
+
+ALWAYS_INLINE f64 power_of_two(f64 a)
+{
+    f64 above = a < -160 ? -160 : a;
+    f64 x = above > 160 ? 160 : above;
+    f64 shifted = x + INTEGRAL_SHIFT;
+    f64 rest = (x - (shifted - INTEGRAL_SHIFT)) * G_LN2;
+    return (1 + rest * exp_slope(rest)) * as_f64((bits64(shifted) + 1023) << 52);
+}
+
+ALWAYS_INLINE f32 binary_logarithm(f32 a)
+{
+    /* a is m * 2^exponent, with m between the square roots of 1/2 and 2. */
+    const u64 root_half = 0x3fe6a09e667f3bcd;
+    u64 biased = (bits64(a) - root_half + bits64(1)) >> 52;
+    f64 m = as_f64(bits64(a) - (biased << 52) + bits64(1));
+    f64 exponent = as_f64(bits64(INTEGRAL_SHIFT) + biased) - (INTEGRAL_SHIFT + 1023);
+    f64 s = (m - 1) / (m + 1);
+    f64 series = 1.0 / 13;
+    FOR_TERMS (n, 6)
+        series = 1.0 / (2 * n - 1) + s * s * series;
+    f32 finite = (f32)(exponent + s * series * (2 / G_LN2));
+    f32 special = a == 0 ? -INFINITY : a > 0 ? INFINITY : NAN;
+    return (a > 0) & (a < INFINITY) ? finite : special;
 }
 
 /* The unit takes its angle in turns, as an f32: a large angle has lost its fraction. */
-static f64 reduced_angle(f32 a)
+ALWAYS_INLINE f64 reduced_turns(f32 a)
 {
     f64 exact = flush(a, FTZ) * (f64)(f32)(0.5 / G_PI);
     f64 turns = as_f64(bits64(exact) & ~low_bits(DBL_MANT_DIG - FLT_MANT_DIG));
-    return 2 * G_PI * (fabs(turns) < 0.5 ? turns : turns - rint(turns));
+    f64 fraction = turns - rint(turns);
+    return fabs(turns) < 0.5 ? turns : fraction;
+}
+
+/* For at most half a turn either way. */
+ALWAYS_INLINE f32 sine_of_turns(f64 turns)
+{
+    f64 mirrored = copysign(0.5, turns) - turns;
+    f64 x = 2 * G_PI * (fabs(turns) > 0.25 ? mirrored : turns);
+    f64 series = 1;
+    FOR_TERMS (n, 7)
+        series = 1 - x * x * (1.0 / (2 * n * (2 * n + 1))) * series;
+    return (f32)(x * series);
+}
+
+ALWAYS_INLINE f32 hyperbolic_tangent(f64 a)
+{
+    f64 small = 2 * a * exp_slope(2 * a);
+    f64 large = power_of_two(a * (2 / G_LN2)) - 1;
+    f64 rise = fabs(a) < 0.17 ? small : large;
+    return (f32)(rise / (rise + 2));
 }
 
 /* A product with the reciprocal, which is zero for the largest divisors. */
@@ -46,11 +86,11 @@ ALWAYS_INLINE f64 seed(f64 a)
 }
 
 // clang-format off
-UNARY (FAST, ex2_f32,    f32, finish(power_of_two(a), mode))
-UNARY (RARE, lg2_f32,    f32, canonical((f32)log2((f64)flush(a, mode))))
-UNARY (RARE, sin_f32,    f32, finish((f32)sin(reduced_angle(a)), FTZ))
-UNARY (RARE, cos_f32,    f32, canonical((f32)cos(reduced_angle(a))))
-UNARY (RARE, tanh_f32,   f32, canonical((f32)tanh((f64)a)))
+UNARY (FAST, ex2_f32,    f32, finish((f32)power_of_two(a), mode))
+UNARY (FAST, lg2_f32,    f32, canonical(binary_logarithm(flush(a, mode))))
+UNARY (FAST, sin_f32,    f32, finish(sine_of_turns(reduced_turns(a)), FTZ))
+UNARY (FAST, cos_f32,    f32, canonical(sine_of_turns(0.25 - fabs(reduced_turns(a)))))
+UNARY (FAST, tanh_f32,   f32, canonical(hyperbolic_tangent(a)))
 UNARY (FAST, rsqrt_f32,  f32, canonical(1 / sqrtf(flush(a, mode))))
 BINARY(FAST, div_approx, f32, finish(quick_quotient(flush(a, mode), flush(b, mode)), mode))
 UNARY (FAST, rsqrt_f64,  f64, or_nan_of(a, canonical64(1 / sqrt(a))))

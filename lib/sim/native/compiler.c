@@ -42,7 +42,7 @@ Compilation *compilation_new(const SimOptions *options, VectorLevel level, const
 {
     Compilation *self = g_new0(Compilation, 1);
     self->command = command_for(options->compiler, level);
-    self->source = g_strconcat(native_prelude, source, NULL);
+    self->source = g_strdup(source);
     g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
     checksum_text(key, self->source);
     for (guint i = 0; i < self->command->len; i++)
@@ -77,7 +77,7 @@ static char *checksum_of(const char *bytes, size_t size)
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, size);
 }
 
-const StretchCode *compilation_load(Compilation *self)
+const PartCode *compilation_load(Compilation *self)
 {
     g_autofree char *bytes = NULL;
     gsize size = 0;
@@ -88,7 +88,7 @@ const StretchCode *compilation_load(Compilation *self)
         return NULL;
     utime(self->folder, NULL); /* the cache drops what has not been used for a while */
     self->handle = dlopen(self->library, RTLD_NOW | RTLD_LOCAL);
-    return self->handle ? dlsym(self->handle, "stretches") : NULL;
+    return self->handle ? dlsym(self->handle, "parts") : NULL;
 }
 
 /* Unlike fork, this takes no longer when the device's memory is large. */

@@ -6,8 +6,6 @@
 #include "sim/native/io.h"
 #include "sim/sim.h"
 
-extern const char native_prelude[];
-
 typedef struct Compilation Compilation;
 
 /* Starts nothing. */
@@ -15,8 +13,8 @@ Compilation *compilation_new(const SimOptions *options, VectorLevel level, const
 void compilation_free(Compilation *compilation); /* stops the compiler, and unloads the code */
 bool compilations_equal(const Compilation *a, const Compilation *b);
 
-/* The source's `stretches`, if a whole build of it is in the cache; otherwise NULL. */
-const StretchCode *compilation_load(Compilation *compilation);
+/* The source's `parts`, if a whole build of it is in the cache; otherwise NULL. */
+const PartCode *compilation_load(Compilation *compilation);
 
 void compilation_start(Compilation *compilation);
 

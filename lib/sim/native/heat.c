@@ -7,12 +7,12 @@ typedef enum { WARMING, PROFILING, PLANNED, COMPILING, GIVEN_UP } Step;
 
 /* In warp instructions, of which the interpreter runs about a hundred in a microsecond. */
 typedef struct {
-    uint64_t warm, still_slow, profiled, worth_compiling;
+    uint64_t warm, still_slow, profiled, worth_compiling, worth_a_stretch;
     uint32_t most_plans;
 } Thresholds;
 
-static const Thresholds usual = {1 << 16, 1 << 21, 1 << 17, 1 << 24, 8};
-static const Thresholds eager = {0, 1 << 10, 1, 0, 2};
+static const Thresholds usual = {1 << 16, 1 << 21, 1 << 17, 1 << 23, 1 << 18, 8};
+static const Thresholds eager = {0, 1 << 10, 1, 0, 0, 2};
 
 struct Native {
     Step step;
@@ -49,19 +49,12 @@ static void enter(Native *native, Step step)
     native->ran = native->interpreted = 0;
 }
 
-static bool load(Native *native, const Program *program)
+static bool load(Native *native)
 {
     NativeCode *code = native->planned;
-    const StretchCode *functions = compilation_load(code->compilation);
-    if (!functions)
+    code->parts = compilation_load(code->compilation);
+    if (!code->parts)
         return false;
-    code->starting_at = g_new0(const Stretch *, program->op_count);
-    for (guint i = 0; i < code->stretches->len; i++) {
-        Stretch *stretch = code->stretches->pdata[i];
-        stretch->code = functions[i];
-        code->starting_at[stretch->first - program->ops] = stretch;
-        code->window_count += stretch->groups->len;
-    }
     g_ptr_array_add(native->loaded, g_steal_pointer(&native->planned));
     __atomic_store_n(&native->newest, code, __ATOMIC_RELEASE);
     enter(native, WARMING);
@@ -72,14 +65,20 @@ static void plan(Native *native, const Worker *worker)
 {
     NativeCode *code = native->planned = g_new0(NativeCode, 1);
     code->stretches = stretches_find(worker->program, native->profiles);
-    g_autofree char *source = stretches_emit(code->stretches);
+    const Program *program = worker->program;
+    code->starting_at = g_new(uint32_t, program->op_count);
+    for (uint32_t i = 0; i < program->op_count; i++)
+        code->starting_at[i] = NO_STRETCH;
+    for (guint i = 0; i < code->stretches->len; i++)
+        code->starting_at[((const Stretch *)code->stretches->pdata[i])->first - program->ops] = i;
+    g_autofree char *source = stretches_emit(program, code->stretches, code->starting_at);
     code->compilation = compilation_new(&worker->sim->options, worker->sim->level, source);
     native->plans++;
 
     if (native->newest && compilations_equal(code->compilation, native->newest->compilation)) {
         g_clear_pointer(&native->planned, code_free);
         enter(native, WARMING);
-    } else if (!load(native, worker->program)) {
+    } else if (!load(native)) {
         enter(native, PLANNED);
     }
 }
@@ -103,13 +102,14 @@ static void advance(Native *native, const Worker *worker)
     if (native->step == PROFILING && native->ran >= limits->profiled)
         plan(native, worker);
     if (native->step == PLANNED &&
-        (double)native->interpreted + forecast(native, worker) >= (double)limits->worth_compiling) {
+        (double)native->interpreted + forecast(native, worker) >=
+            (double)(limits->worth_compiling +
+                     limits->worth_a_stretch * native->planned->stretches->len)) {
         compilation_start(native->planned->compilation);
         enter(native, COMPILING);
     }
     if (native->step == COMPILING &&
-        compilation_has_ended(native->planned->compilation, is_eager) &&
-        !load(native, worker->program)) {
+        compilation_has_ended(native->planned->compilation, is_eager) && !load(native)) {
         if (is_eager)
             g_error("%s could not compile a kernel", worker->sim->options.compiler);
         enter(native, GIVEN_UP);
@@ -142,6 +142,5 @@ void native_review(Worker *worker)
             native->profiles = g_new0(OpProfile, worker->program->op_count);
         worker->profiles = native->step == PROFILING ? native->profiles : NULL;
     }
-    worker->run_compiled = native_runner(worker->sim->level);
     worker->code = __atomic_load_n(&native->newest, __ATOMIC_ACQUIRE);
 }

@@ -12,8 +12,8 @@ typedef struct Native Native;
 /* One compilation of a kernel. */
 struct NativeCode {
     GPtrArray *stretches;
-    const Stretch **starting_at; /* per operation; NULL for most */
-    uint32_t window_count;
+    uint32_t *starting_at; /* see stretches_emit */
+    const PartCode *parts;
     Compilation *compilation;
 };
 
@@ -26,9 +26,16 @@ void native_free(Native *native);
 
 /* ---- run.c ---- */
 
-/* Each runs a warp for as long as its state is WARP_RUNNING. */
+/* Runs a warp for as long as its state is WARP_RUNNING. */
 void native_profile(Warp *warp);
-typedef void (*RunWarp)(Warp *warp);
-RunWarp native_runner(VectorLevel level);
+
+/* The same, and then the turns of any warps that warp_hand_on allows. Returns the last of them. */
+Warp *native_run(Warp *warp);
+
+/* ---- windows.c ---- */
+
+Window *windows_new(const NativeCode *code); /* for g_aligned_free */
+bool window_overhangs(const Lanes *lanes, const Window *window, int64_t lower, int64_t upper);
+void window_locate(Lanes *lanes, Window *window, uint64_t address);
 
 #endif

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$1"
 
-echo '#include "sim/native/compiler.h"'
+echo '#include "sim/native/emitter.h"'
 echo 'const char native_prelude[] ='
 {
     cat <<'END'
@@ -17,7 +17,8 @@ echo 'const char native_prelude[] ='
 #define IMPLEMENT(...)
 #define IMPLEMENT_PARTS(...)
 END
-    cat ptx/types.h sim/lanes.h sim/isa/{mode,number,expression,plumbing}.h sim/native/{io,support}.h
+    cat ptx/types.h sim/lanes.h sim/isa/{mode,number,expression,plumbing}.h
+    cat sim/exec/copy_half.h sim/native/{io,support}.h
     # A function that takes a warp's registers is the interpreter's.
     sed -E '/^(const Rule |RARE_HANDLER|static .*Lanes \*)/,/^}/d; /^CHAIN/d' \
         sim/isa/{move,integer,bits,compare,float,approximate,half,convert}.c

@@ -2,7 +2,7 @@
 
 #include "sim/exec/access.h"
 
-enum { WIDEST_STEP = 1 << 20, RARELY = 8 };
+enum { WIDEST_STEP = 1 << 20, RARELY = 8, VERY_RARELY = 64 };
 #define ANY_STEP (UNEVEN - 1)
 
 /* ANY_STEP if neither half of the warp has two lanes. */
@@ -36,21 +36,24 @@ static void note_access(OpProfile *profile, Warp *warp, const Op *op)
 {
     LaneMask lanes = warp->lanes.active;
     uint32_t size = access_size(op);
-    uint64_t window = op->space == PTX_SHARED ? SHARED_WINDOW : 0;
+    uint64_t shift = op->space == PTX_SHARED ? SHARED_WINDOW : 0;
     uint64_t offsets[LANES];
     uint64_t base = 0;
     Place place;
     access_addresses(warp, op, op->destinations, offsets);
-    if (!place_near(warp, offsets[first_lane(lanes)] + window, &place, &base) ||
+    if (!place_near(warp, offsets[first_lane(lanes)] + shift, &place, &base) ||
         place.object->on_heap || place.object->base.size < size) {
         profile->refusals++;
         return;
     }
     uint64_t last = place.object->base.size - size;
     for (uint32_t lane = 0; lane < LANES; lane++)
-        offsets[lane] += window - base;
+        offsets[lane] += shift - base;
     profile->refusals += !halves_fit(offsets, lanes, 0, last);
     profile->is_local |= place.lane_stride != 0;
+    profile->needs_check |=
+        profile->is_local || place.region->defined_prefix != place.region->size ||
+        worker_watches_loads(warp->worker, place.object, op->flags & OP_CANNOT_RACE);
 
     uint32_t step = find_step(offsets, lanes);
     if (step < ANY_STEP && step != profile->step && profile->fits <= profile->misfits) {
@@ -58,8 +61,13 @@ static void note_access(OpProfile *profile, Warp *warp, const Op *op)
         profile->misfits += profile->fits;
         profile->fits = 0;
     }
-    bool fits = (step == ANY_STEP || step == profile->step) && profile->step % size == 0 &&
-                halves_fit(offsets, lanes, profile->step, last);
+    bool fits = (step == ANY_STEP || step == profile->step) && profile->step % size == 0;
+    if (fits && !halves_fit(offsets, lanes, profile->step, last)) {
+        fits = place.object->base.space == PTX_SHARED && profile->step == size &&
+               last >= (uint64_t)(HALF - 1) * size;
+        profile->overhangs |= fits;
+        profile->needs_check |= fits;
+    }
     profile->misfits += !fits;
     profile->fits += fits && step != ANY_STEP;
 }
@@ -67,6 +75,7 @@ static void note_access(OpProfile *profile, Warp *warp, const Op *op)
 void profile_note(OpProfile *profile, Warp *warp, const Op *op)
 {
     profile->runs++;
+    profile->partial_runs += warp->lanes.active != ALL_LANES;
     if (uses_survey(op))
         note_access(profile, warp, op);
 }
@@ -74,6 +83,11 @@ void profile_note(OpProfile *profile, Warp *warp, const Op *op)
 bool profile_is_compilable(const OpProfile *profile)
 {
     return profile->refusals * RARELY < profile->runs;
+}
+
+bool profile_is_whole_warp(const OpProfile *profile)
+{
+    return profile->partial_runs * VERY_RARELY < profile->runs;
 }
 
 uint32_t profile_step(const OpProfile *profile)

@@ -5,7 +5,7 @@
 #include "sim/exec/handlers.h"
 
 /* The compiler's time grows faster than a stretch does. */
-enum { LONGEST_STRETCH = 320, MOST_COMPILED = 6000, FURTHEST_OFFSET = 1 << 17 };
+enum { LONGEST_STRETCH = 320, MOST_COMPILED = 6000, FURTHEST_OFFSET = 1 << 17, MOST_STORES = 16 };
 
 typedef struct {
     const Op *first, *last; /* that name it */
@@ -162,6 +162,8 @@ static uint32_t join_group(Stretch *stretch, const AccessGroup *alone)
     for (uint32_t i = 0; i < stretch->groups->len; i++) {
         AccessGroup *group = stretch_group(stretch, i);
         if (belongs_in(group, alone)) {
+            group->needs_check |= alone->needs_check;
+            group->overhangs |= alone->overhangs;
             group->lowest = MIN(group->lowest, alone->lowest);
             group->highest = MAX(group->highest, alone->highest);
             return i;
@@ -171,14 +173,31 @@ static uint32_t join_group(Stretch *stretch, const AccessGroup *alone)
     return stretch->groups->len - 1;
 }
 
+/* Not what each warp goes through many times, as that is mostly in the cache. */
+static bool prefetches(const Finder *finder, const Op *op)
+{
+    enum { FEW_PASSES = 16 };
+    const OpProfile *profile = &finder->profiles[op - finder->program->ops];
+    return op->space != PTX_SHARED && profile_step(profile) == access_size(op) &&
+           profile->runs / FEW_PASSES <= finder->profiles[0].runs;
+}
+
 static void add_access(const Finder *finder, const Op *op)
 {
     Stretch *stretch = finder->stretch;
     const OpProfile *profile = &finder->profiles[op - finder->program->ops];
     NodeId address = source(finder, op, op->destinations);
     stretch_node(stretch, address)->shows_nan = true;
-    AccessGroup alone = {op,         address,   profile_step(profile), profile->is_local,
-                         op->offset, op->offset};
+    AccessGroup alone = {.first = op,
+                         .address = address,
+                         .step = profile_step(profile),
+                         .is_local = profile->is_local,
+                         .needs_check = profile->needs_check,
+                         .prefetches = prefetches(finder, op),
+                         .overhangs =
+                             profile->overhangs && profile_step(profile) == access_size(op),
+                         .lowest = op->offset,
+                         .highest = op->offset};
     StretchAccess access = {.op = op, .group = join_group(stretch, &alone)};
     for (uint32_t part = 0; part + 1U < op->count; part++) {
         if (op->kind == OP_STORE) {
@@ -217,22 +236,23 @@ static bool try_to_add(const Finder *finder, const Op *op)
     }
     if (!uses_survey(op) || op->site->flags & (SITE_ATOMIC | SITE_ACQUIRES) ||
         !has_only(op, OP_SURVEYS | OP_WRITES | OP_AGGREGATE | OP_CANNOT_RACE) ||
-        stretch->groups->len == MOST_GROUPS ||
         (op->kind == OP_LOAD ? stores : stores == MOST_STORES))
         return false;
     add_access(finder, op);
     return true;
 }
 
-static void add_branch(const Finder *finder, const Op *op)
+static void add_steering(const Finder *finder, const Op *op)
 {
     Stretch *stretch = finder->stretch;
-    if (op->kind != OP_BRANCH || op->flow ||
-        !has_only(op, OP_LOOPS | OP_LOOPS_BLIND | OP_LOOPS_BY_MEMORY | OP_TO_JOIN))
+    /* A loop that polls ends its turn for reasons of its own. */
+    OpFlags loops = finder->program->polls ? 0 : OP_LOOPS | OP_LOOPS_BLIND | OP_LOOPS_BY_MEMORY;
+    if ((op->kind != OP_BRANCH && op->kind != OP_JUMP && op->kind != OP_JOIN) || op->flow ||
+        !has_only(op, loops | OP_TO_JOIN | OP_INVARIANT))
         return;
-    stretch->branch = op;
-    stretch->condition = source(finder, op, 0);
-    stretch->end++;
+    stretch->steering = op;
+    if (stretch_has_condition(stretch))
+        stretch->condition = source(finder, op, 0);
 }
 
 /* Keeps the last setting of each value that something after the stretch, or its next run, reads. */
@@ -245,14 +265,36 @@ static void drop_passing_results(const Finder *finder)
         for (uint32_t d = 0; d < op->destinations; d++) {
             const ValueUse *use = &finder->uses[op->values[d]];
             Result result = g_array_index(stretch->results, Result, next++);
-            if (use->set_by != op ||
-                !(use->comes_in || use->first < stretch->first || use->last >= stretch->end))
+            if (use->set_by != op || !(use->comes_in || use->first < stretch->first ||
+                                       use->last >= stretch->end + (stretch->steering != NULL)))
                 continue;
             stretch_node(stretch, result.value)->shows_nan = true;
             g_array_index(stretch->results, Result, kept++) = result;
         }
     }
     g_array_set_size(stretch->results, kept);
+}
+
+static bool is_overwritten(const Stretch *stretch, const StretchAccess *load)
+{
+    for (uint32_t i = stretch->load_count; i < stretch->accesses->len; i++) {
+        const StretchAccess *store = stretch_access(stretch, i);
+        if (stretch_group(stretch, store->group)->address ==
+                stretch_group(stretch, load->group)->address &&
+            store->op->offset == load->op->offset && store->op->space == load->op->space &&
+            access_size(store->op) == access_size(load->op))
+            return true;
+    }
+    return false;
+}
+
+static void find_overwritten_loads(const Stretch *stretch)
+{
+    for (uint32_t g = 0; g < stretch->groups->len; g++)
+        stretch_group(stretch, g)->is_overwritten = true;
+    for (uint32_t i = 0; i < stretch->load_count; i++)
+        stretch_group(stretch, stretch_access(stretch, i)->group)->is_overwritten &=
+            is_overwritten(stretch, stretch_access(stretch, i));
 }
 
 static Stretch *stretch_new(const Op *first)
@@ -308,7 +350,8 @@ GPtrArray *stretches_find(const Program *program, const OpProfile *profiles)
     uint32_t fewest = fewest_runs(program, profiles);
     uint32_t windows = 0;
     for (const Op *op = program->ops; op < end; op++) {
-        if (profiles[op - program->ops].runs < fewest)
+        if (profiles[op - program->ops].runs < fewest &&
+            !(op->kind == OP_JOIN && profiles[op + 1 - program->ops].runs >= fewest))
             continue;
         Stretch *stretch = finder.stretch = stretch_new(op);
         /* The last operation leaves, so this stops by then. */
@@ -316,17 +359,21 @@ GPtrArray *stretches_find(const Program *program, const OpProfile *profiles)
                (stretch->end == op || !is_target[stretch->end - program->ops]) &&
                try_to_add(&finder, stretch->end))
             stretch->end++;
-        if (stretch->end == op) {
+        /* Whoever jumps to a join needs a stretch that starts there. */
+        if (stretch->end == op || !is_target[stretch->end - program->ops])
+            add_steering(&finder, stretch->end);
+        if (stretch->end == op && !stretch->steering) {
             stretch_free(stretch);
             continue;
         }
-        add_branch(&finder, stretch->end);
         drop_passing_results(&finder);
-        stretch->length = (uint32_t)(stretch->end - op);
+        find_overwritten_loads(stretch);
+        stretch->is_whole_warp =
+            stretch->nodes->len && profile_is_whole_warp(&profiles[op - program->ops]);
         stretch->first_window = windows;
         windows += stretch->groups->len;
         g_ptr_array_add(stretches, stretch);
-        op = stretch->end - 1;
+        op = stretch->steering ? stretch->steering : stretch->end - 1;
     }
     return stretches;
 }

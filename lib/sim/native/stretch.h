@@ -1,6 +1,7 @@
-/* A stretch is a straight run of arithmetic, loads and then stores, perhaps with a branch at its
- * end, which is compiled into one function. As a graph of values, it needs the warp's registers
- * only for what comes in and what is left over. */
+/* A stretch is a straight run of arithmetic, loads and then stores, perhaps with a branch or a join
+ * at its end. As a graph of values, it needs the warp's registers only for what comes in and what
+ * is left over. It is all or nothing: if a test fails, the interpreter starts again at its
+ * beginning. */
 #ifndef WARPSCHOOL_SIM_NATIVE_STRETCH_H
 #define WARPSCHOOL_SIM_NATIVE_STRETCH_H
 
@@ -30,7 +31,9 @@ typedef struct {
     const Op *first;
     NodeId address;
     uint32_t step; /* see OpProfile */
-    bool is_local;
+    bool is_local, needs_check, prefetches, overhangs;
+    bool is_overwritten;     /* the stretch stores to all that these load, which says as much about
+                                races */
     int64_t lowest, highest; /* of their constants */
 } AccessGroup;
 
@@ -48,11 +51,10 @@ typedef struct {
 } Result;
 
 typedef struct Stretch {
-    StretchCode code;
     const Op *first, *end;
-    const Op *branch; /* its last operation, or NULL */
-    NodeId condition;
-    uint32_t length; /* in operations */
+    const Op *steering; /* a branch, jump or join, which follows the end; or NULL */
+    NodeId condition;   /* of a branch that has_condition */
+    bool is_whole_warp; /* it is compiled only for all lanes at once */
     uint32_t first_window;
     uint32_t load_count; /* the accesses that follow these are stores */
     GArray *nodes, *groups, *accesses, *results;
@@ -74,13 +76,23 @@ static inline StretchAccess *stretch_access(const Stretch *stretch, uint32_t ind
     return &g_array_index(stretch->accesses, StretchAccess, index);
 }
 
+static inline bool stretch_has_condition(const Stretch *stretch)
+{
+    return stretch->steering && stretch->steering->kind == OP_BRANCH &&
+           !(stretch->steering->flags & OP_INVARIANT);
+}
+
 /* The bytes from a group's start in one lane, or in an evenly spaced half, to its end. */
 uint64_t group_reach(const AccessGroup *group);
 
 /* The Stretches of all that the profile, one for each operation, has seen running. */
 GPtrArray *stretches_find(const Program *program, const OpProfile *profiles);
 
-/* emit.c: C that defines `stretches`, an array of their code, for the end of the prelude. */
-char *stretches_emit(const GPtrArray *stretches);
+#define NO_STRETCH UINT32_MAX
+
+/* emit_course.c: C that defines `parts`, the PartCode of each stretch. starting_at has, for each
+ * operation, the number of the stretch that starts there or NO_STRETCH. */
+char *stretches_emit(const Program *program, const GPtrArray *stretches,
+                     const uint32_t *starting_at);
 
 #endif
