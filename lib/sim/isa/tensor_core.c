@@ -11,14 +11,26 @@
 enum { BIAS = 127, FRACTION = 23, F16_LEAST = BIAS - 14, E4M3_LEAST = BIAS - 6 };
 enum { FINE_BITS = 25, COARSE_BITS = 13 };
 
-/* Exponents are biased as a float's are. That of zero is below any sum of two others. */
-enum { OF_ZERO = -1000, FACTOR_RANGE = 50, SUM_RANGE = 2 * FACTOR_RANGE };
+/* Exponents are biased as a float's are. That of zero is negative, even with another added. */
+enum { OF_ZERO = -1024, FACTOR_RANGE = 50, SUM_RANGE = 2 * FACTOR_RANGE };
 
 typedef struct {
     _Alignas(64) f32 at[TILE_COLUMNS][TILE_ROWS];
 } Sums;
 
+/* A column, for the loop that matters most and that compilers do not reliably vectorise. */
+typedef f32 Floats __attribute__((vector_size(TILE_ROWS * sizeof(f32))));
+typedef s32 Integers __attribute__((vector_size(TILE_ROWS * sizeof(s32))));
+
 #define UNROLLED _Pragma("GCC unroll 32")
+
+ALWAYS_INLINE bool any_is_negative(const s32 values[HALF])
+{
+    s32 any = 0;
+    FOR_HALF (i)
+        any |= values[i];
+    return any < 0;
+}
 
 /* ---- Factors ---- */
 
@@ -56,7 +68,7 @@ ALWAYS_INLINE f32 element_value(PtxType type, u32 top)
 ALWAYS_INLINE s32 exponent_of(f32 value, s32 least)
 {
     s32 field = (s32)(bits32(value) >> FRACTION & 0xff);
-    return value == 0 ? OF_ZERO : MAX(field, least);
+    return MAX(field, least) | (-(s32)(bits32(value) << 1 == 0) & OF_ZERO);
 }
 
 /* Fills in `count` places of each slice. False if some value is extreme. */
@@ -70,8 +82,8 @@ ALWAYS_INLINE bool unpack_as(PtxType type, u32 bits, const FactorForm *form, con
                       : type == PTX_E4M3 && !form->as_half ? E4M3_LEAST
                                                            : F16_LEAST;
     const u32 sign = form->negated ? SIGN32 : 0;
-    const u32 total = form->pieces * count;
-    u32 extremes[HALF] = {0};
+    const size_t total = (size_t)form->pieces * count;
+    s32 extremes[HALF] = {0};
     for (size_t run = 0; run < total; run += HALF) {
         UNROLLED for (u32 part = 0; part < 32 / bits; part++)
         {
@@ -82,16 +94,13 @@ ALWAYS_INLINE bool unpack_as(PtxType type, u32 bits, const FactorForm *form, con
                 if (!is_float)
                     continue;
                 s32 exponent = exponents[at] = exponent_of(value, least);
-                extremes[i] |= (u32)(BIAS + FACTOR_RANGE - exponent);
+                extremes[i] |= BIAS + FACTOR_RANGE - exponent;
                 if (is_wide_ranging)
-                    extremes[i] |= value == 0 ? 0 : (u32)(exponent - (BIAS - FACTOR_RANGE));
+                    extremes[i] |= ~exponent & (exponent - (BIAS - FACTOR_RANGE));
             }
         }
     }
-    u32 any = 0;
-    FOR_HALF (i)
-        any |= extremes[i];
-    return !(any & SIGN32);
+    return !any_is_negative(extremes);
 }
 
 ALWAYS_INLINE bool unpack(const FactorForm *form, const u32 *words, u32 count, f32 *values,
@@ -165,27 +174,38 @@ VECTORISED(unpack_narrow,
 /* ---- One step ---- */
 
 typedef struct {
-    const TallFactor *tall;
-    const NarrowFactor *narrow;
-    size_t first; /* slice */
-    s32 least;    /* exponent of the accumulator */
-    s32 kept;     /* bits below the largest exponent */
-    bool to_half;
+    /* From its first slice. */
+    const f32 *tall_values, *narrow_values;
+    const s32 *tall_exponents, *narrow_exponents;
+    bool is_extreme;
+    s32 least;   /* exponent of the accumulator */
+    s32 kept;    /* bits below the largest exponent */
+    u32 dropped; /* bits of the result */
+    u32 to_half;
 } Step;
 
-#define FOR_PRODUCTS(k, slices) UNROLLED for (size_t k = 0; k < (slices)*PIECE_WORDS; k++)
-#define TALL(part, k, row) \
-    (step->tall->part + step->first)[(k) / PIECE_WORDS][(k) % PIECE_WORDS][row]
+#define FOR_PAIRS(k, slices) UNROLLED for (size_t k = 0; k < (slices)*PIECE_WORDS; k += 2)
+#define FOR_SUMS(column, row) \
+    _Pragma("GCC unroll 1") for (size_t column = 0; column < TILE_COLUMNS; column++) FOR_HALF (row)
+#define TALL(part, k, row) step->tall_##part[(k)*TILE_ROWS + (size_t)(row)]
 #define NARROW(part, k, column) \
-    (step->narrow->part + step->first)[(k) / PIECE_WORDS][(column)*PIECE_WORDS + (k) % PIECE_WORDS]
+    (step->narrow_##part + (column)*PIECE_WORDS)[(k) / PIECE_WORDS * LANES + (k) % PIECE_WORDS]
+
+ALWAYS_INLINE void start_at(Step *step, const TallFactor *tall, const NarrowFactor *narrow,
+                            size_t slice)
+{
+    step->tall_values = (const f32 *)(tall->values + slice);
+    step->tall_exponents = (const s32 *)(tall->exponents + slice);
+    step->narrow_values = (const f32 *)(narrow->values + slice);
+    step->narrow_exponents = (const s32 *)(narrow->exponents + slice);
+    step->is_extreme = tall->is_extreme || narrow->is_extreme;
+}
 
 /* A float that is exact, or the next towards zero. For an f16 to be rounded from, it is made odd if
  * anything was lost. */
-ALWAYS_INLINE f32 cut_off(f32 nearest, bool is_larger, bool is_exact, const Step *step)
+ALWAYS_INLINE f32 cut_off(f32 nearest, u32 is_larger, u32 is_inexact, const Step *step)
 {
-    u32 bits = bits32(nearest) - is_larger;
-    u32 coarse = step->kept == COARSE_BITS ? (1U << (FRACTION - COARSE_BITS)) - 1 : 0;
-    return as_f32(step->to_half ? bits | !is_exact : bits & ~coarse);
+    return as_f32(((bits32(nearest) - is_larger) & ~step->dropped) | (is_inexact & step->to_half));
 }
 
 static f32 add_one_in_doubles(const Step *step, size_t slices, size_t row, size_t column,
@@ -208,7 +228,7 @@ static f32 add_one_in_doubles(const Step *step, size_t slices, size_t row, size_
     if (fabs(sum) >= 0x1p128)
         return (f32)sum;
     f32 nearest = (f32)sum;
-    return cut_off(nearest, fabsf(nearest) > fabs(sum), nearest == sum, step) + 0.0F;
+    return cut_off(nearest, fabsf(nearest) > fabs(sum), nearest != sum, step) + 0.0F;
 }
 
 static void add_in_doubles(const Step *step, size_t slices, Sums *sums)
@@ -225,56 +245,63 @@ ALWAYS_INLINE f32 power_of_two(s32 biased)
 }
 
 /* False, with the results unset, if it cannot be sure of them. */
-ALWAYS_INLINE bool add_in_floats(const Step *step, const size_t slices,
+ALWAYS_INLINE bool add_in_floats(const Step *given, const size_t slices,
                                  const Sums *restrict addends, Sums *restrict results)
 {
+    const Step copy = *given, *step = &copy;
     _Alignas(64) s32 tops[TILE_COLUMNS][TILE_ROWS];
-    u32 doubts[TILE_ROWS] = {0};
-    for (size_t column = 0; column < TILE_COLUMNS; column++) {
-        FOR_HALF (row) {
-            s32 own = exponent_of(addends->at[column][row], step->least);
-            doubts[row] |= own == OF_ZERO ? 0 : (u32)(own - (BIAS - SUM_RANGE));
-            doubts[row] |= (u32)(BIAS + SUM_RANGE - own);
-            s32 halves[2] = {own + BIAS, 2 * BIAS - SUM_RANGE};
-            FOR_PRODUCTS (k, slices)
-                halves[k % 2] =
-                    MAX(halves[k % 2], TALL(exponents, k, row) + NARROW(exponents, k, column));
-            tops[column][row] = MAX(halves[0], halves[1]) - BIAS;
+    s32 doubts[TILE_ROWS] = {0}; /* negative for a sum that is out of range */
+    FOR_SUMS (column, row) {
+        s32 own = exponent_of(addends->at[column][row], step->least);
+        doubts[row] |= (~own & (own - (BIAS - SUM_RANGE))) | (BIAS + SUM_RANGE - own);
+        s32 even = own + BIAS;
+        s32 odd = 2 * BIAS - SUM_RANGE;
+        FOR_PAIRS (k, slices) {
+            s32 first = TALL(exponents, k, row) + NARROW(exponents, k, column);
+            s32 second = TALL(exponents, k + 1, row) + NARROW(exponents, k + 1, column);
+            even = MAX(even, first);
+            odd = MAX(odd, second);
         }
+        tops[column][row] = MAX(even, odd) - BIAS;
     }
-    for (size_t column = 0; column < TILE_COLUMNS; column++) {
-        FOR_HALF (row) {
-            s32 top = MIN(tops[column][row], BIAS + SUM_RANGE);
-            f32 scale = power_of_two(2 * BIAS + step->kept - top);
-            f32 addend = addends->at[column][row] * scale;
-            /* Each term is below 2^27, so that neither half can overflow. */
-            s32 halves[2] = {(s32)(fabsf(addend) < 0x1p27F ? addend : 0), 0};
-            FOR_PRODUCTS (k, slices)
-                halves[k % 2] += (s32)(TALL(values, k, row) * NARROW(values, k, column) * scale);
-            const s32 room = INT32_MAX / 2 - 128;
-            s32 mean = (halves[0] >> 1) + (halves[1] >> 1);
-            bool fits = abs(mean) < room;
-            doubts[row] |= fits ? 0 : SIGN32;
-            s32 sum = fits ? (s32)((u32)halves[0] + (u32)halves[1]) : 0;
-            f32 nearest = (f32)sum;
-            results->at[column][row] =
-                cut_off(nearest, abs((s32)nearest) > abs(sum), (s32)nearest == sum, step) *
-                power_of_two(top - step->kept);
+    if (any_is_negative(doubts))
+        return false;
+    /* Each term is below 2^27, so that only the two halves together can overflow. */
+    _Alignas(64) s32 halves[2][TILE_COLUMNS][TILE_ROWS];
+    _Pragma("GCC unroll 1") for (size_t column = 0; column < TILE_COLUMNS; column++)
+    {
+        Floats scale = (Floats)((2 * BIAS + step->kept - *(Integers *)tops[column]) << FRACTION);
+#define TERM(value) __builtin_convertvector((value)*scale, Integers)
+#define PRODUCT(k) TERM(*(const Floats *)&TALL(values, k, 0) * NARROW(values, k, column))
+        Integers even = TERM(*(const Floats *)addends->at[column]);
+        Integers odd = {0};
+        FOR_PAIRS (k, slices) {
+            even += PRODUCT(k);
+            odd += PRODUCT(k + 1);
         }
+        *(Integers *)halves[0][column] = even;
+        *(Integers *)halves[1][column] = odd;
     }
-    u32 any = 0;
-    FOR_HALF (row)
-        any |= doubts[row];
-    return !(any & SIGN32);
+    FOR_SUMS (column, row) {
+        s32 even = halves[0][column][row];
+        s32 odd = halves[1][column][row];
+        s32 room = INT32_MAX / 2 - 128 - abs((even >> 1) + (odd >> 1));
+        doubts[row] |= room;
+        s32 sum = (s32)((u32)even + (u32)odd) & ~(room >> 31);
+        s32 nearest = (s32)(f32)sum;
+        results->at[column][row] =
+            cut_off((f32)sum, abs(nearest) > abs(sum), nearest != sum, step) *
+            power_of_two(tops[column][row] - step->kept);
+    }
+    return !any_is_negative(doubts);
 }
 
 ALWAYS_INLINE void add_step(const Step *step, size_t slices, const Sums *addends, Sums *results)
 {
-    bool is_done = !step->tall->is_extreme && !step->narrow->is_extreme &&
-                   (slices == 4   ? add_in_floats(step, 4, addends, results)
-                    : slices == 2 ? add_in_floats(step, 2, addends, results)
-                    : slices == 1 ? add_in_floats(step, 1, addends, results)
-                                  : add_in_floats(step, 8, addends, results));
+    bool is_done = !step->is_extreme && (slices == 4   ? add_in_floats(step, 4, addends, results)
+                                         : slices == 2 ? add_in_floats(step, 2, addends, results)
+                                         : slices == 1 ? add_in_floats(step, 1, addends, results)
+                                                       : add_in_floats(step, 8, addends, results));
     if (!is_done) {
         *results = *addends;
         add_in_doubles(step, slices, results);
@@ -343,10 +370,6 @@ ALWAYS_INLINE void add_integers(const SumForm *form, const Step *step, Sums *sum
     }
 }
 
-#define FOR_SUMS(column, row)                                \
-    for (size_t column = 0; column < TILE_COLUMNS; column++) \
-        FOR_HALF (row)
-
 VECTORISED(multiply,
            (const SumForm *form, const TallFactor *tall, const NarrowFactor *narrow,
             const u32 *const *addends, u32 *const *results),
@@ -356,16 +379,19 @@ VECTORISED(multiply,
     Sums given;
     Sums steps[2];
     const bool in_half = form->addend == PTX_F16 && form->result == PTX_F16;
-    Step step = {
-        tall,   narrow, 0, in_half ? F16_LEAST : 1, form->is_coarse ? COARSE_BITS : FINE_BITS,
-        in_half};
+    Step step = {.least = in_half ? F16_LEAST : 1,
+                 .kept = form->is_coarse ? COARSE_BITS : FINE_BITS,
+                 .dropped = form->is_coarse && !in_half ? (1U << (FRACTION - COARSE_BITS)) - 1 : 0,
+                 .to_half = in_half};
+    start_at(&step, tall, narrow, 0);
     load_sums(form->addend, addends, &given);
     Sums *sums = &given;
     if (form->result == PTX_S32)
         add_integers(form, &step, sums);
-    for (; form->result != PTX_S32 && step.first < form->slices;
-         step.first += form->slices_at_once) {
-        const Sums *before = !step.first && form->adds_last ? &zeros : sums;
+    for (size_t slice = 0; form->result != PTX_S32 && slice < form->slices;
+         slice += form->slices_at_once) {
+        start_at(&step, tall, narrow, slice);
+        const Sums *before = !slice && form->adds_last ? &zeros : sums;
         sums = &steps[sums == &steps[0]];
         add_step(&step, form->slices_at_once, before, sums);
         if (in_half && form->slices > form->slices_at_once)
