@@ -152,6 +152,7 @@ struct Program {
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
     uint64_t read_params;    /* likewise, for whatever may read global memory */
     uint32_t shared_store_sizes; /* all of them, ORed */
+    bool meets_host;             /* it has system-wide atomics, which could not be undone */
     bool has_global_atomics, has_raceless_loads;
     SimOrderFlags order;                /* of all its sites together */
     bool has_loops, polls, needs_order; /* needs_order: a block may see how many ran before it */

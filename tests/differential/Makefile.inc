@@ -10,6 +10,10 @@ check_PROGRAMS += %D%/replay %D%/record %D%/handlers
 %C%_record_LDADD = $(GLIB_LIBS) -ldl -lm
 %C%_handlers_SOURCES = %D%/handlers.c $(DIFFERENTIAL_CASES)
 
+check_PROGRAMS += %D%/engines
+%C%_engines_SOURCES = %D%/engines.c %D%/memory_kernels.c %D%/memory_kernels.h
+SLOW_TESTS += %D%/engines
+
 QUICK_DIFFERENTIAL_TESTS = %D%/handlers %D%/matrices_and_textures.sh
 TESTS += $(QUICK_DIFFERENTIAL_TESTS)
 SLOW_TESTS += %D%/replay.sh

@@ -209,7 +209,8 @@ bool bet_run(Worker *main)
         program->polls || program->needs_order || main->launch->cooperative ||
         main->launch->id < kernel->next_bet || !observers_allow(main, &screens_races))
         return false;
-    if (program->order & ORDER_REMOTE || (screens_races && program->order & ORDER_PENDING))
+    if (program->order & ORDER_REMOTE || program->meets_host ||
+        (screens_races && program->order & ORDER_PENDING))
         return false;
     double useful = MIN(work / WORK_FOR_A_THREAD, (double)main->launch->block_count);
     uint32_t threads = (uint32_t)CLAMP(useful, 1, MAX(sim->options.threads, 1));

@@ -29,8 +29,11 @@ static void catch_up(Worker *worker)
 {
     for (guint i = 0; worker->deferred && i < worker->deferred->len; i++) {
         const DeferredUpdate *update = &g_array_index(worker->deferred, DeferredUpdate, i);
-        atomic_apply(update->op, update->bytes, update->offsets, update->operands, update->lanes,
-                     worker->lane_order);
+        uint64_t unused[LANES];
+        IsaUpdates updates = {
+            update->bytes,    update->offsets,  update->lanes, update->op->element,
+            update->operands, update->operands, unused};
+        atomic_apply(((const Atomic *)update->op->data)->in_global, updates, worker->lane_order);
     }
     if (worker->deferred)
         g_array_set_size(worker->deferred, 0);
@@ -65,7 +68,8 @@ bool turn_defer_update(Warp *warp, const Op *op, const Place *place)
     if (!worker->deferred)
         worker->deferred = g_array_new(FALSE, FALSE, sizeof(DeferredUpdate));
     GArray *deferred = worker->deferred;
-    if (!(op->site->order & ORDER_BLIND) || ((const Atomic *)op->data)->compares || warp->tainted ||
+    const Atomic *atomic = op->data;
+    if (!(op->site->order & ORDER_BLIND) || atomic->compares || op->element < 4 || warp->tainted ||
         deferred->len == MOST_DEFERRED || is_due(worker) || !place_is_defined(place, op->element)) {
         turn_take(worker);
         return false;
@@ -76,7 +80,7 @@ bool turn_defer_update(Warp *warp, const Op *op, const Place *place)
     update->bytes = place->region->bytes;
     update->lanes = place->lanes;
     memcpy(update->offsets, place->offsets, sizeof update->offsets);
-    atomic_operands(warp, op, update->operands);
+    memcpy(update->operands, atomic_updates(warp, op, place).b, (size_t)LANES * op->element);
     return true;
 }
 

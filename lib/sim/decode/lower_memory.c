@@ -119,7 +119,8 @@ bool lower_atomic(Lowering *lowering, const PtxInstruction *instruction)
     *atomic = (Atomic){
         isa_select_atomic(instruction, PTX_GLOBAL), isa_select_atomic(instruction, PTX_SHARED),
         ptx_has_modifier(instruction, "exch") || ptx_has_modifier(instruction, "and"),
-        ptx_has_modifier(instruction, "cas")};
+        ptx_has_modifier(instruction, "cas"), ptx_has_modifier(instruction, "sys")};
+    lowering->program->meets_host |= atomic->is_system_wide;
     uint32_t address = strcmp(instruction->opcode, "atom") == 0;
     if (!atomic->in_global || instruction->operand_count < address + 2 + atomic->compares ||
         !modifiers_within(instruction, SPACES ORDERS HINTS

@@ -9,10 +9,8 @@
 
 enum { RESULT, ADDRESS, OPERAND, SWAP };
 
-typedef uint64_t (*Update)(uint64_t old, uint64_t b, uint64_t c);
-
 static void update_carefully(Warp *warp, const Op *op, const Place *place, uint32_t lane,
-                             Update update)
+                             IsaUpdate update)
 {
     const Atomic *atomic = op->data;
     Payload payload;
@@ -36,55 +34,79 @@ static void update_carefully(Warp *warp, const Op *op, const Place *place, uint3
     taint_set(warp, op->operands.at[RESULT], lane, old_taint);
 }
 
-void atomic_operands(Warp *warp, const Op *op, uint64_t operands[LANES])
-{
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        operands[lane] = operand_get(warp, op, OPERAND, lane);
-}
-
-ALWAYS_INLINE uint64_t update_at(uint8_t *bytes, Update update, uint64_t b, uint64_t c,
-                                 uint32_t size, uint64_t *changed)
-{
-    uint64_t old = 0;
-    memcpy(&old, bytes, size);
-    uint64_t new = update(old, b, c);
-    memcpy(bytes, &new, size);
-    *changed |= (old ^ new) & low_bits(8 * size);
-    return old;
-}
-
-void atomic_apply(const Op *op, uint8_t *bytes, const uint32_t offsets[LANES],
-                  const uint64_t operands[LANES], LaneMask lanes, const MaskOrder *order)
-{
-    Update update = ((const Atomic *)op->data)->in_global;
-    uint64_t changed = 0;
-    FOR_LANES_ORDERED (lane, lanes, order) {
-        if (op->element == 4)
-            update_at(bytes + offsets[lane], update, operands[lane], 0, 4, &changed);
-        else
-            update_at(bytes + offsets[lane], update, operands[lane], 0, op->element, &changed);
-    }
-}
-
-ALWAYS_INLINE void update_lanes(Warp *warp, const Op *op, const Place *place, Update update,
-                                uint32_t size)
+IsaUpdates atomic_updates(Warp *warp, const Op *op, const Place *place)
 {
     const uint32_t *at = op->operands.at;
-    uint64_t changed = 0;
+    return (IsaUpdates){place->region->bytes,
+                        place->offsets,
+                        place->lanes,
+                        op->element,
+                        lanes32(&warp->lanes, at[OPERAND]),
+                        lanes32(&warp->lanes, at[SWAP]),
+                        lanes32(&warp->lanes, at[RESULT])};
+}
+
+bool atomic_apply(const IsaAtomic *meaning, IsaUpdates updates, const MaskOrder *order)
+{
+    if (!order)
+        return meaning->all(updates);
+    bool changed = false;
+    FOR_LANES_ORDERED (lane, updates.lanes, order) {
+        updates.lanes = 1U << lane;
+        changed |= meaning->all(updates);
+    }
+    return changed;
+}
+
+/* The host may be updating the same word at this very moment. */
+static void update_beside_host(Warp *warp, const Op *op, const Place *place, uint32_t lane,
+                               IsaUpdate update)
+{
+    void *at = place->region->bytes + place->offsets[lane];
+    uint64_t b = operand_get(warp, op, OPERAND, lane);
+    uint64_t c = operand_get(warp, op, SWAP, lane);
+    uint64_t old = 0;
+    uint64_t new = 0;
+    do {
+        old = op->element == 8 ? __atomic_load_n((uint64_t *)at, __ATOMIC_RELAXED)
+                               : __atomic_load_n((uint32_t *)at, __ATOMIC_RELAXED);
+        new = update(old, b, c) & low_bits(8U * op->element);
+    } while (op->element == 8
+                 ? !__sync_bool_compare_and_swap((uint64_t *)at, old, new)
+                 : !__sync_bool_compare_and_swap((uint32_t *)at, (uint32_t)old, (uint32_t) new));
+    warp->worker->changes += new != old;
+    operand_set(warp, op, RESULT, lane, old);
+}
+
+static void update_place(Warp *warp, const Op *op, const Place *place)
+{
+    const Atomic *atomic = op->data;
+    const IsaAtomic *meaning =
+        place->object->base.space == PTX_SHARED ? atomic->in_shared : atomic->in_global;
     const MaskOrder *order = warp->worker->lane_order;
-    FOR_LANES_ORDERED (lane, place->lanes, order)
-        register_set(warp, at[RESULT], size == 8, lane,
-                     update_at(place->region->bytes + place_offset(place, lane), update,
-                               register_get(warp, at[OPERAND], size == 8, lane),
-                               register_get(warp, at[SWAP], size == 8, lane), size, &changed));
-    warp->worker->changes += changed != 0;
+    bool is_plain = !warp->dyed && op->element >= 4 && !place->lane_stride &&
+                    place_is_defined(place, op->element) &&
+                    !(warp->tainted && (warp->undefined[op->operands.at[OPERAND] / REGISTER_BYTES] |
+                                        warp->undefined[op->operands.at[SWAP] / REGISTER_BYTES]) &
+                                           place->lanes);
+    if (!is_plain) {
+        FOR_LANES_ORDERED (lane, place->lanes, order)
+            update_carefully(warp, op, place, lane, meaning->one);
+        return;
+    }
+    if (atomic->is_system_wide && place->region->borrowed) {
+        FOR_LANES_ORDERED (lane, place->lanes, order)
+            update_beside_host(warp, op, place, lane, meaning->one);
+    } else {
+        warp->worker->changes += atomic_apply(meaning, atomic_updates(warp, op, place), order);
+    }
+    taint_clear(warp, op->operands.at[RESULT], place->lanes);
 }
 
 void run_atomic(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
-    const Atomic *atomic = op->data;
     uint64_t addresses[LANES];
     access_addresses(warp, op, ADDRESS, addresses);
     Request request = {op, SIM_UPDATE, op->space, addresses, op->element, lanes->active, false};
@@ -97,17 +119,7 @@ void run_atomic(Lanes *lanes, const Operands *operands)
         if (warp->worker->concurrent && place.object->base.space == PTX_GLOBAL &&
             (turn_defer_update(warp, op, &place) || warp->worker->ended))
             continue;
-        Update update =
-            place.object->base.space == PTX_SHARED ? atomic->in_shared : atomic->in_global;
-        if (warp->tainted || warp->dyed || op->element < 4 ||
-            !place_is_defined(&place, op->element)) {
-            FOR_LANES_ORDERED (lane, place.lanes, warp->worker->lane_order)
-                update_carefully(warp, op, &place, lane, update);
-        } else if (op->element == 4) {
-            update_lanes(warp, op, &place, update, 4);
-        } else {
-            update_lanes(warp, op, &place, update, 8);
-        }
+        update_place(warp, op, &place);
     }
     FOR_LANES_IN (lane, skipped)
         operand_set(warp, op, RESULT, lane, 0);

@@ -87,8 +87,8 @@ static void reduce_lane(const Transfer *transfer, const Place *place, uint32_t l
         Taint old;
         Taint more;
         uint64_t sum =
-            transfer->reduce(payload_get(&sums, lane, at, transfer->element, &old),
-                             payload_get(payload, lane, at, transfer->element, &more), 0);
+            transfer->reduce->one(payload_get(&sums, lane, at, transfer->element, &old),
+                                  payload_get(payload, lane, at, transfer->element, &more), 0);
         Origin origin = origin_merge(old.origin, more.origin);
         payload_set(&sums, lane, at, transfer->element, sum,
                     origin ? (Taint){UINT64_MAX, origin | ORIGIN_COMPUTED} : (Taint){0});

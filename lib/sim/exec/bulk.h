@@ -32,8 +32,8 @@ typedef struct {
         SimPending writing;
         MbarrierPlace mbarrier;
     } targets[GPU_MAX_CLUSTER];
-    IsaAtomic reduce; /* NULL for a plain copy */
-    uint32_t element; /* bytes that it combines at a time */
+    const IsaAtomic *reduce; /* NULL for a plain copy */
+    uint32_t element;        /* bytes that it combines at a time */
 } Transfer;
 
 uint64_t transfer_operand(const Transfer *transfer, uint32_t operand);

@@ -3,6 +3,7 @@
 #ifndef WARPSCHOOL_SIM_EXEC_HANDLERS_H
 #define WARPSCHOOL_SIM_EXEC_HANDLERS_H
 
+#include "sim/isa/isa.h"
 #include "sim/program.h"
 
 /* ---- plumbing.c: what the decoder adds between instructions ---- */
@@ -102,10 +103,10 @@ void run_active_mask(Lanes *lanes, const Operands *operands);   /* d */
 /* ---- atomic.c ---- */
 
 typedef struct {
-    uint64_t (*in_global)(uint64_t old, uint64_t b, uint64_t c);
-    uint64_t (*in_shared)(uint64_t old, uint64_t b, uint64_t c);
+    const IsaAtomic *in_global, *in_shared;
     bool replaces; /* exch; or and, with which cooperative groups clear a word, a bit a warp */
     bool compares; /* cas */
+    bool is_system_wide;
 } Atomic;
 void run_atomic(Lanes *lanes, const Operands *operands); /* d, a, b, c */
 

@@ -3,6 +3,7 @@
 #define WARPSCHOOL_SIM_EXEC_WARP_H
 
 #include "sim/exec/machine.h"
+#include "sim/isa/isa.h"
 
 /* ---- paths.c ---- */
 
@@ -42,10 +43,9 @@ bool exchanges_complete(Warp *warp, bool force);
 
 /* ---- atomic.c ---- */
 
-/* For an update of global memory that is made later, and whose results nothing uses. */
-void atomic_operands(Warp *warp, const Op *op, uint64_t operands[LANES]);
-void atomic_apply(const Op *op, uint8_t *bytes, const uint32_t offsets[LANES],
-                  const uint64_t operands[LANES], LaneMask lanes, const MaskOrder *order);
+IsaUpdates atomic_updates(Warp *warp, const Op *op, const Place *place);
+bool atomic_apply(const IsaAtomic *meaning, IsaUpdates updates,
+                  const MaskOrder *order); /* as IsaAtomic.all */
 
 /* ---- calls.c ---- */
 

@@ -1,12 +1,34 @@
 /* What atom and red compute. The executor supplies the atomicity. */
 #include "sim/isa/number.h"
 
-#define ATOMIC(name, Type, result)                                                      \
-    static uint64_t name(uint64_t old, uint64_t x, uint64_t y)                          \
-    {                                                                                   \
-        const Type a G_GNUC_UNUSED = (Type)old, b = (Type)x, c G_GNUC_UNUSED = (Type)y; \
-        return (u64)(result)&low_bits(8 * sizeof(Type));                                \
+#define UPDATE_ALL(Word)                                                            \
+    ALWAYS_INLINE bool update_all_##Word(IsaUpdates updates, IsaUpdate update)      \
+    {                                                                               \
+        Word changed = 0;                                                           \
+        FOR_LANES_IN (lane, updates.lanes) {                                        \
+            Word *at = (Word *)(updates.memory + updates.offsets[lane]), old = *at; \
+            *at = (Word)update(old, ((const Word *)updates.b)[lane],                \
+                               ((const Word *)updates.c)[lane]);                    \
+            changed |= *at ^ old;                                                   \
+            ((Word *)updates.olds)[lane] = old;                                     \
+        }                                                                           \
+        return changed;                                                             \
     }
+UPDATE_ALL(u32)
+UPDATE_ALL(u64)
+
+#define ATOMIC(name, Type, result)                                                           \
+    static inline uint64_t name##_one(uint64_t old, uint64_t x, uint64_t y)                  \
+    {                                                                                        \
+        const Type a G_GNUC_UNUSED = (Type)old, b = (Type)x, c G_GNUC_UNUSED = (Type)y;      \
+        return (u64)(result)&low_bits(8 * sizeof(Type));                                     \
+    }                                                                                        \
+    static bool name##_all(IsaUpdates updates)                                               \
+    {                                                                                        \
+        return sizeof(Type) == 8 && updates.size == 8 ? update_all_u64(updates, name##_one)  \
+                                                      : update_all_u32(updates, name##_one); \
+    }                                                                                        \
+    static const IsaAtomic name[] = {{name##_one, name##_all}};
 
 static u32 sum_f32(u32 a, u32 b, Mode mode)
 {
@@ -69,7 +91,7 @@ EXTREMES(max, bf16, true)
 static const struct {
     const char *operation;
     TypeSet types;
-    IsaAtomic function;
+    const IsaAtomic *meaning;
 } atomics[] = {
     {"add", INT32, add32},         {"add", INT64, add64},
     {"add", T(F32), add_f32},      {"add", T(F64), add_f64},
@@ -92,18 +114,18 @@ static const struct {
 };
 // clang-format on
 
-IsaAtomic isa_select_atomic(const PtxInstruction *instruction, PtxSpace space)
+const IsaAtomic *isa_select_atomic(const PtxInstruction *instruction, PtxSpace space)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(atomics); i++) {
         if (!(atomics[i].types >> instruction->types[0] & 1) ||
             !ptx_has_modifier(instruction, atomics[i].operation))
             continue;
         /* Global memory has adders of its own, which treat subnormals and NaN differently. */
-        if (space == PTX_SHARED && atomics[i].function == add_f32)
+        if (space == PTX_SHARED && atomics[i].meaning == add_f32)
             return shared_f32;
-        if (space == PTX_SHARED && atomics[i].function == add_f64)
+        if (space == PTX_SHARED && atomics[i].meaning == add_f64)
             return shared_f64;
-        return atomics[i].function;
+        return atomics[i].meaning;
     }
     return NULL;
 }

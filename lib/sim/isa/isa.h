@@ -41,10 +41,25 @@ bool isa_select_named(const char *opcode, const char *const *modifiers, PtxType 
                       uint32_t operand_count, VectorLevel level, IsaForm *form);
 
 /* What atom and red leave in memory, given what was there; c is the third operand of cas. */
-typedef uint64_t (*IsaAtomic)(uint64_t old, uint64_t b, uint64_t c);
+typedef uint64_t (*IsaUpdate)(uint64_t old, uint64_t b, uint64_t c);
+
+/* The same for a warp, lowest lane first. b, c and olds are registers of size bytes, 4 or 8. */
+typedef struct {
+    uint8_t *memory;
+    const uint32_t *offsets;
+    LaneMask lanes;
+    uint32_t size;
+    const void *b, *c;
+    void *olds;
+} IsaUpdates;
+
+typedef struct {
+    IsaUpdate one;
+    bool (*all)(IsaUpdates updates); /* true if memory has changed */
+} IsaAtomic;
 
 /* NULL if the operation or type is unknown. space is where the address turned out to lie. */
-IsaAtomic isa_select_atomic(const PtxInstruction *instruction, PtxSpace space);
+const IsaAtomic *isa_select_atomic(const PtxInstruction *instruction, PtxSpace space);
 
 /* A literal operand as the bits of a value of the given type. */
 uint64_t isa_encode_literal(const PtxOperand *literal, PtxType type);

@@ -1,7 +1,7 @@
 lib_sim_libsim_a_SOURCES += %D%/compiler.c %D%/compiler.h %D%/emit_addresses.c \
 	%D%/emit_course.c %D%/emit_values.c %D%/emitter.h %D%/heat.c %D%/io.h %D%/windows.c \
 	%D%/native.h %D%/profile.c %D%/profile.h %D%/run.c %D%/spacing.c %D%/spacing.h \
-	%D%/stretch.c %D%/stretch.h %D%/support.h
+	%D%/stretch.c %D%/stretch.h %D%/support.h %D%/taints.c
 nodist_lib_sim_libsim_a_SOURCES = %D%/prelude.c
 EXTRA_DIST += %D%/prelude.sh
 CLEANFILES += %D%/prelude.c

@@ -87,7 +87,9 @@ static void emit_stretch(const Emitter *emitter)
     EMIT("const LaneMask active = %s;\n", stretch->is_whole_warp ? "ALL_LANES" : "lanes->active");
     EMIT("_Alignas(64) u32 truths[LANES];\n");
     if (stretch->nodes->len) {
-        EMIT("if (UNLIKELY(IS_TAINTED) && !io->clear_taints(lanes, %u)) goto fail;\n",
+        EMIT("const bool is_tainted = UNLIKELY(IS_TAINTED) && io->steady != %u;\n",
+             emitter->number);
+        EMIT("if (UNLIKELY(is_tainted) && !io->admits_taints(lanes, %u)) goto fail;\n",
              emitter->number);
         for (NodeId id = 0; id < stretch->nodes->len; id++)
             if (stretch_node(stretch, id)->is_uniform)
@@ -95,6 +97,7 @@ static void emit_stretch(const Emitter *emitter)
         emit_addresses(emitter);
         emit_arithmetic(emitter);
         emit_stores(emitter);
+        EMIT("if (UNLIKELY(is_tainted)) io->follow_taints(lanes, io, %u);\n", emitter->number);
         EMIT("ran += %td;\n", stretch->end - stretch->first);
     }
     emit_steering(emitter);

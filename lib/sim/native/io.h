@@ -53,8 +53,10 @@ struct NativeIo {
     void (*locate)(Lanes *lanes, Window *window, uint64_t address);
     /* Whether only idle lanes lie outside the window, and so in its overhang. */
     bool (*overhangs)(const Lanes *lanes, const Window *window, int64_t lower, int64_t upper);
-    /* False if an undefined value would go into the stretch. */
-    bool (*clear_taints)(Lanes *lanes, uint32_t stretch);
+    /* Before and after a stretch, for a warp that holds undefined values. */
+    bool (*admits_taints)(Lanes *lanes, uint32_t stretch);
+    void (*follow_taints)(Lanes *lanes, NativeIo *io, uint32_t stretch);
+    uint32_t steady; /* a stretch that needs neither, having last left them as they were */
 };
 
 /* Returns the warp with which to go on at io->stretch, in another part, or NULL. */

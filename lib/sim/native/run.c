@@ -32,6 +32,7 @@ void native_profile(Warp *warp)
 
 ALWAYS_INLINE Lanes *run_to_stretch(Runner *runner, Warp *warp)
 {
+    runner->io.steady = NO_STRETCH;
     for (;;) {
         if (warp->state > WARP_CHANGED_MODE) {
             runner->last = warp;
@@ -76,19 +77,17 @@ static Lanes *branch(Lanes *lanes, NativeIo *io, uint32_t ran, uint32_t op, Lane
     return run_to_stretch(runner, warp);
 }
 
-/* Compiled code knows nothing of undefined values, so none may go in. */
-static bool clear_taints(Lanes *lanes, uint32_t number)
+static bool admits_taints(Lanes *lanes, uint32_t number)
+{
+    const Warp *warp = WARP_OF(lanes);
+    return stretch_admits_taints(warp, warp->worker->code->stretches->pdata[number]);
+}
+
+static void follow_taints(Lanes *lanes, NativeIo *io, uint32_t number)
 {
     Warp *warp = WARP_OF(lanes);
-    const Stretch *stretch = warp->worker->code->stretches->pdata[number];
-    LaneMask undefined = 0;
-    for (guint i = 0; i < stretch->inputs->len; i++)
-        undefined |= warp->undefined[g_array_index(stretch->inputs, uint32_t, i) / REGISTER_BYTES];
-    if (undefined & lanes->active)
-        return false;
-    for (guint i = 0; i < stretch->outputs->len; i++)
-        taint_clear(warp, g_array_index(stretch->outputs, uint32_t, i), lanes->active);
-    return true;
+    bool changes = stretch_follow_taints(warp, warp->worker->code->stretches->pdata[number]);
+    io->steady = changes ? NO_STRETCH : number;
 }
 
 Warp *native_run(Warp *warp)
@@ -108,7 +107,8 @@ Warp *native_run(Warp *warp)
                             .branch = branch,
                             .locate = window_locate,
                             .overhangs = window_overhangs,
-                            .clear_taints = clear_taints},
+                            .admits_taints = admits_taints,
+                            .follow_taints = follow_taints},
                      .worker = worker,
                      .ops = worker->program->ops,
                      .starting_at = code->starting_at};

@@ -69,8 +69,6 @@ static NodeId source(const Finder *finder, const Op *op, uint32_t operand)
         return use->node;
     const Value *value = program_value(finder->program, op->values[operand]);
     bool is_constant = value->kind == VALUE_LITERAL || value->kind == VALUE_ADDRESS;
-    if (!value_is_preset(value))
-        g_array_append_val(stretch->inputs, value->at);
     use->node_in = stretch->first;
     use->set_by = NULL;
     use->comes_in = true;
@@ -132,9 +130,13 @@ static NodeId under_guard(const Finder *finder, const Op *op, uint32_t operand, 
 
 static void add_arithmetic(const Finder *finder, const Op *op)
 {
-    Node node = {.expression = op->expression, .bits = op->operands.mode};
+    Node node = {.expression = op->expression,
+                 .bits = op->operands.mode,
+                 .op = op->flags & OP_BITWISE ? NULL : op};
     for (uint32_t i = op->destinations; i < op_operand_count(op); i++)
         node.sources[node.source_count++] = source(finder, op, i);
+    Node *first = stretch_node(finder->stretch, node.sources[0]);
+    first->is_strict |= op->kind == OP_MOVE && first->kind == NODE_REGISTER;
     NodeId results[MOST_SOURCES];
     for (uint32_t d = 0; d < op->destinations; d++) {
         node.wide = op->bits[d] > 32;
@@ -306,7 +308,8 @@ static Stretch *stretch_new(const Op *first)
                          .groups = g_array_new(FALSE, FALSE, sizeof(AccessGroup)),
                          .accesses = g_array_new(FALSE, FALSE, sizeof(StretchAccess)),
                          .results = g_array_new(FALSE, FALSE, sizeof(Result)),
-                         .inputs = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                         .strict_inputs = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                         .flows = g_array_new(FALSE, FALSE, sizeof(TaintFlow)),
                          .outputs = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     return stretch;
 }
@@ -318,7 +321,8 @@ static void stretch_free(void *data)
     g_array_unref(stretch->groups);
     g_array_unref(stretch->accesses);
     g_array_unref(stretch->results);
-    g_array_unref(stretch->inputs);
+    g_array_unref(stretch->strict_inputs);
+    g_array_unref(stretch->flows);
     g_array_unref(stretch->outputs);
     g_free(stretch);
 }
@@ -368,6 +372,7 @@ GPtrArray *stretches_find(const Program *program, const OpProfile *profiles)
         }
         drop_passing_results(&finder);
         find_overwritten_loads(stretch);
+        stretch_find_flows(stretch);
         stretch->is_whole_warp =
             stretch->nodes->len && profile_is_whole_warp(&profiles[op - program->ops]);
         stretch->first_window = windows;

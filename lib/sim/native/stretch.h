@@ -18,6 +18,8 @@ typedef struct {
     bool wide;
     bool is_uniform; /* the same in every lane */
     bool shows_nan;  /* something could tell one NaN of its from another */
+    bool is_strict;  /* it must be defined, unless the interpreter is to follow it */
+    const Op *op;    /* of a computed one that any undefined bit spoils whole; otherwise NULL */
     uint32_t level;  /* how many loads, one after another, lead to it */
     uint64_t bits;   /* a constant, a register's place, or an expression's mode */
     const char *expression;
@@ -50,6 +52,12 @@ typedef struct {
     uint32_t at;
 } Result;
 
+/* A source of an operation that comes from a register, and spoils a result if it is undefined. */
+typedef struct {
+    uint32_t result, operand;
+    const Op *op;
+} TaintFlow;
+
 typedef struct Stretch {
     const Op *first, *end;
     const Op *steering; /* a branch, jump or join, which follows the end; or NULL */
@@ -58,7 +66,9 @@ typedef struct Stretch {
     uint32_t first_window;
     uint32_t load_count; /* the accesses that follow these are stores */
     GArray *nodes, *groups, *accesses, *results;
-    GArray *inputs, *outputs; /* of uint32_t: the places of the registers that it reads and sets */
+    GArray *outputs;       /* of uint32_t: the places of all the registers that it sets */
+    GArray *strict_inputs; /* likewise, of those that it reads and that are strict */
+    GArray *flows;         /* of TaintFlow, by result */
 } Stretch;
 
 static inline Node *stretch_node(const Stretch *stretch, NodeId id)
@@ -87,6 +97,16 @@ uint64_t group_reach(const AccessGroup *group);
 
 /* The Stretches of all that the profile, one for each operation, has seen running. */
 GPtrArray *stretches_find(const Program *program, const OpProfile *profiles);
+
+/* ---- taints.c ---- */
+
+void stretch_find_flows(Stretch *stretch);
+
+/* Before it runs: false if only the interpreter can follow the undefined values that go in. */
+bool stretch_admits_taints(const Warp *warp, const Stretch *stretch);
+
+/* Afterwards: marks the results that are undefined. False if that has changed nothing. */
+bool stretch_follow_taints(Warp *warp, const Stretch *stretch);
 
 #define NO_STRETCH UINT32_MAX
 
