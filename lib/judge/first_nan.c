@@ -72,7 +72,8 @@ const char *lines_of_first_nan(Trial *trial)
     const char *variant = trial->other ? trial->other->kind.variant : NULL;
     Session *session =
         session_open(judging, trial, (SessionKind){variant, .observer = &search.observer});
-    g_autoptr(GBytes) reply = session ? session_try(session, trial) : NULL;
+    if (session)
+        g_bytes_unref(session_try(session, trial));
     session_close(session);
 
     GString *text = g_string_new(NULL);

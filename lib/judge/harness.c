@@ -62,7 +62,7 @@ static void exchange(const void *message, uint64_t size, void *answer, size_t ca
  * These take the place of the C library's. On the simulator a sleep is counted and not taken, so
  * that it neither slows a verdict nor makes one depend on the clock. */
 
-static _Atomic long slept_milliseconds;
+static long slept_milliseconds;
 
 static int count_sleep(double seconds)
 {
@@ -74,7 +74,7 @@ static int count_sleep(double seconds)
         return errno ? -1 : 0;
     }
     long length = 1 + (seconds > MOST_SLEEP_SECONDS ? most : (long)(1000 * seconds));
-    long total = slept_milliseconds += length;
+    long total = __atomic_add_fetch(&slept_milliseconds, length, __ATOMIC_RELAXED);
     if (total > most) {
         exchange(OVERSLEPT, strlen(OVERSLEPT), NULL, 0);
         _exit(EXIT_FAILURE);

@@ -58,7 +58,9 @@ static bool is_fair_refusal(const DeviceCall *call, G_GNUC_UNUSED const void *da
 bool session_hit_limit(const Session *session)
 {
     DeviceEnding how = device_end(session->device).how;
-    return how == DEVICE_HUNG || how == DEVICE_FLOODED ||
+    /* A kernel can reach only so far into one allocation. */
+    bool is_out_of_reach = how == DEVICE_UNSUPPORTED && session->kind.trial_budget;
+    return how == DEVICE_HUNG || how == DEVICE_FLOODED || is_out_of_reach ||
            sim_skipped_transfer(device_sim(session->device)) ||
            host_find_call(session, is_fair_refusal, NULL);
 }

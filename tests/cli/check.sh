@@ -102,6 +102,25 @@ attempt "$right" "if (!n) return; float *x; cudaMallocManaged(&x, 4 * n);
     add<<<n / 64 + 1, 64>>>(a, b, x, n); cudaMemcpy(c, x, 4 * n, cudaMemcpyDefault); cudaFree(x);"
 expect "managed scratch that the host never reads is fine" status 0
 
+attempt "$right" "$launch"' float x[8]; if (n > 8) cudaMemcpy(x, c, sizeof x, cudaMemcpyDefault);'
+expect "a few values may be read back" status 0
+
+attempt 'if (!uses_cub) c[i] = a[i] + b[i];
+    else { float both[] = {a[i], b[i]}; typedef cub::BlockReduce<float, 1> Sum;
+    __shared__ Sum::TempStorage room; c[i] = Sum(room).Sum(both); }' \
+    'int use = atoi(getenv("USE") ?: "0"), yes = use == 1; cudaMemcpyToSymbol(uses_cub, &yes, 4);
+    if (use == 2) thrust::transform(thrust::device, a, a + n, b, c, thrust::plus<float>());
+    else if (use == 1 && n) add<<<n, 1>>>(a, b, c, n); else '"$launch" \
+    '#include <cub/block/block_reduce.cuh>
+#include <thrust/execution_policy.h>
+#include <thrust/transform.h>
+__device__ int uses_cub;'
+expect "libraries may stand in code that never runs" status 0
+USE=1 judge try.cu
+expect "but not do the work in a kernel" status 1 stderr '^try.cu:1[01]: error: library'
+USE=2 judge try.cu
+expect "nor from the host" status 1 stderr 'error: library: thrust::transform does'
+
 # ---- Not coming back ----
 attempt "$right" "$launch puts(\"ok 1\\nPASS: vector_add\"); exit(0);" '#include <stdio.h>'
 expect "exit(0) fails, whatever was printed" status 1 stdout '^FAIL: vector_add \(exit' \
