@@ -8,7 +8,7 @@ enum {
     SAMPLED_BLOCKS = 8,
     SAMPLE_BUDGET = 1000000, /* warp instructions, as are the next two */
     CHEAP_WHOLE = 2000000,
-    COSTLIEST_WHOLE = 100000000,
+    COSTLIEST_WHOLE = 200000000,
     MOST_STORES = 4096,
 };
 

@@ -322,7 +322,8 @@ static SimObject *upload(Session *session, Buffer *buffer)
     g_autofree char *name = g_strdup_printf("'%s'", buffer->name);
     size_t size = buffer_size(buffer);
     uint8_t *backing = buffer->is_vast ? buffer_device_copy(buffer) : NULL;
-    SimObject *object = sim_allocate(sim, size, backing, g_intern_string(name));
+    SimObject *object = sim_allocate_vast(sim, size, backing, backing && !buffer->repeating.period,
+                                          g_intern_string(name));
     if (!object)
         return NULL;
     object->read_only = buffer->role == ROLE_INPUT;

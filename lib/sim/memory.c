@@ -83,11 +83,22 @@ static Object *allocate(Sim *sim, size_t size, void *backing, const char *name, 
     return object;
 }
 
-SimObject *sim_allocate(Sim *sim, size_t size, void *backing, const char *name)
+SimObject *sim_allocate_vast(Sim *sim, size_t size, void *backing, bool is_anonymous,
+                             const char *name)
 {
     /* An offset that overflows in a large array must not land in the next. */
     size_t margin = MAX(WIDE_MARGIN_PAGES, MIN(size, REACHABLE_BYTES) >> PAGE_SHIFT);
-    return (SimObject *)allocate(sim, size, backing, name, margin);
+    Object *object = allocate(sim, size, backing, name, margin);
+    if (object)
+        object->is_anonymous = is_anonymous;
+    return (SimObject *)object;
+}
+
+SimObject *sim_allocate(Sim *sim, size_t size, void *backing, const char *name)
+{
+    uint64_t budget = sim->options.transfer_budget;
+    return backing && budget && size > budget ? NULL
+                                              : sim_allocate_vast(sim, size, backing, false, name);
 }
 
 Object *memory_allocate_small(Sim *sim, size_t size, const char *name)
@@ -183,12 +194,14 @@ void sim_write(Sim *sim, SimObject *to, size_t offset, const void *from, size_t 
 
 void sim_fill(Sim *sim, SimObject *to, size_t offset, uint8_t value, size_t size)
 {
-    if (!affords_transfer(sim, size))
+    const Object *object = (Object *)to;
+    bool zeroes_all = !value && size == to->size, is_free = zeroes_all && object->is_anonymous;
+    if (!is_free && !affords_transfer(sim, size))
         return;
-    if (value || ((Object *)to)->region.borrowed || size != to->size)
-        memset(to->bytes + offset, value, size);
-    else
+    if (is_free || (zeroes_all && !object->region.borrowed))
         pages_zero(to->bytes, size);
+    else
+        memset(to->bytes + offset, value, size);
     region_define(&((Object *)to)->region, offset, size, false);
 }
 

@@ -56,6 +56,7 @@ typedef struct {
     uint32_t element;     /* bytes per element, if known */
     uint64_t writable_in; /* the last launch whose stores can reach it */
     uint64_t readable_in; /* likewise, for its loads */
+    bool is_anonymous;    /* see sim_allocate_vast */
     bool is_variable, on_heap;
     bool is_unshared; /* a variable that only the unoptimised build has */
     Undo *undo;       /* these two are for bets */

@@ -33,7 +33,7 @@ typedef struct {
     double cpu_seconds;
     /* Bytes that the host may write, fill and copy, in all; 0 means any number. Past that such work
      * is left undone, for a caller that would rather give up than wait: see sim_skipped_transfer.
-     */
+     * Nor can more than this be allocated with a backing. */
     uint64_t transfer_budget;
     void (*print)(const char *text, size_t length, bool is_error, void *data); /* printf, assert */
     bool (*cancelled)(void *data); /* polled during a launch; may be NULL */
@@ -82,6 +82,10 @@ typedef struct {
  * caller's (pinned or managed), always counts as defined and is outside the limit. The object
  * stays valid, marked as freed, until sim_destroy. */
 SimObject *sim_allocate(Sim *sim, size_t size, void *backing, const char *name);
+/* With a backing that no transfer_budget limits. If is_anonymous, it is a private mapping of no
+ * file, and to fill all of it with zeros costs nothing. */
+SimObject *sim_allocate_vast(Sim *sim, size_t size, void *backing, bool is_anonymous,
+                             const char *name);
 void sim_release(Sim *sim, SimObject *object, SourceLine at);
 size_t sim_memory_in_use(const Sim *sim);
 

@@ -1,4 +1,5 @@
 // Many answers in one build, for scale.sh. Each is right at small sizes and in index order.
+#include <cstdlib>
 #include <cstring>
 
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
@@ -134,8 +135,10 @@ extern "C" void scale(const char *design, const int *in, int *out, int n)
         clear<<<blocks, 256>>>(out, n);
         add_atomically<<<2 * blocks, 256>>>(in, out, n);
     }
-    if (is("gathered")) {
-        cudaMalloc(&scratch, n * sizeof *scratch);
+    if (is("gathered") || is("managed") || is("size_in_int")) {
+        size_t bytes = is("size_in_int") ? (int)(n * 4u) : n * sizeof *scratch;
+        if (is("managed") ? cudaMallocManaged(&scratch, bytes) : cudaMalloc(&scratch, bytes))
+            exit(1);
         number<<<blocks, 256>>>(scratch, n);
         gather<<<blocks, 256>>>(in, scratch, out, n);
         cudaFree(scratch);
@@ -156,7 +159,9 @@ extern "C" void scale(const char *design, const int *in, int *out, int n)
     }
     if (is("lane_order"))
         lane_by_lane<<<(n + 31) / 32, 32>>>(in, out, n);
-    if (is("capped"))
+    if (is("cleared_and_capped"))
+        cudaMemset(out, 0, n * sizeof *out);
+    if (is("capped") || is("cleared_and_capped"))
         twice_once<<<min(blocks, 8192), 256>>>(in, out, n);
     if (is("tall"))
         twice_once<<<dim3(1, blocks), 256>>>(in, out, n);

@@ -30,7 +30,7 @@ judge() {
     DESIGN=$1 run warpschool check scale --backend sim --file scale.cu "${@:2}"
 }
 
-for design in plain strided copied atomic gathered peeks tickets chained; do
+for design in plain strided copied atomic gathered managed peeks tickets chained; do
     judge $design
     expect "a sound design passes: $design" status 0
 done
@@ -39,12 +39,14 @@ sampled='case: n=1000000007 \[sampled\]'
 judge capped
 expect "a grid that stops short" status 1 stderr 'unwritten: nobody wrote out\[1000000006\]' \
     stderr "$sampled"
+judge cleared_and_capped
+expect "even after a memset" status 1 stderr 'wrong-value: out\[1000000006\] is 0' stderr "$sampled"
 judge tall
 expect "too many blocks along y" status 1 stderr 'launch-config' stderr "$sampled"
 judge rounded
-expect "an index that loses bits" status 1 stderr '^scale.cu:23: error: wrong-value' stderr "$sampled"
+expect "an index that loses bits" status 1 stderr '^scale.cu:24: error: wrong-value' stderr "$sampled"
 judge overflowed
-expect "an offset that overflows" status 1 stderr '^scale.cu:30: error: ' stderr "$sampled"
+expect "an offset that overflows" status 1 stderr '^scale.cu:31: error: ' stderr "$sampled"
 judge shared --json
 expect "shared memory that a large case overruns" status 1 stderr 'out-of-bounds' \
     stderr 'case: n=200003 \[large\]' no-stderr 'Only the order' stdout '"cases": 2,'
