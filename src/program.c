@@ -12,8 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 1000000, MAX_THREADS = 1024, SIGNAL_STATUS = 128 };
-#define MAX_DEVICE_MEMORY ((size_t)4 << 30)
+enum { MAX_TIMEOUT = 1000000, MAX_THREADS = 1024, SIGNAL_STATUS = 128 };
 
 Program *program_new(void)
 {
@@ -21,7 +20,6 @@ Program *program_new(void)
     program->sources = words_new(NULL, NULL);
     program->flags = words_new(NULL, NULL);
     program->arguments = words_new(NULL, NULL);
-    program->timeout = DEFAULT_TIMEOUT;
     return program;
 }
 
@@ -92,7 +90,7 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
         {"threads", 0, 0, G_OPTION_ARG_INT, &program->threads,
          "Simulate on N threads (default: every core)", "N"},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &program->timeout,
-         "Call it a hang after S seconds of work (default: 30; 0: never)", "S"},
+         "Call it a hang after S seconds of work (default: never)", "S"},
     };
     g_autoptr(GArray) all = g_array_new(true, false, sizeof(GOptionEntry));
     g_array_append_vals(all, common, G_N_ELEMENTS(common));
@@ -190,32 +188,52 @@ Status program_build(Program *program)
 
 /* ---- Running ---- */
 
-/* The checks keep several bytes for each of the device's, and the host has its own copies. */
-static size_t device_memory(void)
-{
-    return MIN(headroom_total() / 6 >> 20 << 20, MAX_DEVICE_MEMORY);
-}
-
 static bool must_stop(void *data)
 {
-    return command_interrupted(data) || headroom_is_spent();
+    Program *program = data;
+    if (command_interrupted(NULL)) {
+        bulletin_note_stop(&program->bulletin, program->device);
+        return true;
+    }
+    bulletin_update(&program->bulletin, program->device);
+    return headroom_is_spent();
+}
+
+/* With no checks, findings are of interest only if the program did not reach its end. */
+static bool is_shown(const Program *program)
+{
+    return !program->no_checks || device_end(program->device).how != DEVICE_EXITED;
+}
+
+static void print_finding(const Finding *finding, void *data)
+{
+    const Program *program = data;
+    if (!is_shown(program))
+        return;
+    g_autofree char *text = finding_format(finding, finding_read_line, NULL);
+    fputs(text, stderr);
+    if (finding->is_timeout)
+        fprintf(stderr, "warpschool: if it is only slow, give it more than --timeout %g\n",
+                program->timeout);
 }
 
 Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit)
 {
     const char *const *flags = words_argv(program->flags);
+    program->bulletin = bulletin_begin();
     program->device = device_new(&(DeviceOptions){
         .sim = {.gpu = program->gpu,
                 .checks = !program->no_checks,
                 .threads = program->threads ? (uint32_t)program->threads : g_get_num_processors(),
-                .memory_limit = device_memory(),
                 .compiler = places()->host_compiler,
                 .cache = places()->cache,
+                .memory_limit = (size_t)program->gpu->memory_gib << 30,
                 .cpu_seconds = program->timeout,
                 .debug_ptx = (const char *const *)program->debug_ptx,
                 .library_dirs = places()->library_dirs,
                 .ptxas_usage = program->usages,
-                .cancelled = must_stop},
+                .cancelled = must_stop,
+                .data = program},
         .kernels = program->time_only ? KERNELS_ONLY_TIMED : KERNELS_RUN_AND_TIMED,
         .times_host = true,
         .keep_log = program->keeps_log,
@@ -227,6 +245,7 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
         .link_substitutes = g_strv_contains(flags, "-rdc") || g_strv_contains(flags, "-rdc=true"),
         .host_cpu_seconds = program->timeout,
         .capture_limit = capture_limit,
+        .found = print_finding,
     });
     if (!program->no_checks)
         sim_observe(device_sim(program->device), program->races = races_new());
@@ -243,25 +262,12 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
     return device_spawn(program->device, &child, &error) ? STATUS_GOOD : command_fail(error);
 }
 
-static int print_findings(const Program *program)
+static Status status_of_findings(const Program *program)
 {
     const Findings *findings = sim_findings(device_sim(program->device));
-    for (guint i = 0; i < findings->warnings->len; i++) {
-        g_autofree char *text =
-            finding_format(findings->warnings->pdata[i], finding_read_line, NULL);
-        fputs(text, stderr);
-    }
-    for (guint i = 0; i < findings->items->len; i++) {
-        const Finding *finding = findings->items->pdata[i];
-        g_autofree char *text = finding_format(finding, finding_read_line, NULL);
-        fputs(text, stderr);
-        if (finding->is_timeout)
-            fprintf(stderr, "warpschool: if it is only slow, give it more than --timeout %g\n",
-                    program->timeout);
-    }
     if (findings_has(findings, FINDING_UNSUPPORTED))
         return STATUS_UNSUPPORTED;
-    return findings->items->len > 0 ? STATUS_FAILED : STATUS_GOOD;
+    return findings->items->len > 0 && is_shown(program) ? STATUS_FAILED : STATUS_GOOD;
 }
 
 int program_finish(Program *program)
@@ -271,7 +277,9 @@ int program_finish(Program *program)
         device_answer(device, NULL, 0);
 
     DeviceEnd end = device_end(device);
-    int status = program->no_checks && end.how == DEVICE_EXITED ? 0 : print_findings(program);
+    int status = status_of_findings(program);
+    if (end.how == DEVICE_CANCELLED && command_interrupted(NULL))
+        bulletin_print_stop(&program->bulletin, device);
     if (status || end.how == DEVICE_EXITED)
         return status ? status : end.status;
 

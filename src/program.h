@@ -2,6 +2,7 @@
 #ifndef WARPSCHOOL_PROGRAM_H
 #define WARPSCHOOL_PROGRAM_H
 
+#include "bulletin.h"
 #include "command.h"
 #include "device/device.h"
 #include "judge/nvcc.h"
@@ -24,6 +25,7 @@ typedef struct {
     /* From program_start. */
     Device *device;
     SimObserver *races;
+    Bulletin bulletin;
 } Program;
 
 Program *program_new(void);

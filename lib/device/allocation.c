@@ -2,6 +2,7 @@
 
 #include "device/hazards.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -106,12 +107,32 @@ Allocation *allocation_new(Client *client, Allocator allocator, size_t size, con
     return allocation;
 }
 
+/* The host can write past the end of pinned or managed memory with no fault, within its last page.
+ */
+static void check_end(Device *device, const Allocation *allocation)
+{
+    const SimObject *object = allocation->object;
+    if (!allocation->view || !allocation->context || !device->options.sim.checks)
+        return;
+    size_t at = object->size;
+    while (at < allocation->shared_size && allocation->view[at] == 0)
+        at++;
+    if (at == allocation->shared_size)
+        return;
+    Finding *finding = finding_new(
+        FINDING_OUT_OF_BOUNDS, allocation->made_at,
+        "the size is in bytes, n * sizeof(T), and the last index is n - 1",
+        "the host has written past the end of %s, which has %zu bytes", object->name, object->size);
+    finding->subject = (uintptr_t)object;
+    device_report(device, finding);
+}
+
 void allocation_release(Device *device, Allocation *allocation, SourceLine at)
 {
     if (allocation->object->freed)
         return;
-    unset_end(allocation);
-    unwatched_check_end(device, allocation);
+    unwritten_end_managed(allocation);
+    check_end(device, allocation);
     sim_release(device->sim, allocation->object, at);
     g_ptr_array_set_size(allocation->uses, 0);
     if (!allocation->sharer)
@@ -143,6 +164,7 @@ void allocations_reset(const GpuContext *context, SourceLine at)
 {
     Device *device = context->client->device;
     g_autoptr(GList) all = oldest_first(device);
+    leaks_review(device, all);
     for (const GList *each = all; each; each = each->next)
         if (((Allocation *)each->data)->context == context)
             allocation_release(device, each->data, at);
@@ -151,8 +173,9 @@ void allocations_reset(const GpuContext *context, SourceLine at)
 void allocations_review(Device *device)
 {
     g_autoptr(GList) all = oldest_first(device);
+    leaks_review(device, all);
     for (const GList *each = all; each; each = each->next)
-        unwatched_check_end(device, each->data);
+        check_end(device, each->data);
 }
 
 Allocation *registered_allocation(const Client *client, uint64_t address)
@@ -180,4 +203,36 @@ DevicePlace place_of(const Client *client, uint64_t address)
     if (allocation->allocator == ALLOCATOR_REGISTERED)
         return (DevicePlace){MEMORY_PINNED, .address = allocation->host_address + offset};
     return (DevicePlace){kinds[allocation->allocator], object, offset, .address = address};
+}
+
+Allocation *task_next_allocation(Device *device, const Task *task, size_t *next)
+{
+    uint64_t ends[] = {task->to.address, task->from.address}, word;
+    size_t size = sizeof ends;
+    const uint8_t *words =
+        task->type == &launch_work ? g_bytes_get_data(task->payload, &size) : (void *)ends;
+    while (*next + sizeof word <= size) {
+        memcpy(&word, words + *next, sizeof word);
+        *next += sizeof word;
+        const SimObject *object = sim_object_near(device->sim, word);
+        if (object && word - object->address < object->size)
+            return allocation_of(device, object);
+    }
+    return NULL;
+}
+
+void allocations_note_task(const Call *call, const Task *task)
+{
+    const uint32_t *grid = task->arguments.launch.grid, *block = task->arguments.launch.block;
+    size_t next = 0;
+    for (Allocation *allocation; (allocation = task_next_allocation(call->device, task, &next));) {
+        allocation->last_named = call->client->calls;
+        allocation->is_copied_to |= allocation->object == task->to.object;
+        if (task->type != &launch_work)
+            continue;
+        uint64_t threads = (uint64_t)block[0] * block[1] * block[2];
+        uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
+        allocation->last_launch = (LaunchShape){task->at, threads * blocks, threads,
+                                                threads == block[0] && blocks == grid[0]};
+    }
 }

@@ -7,8 +7,9 @@
 
 typedef struct {
     SourceLine at;
-    uint32_t blocks, threads; /* blocks is 0 unless there were several, in a row */
-} FlatGrid;
+    uint64_t threads, block_threads; /* 0 if there was none */
+    bool is_flat;
+} LaunchShape;
 
 /* The device's knowledge of one object of the simulator's. */
 typedef struct Allocation {
@@ -17,7 +18,10 @@ typedef struct Allocation {
     GpuContext *context; /* NULL unless the program allocated it, and may free it */
     SourceLine made_at;
     uint32_t flags;
-    FlatGrid last_grid;  /* that was given its address */
+    LaunchShape last_launch;      /* that was given its address */
+    uint64_t made_in, last_named; /* by the client's count of calls */
+    bool is_copied_to;
+    uint32_t shadow;     /* of a variable: see shadows.c */
     bool is_pooled;      /* it was allocated in a stream */
     bool is_graphs;      /* and that was being captured: each launch of the graph has it anew */
     SourceLine freed_at; /* by a cudaFreeAsync that may not have run yet */
@@ -43,7 +47,9 @@ typedef struct Allocation {
     bool is_on_gpu, was_untouched;
     uint32_t launches_seen;
 
-    uint32_t unset_for; /* not 0 while managed memory is known to hold nothing of the host's */
+    /* Managed memory that is not wholly set: see unwritten.h. */
+    uint32_t poison, reviews_left;
+    bool host_may_have_set;
 
     uint64_t host_address; /* of registered memory */
     bool is_mapped;        /* a kernel may have its address */
@@ -61,6 +67,11 @@ void allocation_send(Allocation *allocation);
 
 Allocation *registered_allocation(const Client *client, uint64_t address);
 DevicePlace place_of(const Client *client, uint64_t address);
+
+/* Those that a task is given the addresses of, in turn, and then NULL. *next starts as 0. */
+Allocation *task_next_allocation(Device *device, const Task *task, size_t *next);
+void allocations_note_task(const Call *call, const Task *task);
+
 void allocations_reset(const GpuContext *context, SourceLine at);
 void allocations_review(Device *device); /* when the program has ended */
 size_t page_round_up(size_t size);
@@ -73,20 +84,12 @@ void mirror_move(const Allocation *allocation, bool is_to_host, size_t begin, si
 /* Reads an upload's pageable source now, for a copy that may run after its call has returned. */
 GBytes *transfer_stage(Client *client, const Task *task);
 
-/* ---- shortfall.c ---- */
-
-void shortfall_note_launch(Device *device, const Task *task);
-void shortfall_check_copy(Device *device, const Task *task); /* to the host */
-
-/* ---- unwatched.c ---- */
-
-void unwatched_check_end(Device *device, const Allocation *allocation);
+/* ---- unwritten.c ---- */
 
 bool allocation_is_untouched(const Allocation *allocation); /* pinned or managed */
 
-/* New managed memory counts as undefined until the host touches it, or is free to. */
-void unset_begin(Allocation *allocation);
-void unset_review(Client *client); /* before each piece of work */
-void unset_end(Allocation *allocation);
+/* ---- leaks.c ---- */
+
+void leaks_review(Device *device, const GList *oldest_first);
 
 #endif

@@ -94,7 +94,9 @@ static void prepare_host(Call *call)
 {
     Client *client = call->client;
     client->current = call->channel;
+    device_announce(call->device, false);
     guard_settle(client);
+    unwritten_send_watches(client);
     if (client->scheduler.needing_host && !client->has_helpers &&
         call->request.kind != REQUEST_SIGNAL) {
         client->has_helpers = true;
@@ -198,6 +200,7 @@ void call_serve(Call *call)
     }
     if (kind == REQUEST_LAUNCH || kind == REQUEST_COPY)
         g_clear_pointer(&call->device->excused, finding_free);
+    call->client->calls++;
     timeline_note_call(call);
     call->error = admit_and_serve(call);
     reply_unless_put_off(call);

@@ -1,4 +1,5 @@
 /* Stream capture: work goes into a graph in place of being done, and events become its edges. */
+#include "device/allocation.h"
 #include "device/errors.h"
 #include "device/graph.h"
 
@@ -70,6 +71,77 @@ cudaError_t capture_wait(const Call *call, Stream *stream, const Capture *event)
     return cudaSuccess;
 }
 
+/* ---- Work that escapes ---- */
+
+typedef struct {
+    Task task;
+    const Stream *stream;
+    guint nodes_before;
+} Outsider;
+
+static void outsider_free(void *data)
+{
+    Outsider *outsider = data;
+    g_clear_pointer(&outsider->task.payload, g_bytes_unref);
+    g_free(outsider);
+}
+
+void capture_note_outsider(const Call *call, const Stream *stream, const Task *task)
+{
+    const GPtrArray *captures = call->context->captures;
+    for (guint i = 0; i < captures->len; i++) {
+        Graph *graph = captures->pdata[i];
+        if (graph->thread != call->request.thread ||
+            (task->type != &launch_work && !(task->to.kind && task->arguments.transfer.is_async)))
+            continue;
+        if (!graph->outsiders)
+            graph->outsiders = g_ptr_array_new_with_free_func(outsider_free);
+        if (task->payload)
+            g_bytes_ref(task->payload);
+        g_ptr_array_add(graph->outsiders,
+                        g_memdup2(&(Outsider){*task, stream, graph->nodes->len}, sizeof(Outsider)));
+    }
+}
+
+static const Allocation *memory_in_common(Device *device, const Task *a, const Task *b)
+{
+    size_t in_a = 0;
+    for (const Allocation *first; (first = task_next_allocation(device, a, &in_a));) {
+        size_t in_b = 0;
+        for (const Allocation *second; (second = task_next_allocation(device, b, &in_b));)
+            if (first == second)
+                return first;
+    }
+    return NULL;
+}
+
+/* Work on a capture's memory that names no stream has surely lost its way. Work that names another
+ * may prepare something for later nodes, or only share an input with earlier ones. */
+static void review_outsider(Device *device, const Graph *graph, const Outsider *outsider)
+{
+    bool is_sure = !outsider->stream->handle.made_at.file;
+    const Allocation *common = NULL;
+    for (guint i = 0; !common && i < (is_sure ? graph->nodes->len : outsider->nodes_before); i++)
+        common = memory_in_common(device, &outsider->task, &((Node *)graph->nodes->pdata[i])->task);
+    if (!common || !device->options.sim.checks)
+        return;
+    const Stream *captured = graph->streams->pdata[0];
+    Finding *finding = finding_new(
+        FINDING_STREAM_ORDER, outsider->task.at,
+        is_sure
+            ? "name the captured stream here too, as in kernel<<<blocks, threads, 0, stream>>>"
+            : "use the captured stream, or first make this one wait for an event recorded in it",
+        "this work on %s goes to %s, so it runs once, now, and is not in the graph",
+        common->object->name, outsider->stream->name);
+    finding->other = graph->handle.made_at;
+    finding->note = g_strdup_printf("the capture of %s began here", captured->name);
+    finding->is_warning = !is_sure;
+    finding->subject = common->object->address;
+    device_report(device, finding);
+}
+
+/* ---- Beginning and ending ---- */
+
 cudaError_t serve_capture_begin(Call *call)
 {
     Stream *stream = stream_find(call, call->arguments->order.stream);
@@ -128,6 +200,8 @@ cudaError_t serve_capture_end(Call *call)
         error = misuse(call, cudaErrorStreamCaptureUnjoined,
                        "record an event in each other stream, and make this one wait for it",
                        "another stream has captured work that this one does not wait for");
+    for (guint i = 0; !error && graph->outsiders && i < graph->outsiders->len; i++)
+        review_outsider(call->device, graph, graph->outsiders->pdata[i]);
     for (guint i = 0; i < graph->streams->len; i++)
         capture_clear(&((Stream *)graph->streams->pdata[i])->capture);
     g_clear_pointer(&graph->streams, g_ptr_array_unref);

@@ -58,6 +58,7 @@ bool device_spawn(Device *device, const DeviceChild *child, GError **error)
                     g_strerror(errno));
         return false;
     }
+    device_attach(device, sockets[0]);
     size_t count = child->fd_count + 1;
     g_autofree int *sources = g_new(int, count), *targets = g_new(int, count);
     for (size_t i = 0; i < count; i++) {
@@ -74,7 +75,6 @@ bool device_spawn(Device *device, const DeviceChild *child, GError **error)
                            sources, targets, count, &device->child.pid, NULL, NULL, NULL, error);
     close(sockets[1]);
     close_once(&output[1]);
-    device_attach(device, sockets[0]);
     device->child.output = output[0];
     if (output[0] >= 0)
         g_unix_set_fd_nonblocking(output[0], true, NULL);

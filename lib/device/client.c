@@ -190,6 +190,8 @@ Client *client_new(Device *device, int door)
     client->contexts = g_ptr_array_new_with_free_func(gpu_context_free);
     scheduler_init(&client->scheduler);
     shared_memory_init(&client->shared);
+    unwritten_init(&client->unwritten);
+    client->set_shadows = g_ptr_array_new();
     for (uint32_t gpu = 0; gpu < MAX(device->options.gpu_count, 1); gpu++)
         g_ptr_array_add(client->contexts, gpu_context_new(client));
     g_ptr_array_add(device->clients, client);
@@ -211,6 +213,8 @@ void client_free(void *data)
     g_ptr_array_unref(client->contexts);
     g_ptr_array_unref(client->handles);
     shared_memory_clear(&client->shared);
+    unwritten_clear(&client->unwritten);
+    g_ptr_array_unref(client->set_shadows);
     vector_clear(&client->waited_for);
     if (client->ring)
         munmap(client->ring, sizeof *client->ring);

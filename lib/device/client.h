@@ -4,6 +4,7 @@
 
 #include "device/guard.h"
 #include "device/server.h"
+#include "device/unwritten.h"
 #include "device/work.h"
 
 typedef struct Channel {
@@ -37,6 +38,10 @@ typedef struct Client {
     uint64_t time;          /* the host's place on the timeline, in nanoseconds */
     uint32_t polls;         /* queries in a row that were told "not ready" */
     SharedMemory shared;
+    Unwritten unwritten;
+    GPtrArray *set_shadows; /* of Allocation: see shadows.c */
+    uint64_t calls;
+    bool has_queried;   /* since it last waited */
     const Task *moving; /* the copy whose bytes it is moving, or NULL */
 } Client;
 

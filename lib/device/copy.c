@@ -2,6 +2,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/graph.h"
+#include "device/variables.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -9,8 +10,42 @@
 enum { FIRST_VALID_ADDRESS = 4096 };
 #define MAX_HOST_SPAN (UINT64_C(1) << 46)
 
+/* The bytes from the address to the end of the host's block or variable; 0 if that is unknown. */
+static uint64_t room_in(Device *device, HostBuffer host)
+{
+    if (host.kind != HOST_STATIC && host.kind != HOST_STACK)
+        return host.room;
+    gint64 key = (gint64)(host.room << 32 | host.frame);
+    void *room;
+    if (!g_hash_table_lookup_extended(device->rooms, &key, NULL, &room)) {
+        room = GSIZE_TO_POINTER(host.kind == HOST_STATIC
+                                    ? room_in_static(device->lines, host.frame)
+                                    : room_in_local(device->lines, host.frame, host.room));
+        g_hash_table_insert(device->rooms, g_memdup2(&key, sizeof key), room);
+    }
+    return room ? GPOINTER_TO_SIZE(room) : host.room;
+}
+
+/* A GPU cannot tell, and makes the copy. */
+static void check_host_buffer(const Call *call, HostBuffer host, const char *role, uint64_t span)
+{
+    uint64_t room = room_in(call->device, host);
+    if (host.kind == HOST_FREED) {
+        refuse(call, FINDING_USE_AFTER_FREE, cudaSuccess,
+               "free it only after its last use; a vector frees its data when it grows or ends",
+               "its %s is host memory that has been freed", role);
+        add_note(call->device, 0, lines_find(call->device->lines, &host.frame, 1),
+                 "it was freed here");
+    } else if (room && span > room) {
+        refuse(call, FINDING_OUT_OF_BOUNDS, cudaSuccess,
+               "give the host's buffer n * sizeof(T) bytes too; pass the pointer, not its address",
+               "its %s is %" PRIu64 " bytes, but the host has at most %" PRIu64 " there", role,
+               span, room);
+    }
+}
+
 static cudaError_t check_place(const Call *call, const DevicePlace *place, const char *role,
-                               uint64_t host_room)
+                               HostBuffer host)
 {
     uint64_t width = call->arguments->transfer.width, rows = call->arguments->transfer.rows, span;
     if (place->pitch < width)
@@ -33,13 +68,8 @@ static cudaError_t check_place(const Call *call, const DevicePlace *place, const
     if (!object && span > MAX_HOST_SPAN)
         return misuse(call, cudaErrorInvalidValue, "compute sizes in size_t",
                       "the size, %" PRId64 " bytes, is impossible", (int64_t)span);
-    /* A GPU cannot tell, and makes the copy. */
-    if (!object && host_room && span > host_room)
-        return refuse(
-            call, FINDING_OUT_OF_BOUNDS, cudaSuccess,
-            "allocate n * sizeof(T) bytes on the host too; pass the pointer, not its address",
-            "its %s is %" PRIu64 " bytes, but the host has at most %" PRIu64 " there", role, span,
-            host_room);
+    if (!object)
+        check_host_buffer(call, host, role, span);
     if (object && object->freed) {
         refuse(call, FINDING_USE_AFTER_FREE, cudaErrorInvalidValue,
                "free it only after its last use", "its %s, %s, has been freed", role, object->name);
@@ -91,6 +121,40 @@ static cudaError_t check_direction(const Call *call, const Task *task)
                   "the copy is called %s, but it is from %s memory to %s memory",
                   directions[direction], task->from.kind >= MEMORY_MANAGED ? "device" : "host",
                   task->to.kind >= MEMORY_MANAGED ? "device" : "host");
+}
+
+/* Rows of different pitches are not compared. */
+static void check_overlap(const Call *call, const Task *task)
+{
+    uint64_t width = task->arguments.transfer.width, rows = task->arguments.transfer.rows;
+    uint64_t to = task->to.address, from = task->from.address,
+             apart = MAX(to, from) - MIN(to, from);
+    uint64_t pitch = task->to.pitch, row = apart / pitch, column = apart % pitch;
+    if (!apart || (rows > 1 && pitch != task->from.pitch) ||
+        !((row < rows && column < width) || (row + 1 < rows && pitch - column < width)))
+        return;
+    refuse(call, FINDING_ALIASING, cudaSuccess,
+           "copy through a second buffer: a GPU moves the bytes in no fixed order",
+           "its source and destination overlap, %" PRIu64 " bytes apart in %s", apart,
+           task->to.object ? task->to.object->name : "the host's memory");
+}
+
+/* 0xffff or 0x7f7f7f7f says what will happen. */
+static void check_fill_value(const Call *call)
+{
+    uint32_t value = (uint32_t)call->arguments->transfer.value,
+             repeated = (value & 0xff) * 0x01010101;
+    if (call->arguments->transfer.value_size != 1 || value <= UINT8_MAX ||
+        value >= (uint32_t)INT8_MIN || value == repeated || value == (uint16_t)repeated)
+        return;
+    device_warn(
+        call->device,
+        finding_new(FINDING_API_MISUSE, call->at,
+                    call->arguments->transfer.width
+                        ? "to set each element to a value, use a kernel or copy from the host"
+                        : "the order is pointer, value, size",
+                    "%s sets every byte, so %" PRId32 " is cut to %#x, and an int becomes %" PRId32,
+                    call->name, (int32_t)value, value & 0xff, (int32_t)repeated));
 }
 
 static Task transfer_of(const Call *call, const WorkType *type)
@@ -147,14 +211,17 @@ cudaError_t serve_copy(Call *call)
     Task task = transfer_of(call, &copy_work);
     cudaError_t error = check_direction(call, &task);
     if (!error)
-        error = check_place(call, &task.to, "destination", task.arguments.transfer.to_room);
+        error = check_place(call, &task.to, "destination", task.arguments.transfer.to_buffer);
     if (!error)
-        error = check_place(call, &task.from, "source", task.arguments.transfer.from_room);
+        error = check_place(call, &task.from, "source", task.arguments.transfer.from_buffer);
+    if (!error)
+        check_overlap(call, &task);
     return error ? error : submit_transfer(call, &task);
 }
 
 cudaError_t serve_fill(Call *call)
 {
+    check_fill_value(call);
     if (is_empty(call))
         return cudaSuccess;
     Task task = transfer_of(call, &fill_work);
@@ -166,6 +233,6 @@ cudaError_t serve_fill(Call *call)
         (task.to.address | task.arguments.transfer.width) % size)
         return misuse(call, cudaErrorInvalidValue, "align the pointer to the value's size",
                       "the range is not made of whole, aligned values");
-    cudaError_t error = check_place(call, &task.to, "destination", 0);
+    cudaError_t error = check_place(call, &task.to, "destination", (HostBuffer){0});
     return error ? error : submit_transfer(call, &task);
 }

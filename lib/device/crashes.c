@@ -40,8 +40,17 @@ static void explain_failed_copy(const Call *call, const Task *task)
                   finding_new(is_wild ? FINDING_INVALID_POINTER : FINDING_OUT_OF_BOUNDS, task->at,
                               "check that the host's buffer is allocated, and as large as the copy",
                               "%s: its %s %s", task->name, is_write ? "destination" : "source",
-                              is_wild ? "is not memory that the program can use"
+                              is_wild ? "is not memory that the program can use, or has been freed"
                                       : "runs past the end of the host's memory"));
+}
+
+cudaError_t serve_watched(Call *call)
+{
+    if (call->arguments->watched.poison)
+        unwritten_report(call->client, (uint32_t)call->arguments->watched.poison, call->at);
+    else
+        guard_serve_watched(call);
+    return cudaSuccess;
 }
 
 static void stop_crashed(const Call *call, int signal)
@@ -81,7 +90,13 @@ static cudaError_t explain_signal(Call *call)
         return cudaSuccess;
     }
     if (number == SIGXCPU) {
-        stop_hung(call->device, call->at);
+        call->device->host_at = call->at;
+        if (call->device->options.host_cpu_seconds > 0)
+            stop_hung(call->device, call->at);
+        return cudaSuccess;
+    }
+    if (number == SIGINT && device_is_cancelled(call->device)) {
+        device_stop(call->device, DEVICE_CANCELLED);
         return cudaSuccess;
     }
     if (allocation)

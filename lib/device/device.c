@@ -2,6 +2,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/kernel.h"
+#include "device/progress.h"
 #include "device/stream.h"
 #include "device/timeline.h"
 
@@ -10,6 +11,7 @@
 cudaError_t serve_hello(Call *call)
 {
     ring_send(call->client);
+    call->client->unwritten.can_watch = call->arguments->handle;
     call->results[0] = call->device->options.sim.memory_limit;
     call->results[1] = sim_gpu(call->device->sim)->id;
     return cudaSuccess;
@@ -78,20 +80,32 @@ cudaError_t serve_set_heap_limit(Call *call)
 
 /* ---- Life ---- */
 
+/* Returns whether the client will write out what it has printed, and exit. */
+static bool ask_to_stop(Client *client)
+{
+    Channel *listener = client_listener(client);
+    if (listener)
+        output_flush(client);
+    return channel_notify(listener, &(Notice){.kind = NOTICE_STOP}, NULL, -1);
+}
+
 void device_stop(Device *device, DeviceEnding how)
 {
-    if (!device_is_running(device))
+    if (!device_is_running(device) || device->is_stopping)
         return;
-    bool is_listening = how == DEVICE_HUNG || how == DEVICE_UNSUPPORTED || how == DEVICE_SIGNALLED;
-    for (guint c = 0; is_listening && c < device->clients->len; c++) {
+    device->is_stopping = true;
+    bool is_seen =
+        how == DEVICE_CANCELLED && !device->options.capture_limit && device_is_cancelled(device);
+    bool will_flush = false;
+    for (guint c = 0; c < device->clients->len; c++) {
         Client *client = device->clients->pdata[c];
-        if (client_listener(client))
-            output_flush(client);
-        is_listening =
-            channel_notify(client_listener(client), &(Notice){.kind = NOTICE_STOP}, NULL, -1);
+        if (is_seen)
+            device->end.at = progress_stop_host(client);
+        if (is_seen || how == DEVICE_HUNG || how == DEVICE_UNSUPPORTED || how == DEVICE_SIGNALLED)
+            will_flush |= ask_to_stop(client);
     }
     device->end.how = how;
-    child_end(device, is_listening);
+    child_end(device, will_flush);
 }
 
 bool device_is_cancelled(const Device *device)
@@ -131,6 +145,8 @@ Device *device_new(const DeviceOptions *options)
     device->log = g_ptr_array_new_with_free_func(log_entry_release);
     device->allocations = g_hash_table_new_full(NULL, NULL, NULL, allocation_free);
     device->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    device->announced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    device->rooms = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     device->names = g_string_chunk_new(1024);
     output_init(&device->output);
     sim_observe(device->sim, footprint_observer(device->footprint));
@@ -151,6 +167,8 @@ void device_free(Device *device)
     output_clear(&device->output);
     g_ptr_array_unref(device->log);
     g_hash_table_unref(device->statements);
+    g_hash_table_unref(device->announced);
+    g_hash_table_unref(device->rooms);
     g_string_chunk_free(device->names);
     g_clear_pointer(&device->substitutes, g_ptr_array_unref);
     g_clear_pointer(&device->message, g_bytes_unref);

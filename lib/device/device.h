@@ -50,6 +50,9 @@ typedef struct {
     /* The owner judges results and dead kernels itself: output that nothing wrote, and a fault that
      * the program ignores, are no findings. */
     bool owner_judges_outcomes;
+    /* Told of each finding once, with sim.data, as soon as nothing could replace it; without
+     * checks, at the end. May be NULL. */
+    void (*found)(const Finding *finding, void *data);
 } DeviceOptions;
 
 /* The options' strings must outlive the device. Freeing it kills the child, and frees the Sim. */
@@ -77,7 +80,8 @@ typedef struct {
 bool device_spawn(Device *device, const DeviceChild *child, GError **error);
 
 /* Serves one more process, which has the other end of this stream socket as its door
- * (runtime/protocol.h). It has streams and handles of its own. Takes the socket. */
+ * (runtime/protocol.h). It has streams and handles of its own. Takes the socket,
+ * which must have SO_PASSCRED already if the process may have knocked. */
 void device_attach(Device *device, int door);
 
 /* Serves the child until it calls warpschool_exchange (runtime/exchange.h), and returns what it
@@ -100,8 +104,12 @@ typedef enum {
 typedef struct {
     DeviceEnding how;
     int status;
-    SourceLine at; /* the host line of a signal, where known */
+    SourceLine at; /* the host line of a signal or of a cancellation, where known */
 } DeviceEnd;
+
+/* Where the time is going: a kernel and its busy line, or else the host's line, if known. The host
+ * is asked each time, and its answer is there for the next. The owner's cancelled may call this. */
+SimProgress device_progress(Device *device);
 
 DeviceEnd device_end(const Device *device);
 char *device_describe_end(const Device *device); /* "was killed by Segmentation fault at x.cu:9" */

@@ -11,6 +11,41 @@ char *line_name(SourceLine line)
     return file ? g_strdup_printf("%s:%u", file, line.line) : g_strdup("an unknown line");
 }
 
+void device_warn(Device *device, Finding *finding)
+{
+    finding->is_warning = true;
+    if (device->options.sim.checks)
+        device_report(device, finding);
+    else
+        finding_free(finding);
+}
+
+static void announce_all(Device *device, const GPtrArray *findings, bool is_final)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        bool may_go = finding == device->ignored ||
+                      (finding->kind == FINDING_UNINITIALIZED && finding->subject);
+        if ((is_final || !may_go) &&
+            g_hash_table_add(device->announced,
+                             g_strdup_printf("%d %p %u", finding->kind,
+                                             (const void *)finding->at.file, finding->at.line)))
+            device->options.found(finding, device->options.sim.data);
+    }
+}
+
+void device_announce(Device *device, bool is_final)
+{
+    const Findings *findings = sim_findings(device->sim);
+    guint count = findings->items->len + findings->warnings->len;
+    if (!device->options.found ||
+        (!is_final && (count == device->findings_seen || !device->options.sim.checks)))
+        return;
+    device->findings_seen = count;
+    announce_all(device, findings->warnings, is_final);
+    announce_all(device, findings->items, is_final);
+}
+
 /* A program that carries on has a null pointer, or memory that was never set. */
 static uint32_t effects_of_failure(const Call *call)
 {

@@ -13,6 +13,7 @@ typedef struct Graph {
     GPtrArray *streams; /* the first began it */
     uint64_t thread;
     bool is_relaxed, is_spoilt;
+    GPtrArray *outsiders; /* work that its thread has queued elsewhere meanwhile, or NULL */
 } Graph;
 
 typedef struct Node {
@@ -35,6 +36,7 @@ void capture_clear(Capture *capture);
 void capture_join(Capture *capture, const Capture *other);
 cudaError_t capture_task(const Call *call, Stream *stream, const Task *task);
 cudaError_t capture_wait(const Call *call, Stream *stream, const Capture *event);
+void capture_note_outsider(const Call *call, const Stream *stream, const Task *task);
 
 /* Fails, and spoils the capture, if the call may not be made now in this stream (NULL: in any). */
 cudaError_t capture_forbids(const Call *call, const Stream *stream);

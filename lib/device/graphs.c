@@ -18,6 +18,7 @@ static void graph_clear(void *data)
     g_ptr_array_unref(graph->nodes);
     g_array_unref(graph->queues);
     g_clear_pointer(&graph->streams, g_ptr_array_unref);
+    g_clear_pointer(&graph->outsiders, g_ptr_array_unref);
     vector_clear(&graph->last_launch);
 }
 

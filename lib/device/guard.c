@@ -2,13 +2,14 @@
 
 #include "device/hazards.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 
 enum {
     MAX_STEPS = 100000,      /* accesses let through one at a time; then such pages are opened */
     MAX_PAGES_OPENED = 1024, /* at once */
+    MAX_WATCHES = 16,
+    WATCH_STEPS = 5000,
     SHORTEST_STREAK = 8,
     BYTES_PER_CALL = 4 << 20, /* closing and opening these costs about a round trip */
     OPEN = PROT_READ | PROT_WRITE,
@@ -17,7 +18,7 @@ enum {
 void shared_memory_init(SharedMemory *shared)
 {
     *shared = (SharedMemory){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
-                             g_ptr_array_new(), .unset = g_ptr_array_new()};
+                             .on_host = g_ptr_array_new()};
 }
 
 void shared_memory_clear(SharedMemory *shared)
@@ -26,7 +27,6 @@ void shared_memory_clear(SharedMemory *shared)
     g_ptr_array_unref(shared->registered);
     g_ptr_array_unref(shared->watched);
     g_ptr_array_unref(shared->on_host);
-    g_ptr_array_unref(shared->unset);
 }
 
 static void protect(const Allocation *allocation, size_t offset, size_t size, int protection)
@@ -80,13 +80,48 @@ static bool settle(Allocation *allocation, bool is_work_pending)
     Guard wanted = is_free                     ? GUARD_OPEN
                    : allocation->needs_closing ? GUARD_CLOSED
                                                : allocation->guard;
-    if (is_free && was_used)
-        unset_end(allocation);
     if (wanted != allocation->guard)
         protect(allocation, 0, allocation->shared_size, is_free ? OPEN : PROT_NONE);
     allocation->guard = wanted;
     allocation->needs_closing = false;
+    if (is_free && was_used)
+        unwritten_give_to_host(allocation);
     return is_free;
+}
+
+/* Where a kernel has raised a flag, the host may be waiting by that, unseen. */
+static bool can_be_watched(const Allocation *registered)
+{
+    for (guint i = 0; i < registered->uses->len; i++) {
+        const Use *use = registered->uses->pdata[i];
+        if (use->touch.kind >= TOUCH_ATOMIC || use->has_fenced)
+            return false;
+    }
+    return !registered->is_accused;
+}
+
+static void watch_registered(Client *client)
+{
+    SharedMemory *shared = &client->shared;
+    if (shared->has_watches)
+        client_order(client, (Notice){.kind = NOTICE_UNWATCH});
+    guint count = 0;
+    for (guint r = 0; client->unwritten.can_watch && r < shared->registered->len; r++) {
+        Allocation *registered = shared->registered->pdata[r];
+        uint64_t start = registered->host_address;
+        hazards_prune(registered);
+        for (guint i = can_be_watched(registered) ? registered->uses->len : 0;
+             i-- > 0 && count < MAX_WATCHES; count++) {
+            const Touch *touch = &((const Use *)registered->uses->pdata[i])->touch;
+            size_t end = touch->bytes.bits ? byteset_next(&touch->bytes, touch->bytes.begin, false)
+                                           : touch->bytes.end;
+            WatchKind kind = touch_writes(touch->kind) ? WATCH_BEING_WRITTEN : WATCH_BEING_READ;
+            client_order(client,
+                         (Notice){NOTICE_WATCH, .values = {kind, start + touch->bytes.begin,
+                                                           start + end, start, 0, WATCH_STEPS}});
+        }
+    }
+    shared->has_watches = count > 0;
 }
 
 void guard_settle(Client *client)
@@ -97,6 +132,7 @@ void guard_settle(Client *client)
     for (guint i = 0; is_work_pending && shared->has_new_work && i < shared->mapped->len; i++)
         guard_watch(shared->mapped->pdata[i]);
     shared->has_new_work = false;
+    watch_registered(client);
     for (guint i = shared->watched->len; i-- > 0;) {
         Allocation *allocation = shared->watched->pdata[i];
         if (settle(allocation, is_work_pending)) {
@@ -120,7 +156,7 @@ void guard_note_write(Device *device, const SimObject *object, size_t size, Devi
 void guard_prepare_work(Client *client)
 {
     GPtrArray *on_host = client->shared.on_host;
-    unset_review(client);
+    unwritten_take_from_host(client);
     for (guint i = 0; i < on_host->len; i++) {
         Allocation *allocation = on_host->pdata[i];
         memcpy(allocation->backing, allocation->view, allocation->object->size);
@@ -182,16 +218,19 @@ static int protection_of(const Call *call, const Allocation *allocation, size_t 
     return pending_use(call, allocation, bytes, false) ? PROT_READ : OPEN;
 }
 
-static void report_early_access(const Call *call, Allocation *allocation, const Use *use)
+static void report_early_access(const Call *call, Allocation *allocation, const Use *use,
+                                size_t offset, bool is_write)
 {
     const SimObject *object = allocation->object;
     g_autofree char *work = use_describe(use);
     Finding *finding = finding_new(
         FINDING_STREAM_ORDER, call->at,
-        "wait first: cudaDeviceSynchronize, cudaStreamSynchronize or cudaEventSynchronize",
-        "the host %s byte %" PRIu64 " of %s, which the device may still be %s",
-        call->arguments->signal.is_write ? "writes" : "reads",
-        call->arguments->signal.address - object->address, object->name,
+        call->client->has_queried
+            ? "a query only asks, and returns at once: wait with cudaStreamSynchronize or "
+              "cudaEventSynchronize, or ask until it says cudaSuccess"
+            : "wait first: cudaDeviceSynchronize, cudaStreamSynchronize or cudaEventSynchronize",
+        "the host %s byte %zu of %s, which the device may still be %s",
+        is_write ? "writes" : "reads", offset, object->name,
         touch_writes(use->touch.kind) ? "writing" : "reading");
     finding->other = use->at;
     finding->note =
@@ -208,14 +247,8 @@ static void learn_from_flag(Client *client, const Use *use)
         vector_add(&client->waited_for, use->ticket);
 }
 
-void guard_serve_fault(Call *call, Allocation *allocation)
+static void judge_access(const Call *call, Allocation *allocation, size_t offset, bool is_write)
 {
-    size_t offset = call->arguments->signal.address - allocation->object->address;
-    bool is_write = call->arguments->signal.is_write;
-    unset_end(allocation);
-    if (is_withheld(allocation))
-        give_to_host(call, allocation);
-
     ByteSet byte = {offset, offset + 1, NULL};
     const Use *use = pending_use(call, allocation, byte, true);
     if (!use && is_write)
@@ -223,7 +256,27 @@ void guard_serve_fault(Call *call, Allocation *allocation)
     if (use && use->touch.kind >= (use->has_fenced ? TOUCH_ATOMIC : TOUCH_SIGNAL))
         learn_from_flag(call->client, use);
     else if (use)
-        report_early_access(call, allocation, use);
+        report_early_access(call, allocation, use, offset, is_write);
+}
+
+void guard_serve_watched(Call *call)
+{
+    uint64_t address = call->arguments->watched.address;
+    Allocation *registered = registered_allocation(call->client, address);
+    if (registered)
+        judge_access(call, registered, address - registered->host_address,
+                     call->arguments->watched.is_write);
+}
+
+void guard_serve_fault(Call *call, Allocation *allocation)
+{
+    size_t offset = call->arguments->signal.address - allocation->object->address;
+    bool is_write = call->arguments->signal.is_write;
+    allocation->host_may_have_set = true;
+    if (is_withheld(allocation))
+        give_to_host(call, allocation);
+
+    judge_access(call, allocation, offset, is_write);
 
     size_t page_size = page_round_up(1), page = offset / page_size * page_size, end;
     int protection = protection_of(call, allocation, page, page_size);

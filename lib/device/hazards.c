@@ -61,18 +61,25 @@ const char *touch_verb(TouchKind kind)
     return touch_writes(kind) ? "writes" : "reads";
 }
 
+static const char *fix_for(const Use *earlier, const Use *later)
+{
+    if (later->is_in_graph && earlier->is_in_graph)
+        return "make one node depend on the other";
+    if (!earlier->is_kernel && !strstr(earlier->name, "Async") && !earlier->is_in_graph)
+        return "this call may return before the bytes have arrived, and a non-blocking stream does "
+               "not wait for it: use its Async form in that stream, or call cudaDeviceSynchronize";
+    return "put both in one stream, or record an event after the first and make the second's "
+           "stream wait for it";
+}
+
 static void report(Device *device, const Use *earlier, const Use *later, size_t byte)
 {
     const SimObject *object = later->touch.object;
     g_autofree char *first = use_describe(earlier), *second = use_describe(later);
-    Finding *finding = finding_new(
-        FINDING_STREAM_ORDER, later->at,
-        later->is_in_graph && earlier->is_in_graph
-            ? "make one node depend on the other"
-            : "put both in one stream, or record an event after the first and make the second's "
-              "stream wait for it",
-        "%s %s byte %zu of %s, and may run before other work on it is done", second,
-        touch_verb(later->touch.kind), byte, object->name);
+    Finding *finding =
+        finding_new(FINDING_STREAM_ORDER, later->at, fix_for(earlier, later),
+                    "%s %s byte %zu of %s, and may run before other work on it is done", second,
+                    touch_verb(later->touch.kind), byte, object->name);
     finding->other = earlier->at;
     finding->note = g_strdup_printf("%s %s it, and nothing orders the two", first,
                                     touch_verb(earlier->touch.kind));

@@ -18,6 +18,8 @@ static inline const char *kernel_name(const Kernel *kernel)
 }
 
 void modules_reset(Client *client);
+bool kernel_names(const Kernel *kernel, const SimObject *variable);
+void shadows_check_launch(const Call *call, const Kernel *kernel);
 
 /* Acts on the outcome of a launch that has finished, or that waits in vain. */
 void launch_end(Work *work);

@@ -164,6 +164,7 @@ cudaError_t serve_launch(Call *call)
                       "%s takes %zu bytes of arguments, and is given %zu", kernel_name(kernel),
                       size, call->payload_size);
 
+    shadows_check_launch(call, kernel);
     Client *client = call->client;
     Task task = task_of(call, &launch_work);
     task.needs_host = client->shared.registered->len > 0;

@@ -4,7 +4,6 @@
 #include "ptx/ptx.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,8 +41,13 @@ void lines_close(Lines *lines)
     g_free(lines);
 }
 
+Elf *lines_elf(const Lines *lines)
+{
+    return lines->elf;
+}
+
 /* dwarf_addrdie needs .debug_aranges, which clang leaves out. */
-static bool find_unit(const Lines *lines, Dwarf_Addr address, Dwarf_Die *unit)
+bool lines_unit(const Lines *lines, Dwarf_Addr address, Dwarf_Die *unit)
 {
     Dwarf_CU *next = NULL;
     while (lines->dwarf && dwarf_get_units(lines->dwarf, next, &next, NULL, NULL, unit, NULL) == 0)
@@ -109,7 +113,7 @@ static SourceLine inlined_call(const Lines *lines, Dwarf_Die *unit, Dwarf_Addr a
 static SourceLine look_up(const Lines *lines, Dwarf_Addr address)
 {
     Dwarf_Die unit;
-    if (!find_unit(lines, address, &unit))
+    if (!lines_unit(lines, address, &unit))
         return (SourceLine){0};
     const char *file = dwarf_linesrc(dwarf_getsrc_die(&unit, address), NULL, NULL);
     SourceLine found = if_own(lines, &unit, file, line_number(&unit, address));

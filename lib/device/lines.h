@@ -4,6 +4,8 @@
 
 #include "sim/finding.h"
 
+#include <elfutils/libdw.h>
+
 typedef struct Lines Lines;
 
 /* If the file is NULL or unreadable, nothing is known. library_dirs may be NULL. */
@@ -12,5 +14,9 @@ void lines_close(Lines *lines);
 
 /* The innermost line of a stack that is the programmer's own. Frames end at a 0, or the count. */
 SourceLine lines_find(Lines *lines, const uint32_t *frames, size_t count);
+
+/* For variables.c. */
+Elf *lines_elf(const Lines *lines);
+bool lines_unit(const Lines *lines, Dwarf_Addr address, Dwarf_Die *unit);
 
 #endif

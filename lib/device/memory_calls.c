@@ -109,12 +109,13 @@ cudaError_t serve_allocate(Call *call)
         return out_of_memory(call, size);
     allocation->context = call->context;
     allocation->made_at = call->at;
+    allocation->made_in = call->client->calls;
     allocation->flags = (uint32_t)flags;
     allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
     allocation->is_pooled = arguments->memory.is_async;
     allocation->is_graphs = allocation->is_pooled && stream->capture.graph;
     allocation_send(allocation);
-    unset_begin(allocation);
+    unwritten_begin_managed(allocation);
     if (allocation->is_pooled && !allocation->is_graphs)
         submit_claim(call, &allocate_work, allocation);
     call->results[0] = allocation->object->address;

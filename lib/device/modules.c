@@ -263,3 +263,24 @@ cudaError_t serve_find_variable(Call *call)
     }
     return error;
 }
+
+static bool operand_names(const Module *module, const PtxOperand *operand,
+                          const SimObject *variable)
+{
+    for (uint32_t i = 0; i < operand->item_count; i++)
+        if (operand_names(module, &operand->items[i], variable))
+            return true;
+    return operand->kind == PTX_VARIABLE && operand->variable->space == variable->space &&
+           sim_find_variable(module->sim, operand->variable->name) == variable;
+}
+
+bool kernel_names(const Kernel *kernel, const SimObject *variable)
+{
+    for (uint32_t i = 0; i < sim_kernel_site_count(kernel->sim); i++) {
+        const PtxInstruction *instruction = sim_kernel_site(kernel->sim, i)->instruction;
+        for (uint32_t o = 0; o < instruction->operand_count; o++)
+            if (operand_names((const Module *)kernel->module, &instruction->operands[o], variable))
+                return true;
+    }
+    return false;
+}

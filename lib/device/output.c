@@ -59,15 +59,6 @@ static void print_in(Client *client, GString *text, bool is_error)
     g_string_truncate(text, 0);
 }
 
-static void warn(Device *device, Finding *finding)
-{
-    finding->is_warning = true;
-    if (device->options.sim.checks)
-        device_report(device, finding);
-    else
-        finding_free(finding);
-}
-
 void output_flush(Client *client)
 {
     Device *device = client->device;
@@ -78,11 +69,12 @@ void output_flush(Client *client)
     if (device->options.capture_limit)
         return;
     if (output->kernels_dropped)
-        warn(device, finding_new(FINDING_LOST_OUTPUT, output->unflushed_at,
-                                 "print less: from one thread, say",
-                                 "kernels printed over %d MiB before the host waited for them, "
-                                 "and the rest is dropped",
-                                 KERNEL_BUFFER >> 20));
+        device_warn(device,
+                    finding_new(FINDING_LOST_OUTPUT, output->unflushed_at,
+                                "print less: from one thread, say",
+                                "kernels printed over %d MiB before the host waited for them, "
+                                "and the rest is dropped",
+                                KERNEL_BUFFER >> 20));
     output->kernels_dropped = 0;
     print_in(client, output->kernels, false);
     print_in(client, output->kernel_errors, true);
@@ -91,10 +83,11 @@ void output_flush(Client *client)
 void output_report_lost(Device *device)
 {
     if (device->output.unflushed)
-        warn(device, finding_new(FINDING_LOST_OUTPUT, device->output.unflushed_at,
-                                 "call cudaDeviceSynchronize() before the program ends",
-                                 "the program ended without waiting for this kernel, so what it "
-                                 "prints is never shown"));
+        device_warn(device,
+                    finding_new(FINDING_LOST_OUTPUT, device->output.unflushed_at,
+                                "call cudaDeviceSynchronize() before the program ends",
+                                "the program ended without waiting for this kernel, so what it "
+                                "prints is never shown"));
 }
 
 GString *device_host_output(Device *device)

@@ -26,7 +26,6 @@ static SimLaunch prepare(Work *work)
     const Task *task = &work->task;
     const Kernel *kernel = task->subject;
     const uint32_t *grid = task->arguments.launch.grid, *block = task->arguments.launch.block;
-    Device *device = work->client->device;
     SimLaunch launch = {.kernel = kernel->sim,
                         .grid = {grid[0], grid[1], grid[2]},
                         .block = {block[0], block[1], block[2]},
@@ -39,7 +38,6 @@ static SimLaunch prepare(Work *work)
     work->log->grid = launch.grid;
     work->log->block = launch.block;
     work->log->dynamic_shared = launch.dynamic_shared;
-    shortfall_note_launch(device, task);
     timeline_time_launch(work, &launch);
     return launch;
 }
@@ -163,7 +161,9 @@ static SimRunState resume(Work *work)
         SimLaunch launch = prepare(work);
         work->run = sim_begin(device->sim, &launch);
     }
+    device->running = work;
     SimRunState state = sim_resume(work->run, TURN_INSTRUCTIONS);
+    device->running = NULL;
 
     if (state != SIM_WAITING && device->options.idle_seconds > 0)
         device->last_heard = g_get_monotonic_time();

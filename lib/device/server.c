@@ -178,6 +178,7 @@ static void serve(Device *device, bool is_owner_waiting)
             int clients = attend_to(device->clients->pdata[i], is_idle, is_owner_waiting);
             patience = MIN(patience, clients);
         }
+        device_announce(device, false);
         if (is_timed)
             charge(device, thread_cpu_seconds() - began);
         if (has_exited && !has_pending_work(device))
@@ -194,6 +195,7 @@ static void review_end(Device *device)
         output_report_lost(device);
     if (device->excused && device->end.how == DEVICE_EXITED && device->end.status != 0)
         device_report(device, g_steal_pointer(&device->excused));
+    device_announce(device, true);
 }
 
 GBytes *device_serve(Device *device)

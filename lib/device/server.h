@@ -25,10 +25,12 @@ struct Device {
     Child child;
     GPtrArray *clients;
     DeviceEnd end;
+    bool is_stopping;
     Output output;
     GPtrArray *log;
     GHashTable *allocations; /* SimObject -> Allocation */
     GHashTable *statements;  /* what statement.c has worked out */
+    GHashTable *rooms;       /* what copy.c has learned of host variables */
     GStringChunk *names;     /* of API calls */
     GPtrArray *substitutes;  /* of modules, once loaded */
 
@@ -38,6 +40,11 @@ struct Device {
     gint64 last_heard;       /* when a client last sent anything, or a kernel ran */
     SourceLine last_call_at; /* of the latest call that had a line */
 
+    const struct Work *running; /* the launch whose turn it is, or NULL */
+    SourceLine host_at;         /* where the host was when it was last asked */
+
+    GHashTable *announced; /* texts of findings */
+    guint findings_seen;
     Finding *last_refusal;
     Finding *ignored; /* the last reported probe whose result was dropped */
     Finding *excused; /* a failed lookup, which is a mistake if the program gives up at once */
@@ -52,6 +59,11 @@ static inline void device_report(Device *device, Finding *finding)
 {
     findings_add(sim_findings(device->sim), finding);
 }
+
+void device_warn(Device *device, Finding *finding); /* takes it, as a warning */
+
+/* Tells the owner of new findings, but for those that a later one may explain or withdraw. */
+void device_announce(Device *device, bool is_final);
 
 /* Ends the child. The first reason stands. */
 void device_stop(Device *device, DeviceEnding how);

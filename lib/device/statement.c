@@ -48,6 +48,12 @@ const char *statement_name(Device *device, SourceLine line, const char *noun)
 
 #define CUDA_CALL "\\bcu(da)?[A-Z]\\w*\\s*\\("
 
+bool statement_calls_cuda(const Device *device, SourceLine line)
+{
+    g_autofree char *code = code_at(device, line);
+    return g_regex_match_simple(CUDA_CALL "|\\b__(constant|device)__\\b", code, G_REGEX_RAW, 0);
+}
+
 bool statement_ignores_result(const Device *device, SourceLine line)
 {
     g_autofree char *code = code_at(device, line);

@@ -1,5 +1,6 @@
 /* Streams, and the order that they put work in. The default stream waits for all blocking streams,
  * and they for it; whatever the host has waited for comes before all that it queues later. */
+#include "device/allocation.h"
 #include "device/errors.h"
 #include "device/graph.h"
 #include "device/statement.h"
@@ -140,6 +141,7 @@ static cudaError_t queue_task(Call *call, Stream *stream, const Task *task, Subm
 
 cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how)
 {
+    allocations_note_task(call, task);
     Node *node = handle_peek(call->client, target, HANDLE_NODE);
     if (node) {
         call->log->kind = CALL_OTHER;
@@ -154,7 +156,10 @@ cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how
         return capture_task(call, stream, task);
     }
     cudaError_t error = capture_forbids(call, stream);
-    return error ? error : queue_task(call, stream, task, how);
+    if (error)
+        return error;
+    capture_note_outsider(call, stream, task);
+    return queue_task(call, stream, task, how);
 }
 
 /* ---- The host's knowledge ---- */
@@ -171,21 +176,26 @@ cudaError_t host_has_waited(Call *call, const VectorClock *work)
     host_learns(call->client, work);
     output_flush(call->client);
     call->client->shared.streak = 0;
+    call->client->has_queried = false;
     cudaError_t error = gpu_context_reveal_fault(call->context);
     if (error && !was_sticky)
         report_if_fault_is_ignored(call);
     return error;
 }
 
-/* The work has often run by now, but the answer is the timeline's. A program that does not look
- * at the answer has learned nothing from it. */
+/* The work has often run by now, but the answer is the timeline's; and a first query that is only
+ * just late enough would be a matter of luck on a GPU, so it is told no. A program that does not
+ * look at the answer has learned nothing from it. */
 cudaError_t host_asks_about(Call *call, const VectorClock *work)
 {
+    enum { LUCKY_NANOSECONDS = 500000 };
     Client *client = call->client;
-    if (!vector_covers(&client->scheduler.finished, work) || !timeline_poll(client, work))
+    bool is_first = !client->has_queried, is_news = !vector_covers(&client->waited_for, work);
+    client->has_queried = true;
+    if (!vector_covers(&client->scheduler.finished, work) || !timeline_poll(client, work) ||
+        (is_news && is_first && client->time < timeline_end_of(client, work) + LUCKY_NANOSECONDS))
         return cudaErrorNotReady;
-    if (!vector_covers(&client->waited_for, work) &&
-        statement_ignores_result(call->device, call->at))
+    if (is_news && statement_ignores_result(call->device, call->at))
         return cudaSuccess;
     return host_has_waited(call, work);
 }

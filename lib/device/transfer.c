@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     Client *client;
-    const Task *task; /* to explain a fault; may be NULL */
+    const Task *task;     /* to explain a fault; may be NULL */
+    const Work *download; /* if unwritten bytes are to be poisoned */
     End to, from;
     size_t width, rows;
     uint64_t value, value_size; /* of a fill, which has no source */
@@ -52,8 +53,14 @@ static bool fill_window(const Transfer *transfer, Channel *channel, uint8_t *win
     if (is_clients(from))
         return command_rows(channel, NOTICE_READ, from, piece);
     const uint8_t *bytes = object ? object->bytes + from->place.offset : from->bytes;
-    for (size_t row = 0; row < piece.rows; row++)
-        memcpy(window + row * piece.width, bytes + offset_of(from, piece, row), piece.width);
+    for (size_t row = 0; row < piece.rows; row++) {
+        size_t offset = offset_of(from, piece, row);
+        memcpy(window + row * piece.width, bytes + offset, piece.width);
+        if (transfer->download)
+            unwritten_poison(transfer->download, from->place.offset + offset,
+                             window + row * piece.width, piece.width,
+                             transfer->to.place.address + offset_of(&transfer->to, piece, row));
+    }
     return true;
 }
 
@@ -146,6 +153,10 @@ static void move(const Transfer *transfer)
         else
             sim_copy(sim, to->object, offset, from->object, from->offset + row * from->pitch,
                      transfer->width);
+        if (transfer->download)
+            unwritten_poison(transfer->download, from->offset + row * from->pitch,
+                             to->object->bytes + offset, transfer->width,
+                             to->address + row * to->pitch);
     }
 }
 
@@ -169,11 +180,15 @@ static bool is_still_there(const Work *work, const SimObject *object)
 static void add_hazard(const Work *work, const DevicePlace *place, TouchKind kind)
 {
     const Arguments *arguments = &work->task.arguments;
-    if (place->object) {
-        ByteSet bytes = byteset_of_rows(place->offset, arguments->transfer.width,
-                                        arguments->transfer.rows, place->pitch);
-        hazards_add(work, (Touch){place->object, kind, .bytes = bytes}, false);
-    }
+    const Allocation *registered =
+        place->object ? NULL : registered_allocation(work->client, place->address);
+    const SimObject *object = registered ? registered->object : place->object;
+    size_t offset = registered ? place->address - registered->host_address : place->offset;
+    if (!object)
+        return;
+    ByteSet bytes =
+        byteset_of_rows(offset, arguments->transfer.width, arguments->transfer.rows, place->pitch);
+    hazards_add(work, (Touch){object, kind, .bytes = bytes}, false);
 }
 
 static WorkState run_transfer(Work *work)
@@ -190,8 +205,8 @@ static WorkState run_transfer(Work *work)
     for (size_t row = 0; from->object && to->kind != MEMORY_DEVICE && row < transfer.rows; row++)
         sim_check_result(device->sim, from->object, from->offset + row * from->pitch,
                          transfer.width);
-    if (from->object && to->kind != MEMORY_DEVICE)
-        shortfall_check_copy(device, task);
+    if (from->object && to->kind <= MEMORY_PINNED)
+        transfer.download = work;
     move(&transfer);
 
     DeviceCall *log = work->log;

@@ -33,6 +33,7 @@ typedef struct {
     uint32_t shared_per_sm;
     uint32_t shared_reserved; /* the driver's part of every block's shared memory */
     uint32_t shared_unit;     /* a block is given shared memory this many bytes at a time */
+    uint32_t memory_gib;
     uint32_t l2_bytes, persisting_l2_bytes, access_window_bytes;
     uint32_t clock_khz, memory_clock_khz, memory_bus_bits;
     uint32_t copy_engines;

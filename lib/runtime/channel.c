@@ -1,5 +1,6 @@
 /* The stand-in's end of the sockets: sends a request with the caller's stack, then does as the
  * device says until the reply comes. */
+#include "runtime/instruction.h"
 #include "runtime/standin.h"
 
 #pragma GCC visibility push(default)
@@ -222,9 +223,11 @@ static void obey(const Notice *notice, int fd)
         map_shared(fd, values[0], values[1]);
         break;
     case NOTICE_UNMAP:
+        watch_cut_wires(values[0], values[1]);
         munmap(POINTER(values[0]), values[1]);
         break;
     case NOTICE_PROTECT:
+        watch_cut_wires(values[0], values[1]);
         if (mprotect(POINTER(values[0]), values[1], (int)values[2]) != 0)
             die("cannot guard memory shared with the simulator");
         break;
@@ -234,6 +237,12 @@ static void obey(const Notice *notice, int fd)
         break;
     case NOTICE_PRINT:
         print(notice);
+        break;
+    case NOTICE_WATCH:
+        watch_begin(values);
+        break;
+    case NOTICE_UNWATCH:
+        watch_end_pending();
         break;
     case NOTICE_START_HELPERS:
         start_helpers();
@@ -274,6 +283,7 @@ static int forward_after_fork(const Forwarded *call)
 {
     if (call->kind == REQUEST_SIGNAL) {
         signal((int)call->arguments.signal.number, SIG_DFL);
+        raise((int)call->arguments.signal.number);
     } else if (!context_is_initialized()) {
         fprintf(stderr,
                 "warpschool: error: unsupported: the simulator lacks %s in a forked process\n",
@@ -313,17 +323,17 @@ int forward(Forwarded *call)
                              .thread = thread_number(),
                              .is_per_thread = per_thread_depth > 0,
                              .arguments = call->arguments};
+    int saved_errno = errno, error = cudaSuccess;
+    channel_enter();
     if (call->kind == REQUEST_COPY) {
-        request.arguments.transfer.to_room = host_room(call->arguments.transfer.to);
-        request.arguments.transfer.from_room = host_room(call->arguments.transfer.from);
+        request.arguments.transfer.to_buffer = host_buffer_at(call->arguments.transfer.to);
+        request.arguments.transfer.from_buffer = host_buffer_at(call->arguments.transfer.from);
     }
     Refusal why;
     if (call->kind > REQUEST_REFUSE && !context_admits(call->name, &why))
         request = (ClientRequest){.kind = REQUEST_REFUSE, .arguments.refuse = {why}};
     memcpy(request.name, call->name, strnlen(call->name, sizeof request.name - 1));
 
-    int saved_errno = errno, error = cudaSuccess;
-    channel_enter();
     request.host_time = host_clock_enter();
     if (call->frames)
         memcpy(request.frames, call->frames, sizeof request.frames);
@@ -341,6 +351,8 @@ int forward(Forwarded *call)
     errno = saved_errno;
     if (error && error != cudaErrorNotReady && !names_driver_call(call->name))
         last_error = (cudaError_t)error;
+    if (call->kind > REQUEST_ERROR_READ)
+        watch_resume();
     return error;
 }
 
@@ -382,7 +394,7 @@ __attribute__((constructor)) static void connect_to_device(void)
     fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
     host_clock_start();
     find_program(NULL);
-    Forwarded *hello = CALL(REQUEST_HELLO, NO_ARGUMENTS);
+    Forwarded *hello = CALL(REQUEST_HELLO, .handle = CAN_STEP);
     forward(hello);
     memory_size = hello->results[0];
     gpu = &gpus[hello->results[1]];

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@
 
 static void *buffer_for(const void *data, size_t size)
 {
+    watch_cut_wires(WORD(data), size);
     void *buffer = is_cuda_address(data) ? malloc(size) : NULL;
     return buffer ? buffer : (void *)data;
 }
@@ -38,14 +40,34 @@ static void release(void *buffer, const void *data, size_t size_read)
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-EXPORT ssize_t read(int fd, void *data, size_t size)
-{
-    NEXT(read);
-    void *buffer = buffer_for(data, size);
-    ssize_t got = next(fd, buffer, size);
-    release(buffer, data, got > 0 ? (size_t)got : 0);
-    return got;
-}
+#define READER(name, parameters, ...)                                \
+    EXPORT ssize_t name parameters                                   \
+    {                                                                \
+        NEXT(name);                                                  \
+        void *buffer = buffer_for(data, size);                       \
+        ssize_t got = next(fd, buffer, __VA_ARGS__);                 \
+        release(buffer, data, got > 0 ? MIN((size_t)got, size) : 0); \
+        return got;                                                  \
+    }
+
+#define WRITER(name, parameters, ...)                    \
+    EXPORT ssize_t name parameters                       \
+    {                                                    \
+        NEXT(name);                                      \
+        void *buffer = copy_of(data, size);              \
+        ssize_t written = next(fd, buffer, __VA_ARGS__); \
+        release(buffer, data, 0);                        \
+        return written;                                  \
+    }
+
+// clang-format off
+READER(read, (int fd, void *data, size_t size), size)
+READER(pread, (int fd, void *data, size_t size, off_t offset), size, offset)
+READER(recv, (int fd, void *data, size_t size, int flags), size, flags)
+WRITER(write, (int fd, const void *data, size_t size), size)
+WRITER(pwrite, (int fd, const void *data, size_t size, off_t offset), size, offset)
+WRITER(send, (int fd, const void *data, size_t size, int flags), size, flags)
+// clang-format on
 
 EXPORT size_t fread(void *data, size_t size, size_t count, FILE *file)
 {
@@ -54,15 +76,6 @@ EXPORT size_t fread(void *data, size_t size, size_t count, FILE *file)
     size_t got = next(buffer, size, count, file);
     release(buffer, data, got * size);
     return got;
-}
-
-EXPORT ssize_t write(int fd, const void *data, size_t size)
-{
-    NEXT(write);
-    void *buffer = copy_of(data, size);
-    ssize_t written = next(fd, buffer, size);
-    release(buffer, data, 0);
-    return written;
 }
 
 EXPORT size_t fwrite(const void *data, size_t size, size_t count, FILE *file)
@@ -81,6 +94,8 @@ EXPORT ssize_t writev(int fd, const struct iovec *parts, int count)
     int first = 0;
     while (first < count && parts[first].iov_len == 0)
         first++;
+    for (int i = first; i < count; i++)
+        watch_cut_wires(WORD(parts[i].iov_base), parts[i].iov_len);
     for (int i = first; i < count; i++)
         if (is_cuda_address(parts[i].iov_base))
             return write(fd, parts[first].iov_base, parts[first].iov_len);

@@ -7,7 +7,7 @@
 
 static uintptr_t load_bias, program_begin = UINTPTR_MAX, program_end;
 
-static uint32_t frame_at(uintptr_t address)
+uint32_t frame_at(uintptr_t address)
 {
     return address >= program_begin && address < program_end ? (uint32_t)(address - load_bias) : 0;
 }

@@ -101,6 +101,11 @@ static void catch_up(bool counts_little)
     mark.is_set = true;
 }
 
+void host_clock_skip(void)
+{
+    mark.real = really(CLOCK_MONOTONIC);
+}
+
 void host_clock_start(void)
 {
     const char *wish = getenv("WARPSCHOOL_REAL_TIME");

@@ -25,6 +25,7 @@ int launch(const char *api, const LaunchCall *launch)
     if (error)
         return error;
 
+    shadows_review(api);
     char packed[MAX_PARAM_BYTES];
     size_t size = 0;
     for (uint32_t i = 0; launch->arguments && i < kernel->parameter_count; i++) {

@@ -127,7 +127,8 @@ EXPORT void __cudaUnregisterFatBinary(void **module);
 EXPORT char __cudaInitModule(void **module);
 /* These have further parameters, of no use here. */
 EXPORT void __cudaRegisterFunction(void **module, const void *key, char *shadow, const char *name);
-EXPORT void __cudaRegisterVar(void **module, const void *key, char *shadow, const char *name);
+EXPORT void __cudaRegisterVar(void **module, const void *key, char *shadow, const char *name,
+                              int is_extern, size_t size);
 EXPORT void __cudaRegisterManagedVar(void **module, void **pointer, char *shadow, const char *name);
 
 /* Under -rdc the linked binary is machine code; the PTX is in the parts that it was made from. */
@@ -159,8 +160,11 @@ void __cudaRegisterFunction(void **module, const void *key, char *shadow UNUSED,
     add_entry(&kernels, key, WORD(module), name);
 }
 
-void __cudaRegisterVar(void **module, const void *key, char *shadow UNUSED, const char *name)
+void __cudaRegisterVar(void **module, const void *key, char *shadow UNUSED, const char *name,
+                       int is_extern, size_t size)
 {
+    if (!is_extern)
+        shadows_add(key, size);
     add_entry(&variables, key, WORD(module), name);
 }
 

@@ -28,10 +28,12 @@ enum {
 
 /* Each line gives the member of Arguments that is used, any <payload>, and -> the results. */
 typedef enum {
-    REQUEST_HELLO,  /* -> bytes of device memory, GpuId */
-    REQUEST_HELP,   /* handle: the thread is this Helper from now on; there is no reply */
-    REQUEST_DONE,   /* answers a notice that wants it */
-    REQUEST_SIGNAL, /* signal -> whether to step over the instruction; or the program is stopped */
+    REQUEST_HELLO,   /* handle: whether it can watch -> bytes of device memory, GpuId */
+    REQUEST_HELP,    /* handle: the thread is this Helper from now on; there is no reply */
+    REQUEST_DONE,    /* answers a notice that wants it */
+    REQUEST_SIGNAL,  /* signal -> whether to step over the instruction; or the program is stopped */
+    REQUEST_WATCHED, /* watched: the host has done what a watch was for */
+    REQUEST_SHADOW_SET,  /* shadow, <its first bytes> */
     REQUEST_EXCHANGE,    /* <message> -> <answer> */
     REQUEST_UNSUPPORTED, /* the program is stopped */
     REQUEST_HOST_FREE,  /* memory: the C library was asked to free CUDA's; the program is stopped */
@@ -127,12 +129,30 @@ typedef struct {
     uint32_t offset, size;
 } Parameter;
 
+typedef enum { HOST_UNKNOWN, HOST_HEAP, HOST_FREED, HOST_STATIC, HOST_STACK } HostBufferKind;
+
+/* What the stand-in knows of an address in the host's own memory. */
+typedef struct {
+    uint32_t kind;
+    uint32_t
+        frame; /* in the file: the static's own address, the code whose stack it is, or the free */
+    uint64_t room; /* to the end of the heap block or of the stack frame; 0 if unknown */
+} HostBuffer;
+
+typedef enum { WATCH_POISON, WATCH_BEING_WRITTEN, WATCH_BEING_READ } WatchKind;
+
 /* Wherever work names a stream it may name a graph's node instead, and become that node's work. */
 typedef union {
     uint64_t handle;
     struct {
         uint64_t number, address, is_write, can_step;
     } signal;
+    struct {
+        uint64_t poison, address, is_write; /* poison is 0 unless that is what it used */
+    } watched;
+    struct {
+        uint64_t address, shadow; /* the variable's on the device, and in the file */
+    } shadow;
     struct {
         uint64_t why;
     } refuse;
@@ -141,9 +161,9 @@ typedef union {
     } memory;
     struct {
         uint64_t to, to_pitch, from, from_pitch, width, rows, stream, is_async;
-        uint64_t direction;          /* a copy's cudaMemcpyKind */
-        uint64_t to_room, from_room; /* at most this much host memory is there; 0 if unknown */
-        uint64_t value, value_size;  /* a fill's */
+        uint64_t direction; /* a copy's cudaMemcpyKind */
+        HostBuffer to_buffer, from_buffer;
+        uint64_t value, value_size; /* a fill's */
     } transfer;
     struct {
         uint64_t is_built_in;
@@ -192,6 +212,8 @@ typedef enum {
     NOTICE_READ,    /* address, width, rows, pitch: packs them into the window */
     NOTICE_WRITE,   /* the same, out of the window */
     NOTICE_PRINT,   /* is_error, <text> */
+    NOTICE_WATCH,   /* WatchKind, begin, end, the start of their buffer, poison, steps */
+    NOTICE_UNWATCH, /* all but poison */
     NOTICE_START_HELPERS,
     NOTICE_CALLBACK, /* function, data, stream, takes_status */
     NOTICE_STOP,     /* flushes the program's output and exits */

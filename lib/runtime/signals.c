@@ -1,59 +1,27 @@
-/* Tells the device of crashes, of the CPU-time limit, and of touches of guarded memory. Where an
+/* Tells the device of crashes, of interruptions, and of touches of guarded memory. Where an
  * innocent access shares a page with guarded bytes, the page is opened for that one instruction. */
+#include "runtime/instruction.h"
 #include "runtime/standin.h"
 
-#include <signal.h>
+#include <errno.h>
+#include <pthread.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 enum { MAX_OPEN_PAGES = 16, SIGNAL_STACK_SIZE = 256 * 1024 };
 
-static _Thread_local volatile sig_atomic_t is_out_of_time;
+static _Thread_local volatile sig_atomic_t postponed;
 static _Thread_local void *open_pages[MAX_OPEN_PAGES];
 static _Thread_local int open_page_count;
 static size_t page_size;
 
-#ifdef __x86_64__
-enum { CAN_STEP = true, TRAP_FLAG = 1 << 8, FAULT_IS_WRITE = 1 << 1 };
-#define PROGRAM_COUNTER(context) ((uintptr_t)(context)->uc_mcontext.gregs[REG_RIP])
-#define IS_WRITE(context) (((context)->uc_mcontext.gregs[REG_ERR] & FAULT_IS_WRITE) != 0)
-
-static void set_stepping(ucontext_t *context, bool is_on)
+static void tell_device(int number, uint64_t address, ucontext_t *context)
 {
-    greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
-    *flags = is_on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
-}
-#else
-enum { CAN_STEP = false };
-#define PROGRAM_COUNTER(context) ((uintptr_t)(context)->uc_mcontext.pc)
-#define IS_WRITE(context) false
-
-static void set_stepping(ucontext_t *context UNUSED, bool is_on UNUSED)
-{
-}
-#endif
-
-static void on_signal(int number, siginfo_t *info, void *interrupted)
-{
-    ucontext_t *context = interrupted;
-    if (number == SIGTRAP && open_page_count > 0) {
-        while (open_page_count > 0)
-            mprotect(open_pages[--open_page_count], page_size, PROT_NONE);
-        set_stepping(context, false);
-        return;
-    }
-    if (number == SIGXCPU && channel_is_busy()) {
-        is_out_of_time = true;
-        return;
-    }
-
     uint32_t frames[MAX_FRAMES];
-    capture_frames(frames, PROGRAM_COUNTER(context));
-    uint64_t address = number == SIGSEGV && info->si_code > 0 ? WORD(info->si_addr) : 0;
+    capture_frames(frames, program_counter(context));
     bool can_step = CAN_STEP && open_page_count < MAX_OPEN_PAGES;
     Forwarded *call =
-        CALL(REQUEST_SIGNAL, .signal = {number, address, IS_WRITE(context), can_step});
+        CALL(REQUEST_SIGNAL, .signal = {number, address, fault_is_write(context), can_step});
     call->frames = frames;
     forward(call);
     if (call->results[0]) {
@@ -64,12 +32,48 @@ static void on_signal(int number, siginfo_t *info, void *interrupted)
     }
 }
 
+static void on_signal(int number, siginfo_t *info, void *interrupted)
+{
+    ucontext_t *context = interrupted;
+    int saved_errno = errno;
+    uint64_t address = number == SIGSEGV && info->si_code > 0 ? WORD(info->si_addr) : 0;
+    if (number == SIGTRAP && info->si_code == TRAP_TRACE) {
+        while (open_page_count > 0)
+            mprotect(open_pages[--open_page_count], page_size, PROT_NONE);
+        set_stepping(context, watch_step(context));
+    } else if ((number == SIGXCPU || number == SIGINT) && channel_is_busy()) {
+        postponed = postponed == SIGINT ? SIGINT : number;
+    } else if (!address || !watch_takes_fault(context, address)) {
+        tell_device(number, address, context);
+    }
+    errno = saved_errno;
+}
+
 void signals_deliver_postponed(void)
 {
-    if (is_out_of_time) {
-        is_out_of_time = false;
-        raise(SIGXCPU);
+    int number = postponed;
+    if (number && !channel_is_busy()) {
+        postponed = 0;
+        raise(number);
     }
+}
+
+static bool is_ours(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_sigaction == on_signal;
+}
+
+bool signals_can_step(const sigset_t *blocked)
+{
+    return !sigismember(blocked, SIGTRAP) && is_ours(SIGTRAP);
+}
+
+bool signals_are_ours(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return signals_can_step(&blocked) && is_ours(SIGSEGV);
 }
 
 static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXCPU};
@@ -90,4 +94,8 @@ void signals_install(void)
     sigaddset(&action.sa_mask, SIGXCPU);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         sigaction(numbers[i], &action, NULL);
+    /* So that Ctrl-C can say where the program was, unless it has plans of its own. */
+    struct sigaction before;
+    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(SIGINT, &action, NULL);
 }

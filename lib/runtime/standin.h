@@ -24,6 +24,7 @@
 /* ---- host_clock.c: nanoseconds on the modelled timeline ---- */
 
 void host_clock_start(void);
+void host_clock_skip(void); /* the time since this thread last looked was the simulator's */
 
 /* Around each call. Entering gives the host's time, and leaving takes it. */
 uint64_t host_clock_enter(void);
@@ -97,6 +98,7 @@ extern _Thread_local int per_thread_depth; /* of calls by their _ptsz and _ptds 
 /* Only frames in the program count: the executable, or the library that has its device code. */
 void find_program(const void *address_in_it);
 void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at);
+uint32_t frame_at(uintptr_t address);
 uint32_t frame_of_return(const void *return_address); /* 0 outside the program */
 
 /* ---- posting.c ---- */
@@ -116,10 +118,36 @@ void signals_install(void);
 void signals_let_through(sigset_t *blocked); /* those that it handles */
 void signals_deliver_postponed(void);
 
+/* Whether faults and steps of this thread, or of one with this mask, would reach the stand-in. */
+bool signals_are_ours(void);
+bool signals_can_step(const sigset_t *blocked);
+
+/* ---- watch.c ---- */
+
+void watch_begin(const uint64_t values[RESULT_COUNT]); /* of a NOTICE_WATCH */
+void watch_end_pending(void);
+void watch_resume(void); /* as a call returns to the program */
+
+/* Before these bytes are freed or given to a system call, or their protection changes. */
+void watch_cut_wires(uint64_t address, size_t size);
+
+/* In a signal handler. The first returns whether to go on stepping. */
+bool watch_step(const ucontext_t *context);
+bool watch_takes_fault(ucontext_t *context, uint64_t address);
+
+extern _Thread_local int watch_is_blind;
+
+/* ---- shadows.c ---- */
+
+void shadows_add(const void *bytes, size_t size);
+void shadows_review(const char *api); /* before a launch */
+
 /* ---- host_memory.c ---- */
 
-/* The bytes from an address to the end of its heap block or stack frame; 0 if unknown. */
-size_t host_room(uint64_t address);
+HostBuffer host_buffer_at(uint64_t address);
+
+/* Whether the buffer's pages can be closed: they are no stack's, and we will hear of their end. */
+bool host_owns_pages(uint64_t address);
 
 static inline bool is_cuda_address(const void *address)
 {

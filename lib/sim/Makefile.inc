@@ -93,7 +93,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/pages.h \
 	%D%/program.h \
 	%D%/region.c \
-	%D%/region.h \
+	%D%/region.h %D%/unwritten.c %D%/unwritten.h \
 	%D%/sim.c \
 	%D%/sim.h \
 	%D%/state.h \

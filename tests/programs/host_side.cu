@@ -1,9 +1,8 @@
-// Small cases of what the host does wrong, or only seems to, in one program so that nvcc runs once.
-// The argument names the case. "// <- KIND" marks its one finding; a case without it has none.
+// What the host does wrong in its calls, or only seems to. Cases are as in cases.h.
+#include "cases.h"
+
 #include <cooperative_groups.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <initializer_list>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,16 +39,6 @@ static cudaStream_t stream()
     cudaStreamCreate(&made);
     return made;
 }
-
-static struct Case {
-    const char *name;
-    void (*run)();
-} cases[32], *next_case = cases;
-
-#define CASE(name)                                               \
-    static void name();                                          \
-    static Case name##_entry = *next_case++ = Case{#name, name}; \
-    static void name()
 
 CASE(heap_block_too_small)
 {
@@ -137,20 +126,278 @@ CASE(failed_copy_then_used)
     cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost);
 }
 
-CASE(grid_rounded_down)
+static cudaStream_t non_blocking_stream()
 {
-    int *data, h[N];
-    cudaMalloc(&data, BYTES);
-    clear<<<N / 100, 100>>>(data);
-    cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost); // <- uninitialized
+    cudaStream_t side;
+    cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
+    return side;
 }
 
-CASE(output_with_room_to_spare)
+CASE(upload_overtaken)
 {
-    int *data, h[N];
-    cudaMalloc(&data, BYTES);
-    clear<<<2, 32>>>(data);
-    cudaMemcpy(h, data, BYTES, cudaMemcpyDeviceToHost);
+    int *data = zeros(), h[N] = {0};
+    cudaMemcpy(data, h, BYTES, cudaMemcpyHostToDevice);
+    increment<<<1, N, 0, non_blocking_stream()>>>(data); // <- stream-order
+}
+
+CASE(upload_followed_in_good_order)
+{
+    int *data = zeros(), *pinned, h[N] = {0};
+    cudaMemcpy(data, h, BYTES, cudaMemcpyHostToDevice);
+    increment<<<1, N, 0, stream()>>>(data);
+    cudaMallocHost(&pinned, BYTES);
+    cudaMemcpy(data, memset(pinned, 0, BYTES), BYTES, cudaMemcpyHostToDevice);
+    increment<<<1, N, 0, non_blocking_stream()>>>(data);
+}
+
+CASE(event_query_taken_for_a_wait)
+{
+    cudaEvent_t done;
+    int *data = managed(BYTES);
+    cudaEventCreate(&done);
+    clear<<<1, N>>>(data);
+    cudaEventRecord(done);
+    if (cudaEventQuery(done) != cudaSuccess)
+        puts("not yet");
+    exit(data[0]); // <- stream-order
+}
+
+CASE(answers_of_queries_ignored)
+{
+    int *data = managed(BYTES);
+    clear<<<1, N>>>(data);
+    for (int i = 0; i < 1000; i++)
+        cudaStreamQuery(0);
+    exit(data[0]); // <- stream-order
+}
+
+static void CUDART_CB do_nothing(void *)
+{
+}
+
+CASE(read_ahead_of_a_host_function)
+{
+    int *data = managed(BYTES);
+    cudaLaunchHostFunc(0, do_nothing, NULL);
+    clear<<<1, N>>>(data);
+    exit(data[0]); // <- stream-order
+}
+
+CASE(read_after_many_posted_launches)
+{
+    int *data = managed(BYTES);
+    for (int i = 0; i < 100; i++)
+        clear<<<1, N>>>(data);
+    exit(data[0]); // <- stream-order
+}
+
+CASE(posted_launch_outlives_its_stream)
+{
+    int *data = zeros();
+    cudaStream_t own = stream();
+    for (int i = 0; i < 100; i++) {
+        increment<<<1, N, 0, own>>>(data); // <- api-misuse
+        if (i == 98)
+            cudaStreamDestroy(own);
+    }
+    if (cudaPeekAtLastError() == cudaSuccess)
+        abort();
+}
+
+CASE(copy_shifts_in_place)
+{
+    int *data = zeros();
+    cudaMemcpy(data + 1, data, BYTES - sizeof(int), cudaMemcpyDeviceToDevice); // <- aliasing
+}
+
+CASE(rows_shift_in_place)
+{
+    int *data = zeros();
+    cudaMemcpy2D(data, 64, data + 16, 64, 32, 4, cudaMemcpyDeviceToDevice); // <- aliasing
+}
+
+CASE(copies_that_only_touch)
+{
+    int *data = zeros();
+    cudaMemcpy(data + N / 2, data, BYTES / 2, cudaMemcpyDeviceToDevice);
+    cudaMemcpy2D(data + 8, 64, data, 64, 32, 4, cudaMemcpyDeviceToDevice);
+}
+
+__constant__ int weights[4];
+__device__ int factor = 1;
+
+__global__ void weigh(int *data)
+{
+    data[threadIdx.x] = weights[threadIdx.x % 4];
+}
+
+__global__ void scale(int *data)
+{
+    data[threadIdx.x] *= factor;
+}
+
+#pragma nv_diag_suppress 20092, 20094
+
+CASE(constant_set_directly)
+{
+    for (int i = 0; i < 4; i++)
+        weights[i] = i; // <- invalid-pointer
+    increment<<<1, N>>>(zeros());
+    weigh<<<1, N>>>(zeros());
+}
+
+CASE(variable_set_directly)
+{
+    factor = 3; // <- invalid-pointer
+    scale<<<1, N>>>(zeros());
+}
+
+CASE(variable_staged_in_its_own_shadow)
+{
+    factor = 5;
+    cudaMemcpyToSymbol(factor, &factor, sizeof factor);
+    scale<<<1, N>>>(zeros());
+}
+
+CASE(pool_memory_freed_in_use)
+{
+    int *data;
+    cudaStream_t own = stream();
+    cudaMallocAsync(&data, BYTES, own);
+    clear<<<1, N, 0, own>>>(data);
+    cudaFree(data); // <- stream-order
+}
+
+CASE(pool_memory_freed_by_another_stream)
+{
+    int *data;
+    cudaStream_t own = stream();
+    cudaMallocAsync(&data, BYTES, own);
+    clear<<<1, N, 0, own>>>(data);
+    cudaFreeAsync(data, stream()); // <- stream-order
+}
+
+CASE(pool_memory_freed_after_a_wait)
+{
+    int *data;
+    cudaMallocAsync(&data, BYTES, 0);
+    clear<<<1, N>>>(data);
+    cudaStreamSynchronize(0);
+    cudaFree(data);
+}
+
+static cudaStream_t capturing()
+{
+    cudaStream_t captured = non_blocking_stream();
+    cudaDeviceSynchronize();
+    cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal);
+    return captured;
+}
+
+static cudaGraph_t end_capture(cudaStream_t captured)
+{
+    cudaGraph_t graph;
+    cudaStreamEndCapture(captured, &graph);
+    return graph;
+}
+
+CASE(fill_escapes_a_capture)
+{
+    int *data = zeros();
+    cudaStream_t captured = capturing();
+    cudaMemsetAsync(data, 0, BYTES); // <- stream-order
+    increment<<<1, N, 0, captured>>>(data);
+    end_capture(captured);
+}
+
+CASE(second_stream_never_joins_a_capture)
+{
+    int *data = zeros();
+    cudaStream_t captured = capturing();
+    increment<<<1, N, 0, captured>>>(data);
+    increment<<<1, N, 0, stream()>>>(data); // <- warning stream-order
+    end_capture(captured);
+}
+
+CASE(other_work_beside_a_capture)
+{
+    int *data = zeros(), *other = zeros();
+    cudaStream_t captured = capturing();
+    clear<<<1, N, 0, stream()>>>(data);
+    increment<<<1, N, 0, captured>>>(data);
+    increment<<<1, N>>>(other);
+    end_capture(captured);
+}
+
+CASE(graph_allocates_at_each_launch)
+{
+    int *data;
+    cudaGraphExec_t executable;
+    cudaStream_t captured = capturing();
+    cudaMallocAsync(&data, BYTES, captured);
+    clear<<<1, N, 0, captured>>>(data);
+    cudaGraphInstantiate(&executable, end_capture(captured), 0);
+    for (int i = 0; i < 2; i++) {
+        cudaGraphLaunch(executable, captured);
+        cudaFreeAsync(data, captured);
+    }
+    exit(cudaStreamSynchronize(captured));
+}
+
+__global__ void greet()
+{
+    printf("hello\n");
+}
+
+CASE(exit_before_printing)
+{
+    greet<<<1, 1>>>();
+    cudaDeviceSynchronize();
+    greet<<<1, 2>>>(); // <- warning lost-output
+}
+
+CASE(reset_delivers_output)
+{
+    greet<<<1, 1>>>();
+    cudaDeviceReset();
+}
+
+CASE(fill_with_a_large_number)
+{
+    cudaMemset(zeros(), 0x7fffffff, BYTES); // <- warning api-misuse
+}
+
+CASE(fills_that_say_what_they_do)
+{
+    for (int value : {0, -1, 255, 0x7f7f7f7f, 0xffff})
+        cudaMemset(zeros(), value, BYTES);
+}
+
+CASE(leak_in_every_step)
+{
+    for (int step = 0; step < 12; step++) {
+        int *scratch;
+        cudaMalloc(&scratch, BYTES); // <- warning leak
+        clear<<<1, N>>>(scratch);
+    }
+    cudaDeviceReset();
+}
+
+CASE(many_buffers_left_to_the_end)
+{
+    int *kept[12];
+    for (int *&buffer : kept)
+        clear<<<1, N>>>(buffer = zeros());
+    for (int *buffer : kept)
+        increment<<<1, N>>>(buffer);
+}
+
+CASE(large_allocation_barely_touched)
+{
+    int *data;
+    cudaMalloc(&data, (size_t)9 << 30);
+    clear<<<1, N>>>(data);
+    exit(cudaDeviceSynchronize());
 }
 
 CASE(probe_ignored)
@@ -222,7 +469,7 @@ CASE(forked_process_has_no_device)
 
 CASE(memory_runs_out)
 {
-    size_t free, total, taken = 0, piece = 64 << 20;
+    size_t free, total, taken = 0, piece = 1 << 30;
     void *data;
     cudaMemGetInfo(&free, &total);
     while (cudaMalloc(&data, piece) == cudaSuccess)
@@ -245,7 +492,7 @@ __global__ void scatter(char *data, size_t size)
 }
 
 // The checks keep some eight bytes for each of these, and the test allows 240 MiB.
-static void outgrow_the_machine()
+SPECIAL_CASE(outgrows_the_machine)
 {
     char *data;
     size_t size = 36 << 20;
@@ -253,16 +500,33 @@ static void outgrow_the_machine()
     cudaMemset(data, 0, size);
     for (int i = 0; i < 1000; i++)
         scatter<<<1, N>>>(data, size);
-    exit(EXIT_SUCCESS);
 }
 
-int main(int argc, char **argv)
+SPECIAL_CASE(floods)
 {
-    for (const Case *c = cases; argc > 1 && c < next_case; c++)
-        if (strcmp(c->name, argv[1]) == 0)
-            return c->run(), 0;
-    if (argc > 1)
-        outgrow_the_machine();
     flood<<<1, N>>>();
-    return cudaDeviceSynchronize();
+    cudaDeviceSynchronize();
+}
+
+__global__ void count_for_ever(unsigned long long *count)
+{
+    for (;;) // busy in a kernel
+        atomicAdd(count, 1);
+}
+
+SPECIAL_CASE(busy_kernel)
+{
+    int *data = zeros();
+    cudaMemset(data, 1000, BYTES);
+    count_for_ever<<<1, 1>>>((unsigned long long *)data);
+    cudaDeviceSynchronize();
+}
+
+SPECIAL_CASE(busy_host)
+{
+    printf("printed first\n");
+    cudaMemset(zeros(), 1000, BYTES);
+    // clang-format off
+    for (volatile bool again = true; again;) continue; // busy in the host code
+    // clang-format on
 }
