@@ -508,17 +508,17 @@ SPECIAL_CASE(floods)
     cudaDeviceSynchronize();
 }
 
-__global__ void count_for_ever(unsigned long long *count)
+__global__ void count_for_ages(unsigned long long *count)
 {
-    for (;;) // busy in a kernel
-        atomicAdd(count, 1);
+    for (long long i = 0; i < 1LL << 50; i++)
+        atomicAdd(count, i);
 }
 
 SPECIAL_CASE(busy_kernel)
 {
     int *data = zeros();
     cudaMemset(data, 1000, BYTES);
-    count_for_ever<<<1, 1>>>((unsigned long long *)data);
+    count_for_ages<<<1, 1>>>((unsigned long long *)data);
     cudaDeviceSynchronize();
 }
 

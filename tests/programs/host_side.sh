@@ -22,7 +22,7 @@ expect "says that a query is no wait" stdout 'not yet' stderr 'a query only asks
 try floods
 expect "cuts a flood of output short" status 0 stderr 'warning: lost-output: .* over 64 MiB'
 
-# Each case has a warning and then never ends. timeout passes the signal to all, as a terminal does.
+# Each case has a warning and then does not end. timeout passes the signal to all, as a terminal does.
 interrupt() {
     : >"$stderr"
     timeout 100 env --default-signal warpschool run "$target" "$here/host_side.cu" -- "$1" \
@@ -39,7 +39,7 @@ line_of() {
 }
 interrupt busy_kernel
 expect "a finding is printed when it happens, and Ctrl-C names the kernel" status 130 \
-    stderr "interrupted in kernel count_for_ever, at .*host_side.cu:[0-9]+" no-stderr hang
+    stderr "interrupted in kernel count_for_ages, at .*host_side.cu:[0-9]+" no-stderr hang
 interrupt busy_host
 expect "or the host's line" status 130 stdout 'printed first' \
     stderr "interrupted in the host code, at .*host_side.cu:$(line_of 'busy in the host code')"
