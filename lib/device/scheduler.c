@@ -132,6 +132,14 @@ bool scheduler_has_waiting(const Scheduler *scheduler)
     return false;
 }
 
+bool scheduler_has_conversing(const Scheduler *scheduler)
+{
+    for (guint i = 0; i < scheduler->busy->len; i++)
+        if (head_of(scheduler, i)->converses)
+            return true;
+    return false;
+}
+
 static bool can_run(const Work *work)
 {
     const Client *client = work->client;

@@ -202,6 +202,11 @@ void unwritten_take_from_host(Client *client)
     const GPtrArray *managed = client->unwritten.managed;
     for (guint i = managed->len; i-- > 0;) {
         Allocation *allocation = managed->pdata[i];
+        /* The host may set any of it in the middle of such a kernel's turn. */
+        if (scheduler_has_conversing(&client->scheduler)) {
+            sim_define(allocation->object, 0, allocation->object->size);
+            continue;
+        }
         if (!allocation->host_may_have_set)
             continue;
         if (allocation->poison)

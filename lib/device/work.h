@@ -99,6 +99,7 @@ Work *work_queue(struct Stream *stream, uint32_t queue, const Task *task, Vector
 /* Runs what can run. Returns true if it has broken off, with a kernel that could go on. */
 bool scheduler_run(struct Client *client);
 bool scheduler_has_waiting(const Scheduler *scheduler);
+bool scheduler_has_conversing(const Scheduler *scheduler);
 
 /* Ends each kernel that is waiting, as a hang. */
 void scheduler_give_up(struct Client *client);

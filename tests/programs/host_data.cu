@@ -197,6 +197,30 @@ CASE(managed_set_in_turns)
     printf("%d\n", *sum);
 }
 
+__global__ void await_each(volatile int *ready, const volatile int *data, int *sum)
+{
+    for (int i = 0; i < N; i++) {
+        while (*ready <= i)
+            continue;
+        *sum += data[i];
+    }
+}
+
+CASE(managed_set_while_a_kernel_waits)
+{
+    volatile int *ready = managed(1), *data = managed(N);
+    int *sum = managed(1);
+    *ready = *sum = 0;
+    await_each<<<1, 1>>>(ready, data, sum);
+    for (int i = 0; i < N; i++) {
+        data[i] = 1;
+        *ready = i + 1;
+        usleep(20);
+    }
+    cudaDeviceSynchronize();
+    exit(*sum != N);
+}
+
 CASE(managed_output_unwritten)
 {
     int *data = managed(N);
