@@ -1,6 +1,7 @@
 noinst_LIBRARIES += %D%/libsim.a
 %C%_libsim_a_CFLAGS = $(SIM_CFLAGS)
 %C%_libsim_a_SOURCES = \
+	%D%/decode/lower_alloca.c \
 	%D%/dry_run/counterparts.c %D%/dry_run/dry_run.c %D%/dry_run/dry_run.h %D%/dry_run/journal.c \
 	%D%/checks/checks.c %D%/checks/checks.h %D%/checks/dead_locals.c %D%/checks/shared_aliases.c \
 	%D%/checks/skipped_syncs.c %D%/decode/aliases.c %D%/exec/bad_index.c %D%/exec/bad_index.h \

@@ -15,6 +15,8 @@ enum {
     LOCAL_OBJECT_SHIFT = 44,
     LOCAL_OBJECTS = 1 << 18,
     LOCAL_MAX_BYTES = 512 * 1024,
+    /* An object's size is fixed, so memory from alloca is the far end of one this large. */
+    ALLOCA_WINDOW = 128 * 1024,
 };
 
 /* Its low half is not zero, so a generic pointer that is merely truncated is no shared address. */
@@ -57,7 +59,7 @@ typedef struct {
     uint64_t writable_in; /* the last launch whose stores can reach it */
     uint64_t readable_in; /* likewise, for its loads */
     bool is_anonymous;    /* see sim_allocate_vast */
-    bool is_variable, on_heap;
+    bool is_variable, on_heap, is_alloca;
     bool is_unshared; /* a variable that only the unoptimised build has */
     Undo *undo;       /* these two are for bets */
     MarkTable *marks;

@@ -596,7 +596,23 @@ KERNEL(flag_never_cleared_between_barriers)
     } while (changed); // hang
 }
 
-MAIN(CASE(skips_a_barrier_and_stores_only_to_shared_memory, 1, 64, 0),
+KERNEL(alloca_in_elements)
+{
+    int *own = (int *)alloca(a.in[16]);
+    own[a.in[T] % 16] = 1; // out-of-bounds
+    if (T < 4)
+        a.zeros[T] = own[T];
+}
+
+KERNEL(alloca_past_the_stack_limit)
+{
+    int *own = (int *)alloca(a.in[4000]); // stack-overflow
+    own[a.in[T]] = 1;
+    a.zeros[T] = own[T];
+}
+
+MAIN(CASE(alloca_in_elements, 1, 32, 0), CASE(alloca_past_the_stack_limit, 1, 32, 0),
+     CASE(skips_a_barrier_and_stores_only_to_shared_memory, 1, 64, 0),
      CASE(skips_a_barrier_and_only_prints, 1, 64, 0),
      CASE(skips_a_barrier_beside_a_return, 1, 64, 0), CASE(returns_only_from_a_helper, 1, 64, 0),
      CASE(whole_body_under_a_condition, 1, 64, 780),

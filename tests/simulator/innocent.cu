@@ -450,7 +450,25 @@ KERNEL(large_local_array)
     a.zeros[I] = counts[99999 - T];
 }
 
-MAIN(CASE(returns_early_past_a_destructor, 1, 64, 40),
+__device__ __noinline__ int middle_of(int n)
+{
+    int *items = (int *)alloca(n * sizeof(int));
+    for (int i = 0; i < n; i++)
+        items[i] = i;
+    return items[n / 2];
+}
+
+KERNEL(alloca_is_given_back)
+{
+    int *own = (int *)alloca(a.in[8] * sizeof(int));
+    own[a.in[T] % 8] = 1;
+    for (int i = 0; i < a.in[50]; i++)
+        a.zeros[T] += middle_of(2 * T + 1);
+    a.zeros[T] += own[T % 8];
+}
+
+MAIN(CASE(alloca_is_given_back, 1, 32, 50 * 496 + 32),
+     CASE(returns_early_past_a_destructor, 1, 64, 40),
      CASE(returns_from_inside_a_loop_of_barriers, 1, 64, 32),
      CASE(returns_after_an_even_loop_of_barriers, 1, 64, 10),
      CASE(low_lanes_vote_and_the_rest_just_end, 1, 32, 8),

@@ -182,6 +182,9 @@ static const Lowerer lowerers[] = {
     {"suq", lower_texture_query, SITE_TEXTURE, true},
     {"suld", lower_surface, SITE_TEXTURE, true},
     {"sust", lower_surface, SITE_TEXTURE, true},
+    {"alloca", lower_alloca, SITE_OTHER, true},
+    {"stacksave", lower_stack_mark, SITE_OTHER, true},
+    {"stackrestore", lower_stack_mark, SITE_OTHER, true},
     {"fma", lower_arithmetic, SITE_FMA, true},
     {"selp", lower_arithmetic, SITE_SELECT, true},
     {NULL, lower_arithmetic, SITE_ARITHMETIC, true},
@@ -329,6 +332,7 @@ void lower_body(Lowering *lowering)
     const Frame *frame = lowering->frame;
     const PtxFunction *function = frame->function->function;
     frame_place_locals(lowering);
+    frame_start_alloca(lowering);
     spill_params(lowering);
     g_autofree uint32_t *starts = g_new(uint32_t, function->instruction_count + 1);
     for (uint32_t i = 0; i < function->instruction_count; i++) {

@@ -31,6 +31,7 @@ typedef struct Frame {
     uint32_t scope;      /* of its local objects, if their end is checked; or 0 */
     uint8_t *sum_sets;   /* by register: the set of wgmma's sums that it is in, or 0; may be NULL */
     uint64_t checked_sets; /* since the last label or wgmma */
+    ValueId alloca_bytes;  /* that each thread has taken, or 0 if none can have */
     uint32_t end;          /* of its local memory, within the routine's frame */
 } Frame;
 
@@ -148,6 +149,12 @@ bool lower_call(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_param_access(Lowering *lowering, const PtxInstruction *instruction, bool is_load);
 void lower_routine(Lowering *lowering, const Routine *routine);
 void spill_params(Lowering *lowering);
+
+/* ---- lower_alloca.c ---- */
+
+void frame_start_alloca(Lowering *lowering);
+bool lower_alloca(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_stack_mark(Lowering *lowering, const PtxInstruction *instruction);
 
 /* ---- lower_memory.c ---- */
 

@@ -207,3 +207,39 @@ void run_frame_address(Lanes *lanes, const Operands *operands)
                     operand_get(warp, op, 1, lane) | (uint64_t)frame_of(warp, lane)
                                                          << LOCAL_FRAME_SHIFT);
 }
+
+/* The last ALLOCA_WINDOW bytes of each lane's local memory are for this. */
+void run_alloca(Lanes *lanes, const Operands *operands)
+{
+    enum { POINTER, NOW_TAKEN, SIZE, TAKEN };
+    Warp *warp = WARP_OF(lanes);
+    const Op *op = OP_OF(operands);
+    const Object *window = op->data;
+    size_t stride = warp->worker->local_stride;
+    size_t limit = warp->worker->run->stack_limit;
+    FOR_LANES_IN (lane, lanes->active) {
+        uint64_t size = MIN(operand_get(warp, op, SIZE, lane), UINT32_MAX);
+        uint64_t begin = MIN(operand_get(warp, op, TAKEN, lane), UINT32_MAX);
+        uint64_t end = align_up(begin, operands->mode) + align_up(size, operands->mode);
+        if (end > limit) {
+            fail(warp, lane,
+                 finding_new(FINDING_STACK_OVERFLOW, op->site->line,
+                             "Take less, or ask for more before the launch: "
+                             "cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
+                             "alloca takes %" PRIu64 " bytes in all, of a thread's stack of %zu",
+                             end, limit));
+            return;
+        }
+        size_t frame = stride - 2 * (size_t)ALLOCA_WINDOW + end;
+        if (end > ALLOCA_WINDOW || frame << LOCAL_FRAME_SHIFT & ~LOCAL_FRAME_MASK) {
+            warp_unsupported(warp, op, "more than 128 KiB from alloca in one thread");
+            return;
+        }
+        region_undefine(&warp->local, (lane + 1) * stride - ALLOCA_WINDOW + begin, end - begin,
+                        ORIGIN_NONE);
+        operand_set(warp, op, POINTER, lane,
+                    (window->base.address | frame << LOCAL_FRAME_SHIFT) + ALLOCA_WINDOW -
+                        align_up(size, operands->mode));
+        operand_set(warp, op, NOW_TAKEN, lane, end);
+    }
+}

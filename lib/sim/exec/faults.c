@@ -161,6 +161,10 @@ static Finding *describe_overrun(const Warp *warp, const Request *request, const
     const char *verb = access_verb(request->kind);
     const char *fix = bounds_fix(warp, object, offset);
     int64_t size = request->size;
+    if (object->is_alloca)
+        return finding_new(FINDING_OUT_OF_BOUNDS, line,
+                           "Check the index, and that the size given to alloca is in bytes.",
+                           "%s outside %s", verb, object->base.name);
     if (offset % size == 0 && object->base.size % request->size == 0 && object->base.size)
         return finding_new(FINDING_OUT_OF_BOUNDS, line, fix,
                            "%s element %" PRId64 " of %s, which has %zu (of %u byte%s each)", verb,

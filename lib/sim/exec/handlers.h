@@ -69,6 +69,8 @@ void run_return(Lanes *lanes, const Operands *operands);  /* results... */
 void run_receive(Lanes *lanes, const Operands *operands); /* d...: those arguments or results */
 void run_enter(Lanes *lanes,
                const Operands *operands); /* mode bytes of the frame, from offset, are new */
+void run_alloca(Lanes *lanes,
+                const Operands *operands); /* d, taken, size, taken; mode: alignment */
 void run_frame_address(Lanes *lanes, const Operands *operands); /* d, a: in this call's frame */
 
 /* ---- barrier.c ---- */

@@ -102,6 +102,8 @@ void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *obse
     worker->started = worker->sim->options.cpu_seconds > 0 ? thread_cpu_seconds() : 0;
     worker->local_stride =
         program->frame_size + (program->routines->len ? call_stack_bytes(run) : 0);
+    if (program->has_alloca)
+        worker->local_stride = MAX(worker->local_stride, ALLOCA_WINDOW) + ALLOCA_WINDOW;
     worker->syncing.count = 0;
     for (PtxSpace space = PTX_GENERIC; space <= PTX_PARAM; space++)
         worker->watching[space].count = 0;
