@@ -1,6 +1,6 @@
 /* Gives registers, parameters and stack slots the names of the source variables that -G's debug
  * sections place in them. Debug information is a courtesy: what makes no sense is passed over. */
-#include "ptx/dwarf.h"
+#include "ptx/debug_info.h"
 
 enum { MAX_LOCATIONS = 1000 };
 

@@ -50,8 +50,8 @@ for build in -lineinfo -G; do
 done
 check "there are kernels to try" test "$(kernels "$cases/guilty.cu")" -a "$(kernels "$cases/innocent.cu")"
 
-warpschool run "$cases/whole.cu" -- once <<<5 >once 2>errors
-check "a dry run leaves no trace, and the optimised values are printed" diff once - <<'END'
+warpschool run "$cases/whole.cu" -- once <<<5 >printed 2>errors
+check "a dry run leaves no trace, and the optimised values are printed" diff printed - <<'END'
 call 1 of 1: 49
 call 2 of 2: 49
 fused: 1

@@ -1,6 +1,6 @@
 /* Reads .debug_info into a flat list of entries. Each entry starts with the code of an
  * abbreviation, which lists its attributes and the form that each is stored in. */
-#include "ptx/dwarf.h"
+#include "ptx/debug_info.h"
 
 #include <stdlib.h>
 

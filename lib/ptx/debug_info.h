@@ -1,7 +1,7 @@
 /* As much of DWARF as it takes to learn variables' names, sizes and places. libdw cannot help: PTX
  * has no ELF file around its sections, and its addresses are still symbols. */
-#ifndef WARPSCHOOL_PTX_DWARF_H
-#define WARPSCHOOL_PTX_DWARF_H
+#ifndef WARPSCHOOL_PTX_DEBUG_INFO_H
+#define WARPSCHOOL_PTX_DEBUG_INFO_H
 
 #include "ptx/parser.h"
 
