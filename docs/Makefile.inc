@@ -1,5 +1,6 @@
 ## The manual: every page in this folder, and the examples that it quotes.
 dist_doc_DATA += $(wildcard $(srcdir)/%D%/*.md $(srcdir)/%D%/*.svg $(srcdir)/%D%/*.png)
+dist_doc_DATA += %D%/first-steps.ipynb
 
 dot_exampledir = $(docdir)/examples/dot
 dist_dot_example_DATA = %D%/examples/dot/CMakeLists.txt %D%/examples/dot/Makefile \

@@ -1,6 +1,7 @@
 /* The warpschool command: finds the subcommand, and gives all of them one way to parse and fail. */
 #include "command.h"
 #include "config.h"
+#include "runtime/guest.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -152,6 +153,8 @@ int main(int argc, char **argv)
 {
     /* Only the character set: numbers and messages are the same in every locale. */
     setlocale(LC_CTYPE, "");
+    /* Under exec, what this program builds and runs is its own affair. */
+    g_unsetenv(GUEST_FOLDER_VARIABLE);
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = command_error("cannot write the output: %s", g_strerror(errno));

@@ -27,6 +27,7 @@ void program_free(Program *program)
 {
     device_free(program->device);
     g_clear_pointer(&program->races, races_free);
+    g_clear_pointer(&program->counters, counters_free);
     g_clear_pointer(&program->usages, g_hash_table_unref);
     built_free(program->built);
     g_strfreev(program->debug_ptx);
@@ -101,7 +102,10 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
     while (at < argc && !g_str_equal(argv[at], "--")) {
         char *word = argv[at], *next = at + 1 < argc ? argv[at + 1] : NULL;
         const GOptionEntry *entry = *word == '-' ? entry_for((void *)all->data, word) : NULL;
-        if (*word == '-' && !entry && !g_strv_contains(WORDS("--help", "-h"), word)) {
+        if (program->takes_command && *word != '-')
+            break;
+        if (*word == '-' && !entry && !program->takes_command &&
+            !g_strv_contains(WORDS("--help", "-h"), word)) {
             int taken = take_nvcc_flag(program, word, next);
             if (taken == 1 && word[1] == '-' && !strchr(word, '=') && next && *next != '-' &&
                 !g_file_test(next, G_FILE_TEST_EXISTS) && !g_str_has_suffix(next, ".cu"))
@@ -114,10 +118,11 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
         if (entry && entry->arg != G_OPTION_ARG_NONE && !strchr(word, '=') && next)
             argv[kept++] = argv[at++];
     }
-    while (++at < argc)
+    for (at += at < argc && g_str_equal(argv[at], "--"); at < argc; at++)
         words_append(program->arguments, WORDS(argv[at]));
 
-    if (!command_parse(&kept, &argv, (void *)all->data, details, 1, -1))
+    if (!command_parse(&kept, &argv, (void *)all->data, details,
+                       !program->takes_command || !words_argv(program->arguments)[0], -1))
         return false;
     for (int i = 1; i < kept; i++)
         words_append(program->sources, WORDS(argv[i]));
@@ -195,7 +200,8 @@ static bool must_stop(void *data)
         bulletin_note_stop(&program->bulletin, program->device);
         return true;
     }
-    bulletin_update(&program->bulletin, program->device);
+    if (!program->takes_command) /* a guest may well be waiting for its user */
+        bulletin_update(&program->bulletin, program->device);
     return headroom_is_spent();
 }
 
@@ -217,7 +223,8 @@ static void print_finding(const Finding *finding, void *data)
                 program->timeout);
 }
 
-Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit)
+static void make_device(Program *program, const char *executable, const char *const *substitute_ptx,
+                        size_t capture_limit)
 {
     const char *const *flags = words_argv(program->flags);
     program->bulletin = bulletin_begin();
@@ -237,7 +244,7 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
         .kernels = program->time_only ? KERNELS_ONLY_TIMED : KERNELS_RUN_AND_TIMED,
         .times_host = true,
         .keep_log = program->keeps_log,
-        .executable = program->built->binary,
+        .executable = executable,
         .ptxas_usage = program->usages,
         .read_line = finding_read_line,
         .library_dirs = places()->library_dirs,
@@ -249,7 +256,18 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
     });
     if (!program->no_checks)
         sim_observe(device_sim(program->device), program->races = races_new());
+}
 
+void program_adopt(Program *program, GPid guest, int door)
+{
+    g_autofree char *executable = g_strdup_printf("/proc/%d/exe", guest);
+    make_device(program, g_intern_string(executable), NULL, 0);
+    device_adopt(program->device, guest, door);
+}
+
+Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit)
+{
+    make_device(program, program->built->binary, substitute_ptx, capture_limit);
     const char *others = g_getenv("LD_LIBRARY_PATH");
     g_autofree char *path = g_strjoin(":", places()->standin_dir, places()->cuda_libdir,
                                       others && *others ? others : NULL, NULL);
@@ -262,7 +280,7 @@ Status program_start(Program *program, const char *const *substitute_ptx, size_t
     return device_spawn(program->device, &child, &error) ? STATUS_GOOD : command_fail(error);
 }
 
-static Status status_of_findings(const Program *program)
+Status program_judge_findings(const Program *program)
 {
     const Findings *findings = sim_findings(device_sim(program->device));
     if (findings_has(findings, FINDING_UNSUPPORTED))
@@ -273,11 +291,14 @@ static Status status_of_findings(const Program *program)
 int program_finish(Program *program)
 {
     Device *device = program->device;
-    for (GBytes *message; (message = device_serve(device)); g_bytes_unref(message))
+    for (GBytes *message; (message = device_serve(device)); g_bytes_unref(message)) {
         device_answer(device, NULL, 0);
+        if (program->takes_command && g_bytes_get_size(message) == sizeof(int))
+            device_release(device, *(const int *)g_bytes_get_data(message, NULL));
+    }
 
     DeviceEnd end = device_end(device);
-    int status = status_of_findings(program);
+    int status = program_judge_findings(program);
     if (end.how == DEVICE_CANCELLED && command_interrupted(NULL))
         bulletin_print_stop(&program->bulletin, device);
     if (status || end.how == DEVICE_EXITED)

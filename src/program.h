@@ -6,9 +6,12 @@
 #include "command.h"
 #include "device/device.h"
 #include "judge/nvcc.h"
+#include "observers/counters.h"
 
 typedef struct {
     GPtrArray *sources, *flags, *arguments; /* of strings: for nvcc, and after "--" */
+    bool takes_command; /* its arguments are a command, and there are no sources */
+    gboolean wants_profile;
     const Gpu *gpu;
     gboolean no_checks, time_only;
     int threads;         /* 0 for every core */
@@ -25,6 +28,7 @@ typedef struct {
     /* From program_start. */
     Device *device;
     SimObserver *races;
+    Counters *counters; /* or NULL */
     Bulletin bulletin;
 } Program;
 
@@ -45,7 +49,13 @@ Status program_build(Program *program);
  * Both arguments are as in DeviceOptions, and may be 0. */
 Status program_start(Program *program, const char *const *substitute_ptx, size_t capture_limit);
 
+/* In place of program_build and program_start, for a guest (runtime/guest.h). */
+void program_adopt(Program *program, GPid guest, int door);
+
 /* Serves the program to its end, prints the findings, and returns the status for run. */
 int program_finish(Program *program);
+
+/* What the findings alone come to. */
+Status program_judge_findings(const Program *program);
 
 #endif

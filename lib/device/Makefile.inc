@@ -13,4 +13,4 @@ noinst_LIBRARIES += %D%/libdevice.a
 	%D%/timeline.c %D%/timeline.h %D%/transfer.c %D%/unwritten.c %D%/unwritten.h \
 	%D%/variables.c %D%/variables.h %D%/vector_clock.c %D%/vector_clock.h %D%/work.h
 %D%/libdevice_a-errors.$(OBJEXT): lib/runtime/error_table.h
-%C%_libdevice_a_SOURCES += %D%/asleep.c %D%/asleep.h
+%C%_libdevice_a_SOURCES += %D%/guest.c

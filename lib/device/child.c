@@ -108,6 +108,8 @@ static void drain_output(Device *device)
 /* Leaves it unreaped, so that its process group's number stays its own. */
 bool child_has_exited(const Child *child)
 {
+    if (child->is_guest)
+        return child->has_left || guest_has_died(child);
     siginfo_t info = {0};
     return !child->pid ||
            waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
@@ -120,7 +122,11 @@ static int reap(Device *device, double *cpu_seconds)
     Child *child = &device->child;
     int status = 0;
     struct rusage usage = {0};
-    if (child->pid) {
+    if (child->is_guest) {
+        if (child->pid && !child_has_exited(child))
+            kill(child->pid, SIGKILL);
+        status = W_EXITCODE(child->exit_status & UINT8_MAX, 0);
+    } else if (child->pid) {
         if (device->options.capture_limit)
             kill(-child->pid, SIGKILL);
         kill(child->pid, SIGKILL);

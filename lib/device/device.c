@@ -81,12 +81,14 @@ cudaError_t serve_set_heap_limit(Call *call)
 /* ---- Life ---- */
 
 /* Returns whether the client will write out what it has printed, and exit. */
-static bool ask_to_stop(Client *client)
+static bool ask_to_stop(Client *client, DeviceEnding how)
 {
     Channel *listener = client_listener(client);
     if (listener)
         output_flush(client);
-    return channel_notify(listener, &(Notice){.kind = NOTICE_STOP}, NULL, -1);
+    uint64_t signal = how == DEVICE_SIGNALLED ? (uint64_t)client->device->end.status : 0;
+    Notice stop = {NOTICE_STOP, .values = {how == DEVICE_UNSUPPORTED ? 3 : 1, signal}};
+    return channel_notify(listener, &stop, NULL, -1);
 }
 
 void device_stop(Device *device, DeviceEnding how)
@@ -102,7 +104,7 @@ void device_stop(Device *device, DeviceEnding how)
         if (is_seen)
             device->end.at = progress_stop_host(client);
         if (is_seen || how == DEVICE_HUNG || how == DEVICE_UNSUPPORTED || how == DEVICE_SIGNALLED)
-            will_flush |= ask_to_stop(client);
+            will_flush |= ask_to_stop(client, how);
     }
     device->end.how = how;
     child_end(device, will_flush);
@@ -117,7 +119,8 @@ bool device_is_cancelled(const Device *device)
 static bool on_poll(void *data)
 {
     const Device *device = data;
-    return device->output.is_flooded || device_is_cancelled(device);
+    return device->output.is_flooded || device_is_cancelled(device) ||
+           guest_has_died(&device->child);
 }
 
 static SimDyeing on_dye(const SimSite *site, void *data)

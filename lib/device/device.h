@@ -84,6 +84,14 @@ bool device_spawn(Device *device, const DeviceChild *child, GError **error);
  * which must have SO_PASSCRED already if the process may have knocked. */
 void device_attach(Device *device, int door);
 
+/* In place of device_spawn, for a guest (runtime/guest.h). Takes the socket. After device_release,
+ * device_serve runs the work that is left, as if the guest had exited. */
+void device_adopt(Device *device, GPid guest, int door);
+void device_release(Device *device, int exit_status);
+
+/* While a kernel runs, a number that changes with each call; else 0. For a signal handler. */
+uint64_t device_call_under_way(const Device *device);
+
 /* Serves the child until it calls warpschool_exchange (runtime/exchange.h), and returns what it
  * sent, or until it has ended, and returns NULL. The child waits for device_answer. */
 GBytes *device_serve(Device *device);

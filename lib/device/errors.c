@@ -153,14 +153,14 @@ void add_note(Device *device, uint64_t subject, SourceLine at, const char *note)
     findings_add(findings, finding);
 }
 
-cudaError_t stop_unsupported(const Call *call, const char *format, ...)
+cudaError_t stop_unsupported_but(const Call *call, const char *way_out, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    report(call, finding_new(FINDING_UNSUPPORTED, call->at, "run this program on a GPU",
-                             "the simulator lacks %s", what));
+    report(call,
+           finding_new(FINDING_UNSUPPORTED, call->at, way_out, "the simulator lacks %s", what));
     device_stop(call->device, DEVICE_UNSUPPORTED);
     return cudaErrorNotSupported;
 }

@@ -20,7 +20,10 @@ void add_note(Device *device, uint64_t subject, SourceLine at, const char *note)
 void report_if_fault_is_ignored(const Call *call);
 
 /* Stops the program with "the simulator lacks ...". */
-cudaError_t stop_unsupported(const Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+cudaError_t stop_unsupported_but(const Call *call, const char *way_out, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+#define stop_unsupported(call, ...) \
+    stop_unsupported_but(call, "run this program on a GPU", __VA_ARGS__)
 void stop_hung(Device *device, SourceLine at);
 char *line_name(SourceLine line); /* "x.cu:12" */
 

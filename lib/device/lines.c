@@ -15,7 +15,14 @@ struct Lines {
     const char *const *library_dirs;
     GHashTable *is_library; /* by path, since following its links takes many system calls */
     GHashTable *known;      /* address -> SourceLine, with no file if it is not the programmer's */
+    GHashTable *libraries;  /* path -> Lines */
+    uint32_t places;        /* their frames count down from the highest */
 };
+
+static void close_library(void *lines)
+{
+    lines_close(lines);
+}
 
 Lines *lines_open(const char *path, const char *const *library_dirs)
 {
@@ -23,6 +30,7 @@ Lines *lines_open(const char *path, const char *const *library_dirs)
     lines->library_dirs = library_dirs;
     lines->is_library = g_hash_table_new(NULL, NULL);
     lines->known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    lines->libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_library);
     lines->fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     elf_version(EV_CURRENT);
     lines->elf = lines->fd >= 0 ? elf_begin(lines->fd, ELF_C_READ_MMAP, NULL) : NULL;
@@ -38,6 +46,7 @@ void lines_close(Lines *lines)
         close(lines->fd);
     g_hash_table_unref(lines->is_library);
     g_hash_table_unref(lines->known);
+    g_hash_table_unref(lines->libraries);
     g_free(lines);
 }
 
@@ -137,4 +146,16 @@ SourceLine lines_find(Lines *lines, const uint32_t *frames, size_t count)
     for (size_t i = 0; i < count && frames[i] && !line.file; i++)
         line = line_of(lines, frames[i]);
     return line;
+}
+
+uint32_t lines_add_place(Lines *lines, const char *path, uint64_t position, bool is_script)
+{
+    if (!is_script && !g_hash_table_contains(lines->libraries, path))
+        g_hash_table_insert(lines->libraries, g_strdup(path),
+                            lines_open(path, lines->library_dirs));
+    SourceLine line = is_script ? (SourceLine){g_intern_string(path), (uint32_t)position}
+                                : look_up(g_hash_table_lookup(lines->libraries, path), position);
+    uint32_t frame = UINT32_MAX - lines->places++;
+    g_hash_table_insert(lines->known, GUINT_TO_POINTER(frame), g_memdup2(&line, sizeof line));
+    return frame;
 }

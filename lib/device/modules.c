@@ -10,6 +10,8 @@
 #include <elf.h>
 #include <string.h>
 
+static const char machine_code[] = "a way to run machine code, and this module has no PTX";
+
 typedef struct {
     SimObject *object;
     uint8_t *bytes; /* or NULL for zeros */
@@ -48,6 +50,16 @@ static void note_trouble(Module *module, const char *what, const GError *error)
         module->trouble = g_strconcat(what, error ? ": " : NULL, error ? error->message : "", NULL);
 }
 
+static cudaError_t stop_for_trouble(const Call *call, const char *trouble)
+{
+    if (!g_str_equal(trouble, machine_code))
+        return stop_unsupported(call, "%s", trouble);
+    return stop_unsupported_but(call,
+                                "build it again from clean under `warpschool exec`, or with "
+                                "-gencode arch=compute_XX,code=compute_XX for this GPU or an older",
+                                "%s", trouble);
+}
+
 static void add_text(const Device *device, Module *module, GPtrArray *parts, const char *text,
                      size_t length)
 {
@@ -63,7 +75,6 @@ static void add_text(const Device *device, Module *module, GPtrArray *parts, con
 static bool add_image(const Device *device, Module *module, GPtrArray *parts, const char *image,
                       size_t size)
 {
-    static const char machine_code[] = "a way to run machine code, and this module has no PTX";
     if (size >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0) {
         note_trouble(module, machine_code, NULL);
         return true;
@@ -162,7 +173,7 @@ cudaError_t serve_load(Call *call)
                       "pass the contents of a .ptx or .fatbin file; PTX must end in a NUL",
                       "the image is neither PTX nor a whole fat binary");
     if (!module->is_built_in && module->trouble)
-        return stop_unsupported(call, "%s", module->trouble);
+        return stop_for_trouble(call, module->trouble);
     return cudaSuccess;
 }
 
@@ -207,7 +218,7 @@ static cudaError_t search(const Call *call, Module **owner, SimKernel **kernel,
         trouble = trouble ? trouble : module->trouble;
     }
     if (trouble)
-        return stop_unsupported(call, "%s", trouble);
+        return stop_for_trouble(call, trouble);
     g_autofree char *shown = g_strescape(name, NULL);
     return decline(call, PROBE_LOOKUP, cudaErrorSymbolNotFound,
                    "C++ mangles names: declare it extern \"C\", or use the name in the PTX",

@@ -25,8 +25,12 @@ static char *variable_made(const Device *device, SourceLine line)
         "((?:\\w|\\.|->)+(?:\\[\\w+\\])?)[\\s)]*[,)]"
         /* thrust::device_vector<int> v(n); */
         "|^(?:thrust::)?device_vector<[^;(]*>\\s+(\\w+)\\s*[=(](?!.*\\)\\s*,\\s*\\w+\\()[^;{]*;$)";
+    /* d_a = cuda.to_device(a), or with a status first, as cuda.bindings returns one */
+    static const char in_python[] = "^(?:(?:_|err\\w*|status|res\\w*),\\s*)?(\\w+)\\s*=(?!=)";
+    bool is_python = line.file && g_str_has_suffix(line.file, ".py");
     g_autofree char *code = code_at(device, line);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new(is_python ? in_python : pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *name =
         g_regex_match(regex, code, 0, &match) ? g_match_info_fetch(match, 1) : NULL;

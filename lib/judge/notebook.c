@@ -55,7 +55,8 @@ static void add_cell(GPtrArray *cells, GHashTable *by_name, const char *text, si
     g_autofree char *first_line = g_strndup(start, strcspn(start, "\r\n"));
     bool appends = false, has_magic = g_str_has_prefix(start, "%%");
     g_autofree char *name = has_magic ? file_written(first_line, &appends) : NULL;
-    if (!name && !g_str_has_prefix(start, "%%cu") && (has_magic || !strstr(text, "__global__")))
+    if (!name && !g_str_has_prefix(start, "%%cu") && !g_str_has_prefix(start, "%%exercise") &&
+        (has_magic || !strstr(text, "__global__")))
         return;
 
     Cell *cell = name ? g_hash_table_lookup(by_name, name) : NULL;

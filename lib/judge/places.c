@@ -56,13 +56,16 @@ static void find_parts(Places *found)
         found->harness = g_build_filename(build, "lib/judge/harness", NULL);
         found->jail = g_build_filename(build, "lib/grade/jail", NULL);
         found->standin_dir = g_build_filename(build, "lib/runtime/standin", NULL);
+        found->loader = g_build_filename(build, "lib/loader/loader.so", NULL);
     } else {
         found->course = installed(program_dir, WS_PKGDATADIR);
         found->suite_include = g_build_filename(found->course, "lib", NULL);
         found->harness = installed(program_dir, WS_PKGLIBEXECDIR "/harness");
         found->jail = installed(program_dir, WS_PKGLIBEXECDIR "/jail");
         found->standin_dir = installed(program_dir, WS_PKGLIBDIR "/standin");
+        found->loader = g_build_filename(found->standin_dir, "loader.so", NULL);
     }
+    found->python = g_build_filename(found->course, "python", NULL);
 }
 
 static char *find_cache(void)
@@ -85,6 +88,11 @@ static const char *const *find_library_dirs(void)
         if (real)
             g_ptr_array_add(found, real);
     }
+    static const char *const clients[] = {"*-packages/cuda/*", "*-packages/numba*/*",
+                                          "*-packages/nvidia/*", "*-packages/pycuda/*",
+                                          "*-packages/triton/*"};
+    for (size_t i = 0; i < G_N_ELEMENTS(clients); i++)
+        g_ptr_array_add(found, g_strdup(clients[i]));
     g_ptr_array_add(found, NULL);
     return (const char *const *)g_ptr_array_free(found, false);
 }

@@ -53,13 +53,24 @@ static const char *skip_private_namespaces(const char *name)
     return name;
 }
 
+/* Numba's are "module::outer::kernel[abi:v1][abi:...]". */
+static char *skip_numba_marks(char *name)
+{
+    char *tags = strstr(name, "[abi:v");
+    if (!tags || !g_ascii_isdigit(tags[strlen("[abi:v")]))
+        return name;
+    *tags = '\0';
+    char *separator = g_strrstr(name, "::");
+    return separator ? separator + 2 : name;
+}
+
 const char *ptx_function_source_name(Arena *arena, const char *name)
 {
     name = skip_static_prefix(name);
     Name demangled;
     if (!demangle(name, &demangled))
         return name;
-    const char *plain = skip_private_namespaces(demangled.text);
+    const char *plain = skip_private_namespaces(skip_numba_marks(demangled.text));
     return arena_string(arena, plain, strlen(plain));
 }
 

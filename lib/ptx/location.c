@@ -104,6 +104,8 @@ bool ptx_is_library_file(const char *path, const char *const *library_dirs)
 {
     g_autofree char *resolved = resolve_path(path);
     for (; library_dirs && *library_dirs; library_dirs++) {
+        if (**library_dirs == '*' && g_pattern_match_simple(*library_dirs, resolved))
+            return true;
         g_autofree char *directory = resolve_path(*library_dirs);
         if (g_str_has_prefix(resolved, directory) && resolved[strlen(directory)] == '/')
             return true;

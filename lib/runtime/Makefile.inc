@@ -1,7 +1,7 @@
-## The stand-in for libcudart and libcuda: one library, alone in a folder under all their names.
-## It is linked by hand, since its name and its symbols' version must be the real runtime's.
+## The stand-in for libcudart and libcuda. Its code and state are in libstandin.so. Those two have the
+## real libraries' names and symbols, and are filters (ld --filter): the loader takes each definition
+## from libstandin.so. So what is linked to them runs on a GPU too.
 STANDIN_SONAME = libcudart.so.$(CUDA_VERSION_MAJOR)
-STANDIN_NAMES = $(STANDIN_SONAME) libcudart.so libcuda.so.1 libcuda.so
 
 standindir = $(pkglibdir)/standin
 standin_PROGRAMS = %D%/standin/libstandin.so
@@ -12,25 +12,36 @@ standin_PROGRAMS = %D%/standin/libstandin.so
 	%D%/host_clock.c %D%/instruction.c %D%/instruction.h %D%/posting.c \
 	%D%/shadows.c %D%/watch.c \
 	%D%/staged_launch.c %D%/standin.h %D%/streams.c %D%/textures.c lib/gpu/tables.c
-nodist_%C%_standin_libstandin_so_SOURCES = %D%/missing.c %D%/per_thread.c
-%C%_standin_libstandin_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
-	-DSTANDIN_SONAME='"$(STANDIN_SONAME)"'
+%C%_standin_libstandin_so_SOURCES += %D%/driver_queries.c %D%/entry_points.c %D%/entry_points.h \
+	%D%/guest.c %D%/guest.h %D%/places.c %D%/python_frames.c
+## In this order: of two weak definitions, the first stands.
+nodist_%C%_standin_libstandin_so_SOURCES = %D%/versions.c %D%/missing.c %D%/per_thread.c
+%C%_standin_libstandin_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 %C%_standin_libstandin_so_CFLAGS = $(BASE_CFLAGS) -fPIC -fvisibility=hidden -pthread \
 	-fasynchronous-unwind-tables -fno-sanitize=all
 %C%_standin_libstandin_so_LDADD = -ldl
 %C%_standin_libstandin_so_DEPENDENCIES = %D%/versions.map
-%C%_standin_libstandin_so_LINK = $(call link_standin_names,$(@D)) && \
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now -Wl,-soname,$(STANDIN_SONAME) \
-	-Wl,--version-script=%D%/versions.map -o $@
+LINK_STANDIN = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-soname,$(@F) -o $@
+%C%_standin_libstandin_so_LINK = $(LINK_STANDIN) -pthread -Wl,--version-script=%D%/versions.map
 
-link_standin_names = for name in $(STANDIN_NAMES); do \
-	ln -sf libstandin.so "$(1)/$$name" || exit; done
+## $(call link_filter,PATTERN,FLAGS): of the functions whose names match.
+link_filter = rm -f $@ && sed -nE 's/^($(1))$$/void \1(void) {}/p' %D%/names.txt | \
+	$(LINK_STANDIN) -fPIC -w -Wl,--filter=libstandin.so,-rpath,'$$ORIGIN' $(2) -x c - && \
+	ln -sf $(@F) $(basename $@)
+nodist_standin_DATA = %D%/standin/libcuda.so.1 %D%/standin/$(STANDIN_SONAME)
+%D%/names.txt: %D%/standin/libstandin.so
+	$(AM_V_GEN)$(NM) -D -P --defined-only %D%/standin/libstandin.so | sed 's/[@ ].*//' >$@
+%D%/standin/libcuda.so.1: %D%/names.txt
+	$(AM_V_GEN)$(call link_filter,cu[A-Z].*)
+%D%/standin/$(STANDIN_SONAME): %D%/names.txt
+	$(AM_V_GEN)$(call link_filter,_*cuda.*,-Xlinker --version-script=%D%/versions.map)
 
 install-standin-names:
 	$(MKDIR_P) "$(DESTDIR)$(standindir)"
-	$(call link_standin_names,$(DESTDIR)$(standindir))
+	ln -sf libcuda.so.1 "$(DESTDIR)$(standindir)/libcuda.so"
+	ln -sf $(STANDIN_SONAME) "$(DESTDIR)$(standindir)/libcudart.so"
 uninstall-standin-names:
-	for name in $(STANDIN_NAMES); do rm -f "$(DESTDIR)$(standindir)/$$name"; done
+	rm -f "$(DESTDIR)$(standindir)/libcuda.so" "$(DESTDIR)$(standindir)/libcudart.so"
 install-data-local: install-standin-names
 uninstall-local: uninstall-standin-names
 .PHONY: install-standin-names uninstall-standin-names
@@ -43,6 +54,10 @@ generate_standin = printf '\043include <%s.h>\n' cuda_runtime_api cuda | \
 %D%/per_thread.c: %D%/generate.sh configured.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	$(call generate_standin,per-thread,-DCUDA_API_PER_THREAD_DEFAULT_STREAM) >$@.tmp && mv $@.tmp $@
+%D%/versions.c: %D%/versions.awk configured.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '#include <cudaTypedefs.h>' | \
+	$(CC) -E -P $(CUDA_CPPFLAGS) -D__CUDA_API_VERSION_INTERNAL - | tr '\n;' ' \n' | \
+	$(AWK) -f $(srcdir)/%D%/versions.awk >$@.tmp && mv $@.tmp $@
 %D%/versions.map: configured.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '$(STANDIN_SONAME) { cuda*; __cuda*; };' >$@
 %D%/error_table.h: %D%/list_errors.c %D%/generate.sh configured.h
@@ -53,5 +68,5 @@ generate_standin = printf '\043include <%s.h>\n' cuda_runtime_api cuda | \
 
 BUILT_SOURCES += %D%/error_table.h
 CLEANFILES += %D%/error_table.h %D%/list_errors %D%/missing.c %D%/per_thread.c %D%/versions.map \
-	$(addprefix %D%/standin/,$(STANDIN_NAMES))
-EXTRA_DIST += %D%/generate.sh %D%/list_errors.c
+	%D%/versions.c %D%/names.txt $(nodist_standin_DATA) $(basename $(nodist_standin_DATA))
+EXTRA_DIST += %D%/versions.awk %D%/generate.sh %D%/list_errors.c

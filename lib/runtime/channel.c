@@ -35,6 +35,10 @@ static pthread_mutex_t tables = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t door = PTHREAD_MUTEX_INITIALIZER;
 static size_t memory_size;
 static bool is_forked;
+static int door_socket = DEVICE_FD;
+static _Atomic enum { UNCONNECTED, CONNECTING, CONNECTED } connection;
+
+static void connect_once(void);
 
 static _Noreturn void die(const char *why)
 {
@@ -73,11 +77,13 @@ static const Gpu *gpu = GPU_DEFAULT;
 
 const Gpu *device_gpu(void)
 {
+    connect_once();
     return gpu;
 }
 
 size_t device_memory_size(void)
 {
+    connect_once();
     return memory_size;
 }
 
@@ -113,6 +119,8 @@ static int receive_all(int socket, void *data, size_t size)
         ssize_t got = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
         if (got < 0 && errno == EINTR)
             continue;
+        while (got <= 0 && guest_has_left())
+            pause();
         if (got <= 0)
             _exit(2);
         if (CMSG_FIRSTHDR(&message))
@@ -136,10 +144,10 @@ static void open_channel(Channel *channel)
 {
     char byte = KNOCK;
     pthread_mutex_lock(&door);
-    if (send(DEVICE_FD, &byte, 1, MSG_NOSIGNAL) != 1)
+    if (send(door_socket, &byte, 1, MSG_NOSIGNAL) != 1)
         die("this program runs only under the simulator");
-    channel->window = map_shared(receive_all(DEVICE_FD, &byte, 1), 0, WINDOW_SIZE);
-    channel->socket = receive_all(DEVICE_FD, &byte, 1);
+    channel->window = map_shared(receive_all(door_socket, &byte, 1), 0, WINDOW_SIZE);
+    channel->socket = receive_all(door_socket, &byte, 1);
     pthread_mutex_unlock(&door);
 }
 
@@ -252,7 +260,9 @@ static void obey(const Notice *notice, int fd)
         break;
     case NOTICE_STOP:
         fflush_unlocked(stdout);
-        _exit(1);
+        if (values[1] && guest_is_invited())
+            signals_die_of((int)values[1]);
+        _exit((int)values[0]);
     }
     if (notice->wants_done)
         send_request(&(ClientRequest){.kind = REQUEST_DONE}, NULL);
@@ -282,8 +292,9 @@ static uint64_t thread_number(void)
 static int forward_after_fork(const Forwarded *call)
 {
     if (call->kind == REQUEST_SIGNAL) {
-        signal((int)call->arguments.signal.number, SIG_DFL);
-        raise((int)call->arguments.signal.number);
+        signals_die_of((int)call->arguments.signal.number);
+    } else if (guest_has_left()) {
+        return last_error = cudaErrorCudartUnloading;
     } else if (!context_is_initialized()) {
         fprintf(stderr,
                 "warpschool: error: unsupported: the simulator lacks %s in a forked process\n",
@@ -314,8 +325,10 @@ static int converse(const ClientRequest *request, Forwarded *call, uint64_t *tim
 
 int forward(Forwarded *call)
 {
-    if (is_forked)
+    if (is_forked || guest_has_left())
         return forward_after_fork(call);
+    connect_once();
+    bool is_outermost = !channel_is_busy();
     if (call->payload_size > MAX_PAYLOAD)
         stop_unsupported("a module of more than 64 MiB");
     ClientRequest request = {.kind = call->kind,
@@ -339,6 +352,8 @@ int forward(Forwarded *call)
         memcpy(request.frames, call->frames, sizeof request.frames);
     else
         capture_frames(request.frames, 0);
+    if (is_outermost && call->kind > REQUEST_EXCHANGE)
+        add_python_frame(request.frames);
     uint64_t time = request.host_time + (uint64_t)gpu->speeds.launch_call_ns;
     bool must_wait = own || !posting_try(&request, call->payload);
     if (must_wait) {
@@ -384,20 +399,53 @@ size_t warpschool_exchange(const void *message, size_t size, void *answer, size_
     return call.answer_size;
 }
 
-static void note_fork(void)
+/* ---- Connecting ---- */
+
+static void connect_once(void)
 {
-    is_forked = true;
+    if (connection == CONNECTED || is_forked)
+        return;
+    standin_lock();
+    if (connection == UNCONNECTED) {
+        connection = CONNECTING;
+        if (guest_is_invited() && (door_socket = guest_connect()) < 0)
+            die("cannot reach the `warpschool exec` that this process was started under");
+        Forwarded *hello = CALL(REQUEST_HELLO, .handle = CAN_STEP && !signals_have_an_owner());
+        forward(hello);
+        memory_size = hello->results[0];
+        gpu = &gpus[hello->results[1]];
+        signals_install();
+        python_find();
+        modules_load_again();
+        connection = CONNECTED;
+    }
+    standin_unlock();
 }
 
-__attribute__((constructor)) static void connect_to_device(void)
+/* A guest that has not used CUDA yet can have a device of its own. */
+static void note_fork(void)
 {
-    fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
+    is_forked = !guest_is_invited() || context_is_initialized();
+    guest_forget();
+    if (is_forked)
+        return;
+    for (Channel *channel = channels; channel < channels + MAX_CHANNELS && channel->window;
+         channel++) {
+        close(channel->socket);
+        munmap(channel->window, WINDOW_SIZE);
+        *channel = (Channel){0};
+    }
+    forget_places();
+    connection = UNCONNECTED;
+}
+
+__attribute__((constructor)) static void begin(void)
+{
     host_clock_start();
     find_program(NULL);
-    Forwarded *hello = CALL(REQUEST_HELLO, .handle = CAN_STEP);
-    forward(hello);
-    memory_size = hello->results[0];
-    gpu = &gpus[hello->results[1]];
-    signals_install();
     pthread_atfork(NULL, NULL, note_fork);
+    if (!guest_is_invited()) {
+        fcntl(DEVICE_FD, F_SETFD, FD_CLOEXEC);
+        connect_once();
+    }
 }

@@ -2,9 +2,7 @@
  * which one is current, since the driver API refuses to work without. */
 #include "runtime/standin.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_PUSHED = 64 };
@@ -205,23 +203,4 @@ CUresult cuCtxDestroy(CUcontext ctx)
 CUresult cuCtxDetach(CUcontext ctx)
 {
     return cuCtxDestroy(ctx);
-}
-
-/* Gives the version of the function that the toolkit's headers name. */
-CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion UNUSED,
-                          cuuint64_t flags UNUSED, CUdriverProcAddressQueryResult *symbolStatus)
-{
-    static const char *const suffixes[] = {"", "_v2", "_v3", "_v4"};
-    if (!symbol || !pfn)
-        return REFUSE(REFUSE_NULL);
-    void *self = dlopen(STANDIN_SONAME, RTLD_LAZY | RTLD_NOLOAD);
-    *pfn = NULL;
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes && !*pfn; i++) {
-        char name[128];
-        snprintf(name, sizeof name, "%s%s", symbol, suffixes[i]);
-        *pfn = dlsym(self, name);
-    }
-    if (symbolStatus)
-        *symbolStatus = *pfn ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
-    return CUDA_SUCCESS;
 }

@@ -3,6 +3,10 @@
  * call it moves on to what the device says, however long the simulator takes. */
 #include "runtime/standin.h"
 
+#pragma GCC visibility push(default)
+#include "runtime/exchange.h"
+#pragma GCC visibility pop
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -142,6 +146,11 @@ static int64_t offset(void)
         return 0;
     catch_up(true);
     return began + mark.time - mark.real;
+}
+
+int64_t warpschool_clock_offset(void)
+{
+    return offset();
 }
 
 /* A host that waits for a GPU spins, so its processor time has the waits in it. */

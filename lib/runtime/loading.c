@@ -1,6 +1,7 @@
 /* The driver API's ways to load device code: modules, libraries, which are the same here, and the
  * linker. There is no compiler to take their options, and so its logs are empty. */
 #include "ptx/fatbin.h"
+#include "runtime/guest.h"
 #include "runtime/standin.h"
 
 #include <stdio.h>
@@ -14,13 +15,12 @@
         unsigned library_option_count UNUSED
 
 enum { MAX_LINKED_IMAGES = 64 };
-static const char link_magic[] = "\177warpschool link";
 
-/* The "cubin" that linking gives is this very thing. */
+/* The "cubin" that linking gives is a bundle (guest.h). */
 struct CUlinkState_st {
-    char magic[sizeof link_magic];
-    char *images[MAX_LINKED_IMAGES + 1];
-    int count;
+    char *bundle;
+    size_t size;
+    FILE *stream;
 };
 
 static void empty_logs(JIT_OPTIONS)
@@ -34,12 +34,16 @@ static int load_image(const char *api, void *module, const void *image)
 {
     if (!image)
         return REFUSE_AS(api, REFUSE_NULL);
-    bool is_linked = strncmp(image, link_magic, sizeof link_magic) == 0;
-    const void *alone[] = {image, NULL};
-    return load_module(
-        api, module,
-        is_linked ? (const void *const *)((const struct CUlinkState_st *)image)->images : alone,
-        false);
+    if (strncmp(image, BUNDLE_MAGIC, sizeof BUNDLE_MAGIC) != 0)
+        return load_module(api, module, (const void *[]){image, NULL}, false);
+    const void *images[MAX_LINKED_IMAGES + 1] = {0};
+    const char *at = (const char *)image + sizeof BUNDLE_MAGIC;
+    for (uint64_t size, count = 0; memcpy(&size, at, sizeof size), size; at += sizeof size + size) {
+        if (count == MAX_LINKED_IMAGES)
+            stop_unsupported("room to link over 64 images");
+        images[count++] = at + sizeof size;
+    }
+    return load_module(api, module, images, false);
 }
 
 /* Untouched pages cost nothing, so the text ends in a NUL whatever its size. NULL if unreadable. */
@@ -163,15 +167,16 @@ CUresult cuLinkCreate(JIT_OPTIONS, CUlinkState *link)
         return REFUSE(REFUSE_NULL);
     empty_logs(option_count, options, values);
     *link = checked(calloc(1, sizeof **link));
-    memcpy((*link)->magic, link_magic, sizeof link_magic);
+    (*link)->stream = checked(open_memstream(&(*link)->bundle, &(*link)->size));
+    fwrite(BUNDLE_MAGIC, 1, sizeof BUNDLE_MAGIC, (*link)->stream);
     return CUDA_SUCCESS;
 }
 
-static CUresult add_to_link(CUlinkState link, char *image)
+static CUresult add_to_link(CUlinkState link, const void *image, size_t size)
 {
-    if (link->count == MAX_LINKED_IMAGES)
-        stop_unsupported("room to link over 64 images");
-    link->images[link->count++] = image;
+    fwrite(&(uint64_t){size + 1}, sizeof(uint64_t), 1, link->stream);
+    fwrite(image, 1, size, link->stream);
+    fputc('\0', link->stream);
     return CUDA_SUCCESS;
 }
 
@@ -181,7 +186,7 @@ CUresult cuLinkAddData(CUlinkState link, CUjitInputType type UNUSED, void *data,
     if (!link || !data)
         return REFUSE(REFUSE_NULL);
     empty_logs(option_count, options, values);
-    return add_to_link(link, memcpy(checked(calloc(size + 1, 1)), data, size));
+    return add_to_link(link, data, size);
 }
 
 CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type UNUSED, const char *path, JIT_OPTIONS)
@@ -190,20 +195,30 @@ CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type UNUSED, const char 
         return REFUSE(REFUSE_NULL);
     empty_logs(option_count, options, values);
     char *image = read_image(path);
-    return image ? add_to_link(link, image) : (CUresult)REFUSE(REFUSE_FILE);
+    if (!image)
+        return REFUSE(REFUSE_FILE);
+    add_to_link(link, image, fatbin_size(image) ? fatbin_size(image) : strlen(image));
+    free(image);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuLinkComplete(CUlinkState link, void **image, size_t *size)
 {
+    if (!link)
+        return REFUSE(REFUSE_NULL);
+    fwrite(&(uint64_t){0}, sizeof(uint64_t), 1, link->stream);
+    fflush(link->stream);
     if (size)
-        *size = sizeof *link;
-    return link ? ANSWER(image, link) : REFUSE(REFUSE_NULL);
+        *size = link->size;
+    return ANSWER(image, link->bundle);
 }
 
 CUresult cuLinkDestroy(CUlinkState link)
 {
-    for (int i = 0; link && i < link->count; i++)
-        free(link->images[i]);
+    if (link) {
+        fclose(link->stream);
+        free(link->bundle);
+    }
     free(link);
     return CUDA_SUCCESS;
 }

@@ -16,7 +16,7 @@ typedef struct Entry {
     KernelEntry *kernel;
 } Entry;
 
-static Entry *_Atomic kernels, *_Atomic variables;
+static Entry *_Atomic kernels, *_Atomic variables, *_Atomic binaries;
 
 void *checked(void *memory)
 {
@@ -132,14 +132,35 @@ EXPORT void __cudaRegisterVar(void **module, const void *key, char *shadow, cons
 EXPORT void __cudaRegisterManagedVar(void **module, void **pointer, char *shadow, const char *name);
 
 /* Under -rdc the linked binary is machine code; the PTX is in the parts that it was made from. */
-void **__cudaRegisterFatBinary(const __fatBinC_Wrapper_t *wrapper)
+static void **load_built_in(const __fatBinC_Wrapper_t *wrapper)
 {
     const void *whole[] = {wrapper->data, NULL};
     bool is_linked = wrapper->version == FATBINC_LINK_VERSION;
     void **module = NULL;
-    find_program(wrapper);
-    load_module(__func__, &module, is_linked ? wrapper->filename_or_fatbins : whole, true);
+    load_module("__cudaRegisterFatBinary", &module,
+                is_linked ? wrapper->filename_or_fatbins : whole, true);
     return module;
+}
+
+void **__cudaRegisterFatBinary(const __fatBinC_Wrapper_t *wrapper)
+{
+    find_program(wrapper);
+    void **module = load_built_in(wrapper);
+    add_entry(&binaries, wrapper, WORD(module), NULL);
+    return module;
+}
+
+static void load_oldest_first(const Entry *binary)
+{
+    if (binary) {
+        load_oldest_first(binary->next);
+        load_built_in(binary->key);
+    }
+}
+
+void modules_load_again(void)
+{
+    load_oldest_first(binaries);
 }
 
 void __cudaRegisterFatBinaryEnd(void **module UNUSED)

@@ -33,9 +33,12 @@ typedef enum {
     REQUEST_DONE,    /* answers a notice that wants it */
     REQUEST_SIGNAL,  /* signal -> whether to step over the instruction; or the program is stopped */
     REQUEST_WATCHED, /* watched: the host has done what a watch was for */
-    REQUEST_SHADOW_SET,  /* shadow, <its first bytes> */
-    REQUEST_EXCHANGE,    /* <message> -> <answer> */
-    REQUEST_UNSUPPORTED, /* the program is stopped */
+    REQUEST_SHADOW_SET,      /* shadow, <its first bytes> */
+    REQUEST_NAME_PLACE,      /* place, <its file> -> a frame that stands for it */
+    REQUEST_NAME_MEMORY,     /* memory, <a name for it> */
+    REQUEST_EXCHANGE,        /* <message> -> <answer> */
+    REQUEST_UNSUPPORTED,     /* the program is stopped */
+    REQUEST_FOREIGN_RUNTIME, /* <the file that has NVIDIA's own runtime in it>: it is stopped */
     REQUEST_HOST_FREE,  /* memory: the C library was asked to free CUDA's; the program is stopped */
     REQUEST_ERROR_READ, /* the program has asked for the last error, and there was one */
     REQUEST_REFUSE,     /* refuse: the stand-in has found the call wrong */
@@ -154,6 +157,9 @@ typedef union {
         uint64_t address, shadow; /* the variable's on the device, and in the file */
     } shadow;
     struct {
+        uint64_t position, is_script;
+    } place;
+    struct {
         uint64_t why;
     } refuse;
     struct {
@@ -216,7 +222,7 @@ typedef enum {
     NOTICE_UNWATCH, /* all but poison */
     NOTICE_START_HELPERS,
     NOTICE_CALLBACK, /* function, data, stream, takes_status */
-    NOTICE_STOP,     /* flushes the program's output and exits */
+    NOTICE_STOP,     /* exit status, signal or 0: flushes the program's output and ends so */
 } NoticeKind;
 
 typedef struct {

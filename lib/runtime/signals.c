@@ -14,11 +14,14 @@ static _Thread_local volatile sig_atomic_t postponed;
 static _Thread_local void *open_pages[MAX_OPEN_PAGES];
 static _Thread_local int open_page_count;
 static size_t page_size;
+static struct sigaction former[NSIG];
 
 static void tell_device(int number, uint64_t address, ucontext_t *context)
 {
     uint32_t frames[MAX_FRAMES];
     capture_frames(frames, program_counter(context));
+    if (is_cuda_address(POINTER(address)) && !channel_is_busy())
+        add_python_frame(frames);
     bool can_step = CAN_STEP && open_page_count < MAX_OPEN_PAGES;
     Forwarded *call =
         CALL(REQUEST_SIGNAL, .signal = {number, address, fault_is_write(context), can_step});
@@ -30,6 +33,23 @@ static void tell_device(int number, uint64_t address, ucontext_t *context)
         open_pages[open_page_count++] = page;
         set_stepping(context, true);
     }
+}
+
+static bool is_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* Whatever has nothing to do with CUDA goes to the handler that the program had before. */
+static void pass_on(int number, siginfo_t *info, uint64_t address, ucontext_t *context)
+{
+    const struct sigaction *before = &former[number];
+    if (!is_handler(before) || is_cuda_address(POINTER(address)) || (address && channel_is_busy()))
+        tell_device(number, address, context);
+    else if (before->sa_flags & SA_SIGINFO)
+        before->sa_sigaction(number, info, context);
+    else
+        before->sa_handler(number);
 }
 
 static void on_signal(int number, siginfo_t *info, void *interrupted)
@@ -44,7 +64,7 @@ static void on_signal(int number, siginfo_t *info, void *interrupted)
     } else if ((number == SIGXCPU || number == SIGINT) && channel_is_busy()) {
         postponed = postponed == SIGINT ? SIGINT : number;
     } else if (!address || !watch_takes_fault(context, address)) {
-        tell_device(number, address, context);
+        pass_on(number, info, address, context);
     }
     errno = saved_errno;
 }
@@ -84,16 +104,40 @@ void signals_let_through(sigset_t *blocked)
         sigdelset(blocked, numbers[i]);
 }
 
+bool signals_have_an_owner(void)
+{
+    struct sigaction action;
+    return sigaction(SIGSEGV, NULL, &action) == 0 && is_handler(&action) && !is_ours(SIGSEGV);
+}
+
+void signals_die_of(int number)
+{
+    sigset_t just_it;
+    sigemptyset(&just_it);
+    sigaddset(&just_it, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &just_it, NULL);
+    raise(number);
+    _exit(1);
+}
+
+/* Of the signals that a program handles itself, only faults on CUDA's memory are our business. */
 void signals_install(void)
 {
     static char stack[SIGNAL_STACK_SIZE]; /* so that runaway recursion has a line too */
     page_size = (size_t)sysconf(_SC_PAGESIZE);
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigaddset(&action.sa_mask, SIGXCPU);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        sigaction(numbers[i], &action, NULL);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        int number = numbers[i];
+        if (!is_ours(number) && sigaction(number, NULL, &former[number]) == 0 &&
+            (number == SIGSEGV || number == SIGTRAP || !is_handler(&former[number])))
+            sigaction(number, &action, NULL);
+    }
     /* So that Ctrl-C can say where the program was, unless it has plans of its own. */
     struct sigaction before;
     if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL)

@@ -6,6 +6,7 @@
 #include "runtime/protocol.h"
 #include "sim/sim.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -101,6 +102,26 @@ void capture_frames(uint32_t frames[MAX_FRAMES], uintptr_t interrupted_at);
 uint32_t frame_at(uintptr_t address);
 uint32_t frame_of_return(const void *return_address); /* 0 outside the program */
 
+/* ---- places.c: a guest's frames that are not in its executable ---- */
+
+/* The position is a script's line, or an address in a library's file. */
+uint32_t frame_for_place(const char *path, uint64_t position, bool is_script);
+void forget_places(void);
+
+/* ---- python_frames.c ---- */
+
+void python_find(void);
+
+/* Ends the frames with the innermost line of Python that is no library's, if there is one. */
+void add_python_frame(uint32_t frames[MAX_FRAMES]);
+
+/* ---- guest.c: see guest.h ---- */
+
+bool guest_is_invited(void);
+int guest_connect(void); /* returns the door, or -1 */
+void guest_forget(void); /* after a fork */
+bool guest_has_left(void);
+
 /* ---- posting.c ---- */
 
 void posting_begin(Ring *shared);
@@ -115,6 +136,8 @@ void posting_note_reply(const ClientRequest *request, const uint64_t results[RES
 /* ---- signals.c ---- */
 
 void signals_install(void);
+bool signals_have_an_owner(void); /* the program handles faults itself, as .NET and Java do */
+_Noreturn void signals_die_of(int number);
 void signals_let_through(sigset_t *blocked); /* those that it handles */
 void signals_deliver_postponed(void);
 
@@ -182,6 +205,9 @@ void *checked(void *memory); /* aborts on NULL */
 
 /* An image is a fat binary or PTX text. Several, up to a NULL, are linked. */
 int load_module(const char *api, void *module, const void *const *images, bool is_built_in);
+
+/* In a forked guest's new device, so that their handles are what they were in its parent's. */
+void modules_load_again(void);
 
 int name_kernel(const char *api, void **key, uint64_t module, const char *name);
 int find_kernel(const char *api, const void *key, KernelEntry **kernel);

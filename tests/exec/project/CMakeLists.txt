@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.18)
+set(CMAKE_CUDA_ARCHITECTURES 80-real)
+project(reverse CUDA)
+add_executable(reverse reverse.cu)
+set_target_properties(reverse PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+enable_testing()
+add_test(NAME correct COMMAND reverse correct)
+add_test(NAME stray COMMAND reverse stray)
