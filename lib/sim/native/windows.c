@@ -220,6 +220,13 @@ void window_locate(Lanes *lanes, Window *window, uint64_t address)
     Warp *warp = WARP_OF(lanes);
     const AccessGroup *group = window->group;
     const Op *op = group->first;
+    /* Each warp has the same local array in a place of its own. */
+    if (window->lane_stride && address - window->base < window->room) {
+        window->owner = lanes;
+        window->region = &warp->local;
+        window->bytes = warp->local.bytes + window->start;
+        return;
+    }
     uint64_t shift = op->space == PTX_SHARED ? SHARED_WINDOW : 0;
     uint64_t base = 0;
     Place place;
