@@ -11,6 +11,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/decode/decode.c \
 	%D%/decode/decode.h \
 	%D%/decode/detours.c \
+	%D%/decode/flatten.c \
 	%D%/decode/idioms.c \
 	%D%/decode/joins.c \
 	%D%/decode/layout.c \

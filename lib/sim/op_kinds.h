@@ -36,6 +36,7 @@ typedef enum {
     X(OP_FRAME_ADDRESS, KEEPS_POINTER)        /* d = a, in this call's frame */                    \
     X(OP_EFFECT, USES_SOURCES)                /* anything else that falls through */               \
     X(OP_UNDEFINE, 0)                         /* its destinations hold nothing yet */              \
+    X(OP_CHOICE, COMPUTES | USES_SOURCES)     /* what is left of a branch that has become guards */ \
     X(OP_JOIN, 0)                             /* divergent paths meet here */                      \
     X(OP_CALL, 0)                                                                                  \
     X(OP_BRANCH, ENDS_BLOCK)                  /* to target if a != mode */                         \

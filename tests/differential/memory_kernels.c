@@ -104,6 +104,24 @@ static void arithmetic(Writer *writer)
     absorb(writer);
 }
 
+static void doubles(Writer *writer)
+{
+    EMIT("mov.b64 %%d0, {%%v0, %%v%u}; cvt.rn.f64.s32 %%d1, %%v2;\n", pick(writer, VALUES));
+    EMIT("%s.rn.f64 %%d0, %%d1, %%d0; fma.rn.f64 %%d0, %%d0, %%d1, %%d0;\n",
+         ONE_OF("add", "mul", "div"));
+    EMIT("%s.f64 %%d0, %%d0; mov.b64 {%%u, %%t}, %%d0;\n", ONE_OF("neg", "abs", "abs", "sqrt.rn"));
+    absorb(writer);
+}
+
+static void short_branch(Writer *writer)
+{
+    uint32_t past = writer->labels++;
+    EMIT("setp.lt.u32 %%p, %s, %%v1; @%s%%p bra L%u;\n", errs(writer) ? "%half_set" : "%v0",
+         ONE_OF("", "!"), past);
+    EMIT("{ .reg .u32 %%own; mul.lo.u32 %%own, %%v2, %%v3; add.u32 %%v%u, %%own, %%v0; }\nL%u:\n",
+         pick(writer, VALUES), past);
+}
+
 /* Odd lanes compute on a register that they never set, and use it only by mistake. */
 static void garbage(Writer *writer)
 {
@@ -212,7 +230,8 @@ static void loop(Writer *writer, uint32_t depth, bool are_all_here)
 
 static void statements(Writer *writer, uint32_t count, uint32_t depth, bool are_all_here)
 {
-    static void (*const simple[])(Writer *) = {arithmetic, use_global, use_global, use_global,
+    static void (*const simple[])(Writer *) = {arithmetic, doubles,    short_branch,
+                                               use_global, use_global, use_global,
                                                garbage,    use_local,  update};
     for (uint32_t i = 0; i < count; i++) {
         EMIT(".loc 1 %u 1\n", ++writer->line);
@@ -235,7 +254,7 @@ char *memory_kernel(uint32_t seed)
     EMIT(".version 7.0\n.target sm_80\n.address_size 64\n.file 1 \"test.cu\"\n"
          ".visible .entry test(.param .u64 p0, .param .u64 p1, .param .u64 p2, .param .u64 p3) {\n"
          ".shared .align 16 .b8 tile[%d]; .local .align 4 .b8 stack[%d];\n"
-         ".reg .pred %%p; .reg .u64 %%a, %%w, %%array<%d>; .reg .f32 %%f<2>;\n"
+         ".reg .pred %%p; .reg .u64 %%a, %%w, %%array<%d>; .reg .f32 %%f<2>; .reg .f64 %%d<2>;\n"
          ".reg .u32 %%t, %%u, %%x, %%v<%d>, %%left<%d>, %%pass, %%thread, %%global, %%half_set, "
          "%%spoilt;\n"
          ".loc 1 1 1\n",

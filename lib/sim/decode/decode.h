@@ -83,6 +83,7 @@ void find_loops(Draft *draft);
 void find_protocols(Draft *draft);
 void find_provenance(Draft *draft);
 void simplify_ops(Draft *draft);
+void flatten_short_branches(Draft *draft); /* for simplify_ops */
 void lay_out(Draft *draft);
 
 void find_raceless_loads(Program *program);

@@ -156,6 +156,7 @@ void simplify_ops(Draft *draft)
     hoist(draft);
     fuse_addresses(draft, PTX_S32);
     fuse_addresses(draft, PTX_U32);
+    flatten_short_branches(draft);
     hoist_conditions(draft);
     erase_unused(draft);
 }

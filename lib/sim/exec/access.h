@@ -158,16 +158,28 @@ ALWAYS_INLINE SimAccess place_access(const Warp *warp, const Op *op, const Place
                        .owner = place->owner ? &place->owner->base : NULL};
 }
 
-ALWAYS_INLINE void place_announce(Warp *warp, const Op *op, const Place *place, SimAccessKind kind,
-                                  uint32_t size, const uint8_t *stored)
+ALWAYS_INLINE void place_screen(Warp *warp, const Op *op, const Place *place, SimAccessKind kind,
+                                uint32_t size, const uint8_t *stored)
 {
     if (warp->worker->screen)
         warp->worker->screen_access[kind](warp, op, place, size, stored);
+}
+
+ALWAYS_INLINE void place_tell_observers(Warp *warp, const Op *op, const Place *place,
+                                        SimAccessKind kind, uint32_t size, const uint8_t *stored)
+{
     const Observers *watching = &warp->worker->watching[place->object->base.space];
     if (watching->count) {
         SimAccess access = place_access(warp, op, place, kind, size, stored);
         NOTIFY(watching, access, &access);
     }
+}
+
+ALWAYS_INLINE void place_announce(Warp *warp, const Op *op, const Place *place, SimAccessKind kind,
+                                  uint32_t size, const uint8_t *stored)
+{
+    place_screen(warp, op, place, kind, size, stored);
+    place_tell_observers(warp, op, place, kind, size, stored);
 }
 
 /* Before the bytes change. False if they must not, because the launch has ended. */

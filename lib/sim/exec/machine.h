@@ -253,15 +253,21 @@ static inline bool worker_may_read(const Worker *worker, const Object *object)
            object->readable_in >= worker->launch->id || object->is_variable || object->on_heap;
 }
 
-/* Whether anything has to hear of loads from an object. */
+static inline bool worker_observes_loads(const Worker *worker, const Object *object)
+{
+    if (object->base.space == PTX_GLOBAL && !worker_may_write(worker, object))
+        return worker->inputs_are_watched;
+    return worker->watching[object->base.space].count;
+}
+
+/* Whether an observer or the screen has to hear of loads from an object. */
 static inline bool worker_watches_loads(const Worker *worker, const Object *object,
                                         bool cannot_race)
 {
     PtxSpace space = object->base.space;
-    if (space == PTX_GLOBAL && !worker_may_write(worker, object))
-        return worker->inputs_are_watched;
-    return worker->watching[space].count ||
-           (worker->screen && (space == PTX_GLOBAL || (space == PTX_SHARED && !cannot_race)));
+    return worker_observes_loads(worker, object) ||
+           (worker->screen && (space == PTX_GLOBAL ? worker_may_write(worker, object)
+                                                   : space == PTX_SHARED && !cannot_race));
 }
 
 static inline Object *worker_shared_object(const Worker *worker, uint32_t slot)

@@ -172,7 +172,9 @@ static const char *use_of(const Op *op)
 {
     if (op_has(op, READS_MEMORY | WRITES_MEMORY))
         return "goes into this address";
-    return op->kind == OP_BRANCH || op->kind == OP_SWITCH ? "decides this branch" : "is used here";
+    return op->kind == OP_BRANCH || op->kind == OP_SWITCH || op->kind == OP_CHOICE
+               ? "decides this branch"
+               : "is used here";
 }
 
 static void require_defined(Warp *warp, const Op *op, uint32_t operand, LaneMask lanes)

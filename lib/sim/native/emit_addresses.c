@@ -161,18 +161,24 @@ static int64_t offset_in_group(const Stretch *stretch, const StretchAccess *acce
     return access->op->offset - stretch_group(stretch, access->group)->lowest;
 }
 
-/* A condition: that the access may not be made. */
-static void emit_refusal(const Emitter *emitter, const StretchAccess *access, const char *stored)
+static void emit_call(const Emitter *emitter, const char *function, const StretchAccess *access,
+                      const char *stored)
 {
     uint32_t g = access->group;
     int64_t offset = offset_in_group(emitter->stretch, access);
-    EMIT("needs_check%u && !windows[%u].check(lanes, &windows[%u], %u, ", g, g, g,
-         index_of(emitter, access->op));
+    EMIT("windows[%u].%s(lanes, &windows[%u], %u, ", g, function, g, index_of(emitter, access->op));
     if (stretch_group(emitter->stretch, g)->step == UNEVEN)
         EMIT("%" PRId64 ", 0, %s)", offset, stored);
     else
         EMIT("starts%u[0] + %" PRId64 ", starts%u[1] + %" PRId64 ", %s)", g, offset, g, offset,
              stored);
+}
+
+/* A condition: that the access may not be made. */
+static void emit_refusal(const Emitter *emitter, const StretchAccess *access, const char *stored)
+{
+    EMIT("needs_check%u && !", access->group);
+    emit_call(emitter, "check", access, stored);
 }
 
 void emit_addresses(const Emitter *emitter)
@@ -217,9 +223,17 @@ static void emit_store(const Emitter *emitter, const StretchAccess *store, const
     EMIT(", %s + lane * %u, %u);\n}\n", stored, size, size);
 }
 
-void emit_stores(const Emitter *emitter)
+void emit_effects(const Emitter *emitter)
 {
     const Stretch *stretch = emitter->stretch;
+    for (uint32_t i = 0; i < stretch->load_count; i++) {
+        const StretchAccess *load = stretch_access(stretch, i);
+        if (!stretch_group(stretch, load->group)->is_observed)
+            continue;
+        EMIT("if (windows[%u].announce) ", load->group);
+        emit_call(emitter, "announce", load, "0");
+        EMIT(";\n");
+    }
     for (uint32_t s = 0; stretch->load_count + s < stretch->accesses->len; s++) {
         g_autofree char *stored = g_strdup_printf("stored%u", s);
         emit_store(emitter, stretch_access(stretch, stretch->load_count + s), stored);

@@ -96,7 +96,7 @@ static void emit_stretch(const Emitter *emitter)
                 emit_node(emitter, id);
         emit_addresses(emitter);
         emit_arithmetic(emitter);
-        emit_stores(emitter);
+        emit_effects(emitter);
         EMIT("if (UNLIKELY(is_tainted)) io->follow_taints(lanes, io, %u);\n", emitter->number);
         EMIT("ran += %td;\n", stretch->end - stretch->first);
     }

@@ -38,7 +38,8 @@ void emit_node(const Emitter *emitter, NodeId id)
         EMIT("lanes%d(lanes, %" PRIu64 ")[%s]", width_of(node), node->bits,
              node->is_uniform ? "0" : "lane");
     } else if (node->kind == NODE_COMPUTED) {
-        bool is_unseen = !node->shows_nan && g_str_has_suffix(node->expression, "_f32");
+        bool is_unseen = node->bets_on_number ||
+                         (!node->shows_nan && g_str_has_suffix(node->expression, "_f32"));
         EMIT("%s_of(", node->expression);
         for (uint32_t i = 0; i < node->source_count; i++)
             EMIT("n%u, ", node->sources[i]);
@@ -113,11 +114,56 @@ static void emit_packing(const Emitter *emitter)
     }
 }
 
+static void emit_result(const Emitter *emitter, const Result *result, const char *value)
+{
+    int width = width_of(stretch_node(emitter->stretch, result->value));
+    if (emitter->stretch->is_whole_warp)
+        EMIT("lanes%d(lanes, %u)[lane] = %s;\n", width, result->at, value);
+    else
+        EMIT("lane_set%d(lanes, lanes%d(lanes, %u), lane, %s);\n", width, width, result->at, value);
+}
+
+#define FOR_RESULTS(result, r)                                                                    \
+    for (guint r = 0; r < emitter->stretch->results->len; r++)                                    \
+        for (const Result *result = &g_array_index(emitter->stretch->results, Result, r); result; \
+             result = NULL)
+
+static bool must_be_number(const Node *node)
+{
+    return node->bets_on_number && node->shows_nan;
+}
+
+static void emit_nan_test(const Emitter *emitter)
+{
+    EMIT("nans[lane] = (0");
+    for (NodeId id = 0; id < emitter->stretch->nodes->len; id++)
+        if (must_be_number(stretch_node(emitter->stretch, id)))
+            EMIT(" | (as_f64(n%u) != as_f64(n%u))", id, id);
+    EMIT(") & %s;\n", emitter->stretch->is_whole_warp ? "1" : "lanes->on32[lane]");
+}
+
+static void emit_held_results(const Emitter *emitter)
+{
+    EMIT("if (UNLIKELY(has_any_bit(nans))) goto fail;\nFOR_LANES (lane) {\n");
+    FOR_RESULTS (result, r) {
+        g_autofree char *value = g_strdup_printf("held%u[lane]", r);
+        emit_result(emitter, result, value);
+    }
+    EMIT("}\n");
+}
+
 void emit_arithmetic(const Emitter *emitter)
 {
     const Stretch *stretch = emitter->stretch;
-    for (guint i = 0; i < stretch->results->len; i++)
-        emitter->wanted[g_array_index(stretch->results, Result, i).value] = true;
+    FOR_RESULTS (result, r) {
+        emitter->wanted[result->value] = true;
+        if (stretch->bets_on_numbers)
+            EMIT("_Alignas(64) u%d held%u[LANES];\n",
+                 width_of(stretch_node(stretch, result->value)), r);
+    }
+    for (NodeId id = 0; id < stretch->nodes->len; id++)
+        emitter->wanted[id] |= must_be_number(stretch_node(stretch, id));
+    EMIT("_Alignas(64) u32 nans[LANES];\n");
     FOR_STORED_PARTS (store, s, part) {
         emitter->wanted[store->values[part]] = true;
         if (part == 0)
@@ -131,15 +177,13 @@ void emit_arithmetic(const Emitter *emitter)
 
     open_lane_loop(emitter);
     NodeId next = 0;
-    for (guint i = 0; i < stretch->results->len; i++) {
-        const Result *result = &g_array_index(stretch->results, Result, i);
-        int width = width_of(stretch_node(stretch, result->value));
+    FOR_RESULTS (result, r) {
+        g_autofree char *value = g_strdup_printf("n%u", result->value);
         emit_wanted(emitter, &next, result->after + 1);
-        if (stretch->is_whole_warp)
-            EMIT("lanes%d(lanes, %u)[lane] = n%u;\n", width, result->at, result->value);
+        if (stretch->bets_on_numbers)
+            EMIT("held%u[lane] = %s;\n", r, value);
         else
-            EMIT("lane_set%d(lanes, lanes%d(lanes, %u), lane, n%u);\n", width, width, result->at,
-                 result->value);
+            emit_result(emitter, result, value);
     }
     emit_wanted(emitter, &next, stretch->nodes->len);
     FOR_STORED_PARTS (store, s, part) {
@@ -151,6 +195,10 @@ void emit_arithmetic(const Emitter *emitter)
     }
     if (stretch_has_condition(stretch))
         EMIT("truths[lane] = n%u;\n", stretch->condition);
+    if (stretch->bets_on_numbers)
+        emit_nan_test(emitter);
     EMIT("}\n}\n");
+    if (stretch->bets_on_numbers)
+        emit_held_results(emitter);
     emit_packing(emitter);
 }

@@ -47,6 +47,6 @@ void emit_arithmetic(const Emitter *emitter);
 
 /* Goes to the label `fail` unless every access is valid, and every load may be made. */
 void emit_addresses(const Emitter *emitter);
-void emit_stores(const Emitter *emitter);
+void emit_effects(const Emitter *emitter); /* announces the loads, and makes the stores */
 
 #endif

@@ -28,6 +28,7 @@ struct Window {
     uint32_t size, step;
     void *region, *marks;
 
+    WindowCheck announce;   /* tells observers of a load, once the stretch cannot fail; or NULL */
     const int *undo_states; /* or NULL */
     const Lanes *owner;     /* of local memory */
     uint32_t lane_stride;   /* likewise */

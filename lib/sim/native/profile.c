@@ -51,6 +51,7 @@ static void note_access(OpProfile *profile, Warp *warp, const Op *op)
         offsets[lane] += shift - base;
     profile->refusals += !halves_fit(offsets, lanes, 0, last);
     profile->is_local |= place.lane_stride != 0;
+    profile->is_observed |= worker_observes_loads(warp->worker, place.object);
     profile->needs_check |=
         profile->is_local || place.region->defined_prefix != place.region->size ||
         worker_watches_loads(warp->worker, place.object, op->flags & OP_CANNOT_RACE);

@@ -12,7 +12,7 @@ typedef struct OpProfile {
     uint32_t fits;     /* runs that had it */
     uint32_t misfits;  /* runs that had another, or none */
     uint32_t refusals; /* runs whose lanes were not all within one object */
-    bool is_local;
+    bool is_local, is_observed;
     bool overhangs;   /* in some run, idle lanes lay beyond the ends of a shared array */
     bool needs_check; /* some run was watched, or met undefined bytes */
 } OpProfile;

@@ -87,15 +87,26 @@ static bool hides_nan(const char *expression)
     return g_strv_contains(names, expression);
 }
 
+/* These give a NaN for any NaN, but one that shows which it was. */
+static bool hands_nan_on(const char *expression)
+{
+    static const char *const names[] = {"add_f64", "sub_f64",  "mul_f64", "div_f64", "fma_f64",
+                                        "rcp_f64", "sqrt_f64", "neg_f64", "abs_f64", NULL};
+    return g_strv_contains(names, expression);
+}
+
 static NodeId compute(Stretch *stretch, Node node)
 {
     node.kind = NODE_COMPUTED;
     node.is_uniform = true;
+    node.bets_on_number = hands_nan_on(node.expression);
+    stretch->bets_on_numbers |= node.bets_on_number;
     for (uint32_t i = 0; i < node.source_count; i++) {
         Node *from = stretch_node(stretch, node.sources[i]);
         node.is_uniform &= from->is_uniform;
         node.level = MAX(node.level, from->level);
-        from->shows_nan |= !hides_nan(node.expression);
+        from->shows_nan |=
+            from->bets_on_number ? !node.bets_on_number : !hides_nan(node.expression);
     }
     return add_node(stretch, node);
 }
@@ -153,8 +164,9 @@ static bool belongs_in(const AccessGroup *group, const AccessGroup *other)
     const Op *a = group->first;
     const Op *b = other->first;
     return group->address == other->address && group->step == other->step &&
-           group->is_local == other->is_local && a->kind == b->kind && a->space == b->space &&
-           access_size(a) == access_size(b) && (a->offset - b->offset) % access_size(a) == 0 &&
+           group->is_local == other->is_local && group->is_observed == other->is_observed &&
+           a->kind == b->kind && a->space == b->space && access_size(a) == access_size(b) &&
+           (a->offset - b->offset) % access_size(a) == 0 &&
            ABS(a->offset - b->offset) < FURTHEST_OFFSET &&
            !((a->flags ^ b->flags) & OP_CANNOT_RACE);
 }
@@ -190,16 +202,17 @@ static void add_access(const Finder *finder, const Op *op)
     const OpProfile *profile = &finder->profiles[op - finder->program->ops];
     NodeId address = source(finder, op, op->destinations);
     stretch_node(stretch, address)->shows_nan = true;
-    AccessGroup alone = {.first = op,
-                         .address = address,
-                         .step = profile_step(profile),
-                         .is_local = profile->is_local,
-                         .needs_check = profile->needs_check,
-                         .prefetches = prefetches(finder, op),
-                         .overhangs =
-                             profile->overhangs && profile_step(profile) == access_size(op),
-                         .lowest = op->offset,
-                         .highest = op->offset};
+    AccessGroup alone = {
+        .first = op,
+        .address = address,
+        .step = profile_step(profile),
+        .is_local = profile->is_local,
+        .is_observed = profile->is_observed && !(op->site->flags & SITE_SPECULATIVE),
+        .needs_check = profile->needs_check,
+        .prefetches = prefetches(finder, op),
+        .overhangs = profile->overhangs && profile_step(profile) == access_size(op),
+        .lowest = op->offset,
+        .highest = op->offset};
     StretchAccess access = {.op = op, .group = join_group(stretch, &alone)};
     for (uint32_t part = 0; part + 1U < op->count; part++) {
         if (op->kind == OP_STORE) {
@@ -231,11 +244,20 @@ static bool try_to_add(const Finder *finder, const Op *op)
     uint32_t stores = stretch->accesses->len - stretch->load_count;
     if (!profile_is_compilable(&finder->profiles[op - finder->program->ops]))
         return false;
+    if (op->kind == OP_CHOICE) {
+        NodeId condition = source(finder, op, 0);
+        stretch_node(stretch, condition)->is_strict = true;
+        return true;
+    }
     if (op_has(op, LANEWISE) && op->expression &&
         has_only(op, OP_GUARDED | OP_GUARD_NEGATED | OP_BITWISE)) {
         add_arithmetic(finder, op);
         return true;
     }
+    /* The race detector may want to taint what such a load gives. */
+    if (op->site->flags & SITE_SPECULATIVE &&
+        finder->profiles[op - finder->program->ops].is_observed)
+        return false;
     if (!uses_survey(op) || op->site->flags & (SITE_ATOMIC | SITE_ACQUIRES) ||
         !has_only(op, OP_SURVEYS | OP_WRITES | OP_AGGREGATE | OP_CANNOT_RACE) ||
         (op->kind == OP_LOAD ? stores : stores == MOST_STORES))

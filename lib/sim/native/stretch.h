@@ -16,12 +16,13 @@ typedef enum { NODE_CONSTANT, NODE_REGISTER, NODE_COMPUTED, NODE_LOADED } NodeKi
 typedef struct {
     NodeKind kind;
     bool wide;
-    bool is_uniform; /* the same in every lane */
-    bool shows_nan;  /* something could tell one NaN of its from another */
-    bool is_strict;  /* it must be defined, unless the interpreter is to follow it */
-    const Op *op;    /* of a computed one that any undefined bit spoils whole; otherwise NULL */
-    uint32_t level;  /* how many loads, one after another, lead to it */
-    uint64_t bits;   /* a constant, a register's place, or an expression's mode */
+    bool is_uniform;     /* the same in every lane */
+    bool shows_nan;      /* something could tell one NaN of its from another */
+    bool bets_on_number; /* its NaN would be wrong, so one that shows fails the stretch */
+    bool is_strict;      /* it must be defined, unless the interpreter is to follow it */
+    const Op *op;        /* of a computed one that any undefined bit spoils whole; otherwise NULL */
+    uint32_t level;      /* how many loads, one after another, lead to it */
+    uint64_t bits;       /* a constant, a register's place, or an expression's mode */
     const char *expression;
     NodeId sources[MOST_SOURCES];
     uint32_t source_count;
@@ -33,7 +34,7 @@ typedef struct {
     const Op *first;
     NodeId address;
     uint32_t step; /* see OpProfile */
-    bool is_local, needs_check, prefetches, overhangs;
+    bool is_local, is_observed, needs_check, prefetches, overhangs;
     bool is_overwritten;     /* the stretch stores to all that these load, which says as much about
                                 races */
     int64_t lowest, highest; /* of their constants */
@@ -62,6 +63,7 @@ typedef struct Stretch {
     const Op *first, *end;
     const Op *steering; /* a branch, jump or join, which follows the end; or NULL */
     NodeId condition;   /* of a branch that has_condition */
+    bool bets_on_numbers;
     bool is_whole_warp; /* it is compiled only for all lanes at once */
     uint32_t first_window;
     uint32_t load_count; /* the accesses that follow these are stores */

@@ -25,8 +25,16 @@ ALWAYS_INLINE void find_place(const Lanes *lanes, const Window *window, uint32_t
 {
     uint32_t step = window->step;
     if (step == UNEVEN) {
-        FOR_LANES (lane)
+        /* Some warps may be dense where others are not. */
+        uint32_t first = first_lane(lanes->active);
+        uint32_t origin = window->offsets[first] - first * window->size;
+        uint32_t gaps = window->lane_stride;
+        FOR_LANES (lane) {
             place->offsets[lane] = window->offsets[lane] + lower;
+            gaps |= (window->offsets[lane] ^ (origin + (uint32_t)lane * window->size)) &
+                    lanes->on32[lane];
+        }
+        step = gaps ? UNEVEN : window->size;
     } else {
         FOR_HALF (k) {
             place->offsets[k] = lower + (uint32_t)k * step;
@@ -41,7 +49,7 @@ ALWAYS_INLINE void find_place(const Lanes *lanes, const Window *window, uint32_t
     place->step = step;
     place->owner = NULL;
     place->continues = false;
-    place->is_dense = step == window->size && upper == lower + HALF * step;
+    place->is_dense = window->step == window->size && upper == lower + HALF * step;
 }
 
 #define CHECK_PARAMETERS                                                               \
@@ -57,11 +65,18 @@ CHECK(check_load)
     find_place(lanes, window, lower, upper, &place);
     if (!place_is_defined(&place, window->size))
         return false;
-    place_announce(warp, warp->worker->program->ops + op, &place, SIM_LOAD, window->size, NULL);
-    /* The interpreter will find the same, and can taint the results. */
-    bool is_suspect = warp->suspect;
-    warp->suspect = 0;
-    return !is_suspect;
+    place_screen(warp, warp->worker->program->ops + op, &place, SIM_LOAD, window->size, NULL);
+    return true;
+}
+
+CHECK(announce_load)
+{
+    Warp *warp = WARP_OF(lanes);
+    Place place;
+    find_place(lanes, window, lower, upper, &place);
+    place_tell_observers(warp, warp->worker->program->ops + op, &place, SIM_LOAD, window->size,
+                         NULL);
+    return true;
 }
 
 CHECK(check_store)
@@ -180,6 +195,8 @@ static void choose_check(const Warp *warp, Window *window, const AccessGroup *gr
     bool is_unobserved = !worker->watching[space].count &&
                          (space == PTX_SHARED || (is_global && worker_may_write(worker, object)));
     if (op->kind == OP_LOAD) {
+        if (worker_observes_loads(worker, object))
+            window->announce = announce_load[level];
         bool has_marks = worker_watches_loads(worker, object, op->flags & OP_CANNOT_RACE);
         bool in_halves = has_marks && is_unobserved && choose_marks(warp, window, op, SIM_LOAD);
         window->check = !in_halves || !window->marks ? check_load[level]
@@ -238,7 +255,8 @@ void window_locate(Lanes *lanes, Window *window, uint64_t address)
     if (!place.region->bytes || place.owner || object->on_heap ||
         !space_admits(op->space, object->base.space) || object->base.size < group_reach(group) ||
         (place.lane_stride != 0) != group->is_local ||
-        (op->kind == OP_STORE && object->base.space == PTX_CONST))
+        (op->kind == OP_STORE ? object->base.space == PTX_CONST
+                              : !group->is_observed && worker_observes_loads(warp->worker, object)))
         return;
     *window = (Window){.base = base - shift,
                        .room = MIN(object->base.size, REACHABLE_BYTES - 1) - group_reach(group) + 1,
