@@ -73,7 +73,7 @@ Standing learner_standing(const Learner *learner, const Exercise *exercise)
 static bool is_unfinished(const Learner *learner, const Exercise *exercise)
 {
     VerdictState state = learner_standing(learner, exercise).state;
-    if (state == VERDICT_NOT_STARTED && exercise->needs_arch)
+    if (state == VERDICT_NOT_STARTED && exercise->needs_real_gpu)
         return gpu_probe()->target == strtol(exercise->needs_arch, NULL, 10);
     return state != VERDICT_PASSED && state != VERDICT_SKIPPED;
 }

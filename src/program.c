@@ -154,6 +154,27 @@ static bool names_vendor_library(const char *log)
     return true;
 }
 
+/* -arch=sm_90a would also compile for plain sm_90, which has no wgmma. */
+#define HOPPER_TARGET "-gencode=arch=compute_90a,code=[sm_90a,compute_90a]"
+
+static void compile(Program *program, const char *target, GError **error)
+{
+    g_autoptr(GPtrArray) flags = words_new(NULL, NULL);
+    for (const char *const *flag = words_argv(program->flags); flag && *flag; flag++)
+        words_append(flags, WORDS(g_str_equal(*flag, "-arch=sm_90a") ? HOPPER_TARGET : *flag));
+    words_append(flags, WORDS(target));
+    words_append(flags, WORDS("-L", places()->standin_dir, "-lcuda"));
+
+    const char *const *sources = words_argv(program->sources), *const *all = words_argv(flags);
+    DebugBuild *debug =
+        program->wants_dry_runs && !program->no_checks && !g_strv_contains(all, "-G")
+            ? debug_build_start(sources, all, program->gpu->capability, &program->context)
+            : NULL;
+    program->built = nvcc_program(sources, all, &program->context, error);
+    g_strfreev(program->debug_ptx);
+    program->debug_ptx = debug ? debug_build_finish(debug) : NULL;
+}
+
 Status program_build(Program *program)
 {
     for (guint i = 0; i < program->sources->len; i++) {
@@ -162,22 +183,18 @@ Status program_build(Program *program)
             return command_error("%s is not a file; the program's own arguments go after --",
                                  source);
     }
-    g_autoptr(GPtrArray) flags = words_new(NULL, NULL);
-    words_append(flags, words_argv(program->flags));
-    g_autofree char *target = g_strdup_printf("-arch=sm_%u", program->gpu->capability);
-    if (program->gpu->capability < NVCC_DEFAULT_TARGET && !nvcc_chooses_target(words_argv(flags)))
-        words_append(flags, WORDS(target));
-    words_append(flags, WORDS("-L", places()->standin_dir, "-lcuda"));
-
+    uint32_t capability = program->gpu->capability;
+    bool has_target = nvcc_chooses_target(words_argv(program->flags));
+    g_autofree char *own = g_strdup_printf("-arch=sm_%u", capability);
     g_autoptr(GError) error = NULL;
     program->context = command_context();
-    const char *const *sources = words_argv(program->sources), *const *all = words_argv(flags);
-    DebugBuild *debug =
-        program->wants_dry_runs && !program->no_checks && !g_strv_contains(all, "-G")
-            ? debug_build_start(sources, all, program->gpu->capability, &program->context)
-            : NULL;
-    program->built = nvcc_program(sources, all, &program->context, &error);
-    program->debug_ptx = debug ? debug_build_finish(debug) : NULL;
+    compile(program, !has_target && capability < NVCC_DEFAULT_TARGET ? own : NULL, &error);
+    /* Hopper is not the first choice, since the toolkit's libraries then take paths that are much
+     * slower to check. */
+    if (g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE) && !has_target && capability == 90) {
+        g_clear_error(&error);
+        compile(program, HOPPER_TARGET, &error);
+    }
     if (g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE)) {
         if (names_vendor_library(error->message))
             return STATUS_UNSUPPORTED;

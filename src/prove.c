@@ -107,8 +107,10 @@ static void report(const Proof *proof, const char *objected, const char *skip, c
 static Status prove(const Proof *proof, const JudgeOptions *options)
 {
     Exercise exercise = *proof->exercise;
-    if (g_str_equal(proof->file, "tuned.cu") && exercise.tuned_needs_arch)
+    if (g_str_equal(proof->file, "tuned.cu") && exercise.tuned_needs_arch) {
         exercise.needs_arch = exercise.tuned_needs_arch;
+        exercise.needs_real_gpu = true;
+    }
     g_autofree char *path = g_build_filename(exercise.reference, proof->file, NULL);
     g_autoptr(Verdict) verdict = judge_file(&exercise, path, options);
     if (verdict->state == VERDICT_CANCELLED)

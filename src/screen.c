@@ -115,7 +115,7 @@ void print_verdict_line(const Verdict *verdict, bool is_asked_for)
     printf(": %s", verdict->exercise->name);
 
     if (state == VERDICT_PASSED && verdict->gpu)
-        printf(" (%s%s)", verdict->exercise->needs_arch ? "" : "simulator and ", verdict->gpu);
+        printf(" (%s%s)", verdict->exercise->needs_real_gpu ? "" : "simulator and ", verdict->gpu);
     else if (state == VERDICT_FAILED)
         print_credit(verdict);
     else if (state == VERDICT_NOT_STARTED)

@@ -37,7 +37,7 @@ static Side measure_file(const Learner *learner, const Exercise *exercise, const
 {
     Side side = {0};
     JudgeOptions options = learner->options;
-    options.backend = exercise->needs_arch ? BACKEND_AUTO : BACKEND_SIM;
+    options.backend = exercise->needs_real_gpu ? BACKEND_AUTO : BACKEND_SIM;
     options.inspector = (Inspector){.ended = add_case, .data = &side};
     show_activity("Judging %s...", exercise->name);
     side.verdict = judge_file(exercise, path, &options);

@@ -1,8 +1,8 @@
 #include "device/clusters.h"
 
 #include "device/errors.h"
+#include "gpu/occupancy.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 SimDim cluster_of(const Kernel *kernel, const Arguments *arguments)
@@ -15,6 +15,25 @@ SimDim cluster_of(const Kernel *kernel, const Arguments *arguments)
                        : (SimDim){0};
 }
 
+static uint32_t largest_cluster(const Kernel *kernel)
+{
+    return kernel->allows_large_clusters ? GPU_MAX_CLUSTER : GPU_PORTABLE_CLUSTER;
+}
+
+void describe_clusters(Call *call, const Kernel *kernel, size_t blocks_per_sm)
+{
+    const Gpu *gpu = sim_gpu(call->device->sim);
+    SimDim shape = cluster_of(kernel, call->arguments);
+    uint64_t size = MAX(sim_dim_volume(shape), 1);
+    uint32_t most = gpu->capability < 90 ? 1 : largest_cluster(kernel);
+    call->results[INFO_CLUSTER_X] = shape.x;
+    call->results[INFO_CLUSTER_Y] = shape.y;
+    call->results[INFO_CLUSTER_Z] = shape.z;
+    call->results[INFO_LARGEST_CLUSTER] = blocks_per_sm ? most : 0;
+    call->results[INFO_CLUSTERS] =
+        size > most ? 0 : gpu_resident_clusters(gpu, (uint32_t)blocks_per_sm, (uint32_t)size);
+}
+
 #define reject(...) refuse(call, FINDING_LAUNCH_CONFIG, cudaErrorInvalidClusterSize, __VA_ARGS__)
 
 cudaError_t check_cluster(const Call *call, const Kernel *kernel)
@@ -23,7 +42,7 @@ cudaError_t check_cluster(const Call *call, const Kernel *kernel)
     const uint32_t *grid = call->arguments->launch.grid;
     SimDim shape = cluster_of(kernel, call->arguments);
     SimDim required = cluster_of(kernel, &(Arguments){.launch = {0}});
-    uint32_t most = kernel->allows_large_clusters ? GPU_MAX_CLUSTER : GPU_PORTABLE_CLUSTER;
+    uint32_t most = largest_cluster(kernel);
     if (!shape.x && !shape.y && !shape.z)
         return cudaSuccess;
     if (!shape.x || !shape.y || !shape.z)

@@ -9,4 +9,7 @@ SimDim cluster_of(const Kernel *kernel, const Arguments *arguments);
 
 cudaError_t check_cluster(const Call *call, const Kernel *kernel);
 
+/* Sets the call's results. */
+void describe_clusters(Call *call, const Kernel *kernel, size_t blocks_per_sm);
+
 #endif

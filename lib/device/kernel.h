@@ -10,6 +10,7 @@ typedef struct {
     SimKernel *sim;
     uint32_t registers; /* of a thread */
     size_t dynamic_limit;
+    bool allows_large_clusters;
 } Kernel;
 
 static inline const char *kernel_name(const Kernel *kernel)

@@ -1,5 +1,6 @@
 /* Launches: the limits of a configuration, and occupancy. */
 #include "device/allocation.h"
+#include "device/clusters.h"
 #include "device/errors.h"
 #include "device/kernel.h"
 #include "gpu/occupancy.h"
@@ -58,6 +59,27 @@ cudaError_t serve_set_shared_size(Call *call)
                        "stay within cudaDeviceProp's sharedMemPerBlockOptin",
                        "a block can have %u bytes of shared memory at most", most);
     kernel->dynamic_limit = size;
+    return cudaSuccess;
+}
+
+cudaError_t serve_allow_clusters(Call *call)
+{
+    Kernel *kernel = find_kernel(call);
+    if (kernel)
+        kernel->allows_large_clusters = call->arguments->launch.shared;
+    return kernel ? cudaSuccess : BAD_HANDLE;
+}
+
+cudaError_t serve_cluster_info(Call *call)
+{
+    const Kernel *kernel = find_kernel(call);
+    if (!kernel)
+        return BAD_HANDLE;
+    const uint32_t *block = call->arguments->launch.block;
+    size_t threads = sim_dim_volume((SimDim){block[0], block[1], block[2]});
+    describe_clusters(
+        call, kernel,
+        resident_blocks(call->device, kernel, threads, call->arguments->launch.shared));
     return cudaSuccess;
 }
 
@@ -155,7 +177,7 @@ cudaError_t serve_launch(Call *call)
         return BAD_HANDLE;
     call->log->kernel = kernel->sim;
     cudaError_t error = check_shape(call);
-    if (error || (error = check_resources(call, kernel)))
+    if (error || (error = check_resources(call, kernel)) || (error = check_cluster(call, kernel)))
         return error;
     size_t size =
         sim_kernel_param_offset(kernel->sim, sim_kernel_function(kernel->sim)->param_count);
@@ -175,6 +197,7 @@ cudaError_t serve_launch(Call *call)
     task.payload = parameters;
     size_t pending = client->scheduler.pending;
     error = submit(call, task.arguments.launch.stream, &task, SUBMIT_HELD);
-    call->asks_for_permit = !error && !call->catches_up && client->scheduler.pending > pending;
+    call->asks_for_permit = !error && !cluster_of(kernel, call->arguments).x && !call->catches_up &&
+                            client->scheduler.pending > pending;
     return error;
 }

@@ -1,4 +1,5 @@
 /* A launch as work: its turns on the simulator, what it touched, and how it ended. */
+#include "device/clusters.h"
 #include "device/hazards.h"
 #include "device/kernel.h"
 #include "device/timeline.h"
@@ -29,6 +30,7 @@ static SimLaunch prepare(Work *work)
     SimLaunch launch = {.kernel = kernel->sim,
                         .grid = {grid[0], grid[1], grid[2]},
                         .block = {block[0], block[1], block[2]},
+                        .cluster = cluster_of(kernel, &task->arguments),
                         .dynamic_shared = task->arguments.launch.shared,
                         .registers = kernel->registers,
                         .params = g_bytes_get_data(task->payload, NULL),

@@ -98,8 +98,10 @@ static bool read_items(Assignment *assignment, GKeyFile *file, const char *list,
     assignment->items = g_new(Item, chosen->len);
     for (guint i = 0; i < chosen->len; i++) {
         const Exercise *exercise = chosen->pdata[i];
-        if (exercise->needs_arch && !assignment->uses_gpu) {
-            if (words && strstr(words, exercise->name))
+        bool is_named = words && strstr(words, exercise->name);
+        if (exercise->needs_arch && !assignment->uses_gpu &&
+            (exercise->needs_real_gpu || !is_named)) {
+            if (is_named)
                 return setup_error(error, "%s runs only on a GPU, so it needs gpu = yes",
                                    exercise->name);
             continue;

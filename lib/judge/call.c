@@ -295,6 +295,6 @@ void suite_call(const SuiteArgument *arguments)
         trial_leave(trial);
     }
     /* Technique was judged on the simulator, if that could run the exercise. */
-    if (judging->gpu && !judging->exercise->needs_arch)
+    if (judging->gpu && !judging->exercise->needs_real_gpu)
         trial_leave(trial);
 }

@@ -1,5 +1,7 @@
 #include "judge/course.h"
 
+#include "gpu/gpu.h"
+
 #include "base/process.h"
 #include "judge/places.h"
 #include "judge/terms.h"
@@ -78,6 +80,8 @@ static bool read_settings(Exercise *exercise, const char *path, GError **error)
     exercise->entry = read_text(ini, "entry");
     exercise->module = read_text(ini, "module");
     exercise->needs_arch = read_text(ini, "needs_arch");
+    exercise->needs_real_gpu =
+        exercise->needs_arch && strtoul(exercise->needs_arch, NULL, 10) > GPU_DEFAULT->capability;
     exercise->tuned_needs_arch = read_text(ini, "tuned_needs_arch");
     exercise->bench = read_text(ini, "bench");
     exercise->stub_fails = read_text(ini, "stub_fails");

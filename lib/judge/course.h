@@ -38,6 +38,7 @@ typedef struct {
     char *module;           /* or NULL */
     int gpu_arch;           /* or 0 */
     char *needs_arch;       /* or NULL; such an exercise counts towards no default score */
+    bool needs_real_gpu;    /* that architecture is beyond the simulator */
     char *tuned_needs_arch; /* or NULL; the same for its tuned.cu alone */
     char *bench;            /* its workload for `warpschool bench`, or NULL */
     char *stub_fails;       /* or NULL */

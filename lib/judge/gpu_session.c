@@ -115,7 +115,7 @@ static void explain_failed_start(GpuSession *session)
 {
     Judging *judging = session->judging;
     if (judging->is_over || judging->options->backend == BACKEND_GPU ||
-        judging->exercise->needs_arch) {
+        judging->exercise->needs_real_gpu) {
         blame_machine(session);
         return;
     }

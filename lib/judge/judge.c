@@ -24,7 +24,7 @@ static Built *build(const Judging *judging, const char *arch, GError **error)
     g_autoptr(GPtrArray) units = answer_units(exercise, judging->source);
     g_autoptr(GPtrArray) variants = words_new("debug", NULL);
     words_append(variants, (const char *const *)exercise->other_archs);
-    arch = arch ? arch : exercise->needs_arch;
+    const char *own_arch = exercise->needs_arch ? exercise->needs_arch : SIMULATED_ARCH;
     Library library = {.name = judging->file_name,
                        .source = judging->source,
                        .given_folder = exercise->given_folder,
@@ -32,8 +32,8 @@ static Built *build(const Judging *judging, const char *arch, GError **error)
                        .units = words_argv(units),
                        .is_program = exercise->is_program,
                        .flags = (const char *const *)exercise->flags,
-                       .arch = arch ? arch : SIMULATED_ARCH,
-                       .variants = arch ? NULL : words_argv(variants)};
+                       .arch = arch ? arch : own_arch,
+                       .variants = arch || exercise->needs_real_gpu ? NULL : words_argv(variants)};
     return nvcc_library(&library, &judging->options->context, error);
 }
 
@@ -131,8 +131,10 @@ static char *reason_to_spare_gpu(const Judging *judging)
     const Exercise *exercise = judging->exercise;
     const RealGpu *gpu = judging->options->backend == BACKEND_SIM ? &(RealGpu){0} : gpu_probe();
     if (exercise->needs_arch && gpu->target != strtol(exercise->needs_arch, NULL, 10))
-        return g_strdup_printf("it compiles, but only an sm_%ld GPU can run it",
-                               strtol(exercise->needs_arch, NULL, 10));
+        return exercise->needs_real_gpu
+                   ? g_strdup_printf("it compiles, but only an sm_%ld GPU can run it",
+                                     strtol(exercise->needs_arch, NULL, 10))
+                   : g_strdup("");
     if (!gpu->target)
         return gpu->trouble ? g_strconcat(gpu->trouble, ", so only the simulator ran", NULL)
                             : g_strdup("");
@@ -150,7 +152,7 @@ static char *reason_to_spare_gpu(const Judging *judging)
 static void excuse_old_driver(Judging *judging, unsigned cases)
 {
     Verdict *verdict = judging->verdict;
-    if (!gpu_probe()->refuses_ptx || judging->exercise->needs_arch || !verdict->problems->len)
+    if (!gpu_probe()->refuses_ptx || judging->exercise->needs_real_gpu || !verdict->problems->len)
         return;
     g_autofree char *why = g_strdup_printf(
         "the GPU's driver is older than the toolkit, so this failure there does not count: %s",
@@ -174,7 +176,7 @@ static void run_on_gpu(Judging *judging)
     g_autofree char *reason = reason_to_spare_gpu(judging);
     if (reason) {
         verdict->note = *reason ? g_steal_pointer(&reason) : NULL;
-        if (exercise->needs_arch)
+        if (exercise->needs_real_gpu)
             verdict->state = VERDICT_SKIPPED;
         return;
     }
@@ -198,7 +200,7 @@ static void run_on_gpu(Judging *judging)
 void judging_run(Judging *judging)
 {
     refuse_kernel_as_entry(judging);
-    if (is_going_well(judging) && !judging->exercise->needs_arch)
+    if (is_going_well(judging) && !judging->exercise->needs_real_gpu)
         run_on_simulator(judging);
     if (is_going_well(judging) && !judging->exercise->is_program)
         run_on_gpu(judging);
@@ -231,7 +233,7 @@ static void prepare(Judging *judging)
     if (judging->built->warnings[0])
         verdict->warnings = shown_compiler_output(judging, judging->built->warnings);
 
-    if (exercise->needs_arch)
+    if (exercise->needs_real_gpu)
         refuse_compiled_libraries(judging, ptx);
 }
 

@@ -196,17 +196,19 @@ static Device *new_device(Session *session, CaseScale scale)
     const Judging *judging = session->judging;
     bool is_timed = kind->is_counted || scale != CASE_SMALL;
     return device_new(&(DeviceOptions){
-        .sim = {.gpu = &gpus[GPU_A100], /* whose limits the suites were written for */
-                .checks = session->kind.has_checks,
-                .memory_limit = scale == CASE_SMALL ? SMALL_MEMORY : LARGE_MEMORY,
-                .instruction_budget = session_budget(session),
-                .transfer_budget = kind->trial_budget ? TRIAL_TRANSFERS : 0,
-                .compiler = places()->host_compiler,
-                .cache = judging->options->context.cache ? judging->options->context.cache
-                                                         : places()->cache,
-                .cancelled = is_cancelled,
-                .dye = session->kind.dye ? dyeing_of : NULL,
-                .data = session},
+        .sim =
+            {/* Most suites were written for an A100's limits. */
+             .gpu = &gpus[judging->exercise->needs_arch ? GPU_H100 : GPU_A100],
+             .checks = session->kind.has_checks,
+             .memory_limit = scale == CASE_SMALL ? SMALL_MEMORY : LARGE_MEMORY,
+             .instruction_budget = session_budget(session),
+             .transfer_budget = kind->trial_budget ? TRIAL_TRANSFERS : 0,
+             .compiler = places()->host_compiler,
+             .cache = judging->options->context.cache ? judging->options->context.cache
+                                                      : places()->cache,
+             .cancelled = is_cancelled,
+             .dye = session->kind.dye ? dyeing_of : NULL,
+             .data = session},
         .kernels = is_timed ? KERNELS_RUN_AND_TIMED : KERNELS_ONLY_RUN,
         .timed_as = GPU_DEFAULT,
         .executable = judging->built->binary,

@@ -243,7 +243,7 @@ Measure executed(const char *pattern);
 Measure executed_by_warps(const char *pattern);
 
 /* Instructions in the optimised PTX that start with one of these prefixes, executed or not: all
- * that can be counted for an exercise with `needs_arch`. */
+ * that can be counted for an exercise that only a real GPU can run. */
 Measure compiled(const char *prefixes);
 
 /* per(counted(GLOBAL_LOADS), m * n, "output") is "global loads per output"; 0 if divisor is 0. */

@@ -189,8 +189,12 @@ Finding *race_report(const Conflict *conflict)
     const SimAccess *access = conflict->check->access;
     const Party *before = &conflict->before;
     const Party *now = &conflict->now;
-    if (before->is_pending || now->is_pending)
-        return report_pending(conflict);
+    if (before->is_pending || now->is_pending) {
+        /* A copy that comes too soon can end a phase before the last has been waited for. */
+        Finding *finding = report_pending(conflict);
+        finding->effects = conflict->check->block->has_mbarriers ? 1U << FINDING_HANG : 0;
+        return finding;
+    }
     /* The read is where the wrong value appears. */
     bool now_first =
         before->kind != SIM_LOAD && (now->kind != SIM_UPDATE || before->kind == SIM_UPDATE);

@@ -114,7 +114,10 @@ const FatbinPtx *fatbin_choose_ptx(const GPtrArray *entries, uint32_t device_tar
     const FatbinPtx *best = NULL;
     for (guint i = 0; i < entries->len; i++) {
         const FatbinPtx *entry = entries->pdata[i];
-        if (!best || suits_better(entry->target, best->target, device_target))
+        /* -arch=sm_90a gives plain sm_90 too, which leaves out the code that needs the a. */
+        bool is_fuller =
+            best && entry->target == best->target && strstr(entry->text, ".target sm_90a");
+        if (!best || is_fuller || suits_better(entry->target, best->target, device_target))
             best = entry;
     }
     return best;

@@ -43,6 +43,7 @@ int launch(const char *api, const LaunchCall *launch)
                            .shared = launch->shared,
                            .stream = WORD(launch->stream),
                            .is_cooperative = launch->is_cooperative,
+                           .cluster = {launch->cluster.x, launch->cluster.y, launch->cluster.z},
                            .grid = {launch->grid.x, launch->grid.y, launch->grid.z},
                            .block = {launch->block.x, launch->block.y, launch->block.z}});
     call->payload = packed;
@@ -132,23 +133,6 @@ cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blo
                                           .is_cooperative = true});
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)
-{
-    if (!config)
-        return REFUSE(REFUSE_NULL);
-    bool is_cooperative = false;
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeCooperative)
-            is_cooperative = attribute->val.cooperative;
-        else if (attribute->id == cudaLaunchAttributeClusterDimension)
-            stop_unsupported("a launch with thread block clusters");
-    }
-    return launch(__func__,
-                  &(LaunchCall){func, config->gridDim, config->blockDim, config->dynamicSmemBytes,
-                                config->stream, args, .is_cooperative = is_cooperative});
-}
-
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
@@ -188,8 +172,13 @@ static int get_attributes(const char *api, struct cudaFuncAttributes *attributes
 {
     uint64_t info[RESULT_COUNT];
     int error = ask(api, REQUEST_KERNEL_INFO, key, 0, 0, attributes ? info : NULL);
-    if (!error)
+    uint64_t clusters[RESULT_COUNT];
+    if (!error && !(error = ask_about_clusters(api, &(LaunchCall){.kernel = key}, clusters)))
         *attributes = (struct cudaFuncAttributes){
+            .clusterDimMustBeSet = clusters[INFO_CLUSTER_X] != 0,
+            .requiredClusterWidth = (int)clusters[INFO_CLUSTER_X],
+            .requiredClusterHeight = (int)clusters[INFO_CLUSTER_Y],
+            .requiredClusterDepth = (int)clusters[INFO_CLUSTER_Z],
             .sharedSizeBytes = info[INFO_SHARED],
             .maxDynamicSharedSizeBytes = (int)info[INFO_DYNAMIC_LIMIT],
             .numRegs = (int)info[INFO_REGISTERS],
@@ -233,6 +222,8 @@ static int set_attribute(const char *api, const void *key, int attribute, int va
         (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
          (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared)))
         return REFUSE_AS(api, REFUSE_VALUE);
+    if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
+        return ask(api, REQUEST_ALLOW_CLUSTERS, key, 0, value != 0, info);
     return ask(api, is_size ? REQUEST_SET_SHARED_SIZE : REQUEST_KERNEL_INFO, key, 0, (size_t)value,
                info);
 }

@@ -62,7 +62,7 @@ static bool is_permitted(const ClientRequest *request)
                     now->is_cooperative == then->is_cooperative;
     for (int axis = 0; axis < 3; axis++)
         is_alike &= now->block[axis] == then->block[axis] && now->grid[axis] - 1 < then->grid[axis];
-    return is_alike;
+    return is_alike && !(now->cluster[0] | now->cluster[1] | now->cluster[2]);
 }
 
 bool posting_try(const ClientRequest *request, const void *payload)

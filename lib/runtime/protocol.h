@@ -61,6 +61,8 @@ typedef enum {
     REQUEST_FIND_VARIABLE,   /* handle, <name> -> address, size */
     REQUEST_KERNEL_INFO,     /* launch -> KernelInfo */
     REQUEST_SET_SHARED_SIZE, /* launch */
+    REQUEST_ALLOW_CLUSTERS,  /* launch: shared says whether large ones are allowed */
+    REQUEST_CLUSTER_INFO,    /* launch -> ClusterInfo */
     REQUEST_LAUNCH, /* launch, <parameters> -> a permit or 0, whether frames[0] is enough */
 
     REQUEST_STREAM_CREATE,      /* create -> stream */
@@ -110,6 +112,11 @@ typedef enum {
     REFUSE_SYMBOL,
     REFUSE_KERNEL,
     REFUSE_FILE,
+    REFUSE_HOPPER,
+    REFUSE_TENSOR_START,
+    REFUSE_TENSOR_PITCH,
+    REFUSE_TENSOR_BOX,
+    REFUSE_TENSOR_SWIZZLE,
     REFUSE_UNINITIALIZED,
     REFUSE_NO_CONTEXT,
     REFUSE_UNAVAILABLE,
@@ -127,6 +134,7 @@ typedef enum { HELPER_OF_HOST_FUNCTIONS, HELPER_OF_MEMORY, HELPERS } Helper;
 typedef enum { NODES_ALL, NODES_ROOT, NODES_BEFORE_EDGES, NODES_AFTER_EDGES } NodeList;
 
 enum { INFO_SHARED, INFO_DYNAMIC_LIMIT, INFO_REGISTERS, INFO_THREADS, INFO_TARGET, INFO_BLOCKS };
+enum { INFO_CLUSTER_X, INFO_CLUSTER_Y, INFO_CLUSTER_Z, INFO_LARGEST_CLUSTER, INFO_CLUSTERS };
 
 typedef struct {
     uint32_t offset, size;
@@ -176,7 +184,7 @@ typedef union {
     } module;
     struct {
         uint64_t kernel, shared, stream, is_cooperative;
-        uint32_t grid[3], block[3];
+        uint32_t grid[3], block[3], cluster[3];
     } launch;
     struct {
         uint64_t flags, priority;

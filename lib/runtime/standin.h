@@ -225,10 +225,12 @@ typedef struct {
     void **arguments;
     void **extra; /* the driver's packed alternative */
     bool is_cooperative;
+    dim3 cluster; /* zeros for none */
     const uint32_t *frames;
 } LaunchCall;
 
 int launch(const char *api, const LaunchCall *launch);
+int ask_about_clusters(const char *api, const LaunchCall *launch, uint64_t info[RESULT_COUNT]);
 int copy_3d(const char *api, const struct cudaMemcpy3DParms *copy, void *stream, bool is_async);
 
 /* Rows of bytes, for the .transfer of REQUEST_COPY and REQUEST_FILL. */

@@ -21,6 +21,9 @@ CLI_TESTS += %D%/scale.sh
 CLI_TESTS += %D%/upgrade.sh
 EXTRA_DIST += %D%/scale.cu %D%/format1
 
+CLI_TESTS += %D%/hopper.sh
+EXTRA_DIST += tests/simulator/hopper.cuh tests/simulator/hopper_guilty.cu
+
 CLI_TESTS += %D%/ordering.sh
 EXTRA_DIST += tests/simulator/cases.sh tests/simulator/ordering_innocent.cu \
 	tests/simulator/ordering_guilty.cu

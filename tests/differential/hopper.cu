@@ -345,7 +345,8 @@ __global__ void copy_and_reduce(const unsigned *in, unsigned *out)
 __global__ void make_a_map(const unsigned *in, unsigned *out, CUtensorMap *map, uint64_t pitch)
 {
 #if CUDART_VERSION >= 12050
-    __shared__ __align__(128) unsigned draft[32], tile[8 * 16];
+    __shared__ __align__(1024) unsigned draft[32 + 8 * 16];
+    unsigned *tile = draft + 32;
     __shared__ uint64_t barrier;
     draft[threadIdx.x] = 0;
     __syncwarp();
@@ -374,7 +375,7 @@ __global__ void make_a_map(const unsigned *in, unsigned *out, CUtensorMap *map, 
         : "memory");
     __syncwarp();
     if (threadIdx.x == 0) {
-        barrier_expect(&barrier, sizeof tile);
+        barrier_expect(&barrier, 8 * 16 * 4);
         load_box(tile, map, 8, 25, &barrier);
     }
     barrier_wait(&barrier, 0);

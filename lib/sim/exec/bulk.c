@@ -58,11 +58,13 @@ bool transfer_begin(Transfer *transfer, Warp *warp, const Op *op, uint32_t lane)
     return ranks != 0;
 }
 
-bool transfer_reduce_as(Transfer *transfer, PtxType type)
+bool transfer_reduce_as(Transfer *transfer, PtxType type, bool keeps_subnormals)
 {
     PtxInstruction typed = *transfer->op->site->instruction;
     typed.types[0] = type;
-    transfer->reduce = isa_select_atomic(&typed, transfer->form->to_space);
+    /* As shared memory's adders do. */
+    transfer->reduce =
+        isa_select_atomic(&typed, keeps_subnormals ? PTX_SHARED : transfer->form->to_space);
     transfer->element = ptx_type_bits(type) / 8;
     return transfer_require(transfer, transfer->reduce, FINDING_API_MISUSE,
                             "PTX lists the element types that each reduction takes.",
@@ -143,7 +145,7 @@ static bool begin_typed(Transfer *transfer, Warp *warp, const Op *op, uint32_t l
 {
     return !warp->worker->ended && transfer_begin(transfer, warp, op, lane) &&
            (!transfer->form->reduces ||
-            transfer_reduce_as(transfer, op->site->instruction->types[0]));
+            transfer_reduce_as(transfer, op->site->instruction->types[0], false));
 }
 
 static void copy_bytes(Transfer *transfer)

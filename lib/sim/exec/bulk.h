@@ -40,7 +40,7 @@ uint64_t transfer_operand(const Transfer *transfer, uint32_t operand);
 
 /* False after a finding. */
 bool transfer_begin(Transfer *transfer, Warp *warp, const Op *op, uint32_t lane);
-bool transfer_reduce_as(Transfer *transfer, PtxType type);
+bool transfer_reduce_as(Transfer *transfer, PtxType type, bool keeps_subnormals);
 bool transfer_require(const Transfer *transfer, bool holds, FindingKind kind, const char *fix,
                       const char *message);
 

@@ -58,16 +58,8 @@ static bool read_map(Pieces *pieces, uint64_t address)
                             "this is no tensor map, or not one with as many dimensions");
 }
 
-static void copy_element(Payload *to, uint32_t to_lane, uint32_t to_at, const Payload *from,
-                         uint32_t from_lane, uint32_t from_at, uint32_t size)
-{
-    Taint taint;
-    uint64_t value = payload_get(from, from_lane, from_at, size, &taint);
-    payload_set(to, to_lane, to_at, size, value, taint);
-}
-
-/* A piece that the edge cuts moves an element at a time. */
-static void move_part(Pieces *pieces, uint32_t piece, Payload *whole)
+/* A piece that the edge cuts is loaded an element at a time. */
+static void load_part(Pieces *pieces, uint32_t piece, Payload *whole)
 {
     uint32_t size = pieces->element;
     uint32_t count = pieces->inside[piece] / size;
@@ -75,16 +67,12 @@ static void move_part(Pieces *pieces, uint32_t piece, Payload *whole)
     Payload parts = {.size = size};
     FOR_LANES (lane)
         addresses[lane] = pieces->global[piece] + (uint64_t)lane * size;
-    if (pieces->is_load)
-        transfer_read(&pieces->transfer, addresses, (LaneMask)low_bits(count), &parts);
+    transfer_read(&pieces->transfer, addresses, (LaneMask)low_bits(count), &parts);
     for (uint32_t i = 0; i < count; i++) {
-        if (pieces->is_load)
-            copy_element(whole, piece, i * size, &parts, i, 0, size);
-        else
-            copy_element(&parts, i, 0, whole, piece, i * size, size);
+        Taint taint;
+        uint64_t value = payload_get(&parts, i, 0, size, &taint);
+        payload_set(whole, piece, i * size, size, value, taint);
     }
-    if (!pieces->is_load)
-        transfer_write(&pieces->transfer, addresses, (LaneMask)low_bits(count), &parts);
 }
 
 static void finish_loaded(const Pieces *pieces, uint32_t piece, Payload *payload)
@@ -114,18 +102,17 @@ static void move_pieces(Pieces *pieces)
     }
     Payload payload;
     payload.size = PIECE_BYTES;
-    if (pieces->is_load)
-        transfer_read(&pieces->transfer, pieces->global, whole, &payload);
-    else
-        transfer_read(&pieces->transfer, pieces->shared, whole | cut, &payload);
-    FOR_LANES_IN (piece, cut)
-        move_part(pieces, piece, &payload);
     if (pieces->is_load) {
+        transfer_read(&pieces->transfer, pieces->global, whole, &payload);
+        FOR_LANES_IN (piece, cut)
+            load_part(pieces, piece, &payload);
         FOR_LANES_IN (piece, pieces->map.type >= TENSOR_TF32 ? all : all & ~whole)
             finish_loaded(pieces, piece, &payload);
         transfer_write(&pieces->transfer, pieces->shared, all, &payload);
     } else {
-        transfer_write(&pieces->transfer, pieces->global, whole, &payload);
+        /* The GPU stores such a piece whole, into the row's padding. */
+        transfer_read(&pieces->transfer, pieces->shared, whole | cut, &payload);
+        transfer_write(&pieces->transfer, pieces->global, whole | cut, &payload);
     }
     pieces->count = 0;
 }
@@ -169,6 +156,7 @@ static bool check_box(Pieces *pieces, uint32_t shared, uint64_t bytes)
                                                 PTX_S64,  PTX_F16, PTX_F32, PTX_F32, PTX_F64,
                                                 PTX_BF16, PTX_F32, PTX_F32};
     Transfer *transfer = &pieces->transfer;
+    uint32_t type = pieces->map.type;
     bool is_negative = false;
     for (uint32_t d = 0; d <= pieces->map.last_dimension; d++)
         is_negative |= coordinate(pieces, d) < 0;
@@ -187,7 +175,8 @@ static bool check_box(Pieces *pieces, uint32_t shared, uint64_t bytes)
            transfer_require(transfer, bytes <= sim_gpu(transfer->warp->worker->sim)->shared_per_sm,
                             FINDING_OUT_OF_BOUNDS, "Make the tensor map with a smaller box.",
                             "a box is larger than all of shared memory") &&
-           (!transfer->form->reduces || transfer_reduce_as(transfer, types[pieces->map.type]));
+           (!transfer->form->reduces ||
+            transfer_reduce_as(transfer, types[type], type == TENSOR_F32 || type == TENSOR_TF32));
 }
 
 static void move_box(Pieces *pieces)

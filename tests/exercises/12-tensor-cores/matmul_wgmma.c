@@ -2,7 +2,7 @@
 
 /* The fifth case has more tiles than a GPU has multiprocessors, for kernels that loop over them. */
 SUITE("m=70 n=136 k=200 budget", "m=1 n=8 k=8", "m=128 n=256 k=64", "m=257..300 n=264..320/8 k=712",
-      "m=2100 n=2312 k=8", LARGE("m=8 n=8 k=8192"), LARGEST_PRODUCTS(8))
+      LARGE("m=2100 n=2312 k=8"), LARGE("m=8 n=8 k=8192"), LARGEST_PRODUCTS(8))
 {
     int m = case_size("m"), n = case_size("n"), k = case_size("k");
     Half *a = INPUT(Half, "a", m, k), *bt = INPUT(Half, "bt", n, k), *c = OUTPUT(Half, "c", m, n);
@@ -23,7 +23,7 @@ SUITE("m=70 n=136 k=200 budget", "m=1 n=8 k=8", "m=128 n=256 k=64", "m=257..300 
 
     if (case_has("budget")) {
         const char *advice = "Make all of the products with start_product.";
-        at_least(compiled("wgmma.mma_async"), 1, advice);
-        at_most(compiled("fma|mma|wmma.mma"), 0, advice);
+        must_feed(c, "wgmma.mma_async", 1, advice);
+        at_most(executed("fma|mma|wmma.mma"), 0, advice);
     }
 }

@@ -7,7 +7,7 @@ static double element_at(size_t i, const void *in)
 }
 
 SUITE("rows=70 cols=300 budget", "rows=1 cols=4", "rows=300 cols=8", "rows=256 cols=256",
-      "rows=1000..1100 cols=1500..1600/4", SAMPLED("rows=100000 cols=10000"),
+      LARGE("rows=1000..1100 cols=1500..1600/4"), SAMPLED("rows=100000 cols=10000"),
       SAMPLED("rows=10000 cols=100000"))
 {
     int rows = case_size("rows"), cols = case_size("cols");
@@ -21,8 +21,8 @@ SUITE("rows=70 cols=300 budget", "rows=1 cols=4", "rows=300 cols=8", "rows=256 c
 
     if (case_has("budget")) {
         const char *advice = "Have the copy engine both load and store each box.";
-        at_least(compiled("cp.async.bulk.tensor.2d.shared"), 1, advice);
-        at_least(compiled("cp.async.bulk.tensor.2d.global"), 1, advice);
-        at_most(compiled("ld.global|st.global"), 0, advice);
+        at_least(executed("cp.async.bulk.tensor.2d.mbarrier::complete_tx::bytes"), 1, advice);
+        at_least(executed("cp.async.bulk.tensor.2d.bulk_group"), 1, advice);
+        at_most(executed("ld.global|st.global"), 0, advice);
     }
 }
