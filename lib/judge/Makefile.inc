@@ -20,7 +20,8 @@ noinst_LIBRARIES += %D%/libjudge.a
 	%D%/answer.c %D%/answer.h %D%/binary_output.c %D%/figures.c %D%/figures.h %D%/given.c \
 	%D%/given.h %D%/linkage.c %D%/linkage.h %D%/notebook.c %D%/notebook.h %D%/output.c \
 	%D%/output.h %D%/parts.c %D%/parts.h %D%/program_cases.c %D%/program_run.c \
-	%D%/program_run.h %D%/scaffold_program.c %D%/slips.c %D%/slips.h %D%/terms.c %D%/terms.h
+	%D%/program_run.h %D%/scaffold_program.c %D%/slips.c %D%/slips.h %D%/terms.c %D%/terms.h \
+	%D%/trimming.c %D%/trimming.h
 
 ## Metrics that take a run of their own.
 %C%_libjudge_a_SOURCES += %D%/bypasses.c %D%/reloads.c

@@ -7,6 +7,7 @@
 #include "judge/headers.h"
 #include "judge/places.h"
 #include "judge/replay.h"
+#include "judge/trimming.h"
 #include "ptx/ptxas.h"
 
 #include <string.h>
@@ -211,6 +212,8 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     words_append(arguments, WORDS("-Xcompiler", "-Wno-psabi"));
     /* Device lambdas are allowed in the second attempt, so that they slow no other build. */
     words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : WORDS("--extended-lambda"));
+    if (is_trimmed)
+        add_trimming(arguments, library);
     words_append(arguments, library->flags);
     words_append(arguments, library->units ? library->units : WORDS(library->name));
     words_append(arguments, WORDS("-cudadevrt", "none", "-lc", "-lgcc"));
