@@ -6,12 +6,12 @@ noinst_LIBRARIES += %D%/libdevice.a
 	%D%/clusters.h %D%/clusters.c %D%/clusters.h \
 	%D%/copy.c %D%/crashes.c %D%/device.c %D%/device.h %D%/errors.c \
 	%D%/errors.h %D%/events.c %D%/footprint.c %D%/footprint.h %D%/graph.h %D%/graphs.c \
-	%D%/guard.c %D%/guard.h %D%/handles.c %D%/handles.h %D%/hazards.c %D%/hazards.h \
-	%D%/host_functions.c %D%/kernel.h %D%/launch.c %D%/leaks.c %D%/lines.c %D%/lines.h \
-	%D%/log.c %D%/memory_calls.c %D%/modules.c %D%/output.c %D%/output.h %D%/progress.c \
-	%D%/progress.h %D%/ring.c %D%/running.c %D%/scheduler.c %D%/server.c %D%/server.h \
-	%D%/services.def %D%/shadows.c %D%/statement.c %D%/statement.h %D%/stream.h %D%/streams.c \
-	%D%/timeline.c %D%/timeline.h %D%/transfer.c %D%/unwritten.c %D%/unwritten.h \
+	%D%/guard.c %D%/guard.h %D%/guest.c %D%/handles.c %D%/handles.h %D%/hazards.c \
+	%D%/hazards.h %D%/host_functions.c %D%/kernel.h %D%/launch.c %D%/leaks.c %D%/lines.c \
+	%D%/lines.h %D%/log.c %D%/memory_calls.c %D%/modules.c %D%/output.c %D%/output.h \
+	%D%/progress.c %D%/progress.h %D%/ring.c %D%/running.c %D%/scheduler.c %D%/server.c \
+	%D%/server.h %D%/services.def %D%/shadows.c %D%/statement.c %D%/statement.h %D%/stream.h \
+	%D%/streams.c %D%/timeline.c %D%/timeline.h %D%/transfer.c %D%/unwritten.c %D%/unwritten.h \
 	%D%/variables.c %D%/variables.h %D%/vector_clock.c %D%/vector_clock.h %D%/work.h
 %D%/libdevice_a-errors.$(OBJEXT): lib/runtime/error_table.h
 %C%_libdevice_a_SOURCES += %D%/guest.c

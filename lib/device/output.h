@@ -17,7 +17,7 @@ typedef struct {
 void output_init(Output *output);
 void output_clear(Output *output);
 void output_add_host(Device *device, const char *text, size_t length);
-void output_add_kernel(const char *text, size_t length, bool is_error, void *device);
+void output_add_kernel(const char *text, size_t length, bool is_error, void *data); /* the device */
 void output_flush(struct Client *client);
 void output_report_lost(Device *device); /* when the program has ended */
 

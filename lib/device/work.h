@@ -92,8 +92,9 @@ void scheduler_clear(Scheduler *scheduler);
 uint32_t queue_claim(struct Client *client);
 void queue_release(struct Client *client, uint32_t queue);
 
-/* Queues a copy of the task to follow `order`, and adds its ticket to that. */
-Work *work_queue(struct Stream *stream, uint32_t queue, const Task *task, VectorClock *order,
+/* Puts a copy of the task in the queue of this number, to follow `order`, and adds its ticket to
+ * that. */
+Work *work_queue(struct Stream *stream, uint32_t number, const Task *task, VectorClock *order,
                  DeviceCall *log);
 
 /* Runs what can run. Returns true if it has broken off, with a kernel that could go on. */
