@@ -5,7 +5,8 @@ EXTRA_DIST += %D%/grading.sh
 bench-grading: all
 	NVCC='$(NVCC)' bash $(srcdir)/%D%/grading.sh '$(STUDENTS)' '$(TIMES)'
 
-EXTRA_DIST += %D%/simulator.sh %D%/cuda_bench.cu %D%/ocl_bench.c %D%/variety.cu
+EXTRA_DIST += %D%/simulator.sh %D%/variety.cu %D%/everyday/cuda.cu %D%/everyday/opencl.c \
+	%D%/everyday/tuned.inc %D%/everyday/unseen.inc %D%/everyday/workloads.h
 bench-simulator: all
 	bash $(srcdir)/%D%/simulator.sh $(SECTIONS)
 

@@ -1,109 +1,90 @@
 #!/bin/bash
-# simulator.sh [SECTION...]: the simulator's speed. The sections are peers, threads, variety and
-# scale. Run it in the build tree, on an idle machine. Every program checks its own result, and a
-# time is that of the kernel alone: the best of seven runs, or Oclgrind's only one.
+# simulator.sh [SECTION...]: the simulator's speed. The sections are peer, costs, threads and scale.
+# Run it in the build tree, on an idle machine. A time is that of the kernel alone, and the best of
+# the launches that fit in $SECONDS_EACH, which has to cover the kernel's compilation.
 set -euo pipefail
-export LC_ALL=C
-export WARPSCHOOL_REAL_TIME=1
+export LC_ALL=C WARPSCHOOL_REAL_TIME=1
 here=$(cd "$(dirname "$0")" && pwd)
 warpschool=$PWD/warpschool
+seconds=${SECONDS_EACH:-4}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-workloads=('vecadd 1048576' 'matmul 256' 'reduce 1048576')
-# Ten times the work of each.
-larger=('vecadd 10485760' 'matmul 560' 'reduce 10485760')
-
-kernel_seconds() {
-    "$@" | sed -n 's/.*kernel_wall_s=\([0-9.]*\).* ok\b.*/\1/p' | grep .
-}
-
-# simulate FILE 'ARGUMENTS' OPTION...
+# simulate 'NAME [SECONDS [N]]' OPTION...: prints seconds and a checksum.
 simulate() {
-    local arguments
-    read -ra arguments <<<"$2"
-    "$warpschool" run "${@:3}" "$here/$1" -- "${arguments[@]}"
-}
-
-best() {
-    for _ in 1 2 3 4 5 6 7; do
-        kernel_seconds simulate "$@" || exit
-    done | sort -n | sed -n 1p
-}
-
-# peak_kib 'ARGUMENTS' OPTION...: the memory of the largest process, which is the simulator's.
-peak_kib() {
     local arguments
     read -ra arguments <<<"$1"
     command time -f %M -o "$work/peak" \
-        "$warpschool" run "${@:2}" "$here/cuda_bench.cu" -- "${arguments[@]}" >/dev/null
-    cat "$work/peak"
+        "$warpschool" run "${@:2}" "$here/everyday/cuda.cu" -- "${arguments[@]}"
 }
 
-peers() {
-    if ! command -v oclgrind >/dev/null ||
-        ! "${CC:-cc}" -O2 -o "$work/ocl_bench" "$here/ocl_bench.c" -lOpenCL; then
-        echo "The peers need the Debian packages oclgrind, pocl-opencl-icd and ocl-icd-opencl-dev."
+peer() {
+    if ! "${CC:-cc}" -O2 -o "$work/opencl" "$here/everyday/opencl.c" -lOpenCL; then
+        echo "The peer needs the Debian packages pocl-opencl-icd and ocl-icd-opencl-dev."
         return
     fi
-    local workload name size oclgrind pocl checked unchecked
-    echo "One thread, ms    Oclgrind    PoCL  checks  no checks  Oclgrind/checks  PoCL/no checks"
-    for workload in "${workloads[@]}"; do
-        read -r name size <<<"$workload"
-        oclgrind=$(kernel_seconds oclgrind --num-threads 1 --data-races --uninitialized \
-            "$work/ocl_bench" "$name" "$size")
-        pocl=$(POCL_MAX_PTHREAD_COUNT=1 kernel_seconds "$work/ocl_bench" "$name" "$size" 7)
-        checked=$(best cuda_bench.cu "$workload" --threads 1)
-        unchecked=$(best cuda_bench.cu "$workload" --threads 1 --no-checks)
-        echo "$workload $oclgrind $pocl $checked $unchecked"
-    done | awk '{ printf "%-16s %9.0f %7.2f %7.2f %10.2f %16.0f %15.2f\n", $1 " " $2,
-                         $3 * 1e3, $4 * 1e3, $5 * 1e3, $6 * 1e3, $3 / $5, $4 / $6
-                  logs += log($3 / $5) }
-                END { printf "geometric mean against Oclgrind: %.0f\n", exp(logs / NR) }'
+    local name
+    echo "One thread, ms             PoCL   checks  no checks  PoCL over: checks  no checks   AVX2"
+    for name in ${KERNELS:-$("$work/opencl")}; do
+        echo "$name" \
+            "$(cd "$here/everyday" && POCL_MAX_PTHREAD_COUNT=1 "$work/opencl" "$name" 0.5)" \
+            "$(simulate "$name $seconds" --threads 1)" \
+            "$(simulate "$name $seconds" --threads 1 --no-checks)" \
+            "$(WARPSCHOOL_VECTORS=avx2 simulate "$name $seconds" --threads 1)" \
+            "$(grep -c "^KERNEL($name," "$here/everyday/unseen.inc" || true)"
+    done | awk '
+        function differs(sum) { return (sum / $3 - 1) ^ 2 > 1e-8 }
+        NF != 10 || differs($5) || differs($7) || differs($9) { print "WRONG: " $0; exit 1 }
+        { printf "%-22s %8.2f %8.2f %10.2f %18.2f %10.2f %6.2f\n", $1, $2 * 1e3, $4 * 1e3, $6 * 1e3,
+                 $2 / $4, $2 / $6, $2 / $8
+          count[$10]++
+          for (i = 4; i <= 8; i += 2) logs[$10, i] += log($2 / $i) }
+        END { for (set in count)
+                  printf "geometric mean, %-6s %47.2f %10.2f %6.2f\n", set == 1 ? "unseen" : "tuned",
+                         exp(logs[set, 4] / count[set]), exp(logs[set, 6] / count[set]),
+                         exp(logs[set, 8] / count[set]) }'
+}
+
+costs() {
+    local name
+    echo "Checks on, 1 thread      ms   with --profile"
+    for name in $("$warpschool" run "$here/variety.cu"); do
+        echo "$name" "$("$warpschool" run --threads 1 "$here/variety.cu" -- "$name")" \
+            "$("$warpschool" run --threads 1 --profile "$here/variety.cu" -- "$name" 2>/dev/null)"
+    done | awk '$3 $5 != "okok" { print "WRONG: " $0; exit 1 }
+                { printf "%-18s %8.2f %16.2f\n", $1, $2 * 1e3, $4 * 1e3 }'
 }
 
 threads() {
-    local workload one two
-    echo "Checks on, ms    1 thread  2 threads  ratio"
-    for workload in "${workloads[@]}" "${larger[@]}"; do
-        one=$(best cuda_bench.cu "$workload" --threads 1)
-        two=$(best cuda_bench.cu "$workload" --threads 2)
-        echo "$workload $one $two"
-    done | awk '{ printf "%-16s %8.2f %10.2f %6.2f\n", $1 " " $2, $3 * 1e3, $4 * 1e3, $3 / $4 }'
-}
-
-variety() {
-    local name count seconds
-    echo "Checks on, 1 thread      ms  warp instructions  millions a second"
-    for name in $(simulate variety.cu ''); do
-        count=$(simulate variety.cu "$name" --profile 2>&1 |
-            sed -n 's/.*instructions  *\([0-9,]*\) by warps.*/\1/p' | tr -d ,)
-        seconds=$(best variety.cu "$name" --threads 1)
-        echo "$name $seconds $count"
-    done | awk '{ printf "%-18s %8.2f %18d %18.1f\n", $1, $2 * 1e3, $3, $3 / $2 / 1e6 }'
+    local workload cores
+    cores=$(nproc)
+    echo "Checks on, ms                    1 thread  $cores threads  ratio"
+    for workload in "matmul_naive $seconds 1024" "matmul_tiled_int $seconds 1024" \
+        "mandelbrot $seconds 4096" "count_primes $seconds 2097152" \
+        "histogram_shared $seconds 67108864" "vector_add $seconds 67108864"; do
+        echo "$workload $(simulate "$workload" --threads 1) $(simulate "$workload" --threads "$cores")"
+    done | awk '$5 != $7 { print "WRONG: " $0; exit 1 }
+                { printf "%-30s %10.1f %10.1f %6.1f\n", $1 " " $3, $4 * 1e3, $6 * 1e3, $4 / $6 }'
+    simulate 'matmul_naive 0 4096' | awk '{ printf "matmul_naive 4096, its first launch: %.1f s\n", $1 }'
 }
 
 scale() {
-    local workload seconds checked unchecked start
-    echo "1 thread                ms  MiB, checks  MiB, no checks  checks/device memory"
-    for workload in "${workloads[@]}" "${larger[@]}"; do
-        seconds=$(best cuda_bench.cu "$workload" --threads 1)
-        checked=$(peak_kib "$workload" --threads 1)
-        unchecked=$(peak_kib "$workload" --threads 1 --no-checks)
-        echo "$workload $seconds $checked $unchecked"
-    done | awk '{ device = ($1 == "matmul" ? 3 * $2 * $2 : $1 == "vecadd" ? 3 * $2 : 2 * $2) / 256
-                  printf "%-17s %8.2f %12.1f %15.1f %21.2f\n", $1 " " $2, $3 * 1e3, $4 / 1024,
-                         $5 / 1024, ($4 - $5) / device }'
-    start=$EPOCHREALTIME
-    WARPSCHOOL_CACHE=$work/cache simulate cuda_bench.cu 'vecadd 16777216' >/dev/null
-    echo "$start $EPOCHREALTIME" |
-        awk '{ printf "all of `run` on 2^24 elements, with nvcc: %.1f s\n", $2 - $1 }'
+    local workload checked
+    echo "1 thread                             ms  MiB for checks  over device memory"
+    for workload in "vector_add $seconds 4194304" "vector_add $seconds 41943040" \
+        "saxpy_in_place $seconds 4194304" "saxpy_in_place $seconds 41943040" \
+        "reduce_tree $seconds 4194304" "reduce_tree $seconds 41943040"; do
+        checked="$(simulate "$workload" --threads 1) $(cat "$work/peak")"
+        simulate "${workload/ $seconds / 0 }" --threads 1 --no-checks >/dev/null
+        echo "$workload $checked $(cat "$work/peak")"
+    done | awk '{ printf "%-30s %8.1f %15.1f %19.2f\n", $1 " " $3, $4 * 1e3, ($6 - $7) / 1024,
+                         ($6 - $7) * 1024 / (12 * $3) }'
 }
 
-[ $# -gt 0 ] || set -- peers threads variety scale
+[ $# -gt 0 ] || set -- peer costs threads scale
 for section in "$@"; do
     case $section in
-    peers | threads | variety | scale) "$section" ;;
+    peer | costs | threads | scale) "$section" ;;
     *) echo "simulator.sh: no section is named $section" >&2 && exit 2 ;;
     esac
     echo

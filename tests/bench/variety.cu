@@ -1,5 +1,5 @@
-// variety NAME [LOG2_THREADS]: times one of a dozen unlike kernels, and checks its result on the
-// host.
+// variety NAME [LOG2_THREADS]: the best time of a kernel that has no counterpart in OpenCL, or that
+// is unlike the everyday ones. It checks its result on the host.
 #include <cuda_fp16.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -147,6 +147,22 @@ static unsigned mma_at(const unsigned *in, unsigned, unsigned i)
     return in[i] % 8 + ROUNDS / 4 * 16;
 }
 
+// With no value for its odd lanes, this computes on garbage that it never uses.
+template <bool all_set> KERNEL(spare_lanes)
+{
+    float x;
+    if (all_set || I % 2 == 0)
+        x = in[I] % 8;
+    for (unsigned round = 0; round < 16 * ROUNDS * (n > 0); round++)
+        x = x * 0.5f + 1;
+    out[I] = I % 2 == 0 ? (unsigned)x : 0;
+}
+
+static unsigned spare_lanes_at(const unsigned *, unsigned, unsigned i)
+{
+    return i % 2 == 0 ? 2 : 0;
+}
+
 KERNEL(launches)
 {
     out[I]++;
@@ -177,6 +193,8 @@ static const struct Workload {
     {"shared_atomics", shared_atomics, rounds_at},
     OWN(transpose),
     OWN(mma),
+    {"no_garbage", spare_lanes<true>, spare_lanes_at},
+    {"garbage", spare_lanes<false>, spare_lanes_at},
     OWN(launches),
 };
 
@@ -197,21 +215,24 @@ static int measure(const Workload *work, unsigned n)
     cudaMalloc(&d_in, bytes);
     cudaMalloc(&d_out, bytes);
     cudaMemcpy(d_in, in, bytes, cudaMemcpyHostToDevice);
-    cudaMemset(d_out, 0, bytes);
-    cudaDeviceSynchronize();
 
     bool tiny = work->kernel == launches;
-    double start = seconds();
-    for (int launch = 0; launch < (tiny ? LAUNCHES : 1); launch++)
-        work->kernel<<<tiny ? 1 : n / BLOCK, tiny ? 32 : BLOCK>>>(d_in, d_out, n);
-    cudaDeviceSynchronize();
-    double elapsed = seconds() - start;
+    double elapsed = 1e9;
+    for (double first = seconds(); seconds() - first < 2;) {
+        cudaMemset(d_out, 0, bytes);
+        cudaDeviceSynchronize();
+        double start = seconds();
+        for (int launch = 0; launch < (tiny ? LAUNCHES : 1); launch++)
+            work->kernel<<<tiny ? 1 : n / BLOCK, tiny ? 32 : BLOCK>>>(d_in, d_out, n);
+        cudaDeviceSynchronize();
+        elapsed = fmin(elapsed, seconds() - start);
+    }
 
     cudaMemcpy(out, d_out, bytes, cudaMemcpyDeviceToHost);
     unsigned wrong = 0;
     for (unsigned i = 0; i < n; i++)
         wrong += out[i] != work->expected(in, n, i);
-    printf("%s n=%u kernel_wall_s=%.6f %s\n", work->name, n, elapsed, wrong ? "WRONG" : "ok");
+    printf("%.6f %s\n", elapsed, wrong ? "WRONG" : "ok");
     return wrong != 0;
 }
 
