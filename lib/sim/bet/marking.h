@@ -128,6 +128,23 @@ ALWAYS_INLINE void mark_cell(const Marking *marking, size_t cell, Mark mine)
     mark_one(marking, &marking->cells[cell], mine);
 }
 
+/* HALF cells, of which a lane has every one, or every second or fourth as the spacing says. */
+ALWAYS_INLINE void mark_side_by_side(const Marking *marking, Mark cells[HALF], LaneMask lanes,
+                                     Mark mine, uint32_t spacing)
+{
+    FOR_HALF (k) {
+        uint32_t doubt = 0;
+        uint32_t on =
+            lanes & ((uint32_t)k % spacing ? 0 : 1U << (uint32_t)k / spacing) ? UINT32_MAX : 0;
+        Mark old = cells[k];
+        Mark new = next_mark(marking, old, mine + (Mark)k / spacing * TICKET, &doubt);
+        marking->screen->doubts[k] |= doubt & on;
+        if (marking->is_global)
+            marking->screen->weights[k] += (new - mark_weight(marking->tickets.floor, old)) & on;
+        cells[k] = (new &on) | (old & ~on);
+    }
+}
+
 /* The lanes of half a warp, each in its own cell. */
 ALWAYS_INLINE void mark_neighbours(const Marking *marking, ptrdiff_t start, LaneMask lanes,
                                    Mark mine)
@@ -143,17 +160,7 @@ ALWAYS_INLINE void mark_neighbours(const Marking *marking, ptrdiff_t start, Lane
     }
     split_row_of(marking, (size_t)(start + first_lane(lanes)));
     split_row_of(marking, (size_t)(start + last_lane(lanes)));
-    Mark *cells = marking->cells + start;
-    FOR_HALF (k) {
-        uint32_t doubt = 0;
-        uint32_t on = lanes & 1U << k ? UINT32_MAX : 0;
-        Mark old = cells[k];
-        Mark new = next_mark(marking, old, mine + (Mark)k * TICKET, &doubt);
-        marking->screen->doubts[k] |= doubt & on;
-        if (marking->is_global)
-            marking->screen->weights[k] += (new - mark_weight(floor, old)) & on;
-        cells[k] = (new &on) | (old & ~on);
-    }
+    mark_side_by_side(marking, marking->cells + start, lanes, mine, 1);
 }
 
 ALWAYS_INLINE bool marks_in_halves(SimAccessKind kind, uint32_t step, uint32_t size, uint32_t shift)

@@ -118,11 +118,34 @@ static void on_sync(SimObserver *observer, const SimSync *sync)
 
 /* ---- Accesses ---- */
 
+ALWAYS_INLINE void mark_spaced(const Marking *marking, const Place *place, uint32_t spacing)
+{
+    uint32_t at_once = HALF / spacing;
+    for (uint32_t lane = 0; lane < LANES; lane += at_once) {
+        LaneMask lanes = place->lanes >> lane & (LaneMask)low_bits(at_once);
+        if (!lanes)
+            continue;
+        uint32_t first = first_lane(lanes);
+        Mark *cells = marking->cells + (place->offsets[lane + first] >> marking->shift) -
+                      (size_t)first * spacing;
+        mark_side_by_side(marking, cells, lanes, marking->mine + lane * TICKET, spacing);
+    }
+}
+
 ALWAYS_INLINE void mark_place(Marking *marking, const Place *place, uint32_t size)
 {
     if (marks_in_halves(marking->kind, place->step, size, marking->shift)) {
         mark_halves(marking, place_half_start(place, 0), place_half_start(place, 1), place->lanes,
                     place->step, size);
+        return;
+    }
+    bool may_be_spaced = !marking->is_global && size == 1U << marking->shift;
+    if (may_be_spaced && place->step == 2 * size) {
+        mark_spaced(marking, place, 2);
+        return;
+    }
+    if (may_be_spaced && place->step == 4 * size) {
+        mark_spaced(marking, place, 4);
         return;
     }
     uint32_t count = MAX(size >> marking->shift, 1);

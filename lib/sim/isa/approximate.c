@@ -24,6 +24,25 @@ ALWAYS_INLINE f64 power_of_two(f64 a)
     return (1 + rest * exp_slope(rest)) * as_f64((bits64(shifted) + 1023) << 52);
 }
 
+/* The same within one unit of the last place, and twice as many at a time: expf is built on it. */
+ALWAYS_INLINE f32 quick_power_of_two(f32 a)
+{
+    static const f32 terms[] = {0x1.62e430p-1F,  0x1.ebfbe0p-3F,  0x1.c6b08ep-5F, 0x1.3b2ab6p-7F,
+                                0x1.5d87fep-10F, 0x1.430912p-13F, 0x1.ffcbfcp-17F};
+    const f32 shift = 0x1.8p23F;
+    f32 above = a < -160 ? -160 : a;
+    f32 x = above > 160 ? 160 : above;
+    f32 shifted = x + shift;
+    f32 rest = x - (shifted - shift);
+    f32 series = terms[6];
+    FOR_TERMS (n, 6)
+        series = fmaf(series, rest, terms[n - 1]);
+    /* In two steps, since the power may be beyond an f32's. */
+    u32 exponent = bits32(shifted) - bits32(shift) + 2 * 127;
+    return fmaf(series, rest, 1) * as_f32(exponent / 2 << 23) *
+           as_f32((exponent - exponent / 2) << 23);
+}
+
 ALWAYS_INLINE f32 binary_logarithm(f32 a)
 {
     /* a is m * 2^exponent, with m between the square roots of 1/2 and 2. */
@@ -86,7 +105,7 @@ ALWAYS_INLINE f64 seed(f64 a)
 }
 
 // clang-format off
-UNARY (FAST, ex2_f32,    f32, finish((f32)power_of_two(a), mode))
+UNARY (FAST, ex2_f32,    f32, finish(quick_power_of_two(a), mode))
 UNARY (FAST, lg2_f32,    f32, canonical(binary_logarithm(flush(a, mode))))
 UNARY (FAST, sin_f32,    f32, finish(sine_of_turns(reduced_turns(a)), FTZ))
 UNARY (FAST, cos_f32,    f32, canonical(sine_of_turns(0.25 - fabs(reduced_turns(a)))))

@@ -153,7 +153,10 @@ static void emit_needs_check(const Emitter *emitter, uint32_t g)
         EMIT("room%u - 1", g);
     else
         EMIT("MAX(starts%u[0], starts%u[1])", g, g);
-    EMIT(" + %" PRIu64 " > *windows[%u].plain_below;\n", group_reach(group), g);
+    EMIT(" + %" PRIu64 " > *windows[%u].plain_below", group_reach(group), g);
+    if (group->footprint)
+        EMIT(" && !io->is_plain(&windows[%u], starts%u[0], starts%u[1])", g, g, g);
+    EMIT(";\n");
 }
 
 static int64_t offset_in_group(const Stretch *stretch, const StretchAccess *access)

@@ -54,6 +54,8 @@ struct NativeIo {
     void (*locate)(Lanes *lanes, Window *window, uint64_t address);
     /* Whether only idle lanes lie outside the window, and so in its overhang. */
     bool (*overhangs)(const Lanes *lanes, const Window *window, int64_t lower, int64_t upper);
+    /* Whether loads that end beyond plain_below need no check all the same. */
+    bool (*is_plain)(const Window *window, uint32_t lower, uint32_t upper);
     /* Before and after a stretch, for a warp that holds undefined values. */
     bool (*admits_taints)(Lanes *lanes, uint32_t stretch);
     void (*follow_taints)(Lanes *lanes, NativeIo *io, uint32_t stretch);

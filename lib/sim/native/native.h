@@ -35,6 +35,7 @@ Warp *native_run(Warp *warp);
 /* ---- windows.c ---- */
 
 Window *windows_new(const NativeCode *code); /* for g_aligned_free */
+bool window_is_plain(const Window *window, uint32_t lower, uint32_t upper);
 bool window_overhangs(const Lanes *lanes, const Window *window, int64_t lower, int64_t upper);
 void window_locate(Lanes *lanes, Window *window, uint64_t address);
 

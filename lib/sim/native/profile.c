@@ -1,6 +1,7 @@
 #include "sim/native/profile.h"
 
 #include "sim/exec/access.h"
+#include "sim/native/io.h"
 
 enum { WIDEST_STEP = 1 << 20, RARELY = 8, VERY_RARELY = 64 };
 #define ANY_STEP (UNEVEN - 1)
@@ -64,8 +65,8 @@ static void note_access(OpProfile *profile, Warp *warp, const Op *op)
     }
     bool fits = (step == ANY_STEP || step == profile->step) && profile->step % size == 0;
     if (fits && !halves_fit(offsets, lanes, profile->step, last)) {
-        fits = place.object->base.space == PTX_SHARED && profile->step == size &&
-               last >= (uint64_t)(HALF - 1) * size;
+        fits = place.object->base.space == PTX_SHARED && profile->step * (HALF - 1) < OVERHANG &&
+               last >= (uint64_t)(HALF - 1) * profile->step;
         profile->overhangs |= fits;
         profile->needs_check |= fits;
     }

@@ -107,6 +107,7 @@ Warp *native_run(Warp *warp)
                             .branch = branch,
                             .locate = window_locate,
                             .overhangs = window_overhangs,
+                            .is_plain = window_is_plain,
                             .admits_taints = admits_taints,
                             .follow_taints = follow_taints},
                      .worker = worker,

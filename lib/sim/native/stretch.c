@@ -210,7 +210,7 @@ static void add_access(const Finder *finder, const Op *op)
         .is_observed = profile->is_observed && !(op->site->flags & SITE_SPECULATIVE),
         .needs_check = profile->needs_check,
         .prefetches = prefetches(finder, op),
-        .overhangs = profile->overhangs && profile_step(profile) == access_size(op),
+        .overhangs = profile->overhangs && profile_step(profile) <= OVERHANG / HALF,
         .lowest = op->offset,
         .highest = op->offset};
     StretchAccess access = {.op = op, .group = join_group(stretch, &alone)};
@@ -321,6 +321,26 @@ static void find_overwritten_loads(const Stretch *stretch)
             is_overwritten(stretch, stretch_access(stretch, i));
 }
 
+/* For padded tiles, which are never wholly defined. */
+static void find_footprint(const Stretch *stretch, uint32_t g)
+{
+    enum { WORD = 64, LONGEST = 64 * WORD };
+    AccessGroup *group = stretch_group(stretch, g);
+    if (!(group->first->flags & OP_CANNOT_RACE) || !group->needs_check || group->step == UNEVEN ||
+        group_reach(group) > LONGEST)
+        return;
+    size_t words = (group_reach(group) + WORD - 1) / WORD;
+    uint64_t *bits = g_new0(uint64_t, words);
+    for (uint32_t i = 0; i < stretch->load_count; i++) {
+        const StretchAccess *load = stretch_access(stretch, i);
+        for (size_t k = 0; load->group == g && k < HALF; k++) {
+            size_t offset = (size_t)(load->op->offset - group->lowest) + k * group->step;
+            bits[offset / WORD] |= region_bits(offset, access_size(load->op));
+        }
+    }
+    group->footprint = g_bytes_new_take(bits, words * sizeof *bits);
+}
+
 static Stretch *stretch_new(const Op *first)
 {
     Stretch *stretch = g_new(Stretch, 1);
@@ -339,6 +359,8 @@ static Stretch *stretch_new(const Op *first)
 static void stretch_free(void *data)
 {
     Stretch *stretch = data;
+    for (uint32_t g = 0; g < stretch->groups->len; g++)
+        g_bytes_unref(stretch_group(stretch, g)->footprint);
     g_array_unref(stretch->nodes);
     g_array_unref(stretch->groups);
     g_array_unref(stretch->accesses);
@@ -394,6 +416,8 @@ GPtrArray *stretches_find(const Program *program, const OpProfile *profiles)
         }
         drop_passing_results(&finder);
         find_overwritten_loads(stretch);
+        for (uint32_t g = 0; g < stretch->groups->len; g++)
+            find_footprint(stretch, g);
         stretch_find_flows(stretch);
         stretch->is_whole_warp =
             stretch->nodes->len && profile_is_whole_warp(&profiles[op - program->ops]);

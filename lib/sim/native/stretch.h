@@ -35,8 +35,9 @@ typedef struct {
     NodeId address;
     uint32_t step; /* see OpProfile */
     bool is_local, is_observed, needs_check, prefetches, overhangs;
-    bool is_overwritten;     /* the stretch stores to all that these load, which says as much about
-                                races */
+    bool is_overwritten; /* the stretch stores to all that these load, which says as much about
+                            races */
+    GBytes *footprint;   /* a bit for each byte that half a warp loads, in 64-bit words; or NULL */
     int64_t lowest, highest; /* of their constants */
 } AccessGroup;
 

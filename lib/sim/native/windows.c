@@ -218,6 +218,29 @@ static void choose_check(const Warp *warp, Window *window, const AccessGroup *gr
         window->check = (is_global ? check_global_store : check_shared_store)[level];
 }
 
+static bool footprint_is_defined(const Region *region, GBytes *footprint, uint32_t start)
+{
+    gsize size = 0;
+    const uint64_t *needed = g_bytes_get_data(footprint, &size);
+    const uint64_t *defined = region->defined + start / 64;
+    uint64_t missing = 0;
+    uint64_t carried = 0;
+    for (size_t word = 0; word < size / sizeof *needed; word++) {
+        missing |= (needed[word] << start % 64 | carried) & ~*defined++;
+        carried = needed[word] >> 1 >> (63 - start % 64);
+    }
+    return !missing && !(carried && carried & ~*defined);
+}
+
+bool window_is_plain(const Window *window, uint32_t lower, uint32_t upper)
+{
+    const Region *region = window->region;
+    GBytes *footprint = ((const AccessGroup *)window->group)->footprint;
+    return window->plain_below == &region->defined_prefix &&
+           footprint_is_defined(region, footprint, lower) &&
+           (upper == lower || footprint_is_defined(region, footprint, upper));
+}
+
 bool window_overhangs(const Lanes *lanes, const Window *window, int64_t lower, int64_t upper)
 {
     if (!window->room || ((const Object *)window->object)->base.space != PTX_SHARED)
