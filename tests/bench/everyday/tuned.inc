@@ -167,3 +167,32 @@ KERNEL(histogram_shared, int, int, int)
     BARRIER;
     ATOMIC_ADD(&c[THREAD_X], counts[THREAD_X]);
 }
+
+KERNEL(odd_even_sort, float, float, float)
+{
+    SHARED float keys[128];
+    int t = THREAD_X, start = BLOCK_X * 128;
+    keys[t] = a[start + t];
+    keys[t + 64] = a[start + t + 64];
+    for (int round = 0; round < 128; round++) {
+        BARRIER;
+        int at = 2 * t + round % 2;
+        if (at < 127 && keys[at] > keys[at + 1]) {
+            float kept = keys[at];
+            keys[at] = keys[at + 1];
+            keys[at + 1] = kept;
+        }
+    }
+    BARRIER;
+    c[start + t] = keys[t];
+    c[start + t + 64] = keys[t + 64];
+}
+
+KERNEL(count_primes, int, int, int)
+{
+    int i = BLOCK_X * WIDTH + THREAD_X, number = 2 * i + 3, divisor = 3;
+    while (divisor * divisor <= number && number % divisor != 0)
+        divisor += 2;
+    if (divisor * divisor > number)
+        ATOMIC_ADD(&c[number % 10], 1);
+}

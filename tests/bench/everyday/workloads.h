@@ -27,23 +27,27 @@ typedef enum { BYTES, INTS, FLOATS, DOUBLES } Element;
     X(reduce_tree,           FLOATS, FLOATS,  FLOATS,  1 << 21, n,     n / 256, 1,      256, 1)  \
     X(scan_doubling,         INTS,   INTS,    INTS,    1 << 20, n,     n / 256, 1,      256, 1)  \
     X(bitonic_sort,          INTS,   INTS,    INTS,    1 << 18, n,     n / 256, 1,      256, 1)  \
+    X(odd_even_sort,         FLOATS, FLOATS,  FLOATS,  1 << 17, n,     n / 128, 1,      64,  1)  \
+    X(count_primes,          INTS,   INTS,    INTS,    1 << 18, n,     n / 128, 1,      128, 1)  \
     X(gather_double,         INTS,   DOUBLES, DOUBLES, 1 << 21, n,     n / 256, 1,      256, 1)  \
     X(histogram_shared,      INTS,   INTS,    INTS,    1 << 22, n,     n / 8192, 1,     256, 1)
 #define UNSEEN_WORKLOADS(X) \
-    X(scale_and_clamp,       DOUBLES, DOUBLES, DOUBLES, 3000000, n,    1024,    1,      256, 1)  \
-    X(grey_bytes,            BYTES,  BYTES,   BYTES,   1 << 21, 3 * n, n / 256, 1,      256, 1)  \
-    X(heat_3d,               FLOATS, FLOATS,  FLOATS,  160, n * n * n, n / 32,  n / 4,  32,  4)  \
-    X(filter_31_taps,        FLOATS, FLOATS,  FLOATS,  1 << 20, n,     n / 256, 1,      256, 1)  \
-    X(product_by_transpose,  INTS,   INTS,    INTS,    320,     n * n, n / 16,  n / 16, 16,  16) \
-    X(shortest_paths_tiled,  FLOATS, FLOATS,  FLOATS,  320,     n * n, n / 16,  n / 16, 16,  16) \
-    X(fourier_sums,          FLOATS, FLOATS,  FLOATS,  1536,    n,     n / 128, 1,      128, 1)  \
-    X(gelu,                  FLOATS, FLOATS,  FLOATS,  1 << 21, n,     n / 256, 1,      256, 1)  \
-    X(darts,                 INTS,   INTS,    INTS,    1 << 18, n,     n / 256, 1,      256, 1)  \
-    X(count_primes,          INTS,   INTS,    INTS,    1 << 18, n,     n / 128, 1,      128, 1)  \
-    X(dot_product,           DOUBLES, DOUBLES, DOUBLES, 1 << 21, n,    128,     1,      512, 1)  \
-    X(odd_even_sort,         FLOATS, FLOATS,  FLOATS,  1 << 17, n,     n / 128, 1,      64,  1)  \
-    X(binary_search,         INTS,   INTS,    INTS,    1 << 19, n,     n / 256, 1,      256, 1)  \
-    X(histogram_global,      INTS,   INTS,    INTS,    1 << 21, n,     n / 256, 1,      256, 1)
+    X(interpolate,           DOUBLES, DOUBLES, DOUBLES, 2500000, n,    n / 256 + 1, 1,  256, 1)  \
+    X(threshold_bytes,       BYTES,  BYTES,   BYTES,   2048,    n * n, n / 32,  n / 32, 32,  32) \
+    X(reverse_array,         INTS,   INTS,    INTS,    1 << 22, n,     n / 1024, 1,     1024, 1) \
+    X(life,                  BYTES,  BYTES,   BYTES,   1200,    n * n, n / 16,  n / 16, 16,  16) \
+    X(edges_clamped,         FLOATS, FLOATS,  FLOATS,  1280,    n * n, n / 32,  n / 16, 32,  16) \
+    X(matmul_flat_double,    DOUBLES, DOUBLES, DOUBLES, 320,    n * n, n * n / 256, 1,  256, 1)  \
+    X(matmul_row_strips,     FLOATS, FLOATS,  FLOATS,  384,     n * n, n / 32,  n / 32, 32,  8)  \
+    X(softplus,              FLOATS, FLOATS,  FLOATS,  1 << 21, n,     n / 256, 1,      256, 1)  \
+    X(potential_grid,        FLOATS, FLOATS,  FLOATS,  256,     n * n, n / 16,  n / 16, 16,  16) \
+    X(newton_roots,          DOUBLES, DOUBLES, DOUBLES, 1 << 19, n,    n / 128, 1,      128, 1)  \
+    X(collatz,               INTS,   INTS,    INTS,    1 << 17, n,     n / 256, 1,      256, 1)  \
+    X(row_maxima,            FLOATS, FLOATS,  FLOATS,  1536,    n * n, n,       1,      256, 1)  \
+    X(scan_two_buffers,      FLOATS, FLOATS,  FLOATS,  1 << 20, n,     n / 512, 1,      512, 1)  \
+    X(merge_by_search,       INTS,   INTS,    INTS,    1 << 19, n,     n / 256, 1,      256, 1)  \
+    X(embedding_rows,        INTS,   FLOATS,  FLOATS,  1 << 21, n,     n / 256, 1,      64,  4)  \
+    X(count_bits,            INTS,   INTS,    INTS,    1 << 21, n,     256,     1,      256, 1)
 // clang-format on
 #define WORKLOADS(X) TUNED_WORKLOADS(X) UNSEEN_WORKLOADS(X)
 
