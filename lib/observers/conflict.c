@@ -157,6 +157,18 @@ static bool is_ordered_by_flag(Conflict *conflict, Moment then, Stamp earlier)
             (is_behind_barrier && !was_read_before(check, conflict->byte, earlier)));
 }
 
+/* wgmma starts only when all four warps have come to it, so each need only wait for its own
+ * cp.async. CuTe's tutorial relies on that. */
+static bool was_awaited_in_warpgroup(const Check *check, Moment then, uint32_t lane)
+{
+    enum { WARPS = 4 };
+    const SimPending *pending = check->access->pending;
+    const Agent *agent = moment_agent(check->ordering, then);
+    return pending && pending->queue == SIM_QUEUE_PRODUCTS && agent &&
+           agent->kind == SIM_QUEUE_COPIES && then.warp / WARPS == pending->warp / WARPS &&
+           ordered_by_view(check->block, VIEW_KNOWN, then, lane, then.warp, lane);
+}
+
 void conflict_examine(const Check *check, uint32_t lane, uint32_t byte, uint32_t size,
                       Stamp earlier, Stamp last_write)
 {
@@ -175,7 +187,8 @@ void conflict_examine(const Check *check, uint32_t lane, uint32_t byte, uint32_t
     uint32_t own_lane = sim_access_lane(access, lane);
     bool is_ordered =
         ordered_by_barriers(check->block, then, earlier % LANES, warp, own_lane) ||
-        ordered_by_view(check->block, VIEW_KNOWN, then, earlier % LANES, warp, own_lane);
+        ordered_by_view(check->block, VIEW_KNOWN, then, earlier % LANES, warp, own_lane) ||
+        was_awaited_in_warpgroup(check, then, earlier % LANES);
     void *pair =
         GSIZE_TO_POINTER((size_t)event->site << 33 | (size_t)access->site->index << 1 | is_ordered);
     if ((is_ordered && !is_noncoherent) || g_hash_table_contains(check->reported, pair))

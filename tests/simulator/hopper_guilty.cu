@@ -185,6 +185,20 @@ KERNEL(sums_used_before_the_wait)
     ((float *)data)[2048 + T] = d[1]; // -O race: wgmma.wait_group
 }
 
+KERNEL(product_before_its_own_copies)
+{
+    __shared__ __align__(1024) unsigned tile[1024];
+    float d[4] = {};
+    for (int i = 4 * T; i < 1024; i += 512)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(tile + i)),
+                     "l"(data + i)
+                     : "memory");
+    if (right)
+        asm volatile("cp.async.wait_all;" ::: "memory");
+    MULTIPLY(d); // race: cp.async
+    FINISH(d);
+}
+
 KERNEL(half_a_warpgroup)
 {
     TILE();
@@ -278,6 +292,7 @@ int main(int argc, char **argv)
     CASE(no_proxy_fence_before_a_product, 1);
     CASE(source_overwritten_in_flight, 1);
     CASE(sums_used_before_the_wait, 1);
+    CASE(product_before_its_own_copies, 1);
     CASE(half_a_warpgroup, 1);
     CASE(leaves_while_its_copy_reads, 1);
     CASE(box_off_its_boundary, 1);
