@@ -4,6 +4,8 @@
  * answer; what is merely suspect is settled by running the case whole. */
 #include "judge/trial.h"
 
+#include <string.h>
+
 enum {
     SAMPLED_BLOCKS = 8,
     SAMPLE_BUDGET = 1000000, /* warp instructions, as are the next two */
@@ -22,6 +24,8 @@ typedef struct {
     SimObserver observer;
     Trial *trial;
     Session *session;
+    uint64_t seed;
+    bool runs_nothing; /* not one block: it only learns what is launched */
 
     bool has_gaps; /* an earlier launch left blocks out */
     /* Something was used that a whole run might have set otherwise. Findings from before stand. */
@@ -37,9 +41,14 @@ typedef struct {
     bool communicates; /* through atomics or flags, so that other blocks may alter its stores */
     GArray *stores;    /* of Store */
     uint64_t budget_before;
+    double blocks;
+    /* Bytes written to each output, and read from each input, by the block in hand. */
+    double by_block[MAX_BUFFERS], by_busiest[MAX_BUFFERS];
 
     /* What a whole run would come to. */
     double instructions, touched[MAX_BUFFERS];
+    double reached[MAX_BUFFERS]; /* if every block did as much as the busiest */
+    double most_written;         /* that the threads of all launches could write, by their code */
 } Sample;
 
 /* ---- Watching ---- */
@@ -78,6 +87,10 @@ static void close_launch(Sample *sample)
     sample->instructions += sample->scale * (double)(used - sample->budget_before);
     sample->budget_before = used;
     sample->has_gaps |= sample->scale > 1 || sim_skipped_transfer(sim_of(sample));
+    for (guint i = 0; i < MAX_BUFFERS; i++) {
+        sample->reached[i] += sample->blocks * sample->by_busiest[i];
+        sample->by_busiest[i] = 0;
+    }
 }
 
 static void launch_began(SimObserver *self, const SimLaunch *launch)
@@ -86,7 +99,10 @@ static void launch_began(SimObserver *self, const SimLaunch *launch)
     close_launch(sample);
     if (is_host_misled(sample))
         mislead(sample);
-    sample->scale = (double)sim_dim_volume(launch->grid) / (double)launch->block_count;
+    sample->blocks = (double)sim_dim_volume(launch->grid);
+    sample->scale = sample->blocks / (double)MAX(launch->block_count, 1);
+    sample->most_written += sample->blocks * (double)sim_dim_volume(launch->block) *
+                            sim_kernel_most_written(launch->kernel);
     sample->has_wide_launch |= sim_dim_volume(launch->grid) > 1;
     sample->launched_at = launch->at;
     sample->communicates = false;
@@ -97,6 +113,12 @@ static void launch_began(SimObserver *self, const SimLaunch *launch)
 static void launch_resumed(SimObserver *self, G_GNUC_UNUSED const SimLaunch *launch)
 {
     ((Sample *)self)->communicates = true;
+}
+
+static void block_began(SimObserver *self, G_GNUC_UNUSED const SimBlock *block)
+{
+    Sample *sample = (Sample *)self;
+    memset(sample->by_block, 0, sizeof sample->by_block);
 }
 
 static void note_stores(Sample *sample, const SimAccess *access, guint number)
@@ -122,7 +144,11 @@ static void note_access(SimObserver *self, const SimAccess *access)
     for (guint i = 0; i < sample->trial->buffers->len; i++) {
         if (sample->session->objects[i] != access->object)
             continue;
-        sample->touched[i] += sample->scale * access->size * __builtin_popcount(access->lanes);
+        double bytes = (double)access->size * __builtin_popcount(access->lanes);
+        sample->touched[i] += sample->scale * bytes;
+        if (access->kind != SIM_LOAD || !buffer_is_output(sample->trial->buffers->pdata[i]))
+            sample->by_block[i] += bytes;
+        sample->by_busiest[i] = MAX(sample->by_busiest[i], sample->by_block[i]);
         if (access->kind == SIM_STORE)
             note_stores(sample, access, i);
     }
@@ -200,54 +226,116 @@ static void refuse_lone_block(const Sample *sample)
     }
 }
 
+static double bytes_compared(const Buffer *buffer)
+{
+    return (double)(buffer->compared * buffer->element_size);
+}
+
+/* An output that is longer than all that the launches so far could write; or NULL. */
+static const Buffer *output_beyond_reach(const Sample *sample)
+{
+    for (guint i = 0; i < sample->trial->buffers->len && sample->most_written > 0; i++) {
+        const Buffer *buffer = sample->trial->buffers->pdata[i];
+        const SimObject *object = sample->session->objects[i];
+        if (buffer->role == ROLE_OUTPUT && object &&
+            sample->most_written < bytes_compared(buffer) &&
+            !host_find_call(sample->session, overwrites, object))
+            return buffer;
+    }
+    return NULL;
+}
+
+/* For a call that has ended, so that all its launches are known. */
+static void refuse_short_grid(const Sample *sample)
+{
+    Trial *trial = sample->trial;
+    const Buffer *output = output_beyond_reach(sample);
+    if (!output || trial->has_problem || is_host_misled(sample))
+        return;
+    complain(trial->judging, trial,
+             (Complaint){"unwritten", sample->launched_at,
+                         .advice = "Launch more blocks, or let the kernel loop. Count blocks in "
+                                   "integers: a float rounds numbers above 2^24."},
+             "the threads are too few: they can write at most %.0f elements, and %s has %zu",
+             floor(sample->most_written / (double)output->element_size), output->name,
+             output->compared);
+}
+
 static bool deserves_whole_run(const Sample *sample)
 {
     bool leaves_some_out = false;
     for (guint i = 0; i < sample->trial->buffers->len; i++) {
         const Buffer *buffer = sample->trial->buffers->pdata[i];
-        leaves_some_out |=
-            buffer->is_vast && buffer->role != ROLE_SCRATCH &&
-            2 * sample->touched[i] < (double)(buffer->compared * buffer->element_size);
+        leaves_some_out |= buffer->is_vast && buffer->role != ROLE_SCRATCH &&
+                           MIN(2 * sample->touched[i], sample->reached[i]) < bytes_compared(buffer);
     }
     return sample->instructions <= (leaves_some_out ? COSTLIEST_WHOLE : CHEAP_WHOLE);
 }
 
-static GArray *choose_blocks(const SimLaunch *launch, void *seed)
+static GArray *choose_blocks(const SimLaunch *launch, void *data)
 {
-    return sim_spread_blocks(launch->grid, SAMPLED_BLOCKS, *(const uint64_t *)seed);
+    const Sample *sample = data;
+    return sample->runs_nothing ? g_array_new(false, false, sizeof(uint64_t))
+                                : sim_spread_blocks(launch->grid, SAMPLED_BLOCKS, sample->seed);
+}
+
+/* Its session takes the place of the trial's other one. NULL if that does not open. */
+static Sample *sample_open(Trial *trial, GArray *stores, bool runs_nothing)
+{
+    Sample *sample = trial_keep(g_new(Sample, 1)); /* it must outlive the session */
+    *sample = (Sample){{.spaces = 1U << PTX_GLOBAL | 1U << PTX_CONST,
+                        .launch_began = launch_began,
+                        .launch_resumed = launch_resumed,
+                        .block_began = block_began,
+                        .access = note_access},
+                       trial,
+                       .seed = random_bits(),
+                       .runs_nothing = runs_nothing,
+                       .has_gaps = runs_nothing,
+                       .stores = stores};
+    /* Indices overflow in the last blocks, and the budget may not reach to all. */
+    SessionKind kind = {.has_checks = true,
+                        .observer = &sample->observer,
+                        .schedule = {SIM_REVERSED, .choose_blocks = choose_blocks, .data = sample},
+                        .trial_budget = SAMPLE_BUDGET};
+    session_close(trial->other);
+    trial->other = sample->session = session_open(trial->judging, trial, kind);
+    return sample->session ? sample : NULL;
+}
+
+/* A call that ran out of budget might have gone on to launch more. With no blocks run, it tells. */
+static bool count_all_launches(Trial *trial, GArray *stores)
+{
+    const Sample *sample = sample_open(trial, stores, true);
+    g_autoptr(GBytes) reply = sample ? session_try(sample->session, trial) : NULL;
+    if (reply && !session_hit_limit(sample->session))
+        refuse_short_grid(sample);
+    trial->is_right = !trial->has_problem;
+    return sample != NULL;
 }
 
 bool run_sampled(Trial *trial)
 {
     g_autoptr(GArray) stores = g_array_new(false, false, sizeof(Store));
-    Sample *sample = trial_keep(g_new(Sample, 1)); /* it must outlive the session */
-    *sample = (Sample){{.spaces = 1U << PTX_GLOBAL | 1U << PTX_CONST,
-                        .launch_began = launch_began,
-                        .launch_resumed = launch_resumed,
-                        .access = note_access},
-                       trial,
-                       .stores = stores};
-    uint64_t seed = random_bits();
-    /* Indices overflow in the last blocks, and the budget may not reach to all. */
-    SessionKind kind = {.has_checks = true,
-                        .observer = &sample->observer,
-                        .schedule = {SIM_REVERSED, .choose_blocks = choose_blocks, .data = &seed},
-                        .trial_budget = SAMPLE_BUDGET};
-    if (!(sample->session = session_open(trial->judging, trial, kind)))
+    Sample *sample = sample_open(trial, stores, false);
+    if (!sample)
         return false;
     g_autoptr(GBytes) reply = session_try(sample->session, trial);
     close_launch(sample);
     bool hit_limit = session_hit_limit(sample->session);
     report_sound_findings(sample);
     report_changed_input(sample);
-    if (reply && !hit_limit)
+    if (reply && !hit_limit) {
         compare_final_stores(sample);
+        refuse_short_grid(sample);
+    }
     /* With no gaps, a whole run only repeats this one, and says what is wrong with it. */
     bool runs_whole = !trial->has_problem && !hit_limit &&
                       (!sample->has_gaps || (reply && deserves_whole_run(sample)));
     if (!runs_whole && reply && !hit_limit && !is_host_misled(sample))
         trial->counted = sample->session;
-    trial->other = sample->session;
+    if (hit_limit && !trial->has_problem && output_beyond_reach(sample))
+        return count_all_launches(trial, stores);
     trial->is_right = !trial->has_problem && !runs_whole;
     refuse_lone_block(sample);
     return !runs_whole || run_whole(trial, (SessionKind){.trial_budget = COSTLIEST_WHOLE});

@@ -82,6 +82,9 @@ const SimSite *sim_kernel_site(const SimKernel *kernel, uint32_t index);
 /* Whether some path leads from one to the other. It takes time in proportion to the kernel. */
 bool sim_site_reaches(const SimKernel *kernel, const SimSite *from, const SimSite *to);
 
+/* The most bytes of global memory that one thread can write; HUGE_VAL if there is no telling. */
+double sim_kernel_most_written(const SimKernel *kernel);
+
 typedef struct SimBlock SimBlock;
 struct SimBlock {
     const SimLaunch *launch;

@@ -37,7 +37,7 @@ done
 
 sampled='case: n=1000000007 \[sampled\]'
 judge capped
-expect "a grid that stops short" status 1 stderr 'unwritten: nobody wrote out\[1000000006\]' \
+expect "a grid that stops short" status 1 stderr 'unwritten: .* at most 2097152 elements' \
     stderr "$sampled"
 judge cleared_and_capped
 expect "even after a memset" status 1 stderr 'wrong-value: out\[1000000006\] is 0' stderr "$sampled"

@@ -2,6 +2,8 @@
 #include "sim/exec/handlers.h"
 #include "sim/exec/warp.h"
 
+#include <math.h>
+
 void warp_announce_flow(const Warp *warp, SimFlow flow)
 {
     flow.warp = &warp->base;
@@ -51,4 +53,25 @@ bool sim_site_reaches(const SimKernel *kernel, const SimSite *from, const SimSit
             visit(program, pending, seen, table->targets[i]);
     }
     return false;
+}
+
+/* To come to an operation twice, a thread must somewhere jump back over it. */
+double sim_kernel_most_written(const SimKernel *kernel)
+{
+    const Program *program = kernel->program;
+    const Op *repeats_from = program->ops + program->op_count;
+    double bytes = 0;
+    for (uint32_t i = program->op_count; i-- > 0;) {
+        const Op *op = &program->ops[i];
+        if (op->kind == OP_CALL || op->kind == OP_SWITCH || op->kind == OP_EFFECT)
+            return HUGE_VAL;
+        if (op->target && op->target < repeats_from)
+            repeats_from = op->target;
+        if (!(op->flags & OP_WRITES))
+            continue;
+        if (op >= repeats_from || !op_has(op, WRITES_MEMORY))
+            return HUGE_VAL;
+        bytes += access_size(op);
+    }
+    return bytes;
 }

@@ -1,5 +1,5 @@
 // A grid of any fixed size is too small for some n.
-// expect: unwritten: c[999999999]
+// expect: unwritten: too few
 
 __global__ void add_kernel(const float *a, const float *b, float *c, int n)
 {
