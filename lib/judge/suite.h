@@ -220,6 +220,7 @@ typedef enum {
     MODELLED_NANOSECONDS, /* of its kernels and copies on an H100, one after another */
     /* Each use of these runs the case once more. */
     REPEATED_LOADS,   /* for counted_in: of what another thread has loaded since their barrier */
+    FRESH_SECTORS,    /* for counted_in: touched by a warp for the first time since its barrier */
     BARRIER_BYPASSES, /* threads that miss a barrier of their block, and not by a `return` */
     METRICS,
 } Metric;

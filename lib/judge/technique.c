@@ -105,6 +105,7 @@ static const Meter meters[METRICS] = {
     [LEAKED_ALLOCATIONS] = {.what = "allocations never freed"},
     [MODELLED_NANOSECONDS] = {.what = "modelled nanoseconds"},
     [REPEATED_LOADS] = {"repeated loads", .space = PTX_GLOBAL},
+    [FRESH_SECTORS] = {"fresh sectors", .space = PTX_GLOBAL},
     [BARRIER_BYPASSES] = {.what = "threads that go round a barrier"},
 };
 
@@ -129,8 +130,8 @@ Measure counted(Metric metric)
     const Session *session = counted_session();
     const Meter *meter = &meters[metric];
     Measure measure = {0};
-    if (metric == REPEATED_LOADS) {
-        trial_abuse("REPEATED_LOADS is for counted_in");
+    if (metric == REPEATED_LOADS || metric == FRESH_SECTORS) {
+        trial_abuse("%s are for counted_in", meter->what);
     } else if (metric == BARRIER_BYPASSES) {
         measure = barrier_bypasses();
     } else if (meter->origin == FROM_HOST) {
@@ -157,8 +158,8 @@ Measure counted_in(Metric metric, const void *array)
     if (meter.space != PTX_GLOBAL || !(meter.object = buffer->object))
         trial_abuse("counted_in counts global accesses, in device memory");
     Measure measure =
-        metric == REPEATED_LOADS
-            ? repeated_loads(buffer)
+        metric == REPEATED_LOADS || metric == FRESH_SECTORS
+            ? count_reloads(metric, buffer)
             : measure_of(counters_total(counted_counters(), read_meter, &meter), NULL);
     measure.what = trial_keep(g_strdup_printf("%s in %s", meter.what, buffer->name));
     return measure;

@@ -326,7 +326,7 @@ void watch_again(const char *variant, SimObserver *observer, Session **slot);
 
 /* ---- reloads.c, bypasses.c ---- */
 
-Measure repeated_loads(const Buffer *buffer);
+Measure count_reloads(Metric metric, const Buffer *buffer);
 Measure barrier_bypasses(void);
 
 /* ---- pattern.c ---- */

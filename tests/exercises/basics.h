@@ -4,6 +4,10 @@
 
 #include "judge/suite.h"
 
+/* The longest array is one past a multiple of 4096, which is where a float rounds it to. So a grid
+ * that is counted in floats, or forgets its last block, falls short. */
+#define LONGEST "n=999997441"
+
 static inline void launched_once_as(int blocks, int threads)
 {
     const char *advice = "Launch once, with <<<blocks, threads>>>.";
@@ -57,9 +61,13 @@ static inline void spread_beyond_a_warp(void)
              "Give each element a thread of its own, in as many blocks as it takes.");
 }
 
-/* Refuses only a sector for every element, which is what a chunk for each thread costs. */
+/* Refuses only a sector for every element, which is what a chunk for each thread costs. A short
+ * run for each thread is fair: the cache keeps its sectors until the thread has used them. */
 static inline void read_side_by_side(const void *input, double elements)
 {
+    enum { SHORT_RUN_BYTES = 64 };
+    if (counted_in(GLOBAL_LOAD_BYTES, input).value <= SHORT_RUN_BYTES * counted(GRID_THREADS).value)
+        return;
     at_most(per(counted_in(GLOBAL_LOAD_SECTORS, input), elements, "element"), 0.75,
             "Let neighbouring threads read neighbouring elements, as a grid-stride loop does.");
 }

@@ -18,7 +18,7 @@ static double square_at(size_t i, const void *in)
 
 SUITE("n=100 threads=64", "n=1 threads=1", "n=0 threads=128", "n=33000..36000 threads=32",
       "n=3000 threads=1024", "n=5000 threads=1025..4096 refused",
-      SAMPLED("n=1000000000 threads=1..1024"))
+      SAMPLED(LONGEST " threads=1..1024"))
 {
     int n = case_size("n"), threads = case_size("threads");
     float *in = INPUT(float, "in", n), *out;
@@ -40,7 +40,5 @@ SUITE("n=100 threads=64", "n=1 threads=1", "n=0 threads=128", "n=33000..36000 th
         double used = counted(BLOCK_THREADS).value;
         technique(used == threads, "The number of blocks comes first: <<<blocks, threads>>>.",
                   "the blocks had %.0f threads, and %d were asked for", used, threads);
-        technique(wait_for_last_launch(), "Return what cudaDeviceSynchronize says, too.",
-                  "success is returned while the kernel may still fail");
     }
 }

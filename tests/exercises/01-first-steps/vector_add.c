@@ -13,8 +13,7 @@ static double sum_at(size_t i, const void *data)
     return sum;
 }
 
-SUITE("n=100", "n=1", "n=0", "n=31", "n=1024", "n=1025", "n=3000..4000 budget",
-      SAMPLED("n=1000000000"))
+SUITE("n=100", "n=1", "n=0", "n=31", "n=1024", "n=1025", "n=3000..4000 budget", SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *a = INPUT(float, "a", n), *b = INPUT(float, "b", n), *c = OUTPUT(float, "c", n);

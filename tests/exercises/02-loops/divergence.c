@@ -16,7 +16,7 @@ static double result_at(size_t i, const void *data)
 
 SUITE("n=128 rounds=5", "n=1 rounds=3", "n=2 rounds=0", "n=33 rounds=1", "n=257 rounds=7",
       "n=2049..2999 rounds=2", "n=1024..2048/512 rounds=100..120 budget", LARGE("n=70 rounds=1000"),
-      SAMPLED("n=1000000000 rounds=3"))
+      SAMPLED(LONGEST " rounds=3"))
 {
     int n = case_size("n"), rounds = case_size("rounds");
     unsigned *in = INPUT(unsigned, "in", n), *out = OUTPUT(unsigned, "out", n);

@@ -16,7 +16,7 @@ static double updated_at(size_t i, const void *data)
 SUITE("n=300 blocks=2 threads=64", "n=0 blocks=2 threads=32", "n=1 blocks=3 threads=64",
       "n=50 blocks=1 threads=1", "n=1000 blocks=7 threads=33", "n=512 blocks=2 threads=256",
       "n=8000..12000 blocks=3..5 threads=64..128/32 budget",
-      SAMPLED("n=1000000000 blocks=100000 threads=1024"))
+      SAMPLED("n=16777217 blocks=1024 threads=256"), SAMPLED(LONGEST " blocks=100000 threads=1024"))
 {
     int n = case_size("n"), blocks = case_size("blocks"), threads = case_size("threads");
     float *x = INPUT(float, "x", n), *y = in_out(INPUT(float, "y", n));

@@ -1,3 +1,4 @@
+#include "basics.h"
 #include "oracle.c"
 #include "sizes.h"
 
@@ -18,7 +19,7 @@ static double largest_at(size_t i, const void *data)
 }
 
 SUITE("n=100", "n=1", "n=2", "n=7 negative", "n=128", "n=129 extreme", "n=2000..3000",
-      SAMPLED("n=1000000000"))
+      SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", n);

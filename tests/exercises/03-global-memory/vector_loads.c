@@ -9,7 +9,7 @@ static double relu_at(size_t i, const void *in)
 }
 
 SUITE("n=202", "n=1", "n=3", "n=4", "n=1025", "n=4099", "n=9000..12000 budget",
-      SAMPLED("n=1000000000"))
+      SAMPLED("n=16777217"), SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", n);

@@ -15,7 +15,7 @@ static double reading_at(size_t i, const void *data)
     return y;
 }
 
-SUITE("n=100", "n=1", "n=257", "n=4000..6000 budget", SAMPLED("n=1000000000"))
+SUITE("n=100", "n=1", "n=257", "n=4000..6000 budget", SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *curve = on_host(INPUT(float, "curve", TERMS));

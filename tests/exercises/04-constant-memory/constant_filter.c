@@ -18,8 +18,7 @@ static double filtered_at(size_t i, const void *data)
 }
 
 SUITE("radius=1 n=100", "radius=0 n=1", "radius=15 n=7", "radius=15 n=257",
-      "radius=1 n=16400..17000", "radius=6..12 n=2000..3000 budget",
-      SAMPLED("radius=2 n=1000000000"))
+      "radius=1 n=16400..17000", "radius=6..12 n=2000..3000 budget", SAMPLED("radius=2 " LONGEST))
 {
     int radius = case_size("radius"), n = case_size("n"), taps = 2 * radius + 1;
     float *weights = on_host(INPUT(float, "weights", taps));

@@ -14,7 +14,7 @@ static double value_at(size_t i, const void *data)
 }
 
 SUITE("terms=3 n=100", "terms=1 n=1", "terms=4 n=0", "terms=16 n=257", "terms=2..9 n=1025",
-      "terms=10..16 n=3000..5000 budget", SAMPLED("terms=4 n=1000000000"))
+      "terms=10..16 n=3000..5000 budget", SAMPLED("terms=4 " LONGEST))
 {
     int terms = case_size("terms"), n = case_size("n");
     float *coefficients = on_host(INPUT(float, "coefficients", terms));

@@ -29,7 +29,7 @@ static double brightness_at(size_t i, const void *data)
 }
 
 SUITE("lights=3 n=100", "lights=1 n=1", "lights=0 n=33", "lights=256 n=129",
-      "lights=16..24 n=1100..1500 budget", SAMPLED("lights=2 n=1000000000"))
+      "lights=16..24 n=1100..1500 budget", SAMPLED("lights=2 " LONGEST))
 {
     int lights = case_size("lights"), n = case_size("n");
     Scene *scene = random_scene(lights);

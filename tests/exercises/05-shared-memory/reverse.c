@@ -14,7 +14,8 @@ static double mirrored_at(size_t i, const void *data)
 }
 
 SUITE("rows=2 cols=70", "rows=3 cols=1", "rows=1 cols=2", "rows=40 cols=7", "rows=2 cols=1024",
-      "rows=1 cols=1023", "rows=5..9 cols=300..900 budget", SAMPLED("rows=1000000 cols=1024"))
+      "rows=1 cols=1023", "rows=2 cols=33..64", "rows=5..9 cols=300..900 budget",
+      SAMPLED("rows=1000000 cols=1024"))
 {
     int rows = case_size("rows"), cols = case_size("cols");
     int *data = in_out(INPUT(int, "data", rows, cols));

@@ -16,7 +16,7 @@ static double sum_at(size_t i, const void *data)
     return out[i - window.first];
 }
 
-SUITE("n=300", "n=1", "n=7", "n=1024", "n=1027", "n=4000..6000 budget", SAMPLED("n=1000000000"))
+SUITE("n=300", "n=1", "n=7", "n=1024", "n=1027", "n=4000..6000 budget", SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", n);

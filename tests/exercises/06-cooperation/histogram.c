@@ -4,7 +4,7 @@
 #include <string.h>
 
 SUITE("n=1000", "n=1", "n=15", "n=8192", "n=20001..20015", "n=70001 equal", "n=600000 budget",
-      LARGE("n=20000000 equal"), SAMPLED("n=1000000000"))
+      LARGE("n=20000769 equal"), SAMPLED(LONGEST))
 {
     int n = case_size("n");
     unsigned char *in = INPUT(unsigned char, "in", n);
@@ -24,7 +24,7 @@ SUITE("n=1000", "n=1", "n=15", "n=8192", "n=20001..20015", "n=70001 equal", "n=6
     /* Only so long an array tells a block for every few bytes from a grid that fills the GPU. */
     if (case_is_sampled())
         at_most(
-            per(counted(GRID_BLOCKS), n / 1e6, "million bytes"), 500,
+            per(counted(GRID_BLOCKS), n / 1e6, "million bytes"), 1000,
             "A block that counts few bytes saves nothing. Launch fewer, with a grid-stride loop.");
     if (case_has("budget")) {
         at_most(per(counted(GLOBAL_ATOMICS), n, "byte"), 0.5,

@@ -30,7 +30,7 @@ static double sum_at(size_t i, const void *data)
 }
 
 SUITE("n=2500", "n=1", "n=31", "n=1024", "n=1025..3000 extreme", "n=16385..17000", "n=70000 budget",
-      LARGE("n=17000000"), SAMPLED("n=1000000000"))
+      LARGE("n=16781313"), SAMPLED(LONGEST))
 {
     int n = case_size("n");
     int *in = INPUT(int, "in", n), *out = OUTPUT(int, "out", n);

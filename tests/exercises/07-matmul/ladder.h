@@ -63,10 +63,18 @@ static inline void gives_each_element_a_thread(Product product)
     sums_in_registers(product);
 }
 
-/* 1 is perfect, and a sector for each float makes 8. */
-static inline void wastes_few_sectors(double limit)
+static inline double sectors_asked_again(const float *matrix)
+{
+    return counted_in(GLOBAL_LOAD_SECTORS, matrix).value - counted_in(FRESH_SECTORS, matrix).value;
+}
+
+/* 1 is perfect, and a sector for each float makes 8. A thread may take a few neighbouring floats
+ * one by one, so a sector that its warp asks for again counts once. */
+static inline void wastes_few_sectors(Product product, double limit)
 {
     Measure fetched = counted(GLOBAL_LOAD_SECTORS);
+    if (32 * fetched.value > limit * counted(GLOBAL_LOAD_BYTES).value)
+        fetched.value -= sectors_asked_again(product.a) + sectors_asked_again(product.b);
     fetched.value *= 32;
     fetched.what = "bytes of sectors fetched";
     at_most(per(fetched, counted(GLOBAL_LOAD_BYTES).value, "byte loaded"), limit,
@@ -98,7 +106,7 @@ static inline void stages_tiles(Product product)
 static inline void reuses_registers(Product product)
 {
     stages_tiles(product);
-    wastes_few_sectors(6); /* a thread may load a few neighbouring floats, one by one */
+    wastes_few_sectors(product, 6);
     at_most(per_multiply_add(counted(SHARED_LOAD_BYTES), product), 5.5,
             "Give each thread a patch of c, and use each value that it loads for a whole row or "
             "column of the patch.");

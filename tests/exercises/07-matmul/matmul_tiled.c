@@ -7,6 +7,6 @@ SUITE(MATMUL_CASES, LONG_CASES, "m=121..127 n=121..127 k=61..63 budget", LARGEST
 
     if (case_has("budget")) {
         stages_tiles(product);
-        wastes_few_sectors(3.5);
+        wastes_few_sectors(product, 3.5);
     }
 }

@@ -51,7 +51,7 @@ static double result_at(size_t i, const void *data)
 }
 
 SUITE("n=100 square", "n=1 negate", "n=10 unknown_name", "n=1025 square", "n=3000..5000 negate",
-      SAMPLED("n=1000000000 negate"))
+      SAMPLED(LONGEST " negate"))
 {
     int n = case_size("n");
     bool square = case_has("square"), known = !case_has("unknown_name");

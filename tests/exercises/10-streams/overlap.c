@@ -38,7 +38,7 @@ static void check_overlap(OperationKind direction, const char *name)
               name);
 }
 
-SUITE("n=1001", "n=1", "n=5", "n=4096", "n=20000..30000 budget", LARGE("n=2000000"))
+SUITE("n=1001", "n=1", "n=5", "n=4096", "n=20000..30000 budget", "n=2000000")
 {
     int n = case_size("n");
     float *in = on_pinned_host(INPUT(float, "in", n));

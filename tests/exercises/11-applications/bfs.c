@@ -5,6 +5,8 @@ enum { LAYER = 8, REPEATS = 4 };
 
 static int degree_of(int vertex, int source, int degree)
 {
+    if (case_has("hub") && vertex == source) /* one thread may find more than shared memory holds */
+        return case_size("n");
     if (case_has("ring") || case_has("layers") || vertex == source)
         return degree;
     return random_int(0, degree);
@@ -33,7 +35,7 @@ static unsigned last_grid_blocks(void)
 
 SUITE("n=40 degree=4", "n=1 degree=1", "n=70 degree=1 ring", "n=300..400 degree=30",
       "n=32 degree=32 layers", "n=2000 degree=6 budget", LARGE("n=1000 degree=1 ring"),
-      LARGE("n=100000 degree=6 wide"))
+      LARGE("n=100000 degree=6 wide"), LARGE("n=30000 degree=2 hub"))
 {
     int n = case_size("n"), degree = case_size("degree"), source = random_int(0, n - 1);
     int *starts = INPUT(int, "starts", n + 1);

@@ -19,7 +19,9 @@ SUITE("height=20 width=37", "height=1 width=1", "height=2 width=70", "height=35.
         at_most(per(counted(GLOBAL_LOAD_BYTES), height * width, "output"), 12 * sizeof(float),
                 "Read the pixels from a shared tile, and the weights from constant memory.");
         spread_over_threads(height * width, "outputs", 64, "Give each tile a block of its own.");
-        at_most(per_32(counted(GLOBAL_STORE_SECTORS), height * width), 24,
+        Measure stored = counted_in(FRESH_SECTORS, out);
+        stored.what = "sectors stored";
+        at_most(per_32(stored, height * width), 24,
                 "Let threadIdx.x run along a row of the image.");
     }
 }

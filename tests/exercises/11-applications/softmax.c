@@ -16,8 +16,8 @@ static double share_at(size_t i, const void *data)
 
 SUITE("rows=3 cols=45", "rows=1 cols=1", "rows=6 cols=7", "rows=2 cols=70 large",
       "rows=2 cols=70 very_negative", "rows=5 cols=300 spikes", "rows=4 cols=200 scattered",
-      "rows=2 cols=1025..1500", "rows=33..40 cols=256 budget", LARGE("rows=2 cols=100000"),
-      SAMPLED("rows=100000 cols=1000"))
+      "rows=2 cols=1025..1500", "rows=33..40 cols=256 budget",
+      LARGE("rows=3 cols=100000 last_spike"), SAMPLED("rows=100000 cols=1000"))
 {
     int rows = case_size("rows"), cols = case_size("cols");
     float *in = INPUT(float, "in", rows, cols), *out = OUTPUT(float, "out", rows, cols);
@@ -29,6 +29,8 @@ SUITE("rows=3 cols=45", "rows=1 cols=1", "rows=6 cols=7", "rows=2 cols=70 large"
     if (case_has("spikes"))
         for (int row = 0; row < rows; row++)
             in[row * cols + cols - 1 - 61 * row] = 200;
+    if (case_has("last_spike"))
+        in[rows * cols - 1] = 200;
 
     if (case_has("scattered"))
         for (int i = 0; i < rows * cols; i++)

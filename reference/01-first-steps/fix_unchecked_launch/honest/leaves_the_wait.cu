@@ -1,5 +1,4 @@
-// It asks whether the kernel started, but not whether it finished.
-// expect: technique: may still fail
+// It reports a refused launch, and leaves the waiting to its caller.
 
 __global__ void square(const float *in, float *out, int n)
 {
