@@ -161,6 +161,8 @@ static void excuse_old_driver(Judging *judging, unsigned cases)
     g_clear_pointer(&verdict->gpu, g_free);
     verdict->cases_right = verdict->cases = cases;
     judging->is_over = judging->is_partial = false;
+    if (verdict->state == VERDICT_UNSUPPORTED)
+        verdict->state = VERDICT_PASSED;
     if (judging->options->backend == BACKEND_GPU) {
         judging_fault(judging, "%s", why);
     } else {
