@@ -103,6 +103,7 @@ cudaError_t serve_allocate(Call *call)
     if (error || size == 0)
         return error;
 
+    call->log->bytes = size;
     Allocation *allocation = allocation_new(
         call->client, allocator, size, statement_name(call->device, call->at, nouns[allocator]));
     if (!allocation)
@@ -120,7 +121,6 @@ cudaError_t serve_allocate(Call *call)
         submit_claim(call, &allocate_work, allocation);
     call->results[0] = allocation->object->address;
     call->log->to = place_of(call->client, allocation->object->address);
-    call->log->bytes = size;
     return cudaSuccess;
 }
 

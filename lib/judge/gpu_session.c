@@ -170,8 +170,10 @@ GpuSession *gpu_session_open(Judging *judging, const Built *built)
     g_autoptr(GBytes) failure = converse(session, NULL, 0);
     if (!failure)
         blame_learner(session, NULL);
+    judging->gpu = session; /* so that a missing symbol is not blamed on the simulator */
     if (failure && check_loading(judging, failure))
         return session;
+    judging->gpu = NULL;
     gpu_session_close(session);
     return NULL;
 }

@@ -129,7 +129,7 @@ refuses '[course]\ndue = 14/03/2027\n' 'due must be like'
 
 # ---- [late] ----
 
-late() { jq -r '[.students[] | .late_days] | join(" ")' out/grades.json; }
+late() { jq -r '[.students[] | .late_days | (numbers + 0) // .] | join(" ")' out/grades.json; }
 afresh '[late]' 'Jane Doe = 2' 'Van der Muller, Jörg = 0' "Tom O'Kay = 3"
 grade canvas
 check "names are found as people spell them" is "$(late)" '0 0 0 3 0 0'
@@ -149,7 +149,7 @@ echo words | hand_in class/di/report.txt
 answer | hand_in class/ed/a/vector_add.cu
 overrun | hand_in class/ed/b/vector_add.cu
 answer | hand_in mailed/fixed.cu
-scores() { jq -r '[.students[] | .score // .status] | join(" ")' out/grades.json; }
+scores() { jq -r '[.students[] | (.score | numbers + 0) // .status] | join(" ")' out/grades.json; }
 afresh '[written]' 'Report = 5' '[late]' 'bob = 1'
 cat >out/overrides.csv <<'END'
 Student;Part;Mark;Add;File;Reason

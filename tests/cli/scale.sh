@@ -41,6 +41,8 @@ expect "a grid that stops short" status 1 stderr 'unwritten: .* at most 2097152 
     stderr "$sampled"
 judge cleared_and_capped
 expect "even after a memset" status 1 stderr 'wrong-value: out\[1000000006\] is 0' stderr "$sampled"
+judge size_in_int
+expect "a size that overflows" status 1 stderr "$sampled"
 judge tall
 expect "too many blocks along y" status 1 stderr 'launch-config' stderr "$sampled"
 judge rounded
