@@ -91,6 +91,7 @@ static bool start_listening(Host *host)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     g_snprintf(address.sun_path, sizeof address.sun_path, GUEST_SOCKET_PATH, folder);
     host->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    setsockopt(host->listener, SOL_SOCKET, SO_PASSCRED, &(int){true}, sizeof(int));
     bool is_listening = bind(host->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
                         listen(host->listener, SOMAXCONN) == 0;
     if (!is_listening)
@@ -106,12 +107,13 @@ static void take_signals(Host *host)
     sigemptyset(&taken);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaddset(&taken, numbers[i]);
+    sigaddset(&taken, DISMISSAL);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &taken, &host->former_mask);
     host->signals = signalfd(-1, &taken, SFD_CLOEXEC);
 }
 
-static void set_up_child(void *data)
+static void set_up_command(void *data)
 {
     const Host *host = data;
     sigprocmask(SIG_SETMASK, &host->former_mask, NULL);
@@ -127,7 +129,7 @@ static int start_command(Host *host)
     if (g_spawn_async(NULL, argv, environment,
                       G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP |
                           G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                      set_up_child, host, &host->command, &error))
+                      set_up_command, host, &host->command, &error))
         return STATUS_GOOD;
     bool is_missing = g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT);
     if (is_missing)
@@ -149,7 +151,7 @@ static void admit_guest(Host *host)
         if (device == 0) {
             close(host->listener);
             close(host->signals);
-            set_up_child(host);
+            prctl(PR_SET_PDEATHSIG, DISMISSAL);
             _exit((int)exec_serve(host->program, door, guest.pid));
         }
         if (device > 0)
@@ -189,7 +191,7 @@ static void heed_signal(Host *host)
 
 static void dismiss_device(void *device, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data)
 {
-    kill(GPOINTER_TO_INT(device), SIGTERM);
+    kill(GPOINTER_TO_INT(device), DISMISSAL);
 }
 
 static void wait_for_all(Host *host)

@@ -4,7 +4,13 @@
 
 #include "program.h"
 
-/* Makes this process the device of a guest, until that ends. Returns what its findings come to. */
+#include <signal.h>
+
+/* Tells a device that the command has ended, and that its guest must too. */
+#define DISMISSAL SIGRTMIN
+
+/* Makes this process the device of a guest, until that ends, and frees the program. Signals are
+ * blocked until it is ready for them. Returns what the findings come to. */
 Status exec_serve(Program *program, int door, GPid guest);
 
 #endif

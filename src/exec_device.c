@@ -25,12 +25,19 @@ static void on_interruption(int number)
     }
 }
 
+static void on_dismissal(G_GNUC_UNUSED int number)
+{
+    device_kill_guest(device);
+}
+
 /* In the guest's process group, a terminal's or a notebook's signals reach both. */
 static void share_signals(GPid guest)
 {
     struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGALRM, &action, NULL);
+    sigaction(DISMISSAL, &(struct sigaction){.sa_handler = on_dismissal, .sa_flags = SA_RESTART},
+              NULL);
     signal(SIGTTOU, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGQUIT, SIG_IGN);
@@ -54,6 +61,14 @@ static void print_in_notebook(GPid guest)
     }
 }
 
+static Status conclude(const Program *program, int status)
+{
+    Status findings = program_judge_findings(program);
+    DeviceEnding how = device_end(device).how;
+    bool is_trouble = how == DEVICE_GARBLED || (how == DEVICE_CANCELLED && status == STATUS_USAGE);
+    return findings ? findings : is_trouble ? STATUS_USAGE : STATUS_GOOD;
+}
+
 Status exec_serve(Program *program, int door, GPid guest)
 {
     /* A pipeline must not wait for a device. */
@@ -66,12 +81,12 @@ Status exec_serve(Program *program, int door, GPid guest)
     program_adopt(program, guest, door);
     device = program->device;
     share_signals(guest);
-    int status = run_finish(program);
-    Status findings = program_judge_findings(program);
-    if (findings)
-        return findings;
-    DeviceEnding how = device_end(device).how;
-    bool is_our_trouble =
-        how == DEVICE_GARBLED || (how == DEVICE_CANCELLED && status == STATUS_USAGE);
-    return is_our_trouble ? STATUS_USAGE : STATUS_GOOD;
+
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    Status status = conclude(program, run_finish(program));
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    program_free(program);
+    return status;
 }

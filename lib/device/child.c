@@ -123,8 +123,7 @@ static int reap(Device *device, double *cpu_seconds)
     int status = 0;
     struct rusage usage = {0};
     if (child->is_guest) {
-        if (child->pid && !child_has_exited(child))
-            kill(child->pid, SIGKILL);
+        device_kill_guest(device);
         status = W_EXITCODE(child->exit_status & UINT8_MAX, 0);
     } else if (child->pid) {
         if (device->options.capture_limit)

@@ -89,7 +89,9 @@ void device_attach(Device *device, int door);
 void device_adopt(Device *device, GPid guest, int door);
 void device_release(Device *device, int exit_status);
 
-/* While a kernel runs, a number that changes with each call; else 0. For a signal handler. */
+/* These two are for signal handlers. While a kernel runs, the number changes with each call, and
+ * else it is 0. */
+void device_kill_guest(const Device *device);
 uint64_t device_call_under_way(const Device *device);
 
 /* Serves the child until it calls warpschool_exchange (runtime/exchange.h), and returns what it

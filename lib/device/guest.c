@@ -3,6 +3,7 @@
 #include "device/errors.h"
 
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -28,6 +29,12 @@ void device_release(Device *device, int exit_status)
 bool guest_has_died(const Child *child)
 {
     return child->is_guest && poll(&(struct pollfd){child->door, POLLRDHUP, 0}, 1, 0) > 0;
+}
+
+void device_kill_guest(const Device *device)
+{
+    if (device->child.pid && !child_has_exited(&device->child))
+        kill(device->child.pid, SIGKILL);
 }
 
 uint64_t device_call_under_way(const Device *device)

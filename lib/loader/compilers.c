@@ -136,7 +136,7 @@ static int create(void **handle, uint32_t count, const char **options)
     return result;
 }
 
-/* The one library that is linked in practice is cudadevrt, whose functions the simulator has. */
+/* The one library that is linked in practice is cudadevrt. */
 static int add_data(void *handle, int type, const void *data, size_t size, const char *name)
 {
     Link *link = link_of(handle);
@@ -145,7 +145,9 @@ static int add_data(void *handle, int type, const void *data, size_t size, const
         jit_link_function("AddData"); /* binds it, for a program that adds only files */
         return real.add_data(handle, type, data, size, name);
     }
-    if (type != INPUT_LIBRARY)
+    if (type == INPUT_LIBRARY)
+        add_part(link, device_runtime_ptx, strlen(device_runtime_ptx));
+    else
         add_part(link, data, size);
     return 0;
 }

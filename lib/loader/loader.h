@@ -28,4 +28,8 @@ bool is_compiler_library(const char *file_name);
 /* What to call in place of a function of such a library. */
 uintptr_t compilers_bind(struct link_map *library, const char *name, uintptr_t address);
 
+/* ---- device_runtime.c ---- */
+
+extern const char device_runtime_ptx[];
+
 #endif

@@ -66,6 +66,16 @@ has_ended() {
 }
 check "a kernel that is left running ends with the command" has_ended "$(cat pid)"
 
+# A terminal sends Ctrl-C to the whole process group.
+rm pid && touch pid
+set -m
+warpschool exec -- ./reverse spin >pid 2>"$stderr" &
+set +m
+until grep -q . pid; do sleep 0.1; done
+until grep -q interrupted "$stderr" || ! kill -INT -- -$!; do sleep 2; done
+status=0 && wait $! || status=$?
+expect "Ctrl-C ends an endless kernel, and says where it was" stderr 'interrupted in kernel spin'
+
 # ---- Refusals ----
 
 "$NVCC" -o static reverse.cu

@@ -33,5 +33,5 @@ expect "the saved notebook can be handed in" status 0 stdout PASS
 
 run warpschool exec -- "$python" "$here/execute.py" "$here/with_cuda_core.py"
 expect "in a kernel that runs under exec, a finding is in the cell" status 1 \
-    stdout 'error: out-of-bounds' stdout 'tile\[t\] = values' no-stderr out-of-bounds
+    stdout 'error: out-of-bounds' stdout 'tile\[t\] = values' stdout "of 'values'"
 finish

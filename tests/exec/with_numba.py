@@ -22,6 +22,16 @@ def reverse_blocks(values, out, limit, waits):
         out[i] = twice_swapped
 
 
+@cuda.jit
+def rotate_twice(values):
+    i, grid = cuda.grid(1), cuda.cg.this_grid()
+    for _ in range(2):
+        following = values[(i + 1) % values.size]
+        grid.sync()
+        values[i] = following
+        grid.sync()
+
+
 case = sys.argv[1]
 a = np.arange(N, dtype=np.float32)
 d_out = cuda.device_array_like(a)
@@ -32,6 +42,9 @@ if case == "correct":
     padded = np.concatenate([a, np.zeros(24, np.float32)])
     assert (d_out.copy_to_host() == padded.reshape(-1, BLOCK)[:, ::-1].ravel()[:N]).all()
     assert cuda.reduce(lambda x, y: x + y)(a) == a.sum()
+    rotated = a.copy()
+    rotate_twice[10, 100](rotated)
+    assert (rotated == np.roll(a, -2)).all()
 
     d_big = cuda.to_device(np.zeros(1 << 20, np.float32))
     arguments = (d_big, cuda.device_array_like(d_big), d_big.size, True)

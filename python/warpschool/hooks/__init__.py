@@ -17,6 +17,7 @@ ADJUSTERS = {
     "cuda.bindings.nvrtc": "adjust_nvrtc",
     "cuda.core": "adjust_cuda_core",
     "cuda.core.experimental": "adjust_cuda_core",
+    "ipykernel.compiler": "adjust_jupyter",
     "numba.cuda.dispatcher": "adjust_numba",
     "numba.cuda.lowering": "adjust_numba_lowering",
     "numba.cuda.cudaimpl": "adjust_numba_arrays",

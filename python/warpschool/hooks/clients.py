@@ -6,6 +6,7 @@ import functools
 import inspect
 import os
 import warnings
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -132,3 +133,20 @@ def adjust_nvrtc(nvrtc: Any) -> None:
         return create(lined.encode(), *args, **kwargs)
 
     nvrtc.nvrtcCreateProgram = create_with_lines
+
+
+def adjust_jupyter(compiler: Any) -> None:
+    """A cell has the name of a file. For findings to quote, that file must exist."""
+    folder = Path(os.environ["WARPSCHOOL_EXEC"], f"ipykernel_{os.getpid()}")
+    folder.mkdir(exist_ok=True)
+    name_cell = compiler.XCachingCompiler.get_code_name
+
+    @functools.wraps(name_cell)
+    def name_and_save(self: Any, raw_code: str, code: str, number: int) -> Any:
+        path = name_cell(self, raw_code, code, number)
+        if Path(path).parent == folder:
+            Path(path).write_text(code, encoding="utf-8")
+        return path
+
+    compiler.get_tmp_directory = lambda: str(folder)
+    compiler.XCachingCompiler.get_code_name = name_and_save
