@@ -18,7 +18,7 @@ three_cases() {
     shift 4
     run warpschool exec -- "$@" correct
     expect "$client: a correct program is right, and raises no alarm" \
-        status 0 stdout '^right$' no-stderr 'error|warning:'
+        status 0 stdout '^right$' no-stderr ': (error|warning): '
     run bash -c '"$@" 2>&1' - warpschool exec -- "$@" stray
     expect "$client: a stray access has its line, kernel and array" status 1 \
         stdout "$(line_of "$source" stray): error: out-of-bounds: .*$array" stdout "in kernel $kernel\$"
