@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#define LOWEST_PLACE (UINT32_MAX / 2) /* their frames count down from the highest */
+
 #define FUNCTIONS(X)                                             \
     X(int, Py_IsInitialized, (void))                             \
     X(void *, PyGILState_GetThisThreadState, (void))             \
@@ -77,8 +79,11 @@ void add_python_frame(uint32_t frames[MAX_FRAMES])
 {
     char path[PATH_MAX];
     int line = python_line(path), count = 0;
-    while (count < MAX_FRAMES - 1 && frames[count])
-        count++;
-    if (line > 0)
-        frames[count] = frame_for_place(path, (uint64_t)line, true);
+    if (line <= 0)
+        return;
+    for (int i = 0; i < MAX_FRAMES - 1 && frames[i]; i++)
+        if (frames[i] >= LOWEST_PLACE) /* the executable is the interpreter */
+            frames[count++] = frames[i];
+    memset(frames + count, 0, (MAX_FRAMES - (size_t)count) * sizeof *frames);
+    frames[count] = frame_for_place(path, (uint64_t)line, true);
 }

@@ -76,6 +76,19 @@ until grep -q interrupted "$stderr" || ! kill -INT -- -$!; do sleep 2; done
 status=0 && wait $! || status=$?
 expect "Ctrl-C ends an endless kernel, and says where it was" stderr 'interrupted in kernel spin'
 
+cat >library.cu <<'END'
+__global__ void fill(int *cells) { cells[threadIdx.x] = 1; }
+extern "C" void go() { int *cells;
+    cudaMalloc(&cells, 16);
+    fill<<<1, 5>>>(cells); cudaDeviceSynchronize(); }
+END
+echo 'void go(void), _exit(int); int main(void) { go(); _exit(0); }' >user.c
+# shellcheck disable=SC2016
+run warpschool exec -- sh -c '"$0" -shared -Xcompiler -fPIC -o library.so library.cu &&
+    cc -g -o user user.c ./library.so && exec ./user' "$NVCC"
+expect "a shared library has its lines, and a program may skip its exit handlers" status 1 \
+    stderr "library.cu:1: error: out-of-bounds: .*'cells' .*library.cu:3" no-stderr interrupted
+
 # ---- Refusals ----
 
 "$NVCC" -o static reverse.cu
