@@ -64,13 +64,9 @@ static GStrv make_environment(const Host *host)
 
     /* Last, so that a toolkit which the command prefers is still the one that it gets. */
     g_autofree char *tools = g_path_get_dirname(at->nvcc);
-    const char *const fallbacks[][2] = {{"PATH", tools}, {"LD_LIBRARY_PATH", at->cuda_libdir}};
-    for (size_t i = 0; i < G_N_ELEMENTS(fallbacks); i++) {
-        const char *others = g_getenv(fallbacks[i][0]);
-        g_autofree char *all = g_strconcat(others && *others ? others : "",
-                                           others && *others ? ":" : "", fallbacks[i][1], NULL);
-        set(&environment, fallbacks[i][0], all);
-    }
+    g_autofree char *path =
+        g_strjoin(":", g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin", tools, NULL);
+    set(&environment, "PATH", path);
 
     /* Their usual caches hold machine code, and must not be given anything else. */
     const char *const *caches =

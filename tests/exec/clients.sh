@@ -41,6 +41,13 @@ major = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
 print(int(driver.cuMemAlloc(4)[0]), driver.cuDeviceGetAttribute(major, 0)[1], end=";")'
 expect "after an import and a fork, each process has the chosen GPU" status 0 stdout '^0 7;0 7;$'
 
+run warpschool exec -- "$python" -c '
+import pickle, time
+class Timer:
+    now = time.time
+print(pickle.loads(pickle.dumps(time.time)) is time.time, type(time.time_ns()), Timer().now() > 0)'
+expect "the clocks behave as Python's own" status 0 stdout "^True <class 'int'> True$"
+
 mkdir site && echo 'print("customised")' >site/sitecustomize.py
 PYTHONPATH=$PWD/site run warpschool exec -- "$python" -c pass
 expect "the user's own sitecustomize still runs" status 0 stdout '^customised$' no-stderr .

@@ -20,7 +20,10 @@ class Clock:
 
     def __init__(self, real: Callable[[], float], nanosecond: float) -> None:
         self.real, self.nanosecond = real, nanosecond
-        self.__name__, self.__doc__ = real.__name__, real.__doc__
+        self.__name__, self.__doc__, self.__module__ = real.__name__, real.__doc__, "time"
+
+    def __reduce__(self) -> str:
+        return self.__name__
 
     def __call__(self) -> float:
         offset = Clock.offset_ns() if Clock.offset_ns else 0
