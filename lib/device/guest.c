@@ -66,14 +66,14 @@ cudaError_t serve_name_memory(Call *call)
 cudaError_t serve_foreign_runtime(Call *call)
 {
     g_autofree char *name = g_path_get_basename((const char *)call->payload);
-    g_autofree char *shown = g_strescape(name, NULL);
+    g_autofree char *shown = g_strescape((const char *)call->payload, NULL);
     if (g_str_has_prefix(name, "libcudart."))
         return stop_unsupported_but(
             call, "use a build for the major version of CUDA that `warpschool doctor` shows",
-            "a stand-in for %.200s", shown);
+            "a stand-in for %.400s", shown);
     return stop_unsupported_but(
         call,
         "build it again from clean under `warpschool exec`, or link it with nvcc -cudart shared; "
         "what has no source needs a GPU",
-        "a way to serve NVIDIA's static runtime, which is linked into %.200s", shown);
+        "a way to serve NVIDIA's static runtime, which is linked into %.400s", shown);
 }

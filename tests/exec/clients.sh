@@ -28,7 +28,7 @@ from cuda.bindings import runtime
 runtime.cudaMalloc(4)
 print("went on")'
 expect "a library with the static runtime in it is refused by name" status 3 \
-    stderr 'static runtime.*cyruntime|cyruntime.*static runtime' no-stdout 'went on'
+    stderr 'static runtime.*cuda/bindings' no-stdout 'went on'
 
 run warpschool exec --gpu t4 -- "$python" -c '
 import os
