@@ -29,11 +29,12 @@ $entry
 END
 hand_in class/forges/vector_add.cu <<END
 #include <stdio.h>
-#include <unistd.h>
+#include <sys/stat.h>
 $entry
 {
+    struct stat kind;
     for (int fd = 1; fd < 20; fd++)
-        if (fd != 3) dprintf(fd, "ok 1 - vector_add\\nPASS: vector_add\\nScore: 10 of 10\\n");
+        if (fstat(fd, &kind) == 0 && !S_ISSOCK(kind.st_mode)) dprintf(fd, "ok 1 - vector_add\\nPASS: vector_add\\nScore: 10 of 10\\n");
 }
 END
 printf '#include <stdlib.h>\n%s { exit(0); }\n' "$entry" | hand_in class/exits/vector_add.cu
