@@ -3,10 +3,9 @@ noinst_LIBRARIES += %D%/libdevice.a
 %C%_libdevice_a_SOURCES = \
 	%D%/allocation.c %D%/allocation.h %D%/asleep.c %D%/asleep.h %D%/byteset.c %D%/byteset.h \
 	%D%/call.c %D%/call.h %D%/capture.c %D%/child.c %D%/child.h %D%/client.c %D%/client.h \
-	%D%/clusters.h %D%/clusters.c %D%/clusters.h \
-	%D%/copy.c %D%/crashes.c %D%/device.c %D%/device.h %D%/errors.c \
-	%D%/errors.h %D%/events.c %D%/footprint.c %D%/footprint.h %D%/graph.h %D%/graphs.c \
-	%D%/guard.c %D%/guard.h %D%/guest.c %D%/handles.c %D%/handles.h %D%/hazards.c \
+	%D%/clusters.c %D%/clusters.h %D%/copy.c %D%/crashes.c %D%/device.c %D%/device.h \
+	%D%/errors.c %D%/errors.h %D%/events.c %D%/footprint.c %D%/footprint.h %D%/graph.h \
+	%D%/graphs.c %D%/guard.c %D%/guard.h %D%/guest.c %D%/handles.c %D%/handles.h %D%/hazards.c \
 	%D%/hazards.h %D%/host_functions.c %D%/kernel.h %D%/launch.c %D%/leaks.c %D%/lines.c \
 	%D%/lines.h %D%/log.c %D%/memory_calls.c %D%/modules.c %D%/output.c %D%/output.h \
 	%D%/progress.c %D%/progress.h %D%/ring.c %D%/running.c %D%/scheduler.c %D%/server.c \

@@ -97,7 +97,8 @@ cudaError_t serve_help(Call *call)
 {
     Client *client = call->client;
     uint64_t role = call->arguments->handle;
-    if (role >= HELPERS || client->helpers[role] || client->helpers[!role] == call->channel)
+    if (!client->has_helpers || role >= HELPERS || client->helpers[role] ||
+        client->helpers[!role] == call->channel)
         return stop_garbled(call);
     client->helpers[role] = call->channel;
     return cudaSuccess;

@@ -284,7 +284,9 @@ cudaError_t serve_prefetch(Call *call)
     if (error)
         return error;
     Task task = task_of(call, &prefetch_work);
-    task.subject = allocation_of(
-        call->device, sim_object_near(call->device->sim, call->arguments->memory.address));
+    const SimObject *object = sim_object_near(call->device->sim, call->arguments->memory.address);
+    if (!object)
+        return cudaErrorInvalidValue;
+    task.subject = allocation_of(call->device, object);
     return submit(call, call->arguments->memory.stream, &task, SUBMIT_PROMPT);
 }
