@@ -86,6 +86,5 @@ printf '#include <unistd.h>\nint main(void) { sleep(1000); }\n' >waits.cu
 interrupt harness check vector_add
 interrupt a.out run waits.cu
 interrupt harness grade class -e vector_add --out out
-run warpschool list
-expect "an interrupted check records no failure" no-stdout '^ *failed'
+check "an interrupted check records no verdict" test ! -e space/.warpschool/verdicts/vector_add.ini
 finish
