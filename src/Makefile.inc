@@ -15,7 +15,7 @@ warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/page.c %D%/page.h %D%/scre
 warpschool_SOURCES += %D%/run.c %D%/headroom.c %D%/headroom.h %D%/program.c %D%/program.h
 warpschool_SOURCES += %D%/debug_build.c %D%/debug_build.h
 warpschool_SOURCES += %D%/exec.c %D%/exec.h %D%/exec_device.c %D%/run.h
-warpschool_SOURCES += %D%/bench.c %D%/bulletin.c %D%/bulletin.h
+warpschool_SOURCES += %D%/bench.c %D%/estimates.c %D%/estimates.h %D%/bulletin.c %D%/bulletin.h
 warpschool_SOURCES += %D%/subject.c %D%/subject.h %D%/trace.c %D%/report.c
 
 ## Setting up

@@ -1,8 +1,12 @@
 /* `warpschool bench`: builds each contender as a shared object, and has the measuring program in
- * tests/bench/gpu time them on the GPU. Exercises that share a workload share a table. */
+ * tests/bench/gpu time them on the GPU. Exercises that share a workload share a table. With no
+ * GPU, estimates.c prints the tables. */
 #include "config.h"
 
+#include "base/text.h"
+#include "clock/explain.h"
 #include "command.h"
+#include "estimates.h"
 #include "judge/answer.h"
 #include "judge/gpu.h"
 #include "judge/nvcc.h"
@@ -24,6 +28,7 @@ typedef struct {
 static const char details[] =
     "Times your code, the reference and the vendor's library on the same random data, and checks\n"
     "every result. Times are medians, and the spread is the range of the middle half of the runs.\n"
+    "With no GPU, times are the model's estimates for an H100, and the vendor's is a recording.\n"
     "With no NAME, it runs every exercise that has a benchmark.";
 
 /* Takes the sources and flags, and returns the file built. */
@@ -52,23 +57,22 @@ static char *build_measuring_program(const Bench *bench, const char *workload, G
     return build(bench, WORDS(measure, source), flags, NULL, error);
 }
 
-/* Adds a file to the measuring program's arguments, unless it is missing or not for this GPU. */
-static bool add_contender(const Bench *bench, GPtrArray *arguments, const Exercise *exercise,
-                          const char *role, const char *path, const char *needs_arch,
-                          GError **error)
+/* Adds a file to the measuring program's arguments, unless it is not for this GPU. */
+static bool add_library(const Bench *bench, GPtrArray *arguments, const Contender *contender,
+                        GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
+    const Exercise *exercise = contender->exercise;
+    const char *needs_arch = contender->needs_arch;
     long wanted = needs_arch ? strtol(needs_arch, NULL, 10) : exercise->gpu_arch;
     if (needs_arch ? bench->gpu->arch != wanted : bench->gpu->arch < wanted) {
-        g_print("Left out: %s %s needs sm_%ld.\n", exercise->name, role, wanted);
+        g_print("Left out: %s %s needs sm_%ld.\n", exercise->name, contender->role, wanted);
         return true;
     }
 
     GPtrArray *flags = words_new("-shared", "-Xcompiler", "-fPIC", "-I", exercise->folder, NULL);
     words_append(flags, (const char *const *)exercise->flags);
-    g_autofree char *library = build(bench, WORDS(path), flags, needs_arch, error);
-    g_autofree char *label = g_strdup_printf("%s %s", exercise->name, role);
+    g_autofree char *library = build(bench, WORDS(contender->path), flags, needs_arch, error);
+    g_autofree char *label = g_strdup_printf("%s %s", exercise->name, contender->role);
     if (library)
         words_append(arguments, WORDS(label, exercise->entry, library));
     return library != NULL;
@@ -80,21 +84,31 @@ static bool is_started(const Exercise *exercise)
     return answer && !exercise_is_untouched(exercise, answer);
 }
 
-static bool add_exercise(const Bench *bench, GPtrArray *arguments, const Exercise *exercise,
-                         GError **error)
+static void add_contender(GArray *contenders, const Exercise *exercise, const char *role,
+                          const char *path, const char *needs_arch)
+{
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        g_array_append_val(contenders, ((Contender){exercise, role, g_strdup(path), needs_arch}));
+}
+
+static void clear_contender(void *contender)
+{
+    g_free(((Contender *)contender)->path);
+}
+
+static void add_exercise(const Bench *bench, GArray *contenders, const Exercise *exercise)
 {
     const char *arch = exercise->needs_arch;
-    if (bench->file || (!bench->references_only && is_started(exercise))) {
-        const char *yours = bench->file ? bench->file : exercise->file;
-        if (!add_contender(bench, arguments, exercise, "yours", yours, arch, error))
-            return false;
-    } else if (!bench->references_only) {
+    if (bench->file || (!bench->references_only && is_started(exercise)))
+        add_contender(contenders, exercise, "yours", bench->file ? bench->file : exercise->file,
+                      arch);
+    else if (!bench->references_only)
         g_print("Left out: you have not started %s.\n", exercise->name);
-    }
     g_autofree char *tuned = g_build_filename(exercise->reference, "tuned.cu", NULL);
-    return add_contender(bench, arguments, exercise, "solution", exercise->solution, arch, error) &&
-           add_contender(bench, arguments, exercise, "tuned", tuned,
-                         exercise->tuned_needs_arch ? exercise->tuned_needs_arch : arch, error);
+    add_contender(contenders, exercise, "solution", exercise->solution, arch);
+    if (bench->gpu->target || !exercise->tuned_needs_arch)
+        add_contender(contenders, exercise, "tuned", tuned,
+                      exercise->tuned_needs_arch ? exercise->tuned_needs_arch : arch);
 }
 
 /* The program prints its own tables, and its exit status is one of ours. */
@@ -119,36 +133,62 @@ static Status run_measuring_program(GPtrArray *command)
     return STATUS_FAILED;
 }
 
-static Status measure_workload(const Bench *bench, const GPtrArray *exercises, const char *workload)
+static Status measure_on_gpu(const Bench *bench, const GArray *contenders, const char *workload)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) contenders = words_new(NULL, NULL);
-    for (guint i = 0; i < exercises->len; i++) {
-        const Exercise *exercise = exercises->pdata[i];
-        if (g_str_equal(exercise->bench, workload) &&
-            !add_exercise(bench, contenders, exercise, &error)) {
+    g_autoptr(GPtrArray) libraries = words_new(NULL, NULL);
+    for (guint i = 0; i < contenders->len; i++) {
+        if (!add_library(bench, libraries, &g_array_index(contenders, Contender, i), &error)) {
             command_fail(error);
             return g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE) ? STATUS_FAILED
                                                                           : STATUS_USAGE;
         }
     }
-    if (contenders->len == 0)
+    if (libraries->len == 0)
         return STATUS_GOOD;
 
     g_autofree char *program = build_measuring_program(bench, workload, &error);
     if (!program)
         return command_fail(error);
     g_autoptr(GPtrArray) command = words_new(program, bench->all_sizes ? "all" : "main", NULL);
-    words_append(command, words_argv(contenders));
-    Status status = run_measuring_program(command);
+    words_append(command, words_argv(libraries));
+    return run_measuring_program(command);
+}
+
+static Status measure_workload(const Bench *bench, const GPtrArray *exercises, const char *workload)
+{
+    g_autoptr(GArray) contenders = g_array_new(false, false, sizeof(Contender));
+    g_array_set_clear_func(contenders, clear_contender);
+    for (guint i = 0; i < exercises->len; i++)
+        if (g_str_equal(((const Exercise *)exercises->pdata[i])->bench, workload))
+            add_exercise(bench, contenders, exercises->pdata[i]);
+    if (contenders->len == 0)
+        return STATUS_GOOD;
+    Status status = bench->gpu->target ? measure_on_gpu(bench, contenders, workload)
+                                       : print_estimates(contenders, bench->all_sizes);
     if (status == STATUS_FAILED && !command_interrupted(NULL))
         g_printerr("Wrong code is not timed. `warpschool check` can tell you what is wrong.\n");
     return status;
 }
 
+static void print_heading(const RealGpu *gpu)
+{
+    if (gpu->target) {
+        g_print("%s (sm_%d), CUDA %s\n", gpu->name, gpu->arch, places()->cuda_version);
+        return;
+    }
+    g_autofree char *caveat = model_caveat(GPU_DEFAULT);
+    g_autofree char *words =
+        g_strdup_printf("There is no GPU to use%s%s. %s", gpu->trouble ? ": " : "",
+                        gpu->trouble ? gpu->trouble : "", caveat);
+    g_autoptr(GString) text = g_string_new(NULL);
+    text_wrap(text, "", 0, words);
+    g_print("%s", text->str);
+}
+
 static Status measure_all(const Bench *bench, const GPtrArray *exercises)
 {
-    g_print("%s (sm_%d), CUDA %s\n", bench->gpu->name, bench->gpu->arch, places()->cuda_version);
+    print_heading(bench->gpu);
     g_autoptr(GHashTable) measured = g_hash_table_new(g_str_hash, g_str_equal);
     Status worst = STATUS_GOOD;
     for (guint i = 0; i < exercises->len && !command_interrupted(NULL); i++) {
@@ -192,10 +232,6 @@ static int bench_words(Bench *bench, const char *const *words)
         return command_error("%s is not a file", bench->file);
 
     bench->gpu = gpu_probe();
-    if (!bench->gpu->target)
-        return command_error("bench needs an NVIDIA GPU: %s.\nThe simulator does not model "
-                             "time, but `warpschool check -v` counts what your code executes.",
-                             bench->gpu->trouble ? bench->gpu->trouble : "none was found");
     bench->context = command_context();
     return measure_all(bench, exercises);
 }

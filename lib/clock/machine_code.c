@@ -434,7 +434,7 @@ static void cost_branch(Analysis *analysis, Machine *branch)
 
 static void cost_site(Analysis *analysis, Machine *machine)
 {
-    enum { SHUFFLE_LATENCY = 25, BARRIER_CYCLES = 2 };
+    enum { SHUFFLE_LATENCY = 25, BARRIER_CYCLES = 2, TEXTURE_CYCLES = 8, TEXTURE_LATENCY = 80 };
     const GpuSpeeds *speeds = analysis->speeds;
     const PtxOperand *address = address_of(machine), *last = last_operand(machine);
     set_cycles(machine, expansion_of(analysis, machine), speeds);
@@ -445,10 +445,15 @@ static void cost_site(Analysis *analysis, Machine *machine)
             (machine->role == ROLE_COPIES ? analysis->registers[machine->sources[1]].depends_on
                                           : 0);
     machine->is_read_only = has(machine, "nc") || has(machine, "const") || is(machine, "tex");
+    machine->fences = (has(machine, "release") || has(machine, "acq_rel")) && has(machine, "gpu");
+    machine->retries = has(machine, "cas") && machine->site->loop;
     machine->adds_one = has(machine, "add") && last->kind == PTX_INTEGER && last->bits == 1;
     if (is(machine, "shfl")) {
         machine->cycles[USE_L1] = 1;
         machine->latency = SHUFFLE_LATENCY;
+    } else if (machine->site->kind == SITE_TEXTURE) {
+        machine->cycles[USE_L1] = TEXTURE_CYCLES;
+        machine->latency = TEXTURE_LATENCY;
     } else if (machine->role == ROLE_BARRIER) {
         machine->cycles[USE_BARRIER] = BARRIER_CYCLES;
     } else if (machine->role == ROLE_AWAITS_COPIES) {

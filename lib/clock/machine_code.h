@@ -45,6 +45,8 @@ typedef struct {
     bool is_read_only; /* a load that no store can affect */
     bool is_unrolled;  /* a branch that ptxas keeps for only one pass in UNROLLING */
     bool adds_one;     /* an atomic */
+    bool retries;      /* an atomic, until no other thread has come between */
+    bool fences;       /* a store or an atomic that waits for the writes before it */
     bool is_float;
     /* Neighbouring accesses to shared memory become one, if their addresses are aligned. */
     uint32_t merged_into;                 /* the site that stands for them, or 0 */

@@ -14,7 +14,7 @@ enum {
     BARRIER_LATENCY = 13,
     CYCLES_FOR_EACH_PASS = 2,
 };
-static const double PIPE_SHARPNESS = 8, PHASE_SHARPNESS = 1.6;
+static const double PIPE_SHARPNESS = 8, PHASE_SHARPNESS = 1.6, FENCE_ROUND_TRIPS = 1.9;
 
 typedef struct {
     double at;
@@ -155,16 +155,17 @@ static void take_step(Path *path, const Event *event)
     for (uint32_t i = 0; i < MOST_SOURCES && machine->sources[i]; i++)
         start = later(start, warp->registers[machine->sources[i]]);
     double latency = machine->latency, pause = 0, before = warp->now;
+    double fence_cycles = FENCE_ROUND_TRIPS * setting->gpu->speeds.atomic_latency;
     bool is_boundary = false;
     switch (machine->role) {
     case ROLE_LOADS:
-        latency = memory_latency(setting, event);
+        latency += memory_latency(setting, event);
         start.at = start_load(setting, warp, machine, start.at, latency);
         break;
     case ROLE_UPDATES:
     case ROLE_STORES:
         latency = memory_latency(setting, event);
-        start.at = MAX(start.at, warp->now);
+        start.at = MAX(start.at, warp->now) + (machine->fences ? fence_cycles : 0);
         warp->last_store[setting->reaches[event->site].space] = start.at;
         break;
     case ROLE_COPIES:
@@ -191,7 +192,7 @@ static void take_step(Path *path, const Event *event)
         break;
     case ROLE_FENCE:
     case ROLE_SLEEPS:
-        pause = machine->role == ROLE_FENCE ? setting->gpu->speeds.atomic_latency : event->amount;
+        pause = machine->role == ROLE_FENCE ? fence_cycles : event->amount;
         warp->slept += (double)event->amount * event->repeats;
         is_boundary = true;
         break;

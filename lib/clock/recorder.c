@@ -397,6 +397,7 @@ static void accessed(SimObserver *self, const SimAccess *access)
         cycles = space == PTX_LOCAL ? access_local(recorder, access, work)
                                     : access_global(recorder, access, machine, work);
     }
+    cycles = access->site->kind == SITE_TEXTURE ? 0 : cycles;
     *(space == PTX_CONST ? &work->constant_cycles : &work->l1_cycles) += repeats * cycles;
     work->wasted_cycles += repeats * MAX(cycles - ideal, 0);
     recorder->event.amount += (float)cycles;

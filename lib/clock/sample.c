@@ -17,7 +17,8 @@ static const double WANTED_ERROR = 0.02;
 static const double PORT_CYCLES_FOR_LINE = 0.9, PORT_CYCLES_FOR_SECTOR = 0.15;
 static const double FILL_CYCLES_FOR_SECTOR = 0.25; /* of L1 itself */
 
-static const double L1_SHARE_KEPT = 0.8;    /* the rest holds what is on its way */
+static const double L1_SHARE_KEPT = 0.8; /* the rest holds what is on its way */
+static const double SWAP_CYCLES_FOR_RIVAL = 0.19;
 static const double WIDE_ATOMIC_COST = 1.7; /* of 64 bits, against 32 */
 
 /* ptxas does not say where it spills. Most of it is in the busiest loop. */
@@ -144,7 +145,16 @@ static double hot_spot_cycles(const Sampling *sampling, const Recorder *recorder
     double sector = MAX(crowding.sector, 1 / ceil(extent / SECTOR_BYTES));
     if (reach->kind == SIM_STORE)
         return work->flow.sectors * slice * speeds->slice_cycles / 2;
-    double words = work->bytes / work->lanes / BANK_BYTES;
+    double size = work->bytes / work->lanes, words = size / BANK_BYTES;
+    if (machine->retries) {
+        /* Of the threads that want one word, one succeeds in each round trip; more get in its way.
+         */
+        double word = MAX(sector * size / MIN(extent, SECTOR_BYTES), size / extent);
+        double turns = (work->lanes - work->lanes_in_line) * word;
+        double rivals =
+            MIN(turns, word * sampling->gpu->multiprocessors * sampling->gpu->threads_per_sm);
+        return turns * (speeds->atomic_latency + rivals * SWAP_CYCLES_FOR_RIVAL);
+    }
     return work->atomic_passes *
            MAX(slice * speeds->slice_cycles * (words > 1 ? WIDE_ATOMIC_COST : 1),
                sector * (machine->is_float ? speeds->float_atomic_cycles : speeds->atomic_cycles));

@@ -59,10 +59,13 @@ static inline double gpu_cycles_per_ns(const Gpu *gpu)
     return gpu->clock_khz * 1e-6;
 }
 
-/* __nanosleep gives a millisecond at most. */
+/* __nanosleep rounds up to a power of two, and gives about a millisecond at most. */
 static inline double gpu_sleep_cycles(const Gpu *gpu, uint64_t nanoseconds)
 {
-    return (double)(nanoseconds < 1000000 ? nanoseconds : 1000000) * gpu_cycles_per_ns(gpu);
+    uint32_t slept = 32;
+    while (slept < nanoseconds && slept < 1 << 20)
+        slept *= 2;
+    return slept * gpu_cycles_per_ns(gpu);
 }
 
 #endif

@@ -28,7 +28,7 @@ enum { KIB = 1024, MIB = 1024 * 1024 };
 #define HOST(pcie)                                                                       \
     .launch_call_ns = 3400, .other_call_ns = 1250, .wake_ns = 4000, .kernel_ns = 1300,   \
     .allocation_ns = 40000, .pinned_gbps = 53.5 * (pcie), .both_ways_gbps = 68 * (pcie), \
-    .pageable_gbps = 10, .migration_gbps = 7.9
+    .pageable_gbps = 12, .migration_gbps = 7.9
 
 #define HOPPER_SPEEDS                                                                    \
     AS_ON_HOPPER(1), HOST(1), .is_measured = true, .fp32_lanes = 128, .fp64_lanes = 60,  \

@@ -271,6 +271,8 @@ static bool run_on_backend(Trial *trial)
         return trial->is_right = true;
     if (gpu)
         return gpu_session_call(gpu, trial);
+    if (trial->judging->options->only_times)
+        return run_for_times(trial);
     return trial->scale == CASE_SMALL   ? run_small(trial)
            : trial->scale == CASE_LARGE ? run_large(trial)
                                         : run_sampled(trial);

@@ -157,7 +157,8 @@ static void note_time(const Trial *trial, const char *text)
     g_free(verdict->timed_case);
     g_free(verdict->timed_sizes);
     verdict->timed_case = g_strdup(text);
-    verdict->timed_sizes = g_strdup(trial->name);
+    verdict->timed_sizes = g_strndup(trial->name, strcspn(trial->name, "["));
+    g_strchomp(verdict->timed_sizes);
     verdict->modelled_ns = ns;
 }
 

@@ -116,7 +116,8 @@ typedef struct {
     bool judges_untouched; /* run the suite on an untouched stub too */
     /* Only this case: its number, from "1", or sizes such as "n=7", which replace the first's. */
     const char *only_case;
-    const char *timed_case; /* only this one, from another verdict */
+    const char *timed_case; /* only this one, written as in a suite */
+    bool only_times;        /* run no kernel of that case, and judge nothing */
     Inspector inspector;
     bool records; /* the answer is the solution: keep its outputs and figures as those expected */
 } JudgeOptions;

@@ -137,7 +137,9 @@ Verdict *progress_judge(const Course *course, const Exercise *exercise, const Ju
     g_key_file_set_double(record, GROUP, "score", verdict_score(verdict));
     /* Without a record the file is only judged again. */
     save_record(course, exercise, "verdicts", record, NULL);
-    if (verdict->state == VERDICT_PASSED && verdict->timed_case)
+    if (verdict->state == VERDICT_PASSED)
+        time_at_main_case(verdict, options);
+    if (verdict->state == VERDICT_PASSED && verdict->modelled_ns > 0)
         compare_speed(course, verdict, options, surroundings);
     return verdict;
 }

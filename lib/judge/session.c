@@ -194,11 +194,12 @@ static Device *new_device(Session *session, CaseScale scale)
 {
     const SessionKind *kind = &session->kind;
     const Judging *judging = session->judging;
+    bool only_times = judging->options->only_times;
     bool is_timed = kind->is_counted || scale != CASE_SMALL;
     return device_new(&(DeviceOptions){
         .sim =
             {/* Most suites were written for an A100's limits. */
-             .gpu = &gpus[judging->exercise->needs_arch ? GPU_H100 : GPU_A100],
+             .gpu = &gpus[judging->exercise->needs_arch || only_times ? GPU_H100 : GPU_A100],
              .checks = session->kind.has_checks,
              .memory_limit = scale == CASE_SMALL ? SMALL_MEMORY : LARGE_MEMORY,
              .instruction_budget = session_budget(session),
@@ -209,7 +210,7 @@ static Device *new_device(Session *session, CaseScale scale)
              .cancelled = is_cancelled,
              .dye = session->kind.dye ? dyeing_of : NULL,
              .data = session},
-        .kernels = is_timed ? KERNELS_RUN_AND_TIMED : KERNELS_ONLY_RUN,
+        .kernels = only_times ? KERNELS_ONLY_TIMED : is_timed ? KERNELS_RUN_AND_TIMED : KERNELS_ONLY_RUN,
         .timed_as = GPU_DEFAULT,
         .executable = judging->built->binary,
         .ptxas_usage = judging->usages,

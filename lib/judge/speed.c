@@ -1,16 +1,87 @@
 #include "judge/speed.h"
 
+#include "judge/places.h"
+#include "judge/trial.h"
+
+#include <string.h>
+
+Workload *workload_of(const Exercise *exercise)
+{
+    g_autofree char *path = g_build_filename(places()->course, "tests/bench/gpu/vendors.ini", NULL);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    const char *name = exercise->bench;
+    if (!name || !g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL))
+        return NULL;
+    gsize cases = 0, rates = 0;
+    g_autoptr(Workload) workload = g_new(Workload, 1);
+    *workload = (Workload){g_key_file_get_string(file, name, "vendor", NULL),
+                           g_key_file_get_string(file, name, "unit", NULL),
+                           g_key_file_get_double(file, name, "factor", NULL),
+                           g_key_file_get_string_list(file, name, "cases", &cases, NULL),
+                           g_key_file_get_double_list(file, name, "rates", &rates, NULL)};
+    return workload->vendor && workload->unit && cases && cases == rates
+               ? g_steal_pointer(&workload)
+               : NULL;
+}
+
+void workload_free(Workload *workload)
+{
+    g_free(workload->vendor);
+    g_free(workload->unit);
+    g_strfreev(workload->cases);
+    g_free(workload->rates);
+    g_free(workload);
+}
+
+double workload_rate_at_1ns(const Workload *workload, const char *sizes)
+{
+    double work = workload->factor;
+    for (const char *at = sizes; (at = strchr(at, '=')); at++)
+        work *= g_ascii_strtod(at + 1, NULL);
+    return *workload->unit == 'T' ? work / 1000 : work;
+}
+
+static double time_case(const Exercise *exercise, const char *path, const char *text,
+                        bool only_times, const JudgeOptions *options)
+{
+    JudgeOptions timing = {.backend = BACKEND_SIM,
+                           .seed = options->seed,
+                           .context = options->context,
+                           .timed_case = text,
+                           .only_times = only_times};
+    g_autoptr(Verdict) verdict = judge_file(exercise, path, &timing);
+    return verdict->modelled_ns;
+}
+
+double estimate_nanoseconds(const Exercise *exercise, const char *path, const char *sizes,
+                            const JudgeOptions *options)
+{
+    g_autofree char *text = g_strconcat(sizes, SAMPLED(""), NULL);
+    double ns = time_case(exercise, path, text, true, options);
+    return ns > 0 ? ns + GPU_DEFAULT->speeds.launch_call_ns : 0;
+}
+
+void time_at_main_case(Verdict *verdict, const JudgeOptions *options)
+{
+    const Exercise *exercise = verdict->exercise;
+    g_autoptr(Workload) workload = workload_of(exercise);
+    if (!workload)
+        return;
+    g_clear_pointer(&verdict->timed_case, g_free);
+    g_free(verdict->timed_sizes);
+    verdict->timed_sizes = g_strdup(*workload->cases);
+    verdict->modelled_ns =
+        estimate_nanoseconds(exercise, exercise->file, *workload->cases, options);
+}
+
 double reference_nanoseconds(const Verdict *verdict, const JudgeOptions *options)
 {
     const Exercise *exercise = verdict->exercise;
     if (!g_file_test(exercise->solution, G_FILE_TEST_IS_REGULAR))
         return 0;
-    JudgeOptions timing = {.backend = BACKEND_SIM,
-                           .seed = options->seed,
-                           .context = options->context,
-                           .timed_case = verdict->timed_case};
-    g_autoptr(Verdict) reference = judge_file(exercise, exercise->solution, &timing);
-    return reference->modelled_ns;
+    return verdict->timed_case
+               ? time_case(exercise, exercise->solution, verdict->timed_case, false, options)
+               : estimate_nanoseconds(exercise, exercise->solution, verdict->timed_sizes, options);
 }
 
 char *speed_in_words(double speed)

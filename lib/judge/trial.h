@@ -203,6 +203,7 @@ bool call_simulate(Trial *trial, Session **slot, SessionKind kind);
 /* ---- runaway.c, large.c, sampled.c, orders.c: false means that the call did not end ---- */
 
 bool run_checked(Trial *trial);
+bool run_for_times(Trial *trial); /* always false: there is nothing for the suite to look at */
 bool run_large(Trial *trial);
 bool run_sampled(Trial *trial);
 bool run_in_other_orders(Trial *trial);

@@ -17,13 +17,37 @@ touch mine.cu
 run warpschool bench 07-matmul --file mine.cu
 expect "refuses one file for many exercises" status 2 stderr 'exactly one exercise'
 
-CUDA_VISIBLE_DEVICES=-1 run warpschool bench matmul_tiled
-expect "says that it needs a GPU" status 2 stderr 'needs an NVIDIA GPU' no-stdout .
+export CUDA_VISIBLE_DEVICES=-1
+transposes=$(echo "$top_srcdir"/reference/*/bank_conflicts)
+run warpschool bench bank_conflicts --file "$transposes/mistakes/no_padding.cu"
+expect "estimates without a GPU, at full size, and says so" status 0 stdout 'estimates for an H100' \
+    stdout '^rows=16384 cols=16384 ' stdout 'yours +1\.[0-9]+ .* estimated$' \
+    stdout 'solution +0\.[0-9]+ .* estimated$' stdout 'cublasSgeam +0\.7457 +2880\.0 .* measured$'
+
+run warpschool bench vector_add --file "$top_srcdir"/reference/*/vector_add/mistakes/rounds_down.cu
+expect "times no wrong code" status 1 stdout 'yours +WRONG' stdout 'solution .* estimated$'
+
+warpschool init mine >/dev/null && cd mine || exit
+file=$(find . -name vector_add.cu -not -path '*/.*/*')
+sed 's/256/32/g' "$top_srcdir"/reference/*/vector_add/solution.cu >"$file"
+run warpschool check vector_add
+expect "a pass compares its speed with the reference's" status 0 \
+    stdout '^speed: [3-5]\.[0-9] times slower than the reference \(about'
+cp "$top_srcdir"/reference/*/vector_add/solution.cu "$file"
+run warpschool check vector_add
+expect "and says when they are alike" stdout '^speed: as fast as the reference'
+echo 'not CUDA' >"$file"
+run warpschool list
+expect "list keeps the best" stdout 'failed +vector_add .* 1\.00x$'
+cd ..
 
 workloads=$top_srcdir/tests/bench/gpu/workloads
 run sed -n "s|^bench=\(.*\)|\1.cu|p" "$top_srcdir"/reference/*/*/exercise.ini
 check "exercises name exactly the workloads that exist" \
     diff <(sort -u "$stdout") <(cd "$workloads" && printf '%s\n' *.cu)
+
+check "and each has its recorded rates" diff <(sort -u "$stdout") \
+    <(sed -n 's/^\[\(.*\)]$/\1.cu/p' "$workloads/../vendors.ini" | sort)
 
 cat >table.txt <<'END'
 Some GPU (sm_80), CUDA 13.0

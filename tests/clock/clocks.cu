@@ -114,7 +114,7 @@ static void on_the_host(void)
     clock_t ticks = clock();
     time_t began = time(NULL);
     auto point = high_resolution_clock::now();
-    nap<<<1, 1>>>((long long *)out, 200000);
+    nap<<<1, 1>>>((long long *)out, 153000);
     printf("unwaited %.1f\n", duration<double>(high_resolution_clock::now() - point).count());
     cudaDeviceSynchronize();
     printf("chrono %.1f\n", duration<double>(high_resolution_clock::now() - point).count());

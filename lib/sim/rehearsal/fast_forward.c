@@ -73,6 +73,22 @@ static bool writes(const Op *op, ValueId value)
     return false;
 }
 
+bool takes_tickets(const Op *op)
+{
+    const PtxInstruction *instruction = op->site->instruction;
+    return op->kind == OP_ATOMIC && !ptx_type_is_float(instruction->types[0]) &&
+           (ptx_has_modifier(instruction, "add") || ptx_has_modifier(instruction, "inc"));
+}
+
+/* Whether a value comes from outside the lane, rather than from arithmetic. */
+static bool is_fetched(const SimLoop *loop, const Program *program, ValueId value)
+{
+    for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
+        if (writes(op, value) && !op_has(op, COMPUTES) && sim_loop_holds(loop, op->site))
+            return true;
+    return false;
+}
+
 static bool compares_integers(const Op *op)
 {
     const PtxInstruction *instruction = op->site->instruction;
@@ -105,12 +121,14 @@ static bool is_way_out(const SimLoop *loop, const Op *op)
 static void make_plan(LoopPlan *plan, const SimLoop *loop, const Program *program)
 {
     g_autofree bool *is_listed = g_new0(bool, program->register_bytes / REGISTER_BYTES);
+    bool has_tickets = false;
     plan->written = g_array_new(false, false, sizeof(Register));
     for (const Op *op = program->ops; op < program->ops + program->op_count; op++) {
         if (!sim_loop_holds(loop, op->site))
             continue;
         if (is_way_out(loop, op))
             find_tests(plan, loop, program, op->values[0], 0);
+        has_tickets |= takes_tickets(op);
         plan->waits_for_other_blocks |= op->flags & OP_POLLS && op->kind == OP_LOAD &&
                                         op->space != PTX_SHARED && op->site->loop == loop;
         for (uint32_t i = 0; i < op->destinations; i++) {
@@ -122,6 +140,10 @@ static void make_plan(LoopPlan *plan, const SimLoop *loop, const Program *progra
             g_array_append_val(plan->written, ((Register){value->at, value->wide}));
         }
     }
+    /* A leap would leave the counter behind. */
+    for (uint32_t i = 0; has_tickets && i < plan->test_count; i++)
+        for (uint32_t k = plan->tests[i]->destinations; k < plan->tests[i]->count; k++)
+            plan->is_uncounted |= is_fetched(loop, program, plan->tests[i]->values[k]);
 }
 
 static const LoopPlan *plan_of(FastForward *self, const SimLoop *loop, const Program *program)

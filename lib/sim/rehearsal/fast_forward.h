@@ -2,10 +2,12 @@
 #ifndef WARPSCHOOL_SIM_REHEARSAL_FAST_FORWARD_H
 #define WARPSCHOOL_SIM_REHEARSAL_FAST_FORWARD_H
 
-#include "sim/observer.h"
+#include "sim/program.h"
 
 /* The steps that a block's warps share. A warp that has had its part leaves every loop. */
 enum { PATIENCE = 1 << 20 };
+
+bool takes_tickets(const Op *op); /* it adds to an integer */
 
 SimObserver *fast_forward_new(void); /* for one kernel, and one block at a time */
 void fast_forward_free(SimObserver *observer);

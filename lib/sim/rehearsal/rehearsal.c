@@ -18,6 +18,7 @@ struct Stage {
     /* The values of the words that atomics have changed most recently. */
     Object counters;
     uint64_t addresses[COUNTERS];
+    uint64_t before[COUNTERS]; /* the last atomic's */
     uint8_t values[COUNTERS * COUNTER_BYTES];
 };
 
@@ -67,6 +68,21 @@ SimKernel *sim_understudy(SimKernel *kernel)
     return &kernel->stage->understudy;
 }
 
+/* The blocks before this one have each had a ticket from the counter. Where a loop takes tickets,
+ * the blocks beside it have been taking as many meanwhile. */
+static void let_others_count(Stage *stage, Warp *warp, const Op *op, size_t slot, bool is_new)
+{
+    const SimLaunch *launch = warp->worker->launch;
+    uint64_t value = 0, resident = MIN(sim_dim_volume(launch->grid), grid_resident_limit(launch));
+    memcpy(&value, stage->values + slot * COUNTER_BYTES, op->element);
+    if (is_new)
+        value += warp->block->base.number;
+    else if (op->site->loop)
+        value += (value - stage->before[slot]) * (resident - 1);
+    stage->before[slot] = value;
+    memcpy(stage->values + slot * COUNTER_BYTES, &value, op->element);
+}
+
 bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
 {
     Stage *stage = warp->worker->sim->stage;
@@ -77,9 +93,12 @@ bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
     FOR_LANES_IN (lane, place->lanes) {
         uint64_t address = place->object->base.address + place->offsets[lane];
         size_t slot = address / size % COUNTERS;
-        if (stage->addresses[slot] != address)
-            memcpy(stage->values + slot * COUNTER_BYTES,
-                   place->region->bytes + place->offsets[lane], size);
+        const uint8_t *real = place->region->bytes + place->offsets[lane];
+        bool is_new = stage->addresses[slot] != address;
+        if (is_new)
+            memcpy(stage->values + slot * COUNTER_BYTES, real, size);
+        if (takes_tickets(op))
+            let_others_count(stage, warp, op, slot, is_new);
         stage->addresses[slot] = address;
         place->offsets[lane] = (uint32_t)slot * COUNTER_BYTES;
     }
