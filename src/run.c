@@ -21,9 +21,11 @@ bool run_parse(Program *program, int argc, char **argv, const char *details)
 
 int run_finish(Program *program)
 {
-    if (program->wants_profile)
-        sim_observe(device_sim(program->device),
-                    counters_observer(program->counters = counters_new(true)));
+    if (program->wants_profile) {
+        program->counters = counters_new(true);
+        counters_estimate_large_launches(program->counters);
+        sim_observe(device_sim(program->device), counters_observer(program->counters));
+    }
     int status = program_finish(program);
     if (program->counters) {
         g_autofree char *profile =

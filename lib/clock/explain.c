@@ -70,7 +70,7 @@ char *model_caveat(const Gpu *gpu)
     return g_strdup_printf("Times are estimates for an %s, %s.", gpu->title,
                            gpu->speeds.is_measured
                                ? "most of them within " TYPICAL_ERROR
-                                 " and nine in ten within " RARE_ERROR
+                                 " and five in six within " RARE_ERROR
                                : "from published figures, and unchecked against the card");
 }
 

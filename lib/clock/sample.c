@@ -47,15 +47,13 @@ static void add_work(Work *sum, const Work *more, double times)
         to[i] += from[i] * times;
 }
 
-/* Steps of the golden ratio spread any number of blocks evenly, and fall in step with no grid. */
 static uint64_t nth_block(uint64_t n, uint64_t count)
 {
     if (n < 2)
         return n ? count - 1 : 0;
     if (count <= FEWEST_BLOCKS)
         return n - 1;
-    uint64_t fraction = (n - 1) * UINT64_C(0x9e3779b97f4a7c15);
-    return 1 + (uint64_t)(ldexp((double)(fraction >> 12), -52) * (double)(count - 2));
+    return 1 + sim_scattered_block(n - 2, count - 2);
 }
 
 static bool knows_enough(const Sampling *sampling)

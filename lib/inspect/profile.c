@@ -266,6 +266,8 @@ static void append_counts(GString *text, const Counters *counters, const SimKern
             continue;
         g_autoptr(GArray) lines = kernel_lines(kernel);
         Summary total = kernel_summary(kernel);
+        if (kernel->is_estimate)
+            append_fact(text, "counts", g_strdup("estimated from a sample of its blocks"));
         append_totals(text, kernel, &total.executions, usages);
         append_lines(text, lines);
     }

@@ -2,6 +2,9 @@
 #include "observers/counters.h"
 
 #include "observers/cost.h"
+#include "sim/rehearsal/rehearsal.h"
+
+#include <math.h>
 
 enum { MAX_OBJECTS_PER_SITE = 64, WARPS_PER_BLOCK = GPU_MAX_THREADS_PER_BLOCK / LANES };
 
@@ -22,7 +25,16 @@ struct Counters {
     KernelCounts *running;
     GArray *warps;               /* a WarpProgress for each warp of each resident block */
     OpenRequest open[PTX_PARAM]; /* by space */
+    double blocks_each;          /* in a rehearsal: how many this block stands for */
+    GHashTable *estimates;       /* SimKernel -> Estimate */
+    uint64_t counted, rehearsed, estimated; /* warp instructions */
 };
+
+/* How often an event counts. */
+static inline uint64_t weight_of(const Counters *counters, const SimWarp *warp)
+{
+    return counters->blocks_each ? (uint64_t)llround(counters->blocks_each * warp->repeats) : 1;
+}
 
 static void free_kernel(gpointer data)
 {
@@ -37,7 +49,7 @@ static KernelCounts *counts_of_kernel(Counters *counters, SimKernel *kernel)
 {
     for (guint i = 0; i < counters->kernels->len; i++) {
         KernelCounts *counts = counters->kernels->pdata[i];
-        if (counts->kernel == kernel)
+        if (sim_kernel_function(counts->kernel) == sim_kernel_function(kernel))
             return counts;
     }
     KernelCounts *counts = g_new0(KernelCounts, 1);
@@ -121,20 +133,22 @@ static void step(SimObserver *self, const SimStep *step)
     Counters *counters = (Counters *)self;
     SiteCounts *counts = counts_of_site(counters, step->site);
     Executions *executions = &counts->executions;
-    executions->warps++;
-    executions->barriers += counts->is_barrier && step->enabled;
+    uint64_t weight = weight_of(counters, step->warp);
+    executions->warps += weight;
+    executions->barriers += counts->is_barrier && step->enabled ? weight : 0;
     if (counts->is_branch) {
-        executions->branches++;
-        executions->divergent += step->enabled && step->enabled != step->lanes;
+        executions->branches += weight;
+        executions->divergent += step->enabled && step->enabled != step->lanes ? weight : 0;
     }
     LaneMask working = counts->is_branch ? step->lanes : step->enabled;
-    executions->threads += working == ALL_LANES ? LANES : (uint32_t)__builtin_popcount(working);
+    executions->threads +=
+        weight * (working == ALL_LANES ? LANES : (uint32_t)__builtin_popcount(working));
     if (step->alive != step->lanes)
-        executions->waiting += (uint32_t)__builtin_popcount(step->alive & ~step->lanes);
+        executions->waiting += weight * (uint32_t)__builtin_popcount(step->alive & ~step->lanes);
 
     WarpProgress *warp = progress_of(counters, step->warp->block, step->warp->index);
     if (warp->copies && counts->is_fma)
-        executions->overlapped += (uint32_t)__builtin_popcount(working);
+        executions->overlapped += weight * (uint32_t)__builtin_popcount(working);
     uint64_t so_far = ++warp->instructions;
     counters->running->busiest_warp = MAX(counters->running->busiest_warp, so_far);
 }
@@ -172,7 +186,11 @@ static void accessed(SimObserver *self, const SimAccess *access)
     }
     traffic.bytes = traffic.lanes * access->size;
     SiteCounts *counts = counts_of_site(counters, access->site);
-    traffic_add(traffic_of(counts, space, access->kind, access->object->id), &traffic);
+    uint64_t weight = weight_of(counters, access->warp);
+    traffic_add(traffic_of(counts, space, access->kind, access->object->id),
+                &(Traffic){weight * traffic.requests, weight * traffic.lanes,
+                           weight * traffic.bytes, weight * traffic.cost, weight * traffic.ideal,
+                           weight * traffic.collisions});
     if (access->pending && access->pending->queue == SIM_QUEUE_COPIES)
         progress_of(counters, access->warp->block, access->warp->index)->copies += traffic.lanes;
 }
@@ -215,6 +233,83 @@ static void join_twin(SimObserver *self, SimObserver *twin, bool keep)
     counters_free((Counters *)twin);
 }
 
+/* ---- Estimates ---- */
+
+enum {
+    EXACT_INSTRUCTIONS = 1000000,
+    REHEARSED_BLOCKS = 8,
+    FREE_REHEARSALS = 500000,
+    PAID_SHARE = 200
+};
+
+/* The counts of a kernel's last rehearsed launch. */
+typedef struct {
+    SimDim shape[2];
+    GBytes *params;
+    Counters *counters;
+    uint64_t instructions;
+} Estimate;
+
+static void estimate_free(void *data)
+{
+    Estimate *estimate = data;
+    g_bytes_unref(estimate->params);
+    counters_free(estimate->counters);
+    g_free(estimate);
+}
+
+static Estimate *rehearse(Counters *counters, const SimLaunch *launch, GBytes *params)
+{
+    Counters *sample = counters_new(true);
+    uint64_t blocks = sim_dim_volume(launch->grid), count = MIN(blocks, REHEARSED_BLOCKS);
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t share = (blocks + i) / count;
+        sample->blocks_each = (double)share;
+        sim_rehearse(launch, count == blocks ? i : sim_scattered_block(i, blocks),
+                     &sample->observer);
+    }
+    counters->rehearsed += count * sample->running->busiest_warp *
+                           ((sim_dim_volume(launch->block) + LANES - 1) / LANES);
+    Estimate *estimate = g_new(Estimate, 1);
+    *estimate = (Estimate){{launch->grid, launch->block},
+                           g_bytes_ref(params),
+                           sample,
+                           kernel_summary(sample->running).executions.warps};
+    g_hash_table_replace(counters->estimates, launch->kernel, estimate);
+    return estimate;
+}
+
+static bool declines(SimObserver *self, const SimLaunch *launch)
+{
+    Counters *counters = (Counters *)self;
+    size_t size =
+        sim_kernel_param_offset(launch->kernel, sim_kernel_function(launch->kernel)->param_count);
+    g_autoptr(GBytes) params = g_bytes_new(launch->params, size);
+    const SimDim shape[] = {launch->grid, launch->block};
+    const Estimate *estimate = g_hash_table_lookup(counters->estimates, launch->kernel);
+    bool can_pay = counters->rehearsed < FREE_REHEARSALS + counters->estimated / PAID_SHARE;
+    if (!estimate || memcmp(estimate->shape, shape, sizeof shape) != 0 ||
+        (can_pay && !g_bytes_equal(estimate->params, params)))
+        estimate = rehearse(counters, launch, params);
+    if (counters->counted + estimate->instructions <= EXACT_INSTRUCTIONS) {
+        counters->counted += estimate->instructions;
+        return false;
+    }
+    KernelCounts *running = counters->running;
+    launch_began(self, launch);
+    merge(counters, estimate->counters->running);
+    counters->running->is_estimate = true;
+    counters->running = running;
+    counters->estimated += estimate->instructions;
+    return true;
+}
+
+void counters_estimate_large_launches(Counters *counters)
+{
+    counters->estimates = g_hash_table_new_full(NULL, NULL, NULL, estimate_free);
+    counters->observer.declines = declines;
+}
+
 /* ---- The interface ---- */
 
 Counters *counters_new(bool count_instructions)
@@ -242,6 +337,7 @@ void counters_free(Counters *counters)
         return;
     g_ptr_array_unref(counters->kernels);
     g_array_unref(counters->warps);
+    g_clear_pointer(&counters->estimates, g_hash_table_unref);
     g_free(counters);
 }
 

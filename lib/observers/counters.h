@@ -1,5 +1,6 @@
 /* Counts what kernels do, for each PTX instruction: the figures behind technique budgets,
- * --profile and the report. They are exact, and the same on every machine. */
+ * --profile and the report. They are the same on every machine, and exact unless
+ * counters_estimate_large_launches is called. */
 #ifndef WARPSCHOOL_OBSERVERS_COUNTERS_H
 #define WARPSCHOOL_OBSERVERS_COUNTERS_H
 
@@ -51,6 +52,7 @@ typedef struct {
     uint64_t busiest_warp; /* the most instructions that one warp executed */
     SiteCounts *sites;     /* by SimSite.index; site is NULL where nothing was counted */
     uint32_t site_count;
+    bool is_estimate; /* some launch was counted from a sample */
 } KernelCounts;
 
 typedef struct Counters Counters;
@@ -58,6 +60,10 @@ typedef struct Counters Counters;
 /* Executions and busiest_warp stay zero without count_instructions, which slows the run. What the
  * counts point to lives as long as the Sim. Pass counters_observer to sim_observe. */
 Counters *counters_new(bool count_instructions);
+/* Before sim_observe. Once exact counting would slow the run much, launches are counted from
+ * rehearsals of a few blocks instead. */
+void counters_estimate_large_launches(Counters *counters);
+
 void counters_free(Counters *counters);
 SimObserver *counters_observer(Counters *counters);
 void counters_reset(Counters *counters); /* between launches */

@@ -12,6 +12,9 @@ enum { FUNCTION_SPACING = 16, FUNCTIONS_PER_MODULE = 1 << 20 };
 void kernel_clear(SimKernel *kernel)
 {
     stage_free(kernel->stage);
+    if (kernel->stepped)
+        kernel_clear(kernel->stepped);
+    g_free(kernel->stepped);
     block_destroy(kernel->spare_block);
     native_free(kernel->native);
     g_clear_pointer(&kernel->dynamic_arrays, g_hash_table_unref);

@@ -20,6 +20,8 @@ struct SimKernel {
     GHashTable *dynamic_arrays; /* bytes -> Object: its extern __shared__ array at that size */
     SourceLine library_line;    /* what its sites with no line of their own now show */
     Block *spare_block;
+    SimKernel *stepped; /* its copy for an observer of steps that declines some launches */
+    bool is_stepped;
     Stage *stage;          /* where it is rehearsed */
     struct Native *native; /* how far it has got with being compiled; may be NULL */
     double work_per_warp;  /* instructions, in the last bet that it won */

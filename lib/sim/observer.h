@@ -212,6 +212,8 @@ struct SimObserver {
      * `released` on to them itself. Any other observer hears the launches' events mixed, with
      * launch_resumed at each change. The SimLaunch keeps its address throughout. */
     SimObserver *(*for_launch)(SimObserver *self);
+    /* True if it would rather hear nothing of this launch, which then runs at full speed. */
+    bool (*declines)(SimObserver *self, const SimLaunch *launch);
     void (*launch_began)(SimObserver *self, const SimLaunch *launch);
     void (*launch_resumed)(SimObserver *self, const SimLaunch *launch);
     void (*launch_ended)(SimObserver *self, const SimLaunch *launch);

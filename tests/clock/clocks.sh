@@ -31,6 +31,8 @@ expect "--profile names the bound, the occupancy and the costliest line" \
     stderr "costliest lines [89][0-9]% clocks.cu:$(grep -n '// the column' "$here/clocks.cu" | cut -d: -f1): bank conflicts" \
     stderr 'atomics queue for the same few addresses' stderr 'roofline .*no floating-point' \
     stderr 'estimates for an H100, most'
+expect "and estimates the counts of what is past exact counting" stderr 'counts +estimated from' \
+    stderr 'shared loads +65536 requests, 2097152 wavefronts' stderr 'atomics +32769 requests'
 for option in --no-checks --threads=1 --time-only; do
     check "times are the same with $option" diff times.txt <(profile_times "$option")
 done

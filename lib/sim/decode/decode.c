@@ -67,7 +67,8 @@ Program *decode_kernel(SimKernel *kernel)
                    .blocks = g_array_new(FALSE, TRUE, sizeof(BasicBlock))};
     g_array_set_clear_func(draft.blocks, clear_block);
     for (uint32_t i = 0; i < sim->observers.count; i++)
-        draft.watched |= sim->observers.items[i]->step != NULL;
+        draft.watched |= sim->observers.items[i]->step &&
+                         (kernel->is_stepped || !sim->observers.items[i]->declines);
 
     lower_kernel(&draft);
     find_blocks(&draft);

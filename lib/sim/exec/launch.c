@@ -124,15 +124,44 @@ static void choose_blocks(SimRun *run)
     launch->block_count = run->cluster_count * cluster_size;
 }
 
-SimRun *sim_begin(Sim *sim, const SimLaunch *launch)
+static SimKernel *stepped_copy(SimKernel *kernel)
 {
+    if (!kernel->stepped) {
+        kernel->stepped = g_new(SimKernel, 1);
+        *kernel->stepped = (SimKernel){kernel->module, kernel->ptx, kernel->function,
+                                       kernel->address, .is_stepped = true};
+    }
+    return kernel->stepped;
+}
+
+/* The observers that want to hear of a launch, and the copy of its kernel that they need. */
+static Observers ask_observers(const Sim *sim, SimLaunch *launch)
+{
+    Observers willing = {0};
+    bool needs_steps = false;
+    for (uint32_t i = 0; i < sim->observers.count; i++) {
+        SimObserver *observer = sim->observers.items[i];
+        if (observer->declines && observer->declines(observer, launch))
+            continue;
+        willing.items[willing.count++] = observer;
+        needs_steps |= observer->declines && observer->step;
+    }
+    if (needs_steps)
+        launch->kernel = stepped_copy(launch->kernel);
+    return willing;
+}
+
+SimRun *sim_begin(Sim *sim, const SimLaunch *asked)
+{
+    SimLaunch chosen = *asked, *launch = &chosen;
+    Observers observers = ask_observers(sim, launch);
     const Program *program = kernel_program(launch->kernel);
     SimRun *run = g_new(SimRun, 1);
     *run = (SimRun){.launch = *launch,
                     .sim = sim,
                     .schedule = sim->schedule,
                     .resident_limit = grid_resident_limit(launch),
-                    .observers = sim->observers,
+                    .observers = observers,
                     .stack_limit = sim->stack_limit,
                     .dynamic_shared = dynamic_array(launch->kernel, launch->dynamic_shared),
                     .workspace = launch->cooperative ? take_workspace(sim) : NULL,

@@ -121,7 +121,7 @@ static bool is_way_out(const SimLoop *loop, const Op *op)
 static void make_plan(LoopPlan *plan, const SimLoop *loop, const Program *program)
 {
     g_autofree bool *is_listed = g_new0(bool, program->register_bytes / REGISTER_BYTES);
-    bool has_tickets = false;
+    bool has_tickets = false, has_polls = false;
     plan->written = g_array_new(false, false, sizeof(Register));
     for (const Op *op = program->ops; op < program->ops + program->op_count; op++) {
         if (!sim_loop_holds(loop, op->site))
@@ -129,8 +129,9 @@ static void make_plan(LoopPlan *plan, const SimLoop *loop, const Program *progra
         if (is_way_out(loop, op))
             find_tests(plan, loop, program, op->values[0], 0);
         has_tickets |= takes_tickets(op);
-        plan->waits_for_other_blocks |= op->flags & OP_POLLS && op->kind == OP_LOAD &&
-                                        op->space != PTX_SHARED && op->site->loop == loop;
+        bool polls = op->flags & OP_POLLS && op->kind == OP_LOAD && op->space != PTX_SHARED;
+        has_polls |= polls;
+        plan->waits_for_other_blocks |= polls && op->site->loop == loop;
         for (uint32_t i = 0; i < op->destinations; i++) {
             const Value *value = program_value(program, op->values[i]);
             bool is_real = value->source && ptx_type_is_float(value->source->type);
@@ -140,10 +141,11 @@ static void make_plan(LoopPlan *plan, const SimLoop *loop, const Program *progra
             g_array_append_val(plan->written, ((Register){value->at, value->wide}));
         }
     }
-    /* A leap would leave the counter behind. */
-    for (uint32_t i = 0; has_tickets && i < plan->test_count; i++)
+    /* A leap would leave a counter, or the other blocks, behind. */
+    for (uint32_t i = 0; (has_tickets || has_polls) && i < plan->test_count; i++)
         for (uint32_t k = plan->tests[i]->destinations; k < plan->tests[i]->count; k++)
             plan->is_uncounted |= is_fetched(loop, program, plan->tests[i]->values[k]);
+    plan->waits_for_other_blocks |= has_polls && plan->is_uncounted;
 }
 
 static const LoopPlan *plan_of(FastForward *self, const SimLoop *loop, const Program *program)

@@ -138,3 +138,9 @@ void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer
 
     real->last_to_run = 0;
 }
+
+uint64_t sim_scattered_block(uint64_t n, uint64_t count)
+{
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)((double)((n + 1) * golden_ratio >> 12) * 0x1p-52 * (double)count);
+}

@@ -17,4 +17,7 @@ SimKernel *sim_understudy(SimKernel *kernel);
  * loop each stands for. The block ends early if it faults, or runs for too long. */
 void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer);
 
+/* The nth of a sequence that spreads evenly over `count` blocks, and is in step with no grid. */
+uint64_t sim_scattered_block(uint64_t n, uint64_t count);
+
 #endif
