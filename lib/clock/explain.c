@@ -1,6 +1,6 @@
 #include "clock/explain.h"
 
-/* On the kernels that it was not fitted to: see docs/performance.md. tests/clock holds it to these.
+/* On the kernels that it was not fitted to: see docs/performance.md.
  */
 #define TYPICAL_ERROR "10%"
 #define RARE_ERROR "30%"

@@ -1,7 +1,7 @@
 /* Limits are those of the CUDA C++ Programming Guide's table of compute capabilities. The H100 is
  * the SXM5 model, and the A100 the one with 40 GB.
  *
- * The speeds of the H100 and H200 are from the microbenchmarks in tests/clock. For the others the
+ * The H100's speeds are from the microbenchmarks in tests/clock. For the others the
  * widths and bandwidths are the data sheets', and the rest is the H100's, scaled by the clock and
  * the number of multiprocessors. */
 #include "gpu/gpu.h"
@@ -30,10 +30,9 @@ enum { KIB = 1024, MIB = 1024 * 1024 };
     .allocation_ns = 40000, .pinned_gbps = 53.5 * (pcie), .both_ways_gbps = 68 * (pcie), \
     .pageable_gbps = 12, .migration_gbps = 7.9
 
-#define HOPPER_SPEEDS                                                                    \
-    AS_ON_HOPPER(1), HOST(1), .is_measured = true, .fp32_lanes = 128, .fp64_lanes = 60,  \
-                              .half_lanes = 64, .mma_flops = 2400, .tensor_flops = 4096, \
-                              .l1_bytes = 256 * KIB
+#define HOPPER_SPEEDS                                                                \
+    AS_ON_HOPPER(1), HOST(1), .fp32_lanes = 128, .fp64_lanes = 60, .half_lanes = 64, \
+                              .mma_flops = 2400, .tensor_flops = 4096, .l1_bytes = 256 * KIB
 
 const Gpu gpus[GPU_COUNT] = {
     {
@@ -46,7 +45,7 @@ const Gpu gpus[GPU_COUNT] = {
         .persisting_l2_bytes = 32000 * KIB,
         .memory_clock_khz = 2619000,
         .memory_bus_bits = 5120,
-        .speeds = {HOPPER_SPEEDS, .dram_gbps = 3240, .dram_latency = 870},
+        .speeds = {HOPPER_SPEEDS, .is_measured = true, .dram_gbps = 3240, .dram_latency = 870},
     },
     {
         .id = GPU_H200,

@@ -210,7 +210,9 @@ static Device *new_device(Session *session, CaseScale scale)
              .cancelled = is_cancelled,
              .dye = session->kind.dye ? dyeing_of : NULL,
              .data = session},
-        .kernels = only_times ? KERNELS_ONLY_TIMED : is_timed ? KERNELS_RUN_AND_TIMED : KERNELS_ONLY_RUN,
+        .kernels = only_times ? KERNELS_ONLY_TIMED
+                   : is_timed ? KERNELS_RUN_AND_TIMED
+                              : KERNELS_ONLY_RUN,
         .timed_as = GPU_DEFAULT,
         .executable = judging->built->binary,
         .ptxas_usage = judging->usages,
