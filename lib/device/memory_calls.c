@@ -112,6 +112,7 @@ cudaError_t serve_allocate(Call *call)
     allocation->made_at = call->at;
     allocation->made_in = call->client->calls;
     allocation->flags = (uint32_t)flags;
+    allocation->object->pitch = arguments->memory.pitch;
     allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
     allocation->is_pooled = arguments->memory.is_async;
     allocation->is_graphs = allocation->is_pooled && stream->capture.graph;

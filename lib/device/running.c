@@ -2,6 +2,7 @@
 #include "device/clusters.h"
 #include "device/hazards.h"
 #include "device/kernel.h"
+#include "device/statement.h"
 #include "device/timeline.h"
 
 #include <string.h>
@@ -36,6 +37,8 @@ static SimLaunch prepare(Work *work)
                         .params = g_bytes_get_data(task->payload, NULL),
                         .cooperative = task->arguments.launch.is_cooperative,
                         .at = task->at};
+    if (sim_kernel_is_librarys(launch.kernel))
+        launch.library_call = statement_library_call(work->client->device, task->at);
     work->log->kernel = launch.kernel;
     work->log->grid = launch.grid;
     work->log->block = launch.block;

@@ -28,6 +28,14 @@ cudaError_t serve_shadow_set(Call *call)
                                             : cudaSuccess;
 }
 
+cudaError_t serve_shadow_passed(Call *call)
+{
+    SimObject *object = sim_object_near(call->device->sim, call->arguments->shadow.address);
+    if (object)
+        object->host_address = call->arguments->shadow.shadow;
+    return cudaSuccess;
+}
+
 /* The last line before the launch that names the shadow, other than to copy to the variable. */
 static SourceLine line_that_set(const Call *call, const Allocation *variable)
 {

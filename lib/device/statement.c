@@ -50,6 +50,21 @@ const char *statement_name(Device *device, SourceLine line, const char *noun)
     return name;
 }
 
+const char *statement_library_call(Device *device, SourceLine line)
+{
+    g_autofree char *key = g_strdup_printf("call %p %u", (const void *)line.file, line.line);
+    void *name = NULL;
+    if (g_hash_table_lookup_extended(device->statements, key, NULL, &name))
+        return name;
+    g_autofree char *code = code_at(device, line);
+    g_autoptr(GRegex) regex =
+        g_regex_new("\\b(thrust|cub)::[\\w:]+(?=\\s*\\()", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    name = g_regex_match(regex, code, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+    g_hash_table_insert(device->statements, g_steal_pointer(&key), name);
+    return name;
+}
+
 #define CUDA_CALL "\\bcu(da)?[A-Z]\\w*\\s*\\("
 
 bool statement_calls_cuda(const Device *device, SourceLine line)

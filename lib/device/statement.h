@@ -7,6 +7,8 @@
 
 /* "'d_a' (the allocation of x.cu:12)", or less. It lives as long as the device. */
 const char *statement_name(Device *device, SourceLine line, const char *noun);
+/* "thrust::sort", or NULL. It lives as long as the device. */
+const char *statement_library_call(Device *device, SourceLine line);
 bool statement_calls_cuda(const Device *device, SourceLine line);
 bool statement_ignores_result(const Device *device, SourceLine line);
 

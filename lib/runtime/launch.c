@@ -36,6 +36,7 @@ int launch(const char *api, const LaunchCall *launch)
     }
     if (!launch->arguments && launch->extra)
         pack_extra(launch->extra, packed, &size);
+    shadows_note_arguments(api, packed, size);
 
     Forwarded *call =
         CALL_AS(api, REQUEST_LAUNCH,

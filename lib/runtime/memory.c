@@ -33,8 +33,8 @@ static int allocate_rows(const char *api, void *out, size_t *pitch, size_t width
     size_t size;
     if (*pitch < width || __builtin_mul_overflow(*pitch, rows, &size))
         size = SIZE_MAX;
-    return forward_for(out,
-                       CALL_AS(api, REQUEST_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = size}));
+    return forward_for(out, CALL_AS(api, REQUEST_ALLOCATE,
+                                    .memory = {ALLOCATOR_DEVICE, .size = size, .pitch = *pitch}));
 }
 
 cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)

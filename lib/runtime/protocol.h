@@ -33,6 +33,7 @@ typedef enum {
     REQUEST_DONE,    /* answers a notice that wants it */
     REQUEST_SIGNAL,  /* signal -> whether to step over the instruction; or the program is stopped */
     REQUEST_WATCHED, /* watched: the host has done what a watch was for */
+    REQUEST_SHADOW_PASSED,   /* shadow, with its address in the process: a kernel is given it */
     REQUEST_SHADOW_SET,      /* shadow, <its first bytes> */
     REQUEST_NAME_PLACE,      /* place, <its file> -> a frame that stands for it */
     REQUEST_NAME_MEMORY,     /* memory, <a name for it> */
@@ -171,7 +172,7 @@ typedef union {
         uint64_t why;
     } refuse;
     struct {
-        uint64_t allocator, address, size, flags, stream, is_async;
+        uint64_t allocator, address, size, flags, stream, is_async, pitch;
     } memory;
     struct {
         uint64_t to, to_pitch, from, from_pitch, width, rows, stream, is_async;

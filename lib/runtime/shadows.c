@@ -15,6 +15,7 @@ typedef struct Shadow {
     struct Shadow *next;
     const void *bytes;
     size_t size;
+    bool was_passed;
     uint8_t seen[];
 } Shadow;
 
@@ -25,7 +26,7 @@ void shadows_add(const void *bytes, size_t size)
     size = MIN(size, LARGEST_PART);
     Shadow *shadow = checked(malloc(sizeof *shadow + size));
     standin_lock();
-    *shadow = (Shadow){shadows, bytes, size};
+    *shadow = (Shadow){shadows, bytes, size, false};
     memcpy(shadow->seen, bytes, size);
     shadows = shadow;
     standin_unlock();
@@ -41,6 +42,30 @@ static void tell_of(const char *api, const Shadow *shadow)
     call->payload = shadow->seen;
     call->payload_size = shadow->size;
     forward(call);
+}
+
+static bool points_into(const Shadow *shadow, const char *arguments, size_t size)
+{
+    for (uint64_t word, at = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, arguments + at, sizeof word);
+        if (word - WORD(shadow->bytes) < shadow->size)
+            return true;
+    }
+    return false;
+}
+
+void shadows_note_arguments(const char *api, const char *arguments, size_t size)
+{
+    standin_lock();
+    for (Shadow *shadow = shadows; shadow; shadow = shadow->next) {
+        uint64_t address;
+        if (shadow->was_passed || !points_into(shadow, arguments, size) ||
+            find_symbol(api, shadow->bytes, &address, NULL))
+            continue;
+        shadow->was_passed = true;
+        forward(CALL_AS(api, REQUEST_SHADOW_PASSED, .shadow = {address, WORD(shadow->bytes)}));
+    }
+    standin_unlock();
 }
 
 void shadows_review(const char *api)

@@ -164,6 +164,7 @@ extern _Thread_local int watch_is_blind;
 
 void shadows_add(const void *bytes, size_t size);
 void shadows_review(const char *api); /* before a launch */
+void shadows_note_arguments(const char *api, const char *arguments, size_t size);
 
 /* ---- host_memory.c ---- */
 

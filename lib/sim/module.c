@@ -273,6 +273,12 @@ size_t sim_kernel_static_shared(SimKernel *kernel)
     return kernel_program(kernel)->static_shared;
 }
 
+bool sim_kernel_is_librarys(const SimKernel *kernel)
+{
+    const char *name = kernel->function->source_name;
+    return g_str_has_prefix(name, "thrust::") || g_str_has_prefix(name, "cub::");
+}
+
 bool sim_kernel_may_wait(SimKernel *kernel)
 {
     return kernel_program(kernel)->polls;

@@ -129,6 +129,7 @@ void sim_rebind(Sim *sim, SimObject *object, void *backing);
 const PtxFunction *sim_kernel_function(const SimKernel *kernel);
 const PtxModule *sim_kernel_ptx(const SimKernel *kernel);
 size_t sim_kernel_static_shared(SimKernel *kernel);
+bool sim_kernel_is_librarys(const SimKernel *kernel); /* Thrust's or CUB's */
 bool sim_kernel_may_wait(SimKernel *kernel); /* it has a loop that waits for memory to change */
 
 /* Parameters lie in order, each at its own alignment. The index param_count gives their end. */
@@ -164,7 +165,7 @@ typedef struct {
     const void *params;
     bool cooperative;         /* all blocks are resident, and may use grid.sync() */
     SourceLine at;            /* the host's line: stands in where a kernel is all library code */
-    const char *library_call; /* "thrust::sort", if that made the launch; interned, or NULL */
+    const char *library_call; /* "thrust::sort", if that made the launch; or NULL */
     /* The simulator fills these in, in the copy that it keeps and shows to observers. */
     uint64_t id;          /* from 1, in the order in which launches began */
     uint64_t block_count; /* that run: fewer than the grid's if it is sampled */

@@ -178,7 +178,7 @@ char *sim_describe_kernel(const SimLaunch *launch)
     const char *name = launch->kernel->function->source_name;
     if (launch->library_call)
         return g_strdup_printf("a kernel of %s", launch->library_call);
-    if (g_str_has_prefix(name, "thrust::") || g_str_has_prefix(name, "cub::"))
+    if (sim_kernel_is_librarys(launch->kernel))
         return g_strdup_printf("a kernel of %s", strstr(name, "thrust::") ? "Thrust" : "CUB");
     return g_strdup_printf("kernel %s", name);
 }
