@@ -96,16 +96,16 @@ static void on_released(SimObserver *observer, const SimObject *object)
 
 static SimObserver *on_fork(SimObserver *observer)
 {
-    Footprint *twin = footprint_new();
-    twin->observer.spaces = observer->spaces;
-    return &twin->observer;
+    Footprint *replica = footprint_new();
+    replica->observer.spaces = observer->spaces;
+    return &replica->observer;
 }
 
-static void on_join(SimObserver *observer, SimObserver *twin_observer, bool keep)
+static void on_join(SimObserver *observer, SimObserver *replica_observer, bool keep)
 {
-    Footprint *self = (Footprint *)observer, *twin = (Footprint *)twin_observer;
-    for (guint i = 0; keep && i < twin->dirty->len; i++) {
-        const Marks *theirs = twin->dirty->pdata[i];
+    Footprint *self = (Footprint *)observer, *replica = (Footprint *)replica_observer;
+    for (guint i = 0; keep && i < replica->dirty->len; i++) {
+        const Marks *theirs = replica->dirty->pdata[i];
         Marks *ours = marks_for(self, theirs->object, theirs->kind, theirs->line);
         for (size_t word = theirs->begin / 64; word * 64 < theirs->end; word++)
             ours->bits[word] |= theirs->bits[word];
@@ -113,8 +113,8 @@ static void on_join(SimObserver *observer, SimObserver *twin_observer, bool keep
         ours->end = MAX(ours->end, theirs->end);
         ours->line.file = theirs->line.file ? ours->line.file : NULL;
     }
-    self->has_fenced |= keep && twin->has_fenced;
-    footprint_free(twin);
+    self->has_fenced |= keep && replica->has_fenced;
+    footprint_free(replica);
 }
 
 Footprint *footprint_new(void)

@@ -32,7 +32,7 @@ VECTORISED(take_lanes, (Place * place, const uint64_t *addresses, uint64_t base,
         place->offsets[0] = origin;
 }
 
-bool request_next(Warp *warp, Request *request, Place *place)
+bool request_next(Warp *warp, AccessRequest *request, Place *place)
 {
     uint64_t window = request->space == PTX_SHARED ? SHARED_WINDOW : 0;
     while (request->remaining && !warp->worker->ended) {
@@ -261,7 +261,7 @@ void access_load(Warp *warp, const Op *op, PtxSpace space, const uint64_t addres
                  LaneMask lanes, Payload *payload)
 {
     size_t size = payload->size;
-    Request request = {op, SIM_LOAD, space, addresses, payload->size, lanes, false};
+    AccessRequest request = {op, SIM_LOAD, space, addresses, payload->size, lanes, false};
     Place place;
     memset(payload->bytes, 0, LANES * size);
     payload->undefined = 0;
@@ -281,7 +281,7 @@ void access_store(Warp *warp, const Op *op, PtxSpace space, const uint64_t addre
                   LaneMask lanes, const Payload *payload)
 {
     size_t size = payload->size;
-    Request request = {op, SIM_STORE, space, addresses, payload->size, lanes, false};
+    AccessRequest request = {op, SIM_STORE, space, addresses, payload->size, lanes, false};
     Place place;
     warp->worker->changes++;
     while (request_next(warp, &request, &place) &&

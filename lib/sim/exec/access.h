@@ -132,10 +132,10 @@ typedef struct {
     uint32_t size;
     LaneMask remaining;
     bool started;
-} Request;
+} AccessRequest;
 
 /* The next group of valid lanes. Invalid ones are reported and left out. */
-bool request_next(Warp *warp, Request *request, Place *place);
+bool request_next(Warp *warp, AccessRequest *request, Place *place);
 
 /* operand + op->offset, for every lane. */
 void access_addresses(Warp *warp, const Op *op, uint32_t operand, uint64_t addresses[LANES]);
@@ -219,8 +219,8 @@ void payload_from_sources(Warp *warp, const Op *op, uint32_t first, Payload *pay
 void access_finish_load(Warp *warp, const Op *op);
 
 /* faults.c */
-void fault_no_object(Warp *warp, const Request *request, uint32_t lane);
-void fault_in_object(Warp *warp, const Request *request, uint32_t lane, const Object *object,
+void fault_no_object(Warp *warp, const AccessRequest *request, uint32_t lane);
+void fault_in_object(Warp *warp, const AccessRequest *request, uint32_t lane, const Object *object,
                      int64_t offset);
 const char *access_verb(SimAccessKind kind);
 

@@ -109,7 +109,8 @@ void run_atomic(Lanes *lanes, const Operands *operands)
     const Op *op = OP_OF(operands);
     uint64_t addresses[LANES];
     access_addresses(warp, op, ADDRESS, addresses);
-    Request request = {op, SIM_UPDATE, op->space, addresses, op->element, lanes->active, false};
+    AccessRequest request = {op,          SIM_UPDATE,    op->space, addresses,
+                             op->element, lanes->active, false};
     Place place;
     LaneMask skipped = lanes->active;
     while (request_next(warp, &request, &place) &&

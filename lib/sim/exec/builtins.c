@@ -21,8 +21,8 @@ static uint64_t read_number(const Reader *reader, uint64_t address, uint32_t siz
 {
     uint64_t addresses[LANES] = {0};
     addresses[reader->lane] = address;
-    Request request = {reader->op, SIM_LOAD,           PTX_GENERIC, addresses,
-                       size,       1U << reader->lane, false};
+    AccessRequest request = {reader->op, SIM_LOAD,           PTX_GENERIC, addresses,
+                             size,       1U << reader->lane, false};
     Place place;
     if (!request_next(reader->warp, &request, &place))
         return 0;

@@ -103,7 +103,8 @@ static void reduce(const Transfer *transfer, const uint64_t to[LANES], LaneMask 
 {
     Warp *warp = transfer->warp;
     const Op *op = transfer->op;
-    Request request = {op, SIM_UPDATE, transfer->form->to_space, to, payload->size, lanes, false};
+    AccessRequest request = {op,    SIM_UPDATE, transfer->form->to_space, to, payload->size,
+                             lanes, false};
     Place place;
     warp->worker->changes++;
     while (request_next(warp, &request, &place) &&

@@ -14,7 +14,7 @@ static void add_note(Finding *finding, SourceLine at, char *note)
 }
 
 /* An overrun's usual advice is a guard, which would only hide these. */
-static Finding *with_index_advice(Warp *warp, const Request *request, uint32_t lane,
+static Finding *with_index_advice(Warp *warp, const AccessRequest *request, uint32_t lane,
                                   const Object *object, int64_t offset, Finding *finding)
 {
     enum { FAR_BELOW = -(1 << 24) };
@@ -61,7 +61,8 @@ static const SimObject *variable_at_host_address(const Sim *sim, uint64_t addres
     return NULL;
 }
 
-static Finding *describe_host_address(const Warp *warp, const Request *request, uint64_t address)
+static Finding *describe_host_address(const Warp *warp, const AccessRequest *request,
+                                      uint64_t address)
 {
     SourceLine line = request->op->site->line;
     const char *verb = access_verb(request->kind);
@@ -83,7 +84,7 @@ static Finding *describe_host_address(const Warp *warp, const Request *request, 
                        "%s through a pointer that is not to device memory", verb);
 }
 
-static Finding *describe_null(const Sim *sim, const Request *request, uint64_t address)
+static Finding *describe_null(const Sim *sim, const AccessRequest *request, uint64_t address)
 {
     Finding *finding = finding_new(
         FINDING_INVALID_POINTER, request->op->site->line,
@@ -100,7 +101,7 @@ static Finding *describe_null(const Sim *sim, const Request *request, uint64_t a
     return finding;
 }
 
-static Finding *describe_wild_address(Warp *warp, const Request *request, uint32_t lane)
+static Finding *describe_wild_address(Warp *warp, const AccessRequest *request, uint32_t lane)
 {
     SourceLine line = request->op->site->line;
     const char *verb = access_verb(request->kind);
@@ -133,7 +134,7 @@ static Finding *describe_wild_address(Warp *warp, const Request *request, uint32
                                 : describe_host_address(warp, request, address);
 }
 
-void fault_no_object(Warp *warp, const Request *request, uint32_t lane)
+void fault_no_object(Warp *warp, const AccessRequest *request, uint32_t lane)
 {
     warp_report(warp, 1U << lane, describe_wild_address(warp, request, lane));
     warp_halt(warp, SIM_ILLEGAL_ADDRESS);
@@ -154,8 +155,8 @@ static const char *bounds_fix(const Warp *warp, const Object *object, int64_t of
     return "Compare the largest index that any thread uses with the array's declared size.";
 }
 
-static Finding *describe_overrun(const Warp *warp, const Request *request, const Object *object,
-                                 int64_t offset)
+static Finding *describe_overrun(const Warp *warp, const AccessRequest *request,
+                                 const Object *object, int64_t offset)
 {
     SourceLine line = request->op->site->line;
     const char *verb = access_verb(request->kind);
@@ -175,7 +176,7 @@ static Finding *describe_overrun(const Warp *warp, const Request *request, const
                        offset, object->base.name, object->base.size);
 }
 
-void fault_in_object(Warp *warp, const Request *request, uint32_t lane, const Object *object,
+void fault_in_object(Warp *warp, const AccessRequest *request, uint32_t lane, const Object *object,
                      int64_t offset)
 {
     const SimSite *site = request->op->site;

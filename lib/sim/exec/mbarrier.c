@@ -287,7 +287,7 @@ bool mbarrier_find(Warp *warp, const Op *op, PtxSpace space, uint64_t address, u
 {
     uint64_t addresses[LANES] = {0};
     addresses[lane] = address;
-    Request request = {op, SIM_UPDATE, space, addresses, sizeof(Mbarrier), 1U << lane, false};
+    AccessRequest request = {op, SIM_UPDATE, space, addresses, sizeof(Mbarrier), 1U << lane, false};
     Place place;
     if (!request_next(warp, &request, &place))
         return false;
