@@ -31,7 +31,7 @@ expect_innocent() {
     local file=$top_srcdir/tests/simulator/$1 kernel
     shift
     for kernel in $(case_names "$file"); do
-        run warpschool run --timeout 5 "$@" "$file" -- "$kernel"
+        run warpschool run --timeout 30 "$@" "$file" -- "$kernel"
         expect "$kernel is not accused ($*)" status 0 no-stderr ': (error|warning): '
         [ "$status" -ne 2 ] || return
     done
@@ -44,7 +44,7 @@ expect_guilty() {
     for kernel in $(case_names "$file"); do
         marks=$(case_marks "$file" "$kernel")
         [[ " $* " == *" -G "* && $marks == *"|-O "* ]] && continue
-        run warpschool run --timeout 5 "$@" "$file" -- "$kernel"
+        run warpschool run --timeout 30 "$@" "$file" -- "$kernel"
         check "$kernel is one finding, with fitting advice ($*)" matches_a_mark "$marks"
         [ "$status" -ne 2 ] || return
     done

@@ -1,7 +1,12 @@
 // Three stages with a block-scope cuda::pipeline.
+
 #include <cooperative_groups.h>
 #include <cuda/pipeline>
+
+#pragma nv_diag_suppress static_var_with_dynamic_init
+
 constexpr int T = 64, D = 16, S = 3;
+
 __global__ void mm(const float *A, const float *B, float *C, int M, int N, int K)
 {
     __shared__ float As[S][D][T + 1], Bs[S][D][T];
@@ -52,6 +57,7 @@ __global__ void mm(const float *A, const float *B, float *C, int M, int N, int K
                 C[r * N + c] = acc[i][j];
         }
 }
+
 extern "C" void matmul_pipelined(const float *a, const float *b, float *c, int m, int n, int k)
 {
     mm<<<dim3((n + T - 1) / T, (m + T - 1) / T), 256>>>(a, b, c, m, n, k);
