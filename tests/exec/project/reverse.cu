@@ -19,8 +19,8 @@ extern "C" __global__ void reverse(const float *values, float *out, int limit, i
 
 __global__ void spin(volatile int *count)
 {
-    for (;;)
-        *count = *count + 1;
+    for (long long i = 0; i < 1LL << 60; i++)
+        *count = (int)i;
 }
 
 static int run(const char *name)
