@@ -215,12 +215,13 @@ static int host_command(Program *program)
     g_autofree char *folder = host.folder = g_dir_make_tmp("warpschool-exec-XXXXXX", &error);
     if (!folder)
         return command_fail(error);
-    g_autoptr(GHashTable) devices = host.devices = g_hash_table_new(NULL, NULL);
+    host.devices = g_hash_table_new(NULL, NULL);
     int status = start_listening(&host) ? start_command(&host) : STATUS_USAGE;
     if (status == STATUS_GOOD) {
         wait_for_all(&host);
         status = host.worst ? (int)host.worst : host.command_status;
     }
+    g_hash_table_unref(host.devices);
     files_remove_tree(folder);
     return status;
 }

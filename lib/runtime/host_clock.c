@@ -38,12 +38,19 @@ static _Atomic int64_t slept;
 static int64_t began;
 static bool is_modelled;
 
-#define NEXT(name)                                              \
-    __extension__({                                             \
-        static __typeof__(name) *_Atomic next;                  \
-        if (!next)                                              \
-            next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
-        (__typeof__(name) *)next;                               \
+/* Where only a library of the program's needs CUDA, the C library comes before the stand-in. */
+static void *find_in_libc(const char *name)
+{
+    void *next = dlsym(RTLD_NEXT, name);
+    return next ? next : dlsym(RTLD_DEFAULT, name);
+}
+
+#define NEXT(name)                                          \
+    __extension__({                                         \
+        static __typeof__(name) *_Atomic next;              \
+        if (!next)                                          \
+            next = (__typeof__(name) *)find_in_libc(#name); \
+        (__typeof__(name) *)next;                           \
     })
 
 static int64_t nanoseconds_in(struct timespec time)

@@ -2,8 +2,7 @@
 # What the tests of exec share, on top of tap.sh.
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../cli/tap.sh"
-here=$top_srcdir/tests/exec
-clients=$top_srcdir/.clients
+export here=$top_srcdir/tests/exec clients=$top_srcdir/.clients
 export TMPDIR=$scratch/tmp
 mkdir "$TMPDIR"
 
