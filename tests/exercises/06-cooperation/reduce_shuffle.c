@@ -1,7 +1,7 @@
 #include "summing.h"
 
 SUITE("n=300", "n=1", "n=31", "n=1024", "n=1025..1100 reals", "n=20001..20003", "n=50000 budget",
-      LARGE("n=4300000"), SAMPLED(LONGEST))
+      LARGE("n=16785409"), SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", 1);

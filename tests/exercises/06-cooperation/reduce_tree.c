@@ -1,7 +1,7 @@
 #include "summing.h"
 
 SUITE("n=100", "n=1", "n=33", "n=300 signed", "n=512 tree", "n=1025..3000", "n=70000 grid",
-      LARGE("n=4300000"), SAMPLED(LONGEST))
+      LARGE("n=16785409"), SAMPLED(LONGEST))
 {
     int n = case_size("n");
     float *in = INPUT(float, "in", n), *total = OUTPUT(float, "total", 1);

@@ -1,5 +1,5 @@
 // The host's assignments never reach the device's table.
-// expect: wrong-value
+// expect: invalid-pointer: the host sets
 
 #define MAX_TERMS 16
 
