@@ -22,8 +22,11 @@ enum {
 GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gpu)
 {
     const Places *at = places();
-    g_autofree char *runtime =
-        g_build_filename(is_for_gpu ? at->cuda_libdir : at->standin_dir, at->cudart, NULL);
+    /* Not by the runtime's name: a library that dlopen reaches through a filter cannot be unwound.
+     */
+    g_autofree char *runtime = is_for_gpu
+                                   ? g_build_filename(at->cuda_libdir, at->cudart, NULL)
+                                   : g_build_filename(at->standin_dir, "libstandin.so", NULL);
     return context_wrap(&judging->options->context, is_for_gpu ? PHASE_RUN_ON_GPU : PHASE_RUN,
                         built->folder,
                         WORDS(at->harness, runtime, is_for_gpu ? "libcuda.so.1" : runtime,
