@@ -87,6 +87,8 @@ CUresult cuTensorMapReplaceAddress(CUtensorMap *tensorMap, void *globalAddress)
 
 /* ---- How programs that link only with the runtime come by these ---- */
 
+/* Not every toolkit declares both. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
 EXPORT cudaError_t cudaGetDriverEntryPointByVersion(
     const char *symbol, void **funcPtr, unsigned cudaVersion, unsigned long long flags,
     enum cudaDriverEntryPointQueryResult *driverStatus);
@@ -99,6 +101,7 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr,
                                          (CUdriverProcAddressQueryResult *)driverStatus);
 }
 
+// NOLINTNEXTLINE(readability-redundant-declaration)
 EXPORT cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr,
                                            unsigned long long flags,
                                            enum cudaDriverEntryPointQueryResult *driverStatus);
