@@ -406,10 +406,8 @@ static void cost_branch(Analysis *analysis, Machine *branch)
 {
     const Machine *target = target_of(analysis, branch);
     branch->latency = BRANCH_CYCLES;
-    if (!instruction_of(branch)->guard && target > branch) {
-        branch->role = ROLE_COMPUTES;
-        set_cycles(branch, (Expansion){.issue = 0.5f}, analysis->speeds);
-    } else if (target && becomes_predicate(branch, target)) {
+    if (target && target > branch &&
+        (!instruction_of(branch)->guard || becomes_predicate(branch, target))) {
         branch->role = ROLE_COMPUTES;
         set_cycles(branch, (Expansion){.issue = 0.5f}, analysis->speeds);
     } else if (target && is_unrolled_again(branch, target)) {
@@ -478,6 +476,7 @@ MachineCode *machine_code_new(const SimKernel *kernel, const Gpu *gpu)
         machine->site = sim_kernel_site(kernel, i);
         machine->role = role_of(machine);
         machine->is_float = ptx_type_is_float(instruction_of(machine)->types[0]);
+        code->has_wgmma |= is(machine, "wgmma");
         code->reads_clock |= machine->role == ROLE_READS_CLOCK;
     }
     number_registers(&analysis);

@@ -47,6 +47,9 @@ Duration model_transfer(Model *model, CopySide to, CopySide from, uint64_t bytes
 /* The sum of the durations so far. No waiting, overlap or work of the host's is in it. */
 double model_total_ns(const Model *model);
 
+/* Whether a kernel has used wgmma, whose times can be wrong many times over. */
+bool model_is_out_of_depth(const Model *model);
+
 /* ---- Why ---- */
 
 typedef struct {
@@ -78,6 +81,6 @@ typedef struct {
 const GPtrArray *model_kernels(const Model *model); /* of SimKernel, as first launched */
 
 /* NULL if it has not been launched. It is valid until the next launch. */
-const KernelTime *model_kernel_time(Model *model, const SimKernel *kernel);
+const KernelTime *model_kernel_time(Model *model, const SimKernel *wanted);
 
 #endif

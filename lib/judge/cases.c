@@ -151,8 +151,9 @@ static void note_time(const Trial *trial, const char *text)
     Verdict *verdict = trial->judging->verdict;
     if (trial->scale == CASE_SMALL || !trial->counted || *trial->judging->part->name)
         return;
-    double ns = model_total_ns(device_model(trial->counted->device));
-    if (ns <= verdict->modelled_ns)
+    const Model *model = device_model(trial->counted->device);
+    double ns = model_total_ns(model);
+    if (ns <= verdict->modelled_ns || model_is_out_of_depth(model))
         return;
     g_free(verdict->timed_case);
     g_free(verdict->timed_sizes);

@@ -140,7 +140,8 @@ void host_clock_leave(uint64_t time, bool has_waited)
     mark.cpu += real - mark.real;
     if (has_waited || real - mark.real >= LEAST_WORK_NS)
         note_usage();
-    mark.effort = effort += real - mark.real;
+    effort += real - mark.real;
+    mark.effort = effort;
     mark.real = real;
 }
 
