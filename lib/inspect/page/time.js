@@ -4,7 +4,7 @@ const significant = value => Number(value.toPrecision(3)).toLocaleString("en", {
 const duration = ns => ns >= 1e9 ? `${significant(ns / 1e9)} s`
                      : ns >= 1e6 ? `${significant(ns / 1e6)} ms` : `${significant(ns / 1e3)} \u00b5s`;
 const percent = share => `${Math.round(100 * share)}%`;
-const meter = share => html("div", {class: "meter accent"}, html("div", {style: `width: ${100 * share}%`}));
+const meterOfShare = share => html("div", {class: "meter accent"}, html("div", {style: `width: ${100 * share}%`}));
 
 function kernelTime(kernel) {
     const {time} = kernel;
@@ -18,7 +18,7 @@ function kernelTime(kernel) {
         html("h3", {}, "How much of that time each part is busy"),
         html("table", {class: "figures loads"}, busiest.slice(0, 5).map(load => html("tr", {},
             html("td", {}, load.name), html("td", {class: "number"}, percent(load.share)),
-            html("td", {}, meter(load.share))))),
+            html("td", {}, meterOfShare(load.share))))),
         time.lines.length > 0 && html("h3", {}, "The lines that cost most"),
         time.lines.map(line => html("div", {class: "costly"},
             html("b", {class: "number"}, percent(line.share)),
@@ -29,7 +29,7 @@ function kernelTime(kernel) {
 
 // Both axes are logarithmic. A kernel that needs no DRAM stands at the right edge.
 function roofline(kernels, chosen, choose) {
-    const [width, height, left, right, top, bottom] = [520, 340, 52, 14, 14, 42];
+    const [width, height, left, right, top, bottom] = [520, 340, 52, 24, 14, 42];
     const placed = kernels.filter(kernel => kernel.time.roofline.flops > 0);
     if (!placed.length)
         return html("p", {class: "soft"}, "No kernel does floating-point arithmetic, so there is no roofline.");
@@ -66,7 +66,7 @@ function roofline(kernels, chosen, choose) {
             const toLeft = cx > width / 2;
             return [svg("circle", {cx, cy, r: 6, class: kernel === chosen ? "chosen" : null,
                                    click: () => choose(kernel)}, svg("title", {}, kernel.name)),
-                    kernel === chosen && label(cx + (toLeft ? -11 : 11), cy + 10, toLeft ? "end" : "start",
+                    kernel === chosen && label(cx + (toLeft ? -11 : 11), cy, toLeft ? "end" : "start",
                                                kernel.name.slice(0, 30) + (bytes ? "" : " (no DRAM)"))];
         }));
 }
