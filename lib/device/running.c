@@ -160,13 +160,13 @@ static SimRunState resume(Work *work)
     double began = is_budgeted ? thread_cpu_seconds() : 0;
     size_t printed_before = device->output.unflushed;
 
+    device->running = work;
     work->has_footprint = work->run ? work->has_footprint : may_be_overtaken(work);
     footprint_enable(device->footprint, work->has_footprint);
     if (!work->run) {
         SimLaunch launch = prepare(work);
         work->run = sim_begin(device->sim, &launch);
     }
-    device->running = work;
     SimRunState state = sim_resume(work->run, TURN_INSTRUCTIONS);
     device->running = NULL;
 
