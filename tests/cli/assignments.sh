@@ -4,7 +4,7 @@
 # shellcheck disable=SC2119
 # shellcheck source=tests/cli/class.sh
 . "$(dirname "$0")/class.sh"
-unset MAKEFLAGS MAKELEVEL WARPSCHOOL_CACHE
+unset WARPSCHOOL_CACHE
 
 cp -R "$top_srcdir/docs/examples/course" course && chmod -R u+w course
 smooth=course/reference/13-homework/smooth

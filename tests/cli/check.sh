@@ -229,7 +229,7 @@ judge absent.cu
 expect "a missing --file is a usage error" status 2 stderr 'absent.cu'
 
 make_check() {
-    run env MAKEFLAGS= make -s -C "$top_builddir" check "$@"
+    run make -s -C "$top_builddir" check "$@"
 }
 make_check EXERCISES=vector_add
 expect "make check judges only what EXERCISES names" status 0 stdout '^PASS: vector_add' \

@@ -3,7 +3,6 @@
 # libwarpschool installed and found through pkg-config.
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "$0")/tap.sh"
-unset MAKEFLAGS MAKELEVEL
 PATH=${PATH#*:} # libtoolize would take the build tree's m4 folder for the program
 
 library=$top_builddir/lib/helper/.libs/libwarpschool.so

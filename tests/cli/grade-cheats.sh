@@ -156,7 +156,7 @@ expect "with no isolation it refuses, and says how to get it" \
 # Mode bits are all that hides a reference from another user, so this needs an installed copy.
 if [ "$EUID" -eq 0 ]; then
     chmod 711 "$tap_dir" .
-    MAKEFLAGS='' make -s -C "$top_builddir" install DESTDIR="$PWD/root" >/dev/null 2>&1
+    make -s -C "$top_builddir" install DESTDIR="$PWD/root" >/dev/null 2>&1
     references=$(find "$PWD/root" -type d -path "*share/warpschool/reference")
     as_user=(env PATH="$PWD/no-bwrap:$PATH" INSTRUCTORS_TOKEN=1 "$(find root -path '*/bin/warpschool')"
         grade --student class/tries-doors --course course.ini --isolation user --out out)

@@ -242,7 +242,7 @@ expect "the sandbox allows what the exercises need" status 0
 
 # ---- One student, and bad requests ----
 
-run env MAKEFLAGS= make -s -C "$top_builddir" check SUBMISSION="$PWD/class/ann" \
+run make -s -C "$top_builddir" check SUBMISSION="$PWD/class/ann" \
     EXERCISES='vector_add matmul_tiled'
 expect "make check SUBMISSION= fails what is missing" \
     status 2 stdout '^PASS: vector_add' stdout '^FAIL: matmul_tiled.*missing' stdout '^Score: 10 of'

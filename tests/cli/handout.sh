@@ -4,7 +4,6 @@
 . "$(dirname "$0")/tap.sh"
 
 warpschool handout --help &>/dev/null || skip_all "class grading is not built"
-unset MAKEFLAGS MAKELEVEL
 
 stock=$top_srcdir/reference
 mine=private/reference/13-homework/saxpy

@@ -6,7 +6,7 @@
 
 confined=(bwrap --dev-bind / / --setenv LC_ALL C.UTF-8)
 if [ -z "${INSTALLED-}" ]; then
-    run env MAKEFLAGS= make -s -C "$top_builddir" install DESTDIR="$PWD/root"
+    run make -s -C "$top_builddir" install DESTDIR="$PWD/root"
     expect "make install" status 0
     mv root "là bas" # Libtool cannot install to such a name, but the tree may be moved
     INSTALLED=$(dirname "$(dirname "$(find "$PWD/là bas" -path '*/bin/warpschool')")")

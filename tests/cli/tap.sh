@@ -11,6 +11,8 @@ set -u
 top_srcdir=${top_srcdir:-$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)}
 top_builddir=${top_builddir:-$PWD}
 PATH=$top_builddir:$PATH
+# A make that a test starts must not inherit the list of tests.
+unset MAKEFLAGS MAKELEVEL
 
 tap_dir=$(mktemp -d)
 tap_count=0

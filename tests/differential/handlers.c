@@ -141,7 +141,7 @@ START_TEST(refuses_what_it_does_not_understand)
         "add.s32 r, r, r, r;\n"
         "add.s32.s32 r, r, r;\n"
         "add.s32 r, [d], r;\n"
-        "add.s16x2 r, r, r;\n"
+        "add.sat.s16x2 r, r, r;\n"
         "mul.s32 r, r, r;\n"
         "mul.wide.s64 d, d, d;\n"
         "sin.f32 r, r;\n"
