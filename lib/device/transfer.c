@@ -186,8 +186,10 @@ static void add_hazard(const Work *work, const DevicePlace *place, TouchKind kin
     size_t offset = registered ? place->address - registered->host_address : place->offset;
     if (!object)
         return;
-    ByteSet bytes =
-        byteset_of_rows(offset, arguments->transfer.width, arguments->transfer.rows, place->pitch);
+    /* A copy may run on from registered memory into the host's own. */
+    size_t room = object->size - offset, width = MIN(arguments->transfer.width, room);
+    size_t rows = MIN(arguments->transfer.rows, (room - width) / MAX(place->pitch, 1) + 1);
+    ByteSet bytes = byteset_of_rows(offset, width, rows, place->pitch);
     hazards_add(work, (Touch){object, kind, .bytes = bytes}, false);
 }
 
