@@ -12,7 +12,8 @@ check_PROGRAMS += %D%/replay %D%/record %D%/handlers
 
 check_PROGRAMS += %D%/engines
 %C%_engines_SOURCES = %D%/engines.c %D%/memory_kernels.c %D%/memory_kernels.h
-SLOW_TESTS += %D%/engines
+SLOW_TESTS += %D%/engines.sh
+EXTRA_DIST += %D%/engines.sh
 
 QUICK_DIFFERENTIAL_TESTS = %D%/handlers %D%/matrices_and_textures.sh
 TESTS += $(QUICK_DIFFERENTIAL_TESTS)
