@@ -54,7 +54,10 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie UNUSED, unsigned f
     static char path[PATH_MAX]; /* the loader holds its lock */
     if (flag != LA_SER_ORIG)
         return (char *)name;
-    snprintf(path, sizeof path, "%s/%s", standin_folder, basename(name));
+    /* Programs dlopen the driver, and glibc's unwinder cannot see behind a filter opened so. */
+    bool is_driver = starts_with(basename(name), "libcuda.so");
+    snprintf(path, sizeof path, "%s/%s", standin_folder,
+             is_driver ? "libstandin.so" : basename(name));
     return starts_with(basename(name), "lib") && access(path, R_OK) == 0 ? path : (char *)name;
 }
 

@@ -109,6 +109,15 @@ run readelf -d entry_points
 expect "what is linked to the stand-in needs only the real driver's name" \
     stdout 'NEEDED.*libcuda\.so\.1' no-stdout 'standin|cudart'
 
+cat >opens.c <<'END'
+#include <dlfcn.h>
+int main(void) { int (*init)(int) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuInit");
+    return init(1); }
+END
+cc -g -o opens opens.c -ldl
+run warpschool exec -- ./opens
+expect "a program that opens the driver itself has its lines" status 1 stderr 'opens.c:3: error: '
+
 if command -v mcs >/dev/null; then
     mcs -nologo -out:Reverse.exe "$here/Reverse.cs"
     three_cases .NET reverse.cu reverse allocation mono Reverse.exe
