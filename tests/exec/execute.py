@@ -12,7 +12,9 @@ from nbformat.v4 import new_code_cell, new_notebook
 path = Path(sys.argv[1])
 labels = {}
 if path.suffix == ".py":
-    sources = ["import sys; sys.argv[1:] = ['stray']", path.read_text()]
+    # Another thread of the kernel forwards stderr, so the cell lingers for it.
+    cell = path.read_text() + "import time; time.sleep(2)"
+    sources = ["import sys; sys.argv[1:] = ['stray']", cell]
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
 else:
     notebook = nbformat.read(path, as_version=4)
