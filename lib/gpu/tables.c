@@ -1,9 +1,9 @@
 /* Limits are those of the CUDA C++ Programming Guide's table of compute capabilities. The H100 is
  * the SXM5 model, and the A100 the one with 40 GB.
  *
- * The H100's speeds are from the microbenchmarks in tests/clock. For the others the
- * widths and bandwidths are the data sheets', and the rest is the H100's, scaled by the clock and
- * the number of multiprocessors. */
+ * The H100's speeds are from the microbenchmarks in tests/clock, and the H200's are those with its
+ * own DRAM. For the others the widths and bandwidths are the data sheets', and the rest is the
+ * H100's, scaled by the clock and the number of multiprocessors. */
 #include "gpu/gpu.h"
 
 #include <stddef.h>
@@ -57,7 +57,7 @@ const Gpu gpus[GPU_COUNT] = {
         .persisting_l2_bytes = 38400 * KIB,
         .memory_clock_khz = 3201000,
         .memory_bus_bits = 6016,
-        .speeds = {HOPPER_SPEEDS, .dram_gbps = 4500, .dram_latency = 870},
+        .speeds = {HOPPER_SPEEDS, .is_measured = true, .dram_gbps = 4500, .dram_latency = 870},
     },
     {
         .id = GPU_A100,

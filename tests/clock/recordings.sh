@@ -18,8 +18,8 @@ replay() {
 
 for recording in "$here"/*.tsv; do
     gpu=$(basename "$recording" .tsv)
-    replay "$gpu" probes 250 8 88 5
-    replay "$gpu" fitted 130 8 93 3
+    replay "$gpu" probes 250 9 88 5
+    replay "$gpu" fitted 130 9 91 3
     replay "$gpu" unseen 70 10 83 3
 done
 finish
