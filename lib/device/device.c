@@ -123,10 +123,10 @@ static bool on_poll(void *data)
            guest_has_died(&device->child);
 }
 
-static SimDyeing on_dye(const SimSite *site, void *data)
+static SimTagging on_tag(const SimSite *site, void *data)
 {
     const SimOptions *owner = &((Device *)data)->options.sim;
-    return owner->dye(site, owner->data);
+    return owner->tag(site, owner->data);
 }
 
 Device *device_new(const DeviceOptions *options)
@@ -135,7 +135,7 @@ Device *device_new(const DeviceOptions *options)
     SimOptions sim = options->sim;
     sim.print = output_add_kernel;
     sim.cancelled = on_poll;
-    sim.dye = sim.dye ? on_dye : NULL;
+    sim.tag = sim.tag ? on_tag : NULL;
     sim.data = device;
 
     device->options = *options;

@@ -107,7 +107,7 @@ static void add_argument(Trial *trial, const SuiteArgument *given)
 
 GByteArray *call_message(Trial *trial, SimObject *const *objects)
 {
-    Request *request = &trial->request;
+    HarnessRequest *request = &trial->request;
     GByteArray *message = g_byte_array_set_size(g_byte_array_new(), sizeof *request);
     request->buffer_count = trial->buffers->len;
     for (guint i = 0; i < trial->buffers->len; i++) {
@@ -255,7 +255,7 @@ static bool run_small(Trial *trial)
 /* Whether the buffers fit in a message: on the simulator, those in device memory need not. */
 static bool fits_message(const Trial *trial, bool with_device_buffers)
 {
-    size_t total = sizeof(Request);
+    size_t total = sizeof(HarnessRequest);
     for (guint i = 0; i < trial->buffers->len; i++) {
         const Buffer *buffer = trial->buffers->pdata[i];
         if (with_device_buffers || buffer->place != PLACE_DEVICE)

@@ -150,7 +150,7 @@ static void *place_buffer(Place place, const void *contents, size_t size)
     return memory;
 }
 
-static WireValue call(void (*entry)(void), Request *request, void *const *memory)
+static WireValue call(void (*entry)(void), HarnessRequest *request, void *const *memory)
 {
     ffi_type *known[] = {&ffi_type_void,  &ffi_type_sint32, &ffi_type_uint64,
                          &ffi_type_float, &ffi_type_double, &ffi_type_pointer};
@@ -176,7 +176,7 @@ static WireValue call(void (*entry)(void), Request *request, void *const *memory
 /* Carries out the request in message, replaces it with the reply, and returns the reply's size. */
 static size_t serve(void (*entry)(void), char *message)
 {
-    Request request;
+    HarnessRequest request;
     memcpy(&request, message, sizeof request);
     void *memory[MAX_BUFFERS] = {0};
     size_t offsets[MAX_BUFFERS], total = 0;

@@ -4,11 +4,11 @@
  *     "" when the runtime is loaded
  *                                          ""
  *     why the library did not load, or ""
- *                                          Request, then the contents of its held buffers
+ *                                          HarnessRequest, then the contents of its held buffers
  *     "" when the buffers are in place
  *                                          ""
  *     Reply, then those contents again
- *                                          the next Request...
+ *                                          the next HarnessRequest...
  */
 #ifndef WARPSCHOOL_JUDGE_PROTOCOL_H
 #define WARPSCHOOL_JUDGE_PROTOCOL_H
@@ -58,7 +58,7 @@ typedef struct {
         uint32_t buffer; /* that a WIRE_POINTER's value is an offset into */
         WireValue value;
     } arguments[MAX_ARGUMENTS];
-} Request;
+} HarnessRequest;
 
 typedef struct {
     WireValue returned;

@@ -40,9 +40,9 @@ static bool is_cancelled(void *data)
            (session->kind.must_stop && session->kind.must_stop(session->kind.stop_data));
 }
 
-static SimDyeing dyeing_of(const SimSite *site, void *session)
+static SimTagging tagging_of(const SimSite *site, void *session)
 {
-    return ((Session *)session)->kind.dye(site);
+    return ((Session *)session)->kind.tag(site);
 }
 
 /* ---- What went wrong ---- */
@@ -211,7 +211,7 @@ static Device *new_device(Session *session, CaseScale scale)
              .cache = judging->options->context.cache ? judging->options->context.cache
                                                       : places()->cache,
              .cancelled = is_cancelled,
-             .dye = session->kind.dye ? dyeing_of : NULL,
+             .tag = session->kind.tag ? tagging_of : NULL,
              .data = session},
         .kernels = only_times ? KERNELS_ONLY_TIMED
                    : is_timed ? KERNELS_RUN_AND_TIMED

@@ -94,7 +94,7 @@ typedef struct {
     uint32_t allowed_findings; /* bits of FindingKind */
     int arch;                  /* or 0 */
 
-    Request request;
+    HarnessRequest request;
     bool has_called, is_right, has_problem;
     bool needs_kernels; /* of a whole program: the case has something to compute */
     const char *aside;  /* a line that ends each problem of the run in hand, or NULL */
@@ -234,7 +234,7 @@ bool compare_lines(Trial *trial, const char *printed, bool allows_others);
 struct SessionKind {
     const char *variant; /* as for built_ptx */
     bool has_checks, finds_races, is_counted, gives_values;
-    SimDyeing (*dye)(const SimSite *site);
+    SimTagging (*tag)(const SimSite *site);
     SimSchedule schedule;
     SimObserver *observer; /* one more, or NULL */
     /* A trial run has limits of its own, and reaching them is no fault of the answer's. */

@@ -203,11 +203,11 @@ static void landed(SimObserver *self, const SimWarp *warp, LaneMask lanes)
 
 /* ---- Host threads ---- */
 
-static SimObserver *fork_twin(SimObserver *self)
+static SimObserver *fork_replica(SimObserver *self)
 {
-    Counters *twin = counters_new(self->step != NULL);
-    twin->running = counts_of_kernel(twin, ((Counters *)self)->running->kernel);
-    return &twin->observer;
+    Counters *replica = counters_new(self->step != NULL);
+    replica->running = counts_of_kernel(replica, ((Counters *)self)->running->kernel);
+    return &replica->observer;
 }
 
 static void merge(Counters *counters, const KernelCounts *from)
@@ -226,11 +226,11 @@ static void merge(Counters *counters, const KernelCounts *from)
     }
 }
 
-static void join_twin(SimObserver *self, SimObserver *twin, bool keep)
+static void join_replica(SimObserver *self, SimObserver *replica, bool keep)
 {
     if (keep)
-        merge((Counters *)self, ((Counters *)twin)->running);
-    counters_free((Counters *)twin);
+        merge((Counters *)self, ((Counters *)replica)->running);
+    counters_free((Counters *)replica);
 }
 
 /* ---- Estimates ---- */
@@ -323,8 +323,8 @@ Counters *counters_new(bool count_instructions)
         .access = accessed,
         .landed = landed,
         .step = count_instructions ? step : NULL,
-        .fork = fork_twin,
-        .join = join_twin,
+        .fork = fork_replica,
+        .join = join_replica,
     };
     counters->kernels = g_ptr_array_new_with_free_func(free_kernel);
     counters->warps = g_array_new(false, true, sizeof(WarpProgress));

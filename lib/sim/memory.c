@@ -266,7 +266,7 @@ SimByteState sim_byte_state(const Sim *sim, const SimObject *object, size_t offs
     if (region_is_defined(region, offset, 1))
         return SIM_BYTE_DEFINED;
     Origin origin = origin_source(region_origin(region, offset));
-    if (origin == ORIGIN_DYE)
-        return SIM_BYTE_DYED;
+    if (origin == ORIGIN_TAG)
+        return SIM_BYTE_TAGGED;
     return origin ? SIM_BYTE_UNDEFINED : SIM_BYTE_UNWRITTEN;
 }

@@ -14,13 +14,13 @@ typedef enum {
     OP_ALL_LANES = 1 << 4, /* waits until the whole warp is here */
     OP_POLLS = 1 << 5,     /* a loop waits for what it reads to change */
     OP_AGGREGATE = 1 << 6, /* stores a part of a struct */
-    OP_DYES = 1 << 7,
+    OP_TAGS = 1 << 7,
     OP_LOOPS = 1 << 8,            /* a branch that closes a loop... */
     OP_LOOPS_BLIND = 1 << 9,      /* ...whose course depends on nothing from outside the warp */
     OP_WRITES = 1 << 10,          /* may write global memory at its first source */
     OP_SURVEYS = 1 << 11,         /* takes its survey afresh */
     OP_TO_JOIN = 1 << 12,         /* its target is an OP_JOIN, which most lanes have no need of */
-    OP_WASHES = 1 << 13,          /* with OP_DYES: its results are clean instead */
+    OP_UNTAGS = 1 << 13,          /* with OP_TAGS: its results are clean instead */
     OP_ANNOUNCES_TAKEN = 1 << 14, /* its flow is that of the lanes that take it */
     OP_LOOPS_BY_MEMORY = 1 << 15, /* with OP_LOOPS: only registers and memory steer the kernel */
     OP_INVARIANT = 1 << 16,       /* a branch that each thread takes the same way in every block */

@@ -14,7 +14,7 @@ enum {
     ORIGIN_MAYBE_PADDING = 2, /* was stored as a part of something larger */
     ORIGIN_STEP = 4,
     ORIGIN_UNSET = 1 * ORIGIN_STEP, /* a register that nothing has set, or read yet */
-    ORIGIN_DYE = 2 * ORIGIN_STEP,
+    ORIGIN_TAG = 2 * ORIGIN_STEP,
     ORIGIN_FIRST_FREE = 3 * ORIGIN_STEP,
 };
 

@@ -17,7 +17,7 @@ Sim *sim_new(const SimOptions *options)
     Sim *sim = g_new0(Sim, 1);
     sim->options = *options;
     sim->options.gpu = options->gpu ? options->gpu : GPU_DEFAULT;
-    sim->tracks_undefined = options->checks || options->dye;
+    sim->tracks_undefined = options->checks || options->tag;
     sim->level = vector_level();
     sim->engine = chosen_engine();
     memory_init(&sim->memory);

@@ -18,7 +18,7 @@ typedef struct SimKernel SimKernel;
 typedef struct SimSite SimSite;
 typedef struct SimObserver SimObserver;
 
-typedef enum { SIM_FOLLOWS, SIM_DYES, SIM_WASHES } SimDyeing;
+typedef enum { SIM_FOLLOWS, SIM_TAGS, SIM_UNTAGS } SimTagging;
 
 typedef struct {
     const Gpu *gpu;      /* NULL for the default */
@@ -37,11 +37,11 @@ typedef struct {
     uint64_t transfer_budget;
     void (*print)(const char *text, size_t length, bool is_error, void *data); /* printf, assert */
     bool (*cancelled)(void *data); /* polled during a launch; may be NULL */
-    /* Shows what an instruction's result really feeds. Results of the sites that dye picks are
+    /* Shows what an instruction's result really feeds. Results of the sites that tag picks are
      * followed like undefined values, through arithmetic, memory and the addresses of loads and
-     * stores, but not through branches; see SIM_BYTE_DYED. A load or an arithmetic site may
-     * instead wash the dye out. Such a run has no uninitialized findings. May be NULL. */
-    SimDyeing (*dye)(const SimSite *site, void *data);
+     * stores, but not through branches; see SIM_BYTE_TAGGED. A load or an arithmetic site may
+     * instead remove the tag. Such a run has no uninitialized findings. May be NULL. */
+    SimTagging (*tag)(const SimSite *site, void *data);
     /* The program's PTX as built with -G, up to a NULL; or NULL. Kernels then get dry runs of it,
      * which find what the optimiser hides. library_dirs is for ptx_parse. */
     const char *const *debug_ptx, *const *library_dirs;
@@ -111,7 +111,7 @@ typedef enum {
     SIM_BYTE_DEFINED,
     SIM_BYTE_UNWRITTEN,
     SIM_BYTE_UNDEFINED,
-    SIM_BYTE_DYED
+    SIM_BYTE_TAGGED
 } SimByteState;
 SimByteState sim_byte_state(const Sim *sim, const SimObject *object, size_t offset);
 

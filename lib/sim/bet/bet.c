@@ -205,7 +205,7 @@ bool bet_run(Worker *main)
     SimKernel *kernel = main->launch->kernel;
     bool screens_races = false;
     double work = expected_work(main) * (sim->engine == ENGINE_EAGER ? WORK_FOR_A_THREAD : 1);
-    if (work < WORK_FOR_A_BET || sim->engine == ENGINE_PLAIN || sim->options.dye ||
+    if (work < WORK_FOR_A_BET || sim->engine == ENGINE_PLAIN || sim->options.tag ||
         program->polls || program->needs_order || main->launch->cooperative ||
         main->launch->id < kernel->next_bet || !observers_allow(main, &screens_races))
         return false;

@@ -61,7 +61,7 @@ Program *decode_kernel(SimKernel *kernel)
     Sim *sim = kernel->module->sim;
     Draft draft = {.program = program_new(kernel),
                    .sim = sim,
-                   .watched = sim->options.dye != NULL,
+                   .watched = sim->options.tag != NULL,
                    .ops = g_array_new(FALSE, TRUE, sizeof(Op)),
                    .labels = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
                    .blocks = g_array_new(FALSE, TRUE, sizeof(BasicBlock))};

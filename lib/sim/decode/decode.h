@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     Program *program;
     Sim *sim;
-    bool watched;   /* each instruction must stay as it is, for an observer or a dye */
+    bool watched;   /* each instruction must stay as it is, for an observer or a tag */
     GArray *ops;    /* of Op */
     GArray *labels; /* of uint32_t: the operation that each marks */
     GArray *blocks; /* of BasicBlock */

@@ -225,13 +225,13 @@ static void mark_for_watchers(Lowering *lowering, const SimSite *site, uint32_t 
     const SimOptions *options = &lowering->draft->sim->options;
     if (first == lowering->draft->ops->len)
         emit_op(lowering, OP_NOTHING, run_nothing, 0, 0);
-    SimDyeing dyeing = options->dye ? options->dye(site, options->data) : SIM_FOLLOWS;
+    SimTagging tagging = options->tag ? options->tag(site, options->data) : SIM_FOLLOWS;
     uint32_t last = first;
     for (uint32_t i = first;
          i < lowering->draft->ops->len && draft_op(lowering->draft, i)->site == site; i++) {
         Op *op = draft_op(lowering->draft, last = i);
-        if (dyeing != SIM_FOLLOWS && op->kind != OP_JOIN)
-            op->flags |= dyeing == SIM_DYES ? OP_DYES : OP_DYES | OP_WASHES;
+        if (tagging != SIM_FOLLOWS && op->kind != OP_JOIN)
+            op->flags |= tagging == SIM_TAGS ? OP_TAGS : OP_TAGS | OP_UNTAGS;
     }
     draft_op(lowering->draft, last)->flags |= OP_STEPS;
 }
@@ -298,8 +298,8 @@ void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function)
                      .objects = g_hash_table_new(NULL, NULL),
                      .end = caller ? caller->end : 0};
     frame->registers[body->register_count] = value_new(lowering, VALUE_REGISTER, false);
-    /* ptxas fuses nothing under -G, and a dye must pass through each instruction. */
-    if (!function->ptx->is_debug && !lowering->draft->sim->options.dye)
+    /* ptxas fuses nothing under -G, and a tag must pass through each instruction. */
+    if (!function->ptx->is_debug && !lowering->draft->sim->options.tag)
         frame->fusions = fusions_find(body);
     /* Under -G the sums go to the stack after each wgmma, and ptxas waits for them. */
     if (!function->ptx->is_debug)

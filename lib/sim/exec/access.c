@@ -222,15 +222,15 @@ void place_write(Warp *warp, const Op *op, const Place *place, uint32_t lane,
     bool is_global = place->object->base.space == PTX_GLOBAL;
     memcpy(region->bytes + offset, payload->bytes + (size_t)lane * size, size);
     region_define(region, offset, size, is_global && worker->concurrent);
-    bool dyed = warp->dyed >> lane & 1;
-    if (!dyed && !(payload->undefined >> lane & 1))
+    bool tagged = warp->tagged >> lane & 1;
+    if (!tagged && !(payload->undefined >> lane & 1))
         return;
     if (is_global && worker->bet) {
         warp_halt(warp, SIM_CANCELLED);
         return;
     }
     for (uint32_t i = 0; i < size; i++) {
-        Origin origin = dyed ? ORIGIN_DYE : payload->origins[lane * size + i];
+        Origin origin = tagged ? ORIGIN_TAG : payload->origins[lane * size + i];
         if (origin && !region->defined && !(origin & ORIGIN_MAYBE_PADDING))
             undefined_report(worker, origin, op->site, "is stored where the host can read it");
         else if (origin)
@@ -288,7 +288,7 @@ void access_store(Warp *warp, const Op *op, PtxSpace space, const uint64_t addre
            place_prepare_write(warp, op, &place, payload->size)) {
         place_announce(warp, op, &place, SIM_STORE, payload->size, payload->bytes);
         const MaskOrder *order = place.is_dense ? NULL : warp->worker->lane_order;
-        if ((payload->undefined | warp->dyed) & place.lanes || order) {
+        if ((payload->undefined | warp->tagged) & place.lanes || order) {
             FOR_LANES_ORDERED (lane, place.lanes, order)
                 place_write(warp, op, &place, lane, payload);
         } else {
@@ -328,7 +328,7 @@ void payload_set(Payload *payload, uint32_t lane, uint32_t position, uint32_t si
     }
     /* Setting a bit field leaves the rest of its byte as garbage that nobody will look at. */
     bool any_bit_spoils =
-        taint.origin & ORIGIN_COMPUTED || origin_source(taint.origin) == ORIGIN_DYE;
+        taint.origin & ORIGIN_COMPUTED || origin_source(taint.origin) == ORIGIN_TAG;
     for (uint32_t i = 0; i < size; i++) {
         uint8_t bits = (uint8_t)(taint.bits >> 8 * i);
         payload->origins[at + i] =

@@ -30,10 +30,10 @@ static void read_source(Warp *warp, const Op *op, Payload *payload)
             payload_set(payload, lane, i, 1, value, taint);
         }
     }
-    FOR_LANES_IN (lane, warp->dyed) {
+    FOR_LANES_IN (lane, warp->tagged) {
         payload->undefined |= 1U << lane;
         for (uint32_t i = 0; i < payload->size; i++)
-            payload->origins[lane * payload->size + i] = ORIGIN_DYE;
+            payload->origins[lane * payload->size + i] = ORIGIN_TAG;
     }
 }
 

@@ -84,7 +84,7 @@ static void update_place(Warp *warp, const Op *op, const Place *place)
     const IsaAtomic *meaning =
         place->object->base.space == PTX_SHARED ? atomic->in_shared : atomic->in_global;
     const MaskOrder *order = warp->worker->lane_order;
-    bool is_plain = !warp->dyed && op->element >= 4 && !place->lane_stride &&
+    bool is_plain = !warp->tagged && op->element >= 4 && !place->lane_stride &&
                     place_is_defined(place, op->element) &&
                     !(warp->tainted && (warp->undefined[op->operands.at[OPERAND] / REGISTER_BYTES] |
                                         warp->undefined[op->operands.at[SWAP] / REGISTER_BYTES]) &

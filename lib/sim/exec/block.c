@@ -202,7 +202,7 @@ G_GNUC_NO_INLINE static void run_carefully(Warp *warp)
         StepRecord record;
         if (steps)
             record = step_record(warp, op);
-        if (warp->tainted || op->flags & OP_DYES)
+        if (warp->tainted || op->flags & OP_TAGS)
             undefined_step(warp, op);
         else
             op->run(&warp->lanes, &op->operands);

@@ -126,8 +126,8 @@ static void exchange(Warp *warp, const Op *const ops[LANES], LaneMask group)
             result = first_lane(group);
             predicate = lane == result;
         }
-        if (op->flags & OP_DYES)
-            taint = (Taint){UINT32_MAX, ORIGIN_DYE};
+        if (op->flags & OP_TAGS)
+            taint = (Taint){UINT32_MAX, ORIGIN_TAG};
         operand_set(warp, op, RESULT, lane, result);
         operand_set(warp, op, RESULT_PREDICATE, lane, predicate);
         if (taint.bits || warp->tainted) {
@@ -211,7 +211,7 @@ ALWAYS_INLINE bool is_self_contained(Lanes *lanes, const Operands *operands)
 
 ALWAYS_INLINE bool is_plain(Lanes *lanes, const Operands *operands)
 {
-    return !WARP_OF(lanes)->tainted && !(OP_OF(operands)->flags & OP_DYES) &&
+    return !WARP_OF(lanes)->tainted && !(OP_OF(operands)->flags & OP_TAGS) &&
            is_self_contained(lanes, operands);
 }
 

@@ -190,7 +190,7 @@ static void store_generally(Lanes *lanes, const Operands *operands)
 
 ALWAYS_INLINE bool stores_undefined(const Warp *warp, const Operands *operands, uint32_t count)
 {
-    LaneMask undefined = warp->dyed;
+    LaneMask undefined = warp->tagged;
     for (uint32_t i = 0; warp->tainted && i < count; i++)
         undefined |= warp->undefined[operands->at[1 + i] / REGISTER_BYTES];
     return undefined & warp->lanes.active;

@@ -55,7 +55,7 @@ typedef struct {
     uint32_t tainted; /* how many registers hold something undefined */
     int32_t fuel;     /* loop iterations until its turn ends */
     LaneMask alive;
-    LaneMask dyed; /* lanes whose current operation is dyed */
+    LaneMask tagged; /* lanes whose current operation is tagged */
     uint8_t join, path_count, join_count;
     bool saw_no_change;
     const Op *yielded_in; /* the branch that ended its last turn */
@@ -174,7 +174,7 @@ struct Worker {
     Observers observers;
     Observers watching[PTX_PARAM + 1]; /* accesses, by space */
     Observers syncing;
-    bool careful;    /* every operation is stepped or may be dyed */
+    bool careful;    /* every operation is stepped or may be tagged */
     bool concurrent; /* other workers run too */
     bool is_calling_thread;
     bool writes_anywhere, inputs_are_watched;

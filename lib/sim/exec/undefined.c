@@ -39,14 +39,14 @@ const Finding *origin_finding(const Worker *worker, Origin origin)
 
 Origin origin_merge(Origin a, Origin b)
 {
-    Origin source = !a || origin_source(b) == ORIGIN_DYE ? b : a;
+    Origin source = !a || origin_source(b) == ORIGIN_TAG ? b : a;
     return origin_source(source) | ((a | b) & ORIGIN_COMPUTED);
 }
 
 void undefined_report(Worker *worker, Origin origin, const SimSite *use, const char *how)
 {
     const Finding *source = origin_finding(worker, origin);
-    if (!source || worker->sim->options.dye || !g_hash_table_add(worker->reported, (void *)source))
+    if (!source || worker->sim->options.tag || !g_hash_table_add(worker->reported, (void *)source))
         return;
     Finding *finding = finding_copy(source);
     if (use && !finding->note && !source_line_equal(use->line, finding->at)) {
@@ -182,8 +182,8 @@ static void require_defined(Warp *warp, const Op *op, uint32_t operand, LaneMask
     uint32_t at = op->operands.at[operand];
     FOR_LANES_IN (lane, lanes & undefined_lanes(warp, at)) {
         Taint taint = taint_of_operand(warp, op, operand, lane);
-        if (origin_source(taint.origin) == ORIGIN_DYE)
-            warp->dyed |= 1U << lane;
+        if (origin_source(taint.origin) == ORIGIN_TAG)
+            warp->tagged |= 1U << lane;
         else if (taint.bits)
             undefined_report(warp->worker, taint.origin, op->site, use_of(op));
     }
@@ -314,8 +314,8 @@ void undefined_step(Warp *warp, const Op *op)
         for (uint32_t i = 0; i < op->strict; i++)
             require_defined(warp, op, op->destinations + i, lanes);
     }
-    if (op->flags & OP_DYES)
-        warp->dyed = lanes;
+    if (op->flags & OP_TAGS)
+        warp->tagged = lanes;
     if (undefined && op->kind == OP_MOVE)
         follow_move(warp, op, lanes);
     else if (undefined && op_has(op, COMPUTES))
@@ -324,9 +324,9 @@ void undefined_step(Warp *warp, const Op *op)
         clear_results(warp, op, lanes);
 
     op->run(&warp->lanes, &op->operands);
-    if (op->flags & OP_WASHES)
+    if (op->flags & OP_UNTAGS)
         clear_results(warp, op, lanes);
-    else if (warp->dyed && op->kind != OP_EXCHANGE)
-        taint_results(warp, op, warp->dyed & lanes, ORIGIN_DYE);
-    warp->dyed = 0;
+    else if (warp->tagged && op->kind != OP_EXCHANGE)
+        taint_results(warp, op, warp->tagged & lanes, ORIGIN_TAG);
+    warp->tagged = 0;
 }

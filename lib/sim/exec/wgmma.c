@@ -169,8 +169,8 @@ static void spread_undefined(const Share *share, uint32_t first, uint32_t count,
             Origin origin = count == 2 ? origin_merge(pair[0], pair[1]) : pair[i % 2];
             origin = origin_merge(origin, share->a.origins[2 * i / count * 8 + lane / 4]);
             origin = origin_merge(taint_of_operand(warp, op, first + i, lane).origin, origin);
-            if (op->flags & OP_DYES)
-                origin = ORIGIN_DYE;
+            if (op->flags & OP_TAGS)
+                origin = ORIGIN_TAG;
             if (origin)
                 taint_set(warp, op->operands.at[first + i], lane,
                           (Taint){UINT32_MAX, origin | ORIGIN_COMPUTED});
@@ -206,7 +206,7 @@ static void multiply_band(const TensorCore *core, const Share *shares, uint32_t 
             core->multiply(&form->sum, &share->unpacked, &unpacked, (const uint32_t *const *)sums,
                            sums);
         if (b->has_undefined || share->a.has_undefined || share->warp->tainted ||
-            share->warp->product->flags & OP_DYES)
+            share->warp->product->flags & OP_TAGS)
             spread_undefined(share, band * count, count, b->origins + (size_t)band % 2 * 8);
     }
 }

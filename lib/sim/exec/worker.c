@@ -94,7 +94,7 @@ void worker_begin(Worker *worker, const SimLaunch *launch, const Observers *obse
     worker->slice_end = SIM_WHOLE_LAUNCH;
     worker->program = program;
     worker->observers.count = 0;
-    worker->careful = worker->sim->options.dye != NULL;
+    worker->careful = worker->sim->options.tag != NULL;
     worker->writes_anywhere = program->written_params & FROM_ANYWHERE;
     worker->ended = false;
     worker->outcome = SIM_COMPLETED;
