@@ -16,7 +16,7 @@ if HAVE_GRADING
 	%D%/gradebook.c %D%/gradebook.h %D%/ledger.c %D%/ledger.h %D%/matching.c %D%/matching.h \
 	%D%/names.c %D%/names.h %D%/overrides.c %D%/overrides.h %D%/returns.c %D%/returns.h \
 	%D%/student.c %D%/student.h %D%/table.c %D%/table.h %D%/total.c %D%/total.h \
-	%D%/keeper.c %D%/keeper.h
+	%D%/history.c %D%/history.h %D%/keeper.c %D%/keeper.h
 %C%_libgrade_a_SOURCES += \
 	%D%/packing.c %D%/packing.h %D%/part_marks.c %D%/part_marks.h %D%/result.c %D%/result.h
 

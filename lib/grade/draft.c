@@ -1,6 +1,7 @@
 #include "grade/draft.h"
 
 #include "grade/cohort.h"
+#include "grade/history.h"
 #include "grade/returns.h"
 
 #include <errno.h>
@@ -10,7 +11,8 @@
     WORDS("feedback", "sources", "stubs", "attention.txt", GRADEBOOK_FILE, RETURNS_FILE, \
           "junit.xml", "overview.html", "parts.csv", "leaderboard.csv", "grades.json",   \
           "grades.csv")
-#define LASTING WORDS(MOVES_FILE, GRADES_AS_WRITTEN, GRADEBOOK_AS_WRITTEN, LEDGER_FILE)
+#define LASTING \
+    WORDS(MOVES_FILE, GRADES_AS_WRITTEN, GRADEBOOK_AS_WRITTEN, LEDGER_FILE, HISTORY_FILE)
 
 bool draft_is_safe(const char *folder, const char *submissions, GError **error)
 {

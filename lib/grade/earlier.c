@@ -1,6 +1,7 @@
 #include "grade/earlier.h"
 
 #include "base/text.h"
+#include "grade/history.h"
 #include "grade/overrides.h"
 #include "grade/text.h"
 
@@ -54,7 +55,7 @@ static bool differ(double a, double b)
 /* ---- A person's edits ---- */
 
 typedef struct {
-    json_t *earlier;
+    json_t *earlier, *history;
     Table *overrides;
     Attention *attention;
 } Adopter;
@@ -67,16 +68,44 @@ static void adopt(Adopter *adopter, const char *label, const char *part, const c
            "what you typed is now in " OVERRIDES_FILE ": %s: %s", part, *mark ? mark : reason);
 }
 
+static void refuse_stale(Adopter *adopter, const char *label, const char *header, const char *cell)
+{
+    attend(adopter->attention, TO_CHECK, label,
+           "ignored '%s' under %s in grades.csv: an earlier run wrote that, so an old copy may "
+           "have been saved; if you mean it, add a row to " OVERRIDES_FILE,
+           cell, header);
+}
+
+static char *note_in_cell(const char *note)
+{
+    return g_strdelimit(g_strstrip(text_line(note ? note : "")), ";", ',');
+}
+
+static bool has_note(const json_t *notes, const char *note)
+{
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (g_strcmp0(json_string_value(json_array_get(notes, i)), note) == 0)
+            return true;
+    return false;
+}
+
 static void adopt_notes(Adopter *adopter, const char *label, const json_t *student,
                         const char *cell)
 {
-    g_autoptr(GString) rest = g_string_new(text_without_guard(cell));
+    g_autoptr(GString) rest = g_string_new(NULL);
+    g_string_printf(rest, "| %s |", text_without_guard(cell));
     const json_t *notes = json_object_get(student, "notes");
+    const char *past;
+    json_t *unused;
+    json_object_foreach (history_of(adopter->history, label, PART_NOTES), past, unused) {
+        g_autofree char *ours = note_in_cell(past), *whole = g_strdup_printf("| %s |", ours);
+        if (!has_note(notes, past) && g_string_replace(rest, whole, "|", 1))
+            refuse_stale(adopter, label, PART_NOTES, ours);
+    }
     for (size_t i = 0; i < json_array_size(notes); i++) {
-        const char *note = json_string_value(json_array_get(notes, i));
-        g_autofree char *ours = text_line(note ? note : "");
-        if (*g_strstrip(ours))
-            g_string_replace(rest, g_strdelimit(ours, ";", ','), "", 1);
+        g_autofree char *ours = note_in_cell(json_string_value(json_array_get(notes, i)));
+        if (*ours)
+            g_string_replace(rest, ours, "", 1);
     }
     g_autofree char *typed = text_replace(rest->str, "^[ |]+|[ |]+$", "");
     if (*typed)
@@ -90,7 +119,11 @@ static bool adopt_cell(Adopter *adopter, const char *label, const json_t *studen
     bool says_excused = text_matches("^ex(cused)?$", cell);
     bool was_excused = g_str_equal(json_text(student, "status"), "excused");
     if (says_excused && g_strv_contains(WORDS(PART_TOTAL, "status"), header)) {
-        if (!was_excused)
+        if (was_excused)
+            return true;
+        if (json_object_get(history_of(adopter->history, label, header), cell))
+            refuse_stale(adopter, label, header, cell);
+        else
             adopt(adopter, label, PART_TOTAL, "EX", "set by the marker");
     } else if (g_str_equal(header, PART_NOTES)) {
         adopt_notes(adopter, label, student, cell);
@@ -100,7 +133,11 @@ static bool adopt_cell(Adopter *adopter, const char *label, const json_t *studen
         if (!text_to_number(cell, &points))
             return setup_error(error, "%s has '%s' under %s, which is not a mark", label, cell,
                                header);
-        if (differ(points, points_of(student, header)))
+        if (!differ(points, points_of(student, header)))
+            return true;
+        if (history_has_points(adopter->history, label, header, points))
+            refuse_stale(adopter, label, header, cell);
+        else
             adopt(adopter, label, header, cell, "set by the marker");
     } else if (!g_strv_contains(GRADES_COLUMNS, header)) {
         g_autofree char *note = *header ? g_strdup_printf("%s: %s", header, cell) : g_strdup(cell);
@@ -144,6 +181,14 @@ static bool adopt_grades(Adopter *adopter, Table *table, GError **error)
     return true;
 }
 
+static bool states_a_mark(const json_t *student, const char *line)
+{
+    g_auto(GStrv) mark =
+        text_match("^(\\S+): *(no score yet|none yet|excused$|[\\d.,]+ *(of |out of |/|$))", line);
+    g_autofree char *part = mark ? text_folded(mark[1]) : NULL;
+    return part && is_part_of(student, part);
+}
+
 /* Release 1 kept no copy of the feedback, but its own lines are known by their shape. */
 static bool is_our_line(const json_t *student, GStrv ours, const char *line, bool is_first)
 {
@@ -165,18 +210,41 @@ static void adopt_feedback(Adopter *adopter, const char *label, const json_t *st
     g_autofree char *written = text_replace(json_text(student, "feedback"), "[ \\t]+$", "");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1), ours = g_strsplit(written, "\n", -1);
     g_autoptr(GString) typed = g_string_new(NULL);
-    for (char **line = lines; *line; line++)
-        if (*g_strchomp(*line) && !is_our_line(student, ours, *line, line == lines))
-            g_string_append_printf(typed, "%s ", g_strchug(*line));
-    g_autofree char *comment = g_strchomp(text_line(typed->str));
-    if (*comment)
-        adopt(adopter, label, PART_TOTAL, "", comment);
+    const json_t *past = history_of(adopter->history, label, HISTORY_FEEDBACK);
+    bool is_stale = false;
+    for (char **line = lines; *line; line++) {
+        if (*g_strchomp(*line) && is_our_line(student, ours, *line, line == lines))
+            continue;
+        if (json_object_get(past, *line)) {
+            is_stale = true;
+        } else if (states_a_mark(student, *line)) {
+            /* The student would read two marks, so the words are kept for the instructor. */
+            g_autofree char *words = text_line(*line);
+            overrides_append(adopter->overrides, label, PART_NOTES, "", words);
+            attend(adopter->attention, TO_CHECK, label,
+                   "'%s' in %s changes no mark, and is now a note that the student does not "
+                   "see; to set the mark, add a row to " OVERRIDES_FILE,
+                   words, name);
+        } else if (**line || !g_str_has_suffix(typed->str, "\n\n")) {
+            g_string_append_printf(typed, "%s\n", *line);
+        }
+    }
+    if (is_stale)
+        attend(adopter->attention, TO_CHECK, label,
+               "ignored an earlier run's lines in %s, where an old copy may have been saved; "
+               "to set a mark, add a row to " OVERRIDES_FILE,
+               name);
+    if (*g_strstrip(typed->str))
+        adopt(adopter, label, PART_TOTAL, "", typed->str);
 }
 
 bool earlier_adopt_edits(json_t *earlier, const char *folder, Table *overrides,
                          Attention *attention, GError **error)
 {
-    Adopter adopter = {earlier, overrides, attention};
+    g_autoptr(json_t) history = history_load(folder, error);
+    if (!history)
+        return false;
+    Adopter adopter = {earlier, history, overrides, attention};
     g_autofree char *path = g_build_filename(folder, "grades.csv", NULL);
     if (json_object_size(earlier) > 0 && g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autoptr(Table) table = table_load(path, error);

@@ -206,7 +206,7 @@ char *feedback_text(const Grade *grade, const Assignment *assignment)
         g_string_append_printf(text, "\n%s\n%s%s", line, parts, details);
     }
     for (guint i = 0; i < grade->remarks->len; i++)
-        g_string_append_printf(text, "%s%s\n", i ? "" : "\nFrom the marker:\n",
+        g_string_append_printf(text, "%s%s\n", i ? "" : "\n" REMARKS_HEADING "\n",
                                (char *)grade->remarks->pdata[i]);
     return g_string_free(text, false);
 }

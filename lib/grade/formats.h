@@ -28,6 +28,8 @@ extern const Format parts_format, leaderboard_format;
 /* One field of a CSV file, which no spreadsheet will take for a formula. */
 void print_cell(FILE *out, const char *text);
 
+#define REMARKS_HEADING "From the marker:"
+
 /* What the student may read: it has none of the notes for the instructor. */
 char *feedback_text(const Grade *grade, const Assignment *assignment);
 char *feedback_total(const Grade *grade, const Assignment *assignment);

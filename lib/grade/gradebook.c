@@ -3,6 +3,8 @@
 #include "grade/formats.h"
 #include "grade/text.h"
 
+#include <string.h>
+
 static bool is_untouched_by_people(const Gradebook *book)
 {
     const Sheet *sheet = book->sheet;
@@ -69,12 +71,23 @@ static void fill_comment(Gradebook *book, const Enrolled *student, Grade *grade,
     const Sheet *sheet = book->sheet;
     if (sheet->comment_column == NO_COLUMN)
         return;
+    g_autofree char *comment = comment_on(grade, assignment);
     if (ledger_is_theirs(book->ledger, book->table, student, sheet->comment_column)) {
-        grade_note(grade, TO_KNOW,
-                   "kept a marker's comment in " GRADEBOOK_FILE ", in place of ours");
+        g_autofree char *total = feedback_total(grade, assignment);
+        g_autofree char *cell = table_text(book->table, student->row, sheet->comment_column);
+        if (ledger_refresh_comment(book->ledger, book->table, student, comment))
+            grade_note(grade, TO_KNOW,
+                       "kept a marker's comment in " GRADEBOOK_FILE ", beside ours");
+        else if (strstr(cell, "Score: ") && !strstr(cell, total))
+            grade_note(grade, TO_CHECK,
+                       "a marker's comment in " GRADEBOOK_FILE
+                       " does not say '%s'; mend it, or clear it to take ours",
+                       total);
+        else
+            grade_note(grade, TO_KNOW,
+                       "kept a marker's comment in " GRADEBOOK_FILE ", in place of ours");
         return;
     }
-    g_autofree char *comment = comment_on(grade, assignment);
     write_cell(book, student, sheet->comment_column, comment);
     int format = table_column(book->table, WORDS("Feedback Format"));
     if (format != NO_COLUMN)

@@ -1,11 +1,13 @@
 /* The file is {"id" and "filled": the headers of the ids and the grades, "open": the headers that
  * people may type under, "cells": {HEADER: {ID: entry}}}. An entry has "ours", what we have written
  * there, oldest first; "typed", what a person wrote in our output; and "export", what the site held
- * at the time. */
+ * at the time. A comment's has "texts", whose keys are our comments in full. "stale" lasts for one
+ * run: an older mark of ours that came back in our output. */
 #include "grade/ledger.h"
 
 #include "base/text.h"
 #include "grade/marks.h"
+#include "grade/overrides.h"
 #include "grade/text.h"
 
 #include <string.h>
@@ -94,6 +96,28 @@ void ledger_note_ours(Ledger *ledger, const Enrolled *student, int column, const
     if (place)
         json_array_remove(ours, place - 1);
     json_array_append_new(ours, json_string(key));
+    if (column == ledger->sheet->comment_column)
+        json_object_set_new(child(entry, "texts", json_object), text, json_true());
+}
+
+bool ledger_refresh_comment(Ledger *ledger, Table *copy, const Enrolled *student,
+                            const char *comment)
+{
+    int column = ledger->sheet->comment_column;
+    json_t *entry = entry_at(ledger, copy, column, student->id), *unused;
+    g_autoptr(GString) cell = g_string_new(table_cell(copy, student->row, column));
+    const char *text, *longest = "";
+    json_object_foreach (json_object_get(entry, "texts"), text, unused)
+        if (strlen(text) > strlen(longest) && strstr(cell->str, text))
+            longest = text;
+    if (!*longest)
+        return false;
+    g_string_replace(cell, longest, comment, 1);
+    table_set(copy, student->row, column, cell->str);
+    if (json_object_get(entry, "typed"))
+        json_object_set_new(entry, "typed", json_string(cell->str));
+    ledger_note_ours(ledger, student, column, comment);
+    return true;
 }
 
 bool ledger_has_filled(const Ledger *ledger)
@@ -144,6 +168,19 @@ static bool is_open(const Ledger *ledger, const char *header)
     return json_object_get(json_object_get(ledger->file, "open"), header);
 }
 
+static void take_edit(json_t *entry, const char *was, const char *now)
+{
+    bool was_ours =
+        !json_object_get(entry, "typed") && (is_blank(was) || place_among_ours(entry, was));
+    if (was_ours && place_among_ours(entry, now)) {
+        json_object_set_new(entry, "stale", json_string(now));
+        return;
+    }
+    json_object_set_new(entry, "typed", json_string(now));
+    if (!json_object_get(entry, "export"))
+        json_object_set_new(entry, "export", json_string(was));
+}
+
 static void take_edits(Ledger *ledger, const Table *edited, const Table *written)
 {
     const char *id_header = json_text(ledger->file, "id");
@@ -167,9 +204,7 @@ static void take_edits(Ledger *ledger, const Table *edited, const Table *written
             const Enrolled *student = student_with(ledger->sheet, id, &index);
             json_t *entry = entry_at(ledger, ours ? written : edited, ours ? before : column,
                                      student ? student->id : id);
-            json_object_set_new(entry, "typed", json_string(now));
-            if (!json_object_get(entry, "export"))
-                json_object_set_new(entry, "export", json_string(was));
+            take_edit(entry, was, now);
         }
     }
 }
@@ -328,6 +363,13 @@ static void restore_column(const Ledger *ledger, const char *header, json_t *ent
     for (guint i = 0; i < sheet->students->len && column != NO_COLUMN; i++) {
         const Enrolled *student = &g_array_index(sheet->students, Enrolled, i);
         json_t *entry = json_object_get(entries, student->id);
+        if (column == sheet->grade_column && json_object_get(entry, "stale"))
+            attend(attention, TO_CHECK, student->name,
+                   "ignored '%s' in " GRADEBOOK_FILE
+                   ": an earlier run wrote that, so an old copy may "
+                   "have been saved; if you mean it, add a row to " OVERRIDES_FILE,
+                   json_text(entry, "stale"));
+        json_object_del(entry, "stale");
         if (json_is_object(entry) && g_hash_table_add(placed, entry))
             restore(entry, copy, student, column, attention);
     }

@@ -22,6 +22,11 @@ bool ledger_is_theirs(const Ledger *ledger, const Table *copy, const Enrolled *s
 bool ledger_has_filled(const Ledger *ledger); /* the sheet's column of grades, in an earlier run */
 void ledger_note_ours(Ledger *ledger, const Enrolled *student, int column, const char *text);
 
+/* Where a person has written round a comment of ours, puts the new one in its place. False if the
+ * cell has none of ours word for word. */
+bool ledger_refresh_comment(Ledger *ledger, Table *copy, const Enrolled *student,
+                            const char *comment);
+
 /* Whether two cells say the same, as 8 and 8.00 do. */
 bool cells_agree(const char *a, const char *b);
 

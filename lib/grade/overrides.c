@@ -38,8 +38,8 @@ static char *part_in(const Table *table, guint row)
 static bool row_is(const Table *table, guint row, const char *const *cells)
 {
     for (const char *const *header = COLUMNS; *header; header++) {
-        g_autofree char *text = field(table, row, *header);
-        if (!g_str_equal(text_without_guard(text), *cells++))
+        g_autofree char *text = field(table, row, *header), *wanted = text_line(*cells++);
+        if (!g_str_equal(text_without_guard(text), wanted))
             return false;
     }
     return true;
@@ -72,6 +72,12 @@ static void override_free(void *data)
 bool override_is_for(const Override *override, const char *part)
 {
     return g_ascii_strcasecmp(override->part, part) == 0;
+}
+
+bool override_is_remark(const Override *override)
+{
+    return override_is_for(override, PART_TOTAL) && isnan(override->mark) && isnan(override->add) &&
+           !override->is_excused && !override->file;
 }
 
 static bool is_written(const Assignment *assignment, const char *part)
@@ -131,6 +137,13 @@ static char *unguarded(const Table *table, guint row, const char *header)
     return g_strdup(text_without_guard(text));
 }
 
+static char *reason_with_lines(const Table *table, guint row)
+{
+    g_autofree char *text =
+        text_plain(table_cell(table, row, table_column(table, WORDS("reason"))));
+    return g_strdup(text_without_guard(g_strstrip(text)));
+}
+
 GPtrArray *overrides_read(const Table *table, const Assignment *assignment, GError **error)
 {
     if (!has_known_columns(table, error))
@@ -155,6 +168,10 @@ GPtrArray *overrides_read(const Table *table, const Assignment *assignment, GErr
                       !makes_sense(override, assignment, error)) {
             g_prefix_error(error, "row %u (%s): ", row + 1, override->student);
             return NULL;
+        }
+        if (override_is_remark(override)) {
+            g_free(override->reason);
+            override->reason = reason_with_lines(table, row);
         }
     }
     return g_steal_pointer(&overrides);

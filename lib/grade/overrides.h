@@ -18,8 +18,8 @@ typedef struct {
     char *part;       /* in lower case: an exercise, written work, or one of the three above */
     double mark, add; /* or NAN */
     bool is_excused;
-    char *file; /* or NULL */
-    char *reason;
+    char *file;   /* or NULL */
+    char *reason; /* of several lines only in a remark */
 } Override;
 
 /* The file, or only its header if there is none yet. */
@@ -33,6 +33,9 @@ void overrides_append(Table *table, const char *student, const char *part, const
 GPtrArray *overrides_read(const Table *table, const Assignment *assignment, GError **error);
 
 bool override_is_for(const Override *override, const char *part);
+
+/* Whether it is only words for the student, on the work as a whole. */
+bool override_is_remark(const Override *override);
 
 /* Gives each student the overrides and the days under [late] that name them. One who handed in
  * nothing joins the class if an override does. */

@@ -3,6 +3,7 @@
 #include "grade/draft.h"
 #include "grade/earlier.h"
 #include "grade/formats.h"
+#include "grade/history.h"
 #include "grade/returns.h"
 #include "grade/text.h"
 #include "grade/total.h"
@@ -185,6 +186,21 @@ static bool write_for_site(const Publisher *publisher, GError **error)
            (!book || ledger_save(book->ledger, book->table, publisher->draft, error));
 }
 
+/* The last run's grades count too, since release 1 kept no history. */
+static bool write_history(const Publisher *publisher, GError **error)
+{
+    g_autoptr(json_t) history = history_load(publisher->store->folder, error);
+    if (!history)
+        return false;
+    for (const char *const *folder = WORDS(publisher->store->folder, publisher->draft); *folder;
+         folder++) {
+        g_autofree char *path = g_build_filename(*folder, json_format.name, NULL);
+        g_autoptr(json_t) students = earlier_load(path);
+        history_add(history, students);
+    }
+    return history_save(history, publisher->draft, error);
+}
+
 bool publish(const Store *store, Cohort *cohort, GradeVisitor visit, Totals *totals, GError **error)
 {
     g_autofree char *draft = draft_begin(store, error);
@@ -209,7 +225,8 @@ bool publish(const Store *store, Cohort *cohort, GradeVisitor visit, Totals *tot
     g_autofree char *grades = g_build_filename(draft, json_format.name, NULL);
     g_autofree char *copy = g_build_filename(draft, GRADES_AS_WRITTEN, NULL);
     bool succeeded = !publisher.error && write_for_site(&publisher, error) &&
-                     files_copy(grades, copy, error) && draft_commit(store, error);
+                     files_copy(grades, copy, error) && write_history(&publisher, error) &&
+                     draft_commit(store, error);
     if (publisher.error)
         g_propagate_error(error, publisher.error);
     files_remove_tree(draft);

@@ -29,6 +29,11 @@ static double apply_overrides(Grade *grade, const char *part, double points, dou
         const Override *override = overrides->pdata[i];
         if (!override_is_for(override, part))
             continue;
+        if (override_is_remark(override)) {
+            g_auto(GStrv) lines = g_strsplit(override->reason, "\n", -1);
+            words_append(grade->remarks, (const char *const *)lines);
+            continue;
+        }
         if (!isnan(override->mark) || override->is_excused)
             grade->is_excused = override->is_excused;
         points = (isnan(override->mark) ? points : override->mark) +

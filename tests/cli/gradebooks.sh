@@ -74,14 +74,18 @@ check "a mark of ours in a later export is updated" is "$(column 5 3)" '100 50 9
 check "a regrade lists what moved" noted Marks '^doejane \(12\): score 8 -> 5, vector_add 8 -> 5 \(line 5'
 check "and nothing else" is "$(grep -c -- '->' out/attention.txt)" 2
 
-sed -i 's/^\(Jane Doe,12,jd2,A\),50,/\1,80,3/; s/85.50//; s/^\(Other.*A\),/\1,61/' out/gradebook.csv
+cp clean.csv out/gradebook.csv && grade canvas --sheet imported.csv
+check "an old copy of the gradebook undoes no regrade" is "$(column 5 3)" '100 50 90 85.50  EX '
+check "and is listed" noted Check "^Jane Doe: ignored '80' in gradebook.csv.*overrides.csv"
+
+sed -i 's/^\(Jane Doe,12,jd2,A\),50,/\1,81,3/; s/85.50//; s/^\(Other.*A\),/\1,61/' out/gradebook.csv
 grade canvas --sheet imported.csv
 check "moves are remembered" grep -q 'score 8 -> 5' out/moved.txt
 grade canvas
 check "a gradebook is not left stale" test ! -e out/gradebook.csv
 grade canvas --sheet imported.csv
 check "what is typed into the gradebook stays, and a cleared cell is ours" \
-    is "$(column 5,6 3)" '100, 80,3 90,4 50, 61, EX, ,'
+    is "$(column 5,6 3)" '100, 81,3 90,4 50, 61, EX, ,'
 sed 's/^\(Other.*A\),/\1,70/' imported.csv >later.csv
 grade canvas --sheet later.csv
 check "until the site has something newer" noted Check "^Other Person: kept the site's '70'.*'61'"
@@ -180,7 +184,9 @@ check "which stay from the student" test -z "$(grep meet out/feedback/ann.txt)"
 check "and words typed into feedback" is "$(grep -c 'See me about this' out/feedback/cy.txt)" 1
 echo 'bob;;;1;;Neat' >>out/overrides.csv && grade class
 sed -i 's/^bob,,13,/bob,,12,/' out/grades.csv && grade class
-check "a mark that is typed again has the last word" graded bob '.score == 12'
+check "a mark of an earlier run is not taken for a new one" graded bob '.score == 13'
+echo 'bob;score;12;;;Meant' >>out/overrides.csv && grade class
+check "unless an override forces it" graded bob '.score == 12'
 sed -i '/^bob;score/d; /Neat/d' out/overrides.csv
 grade class
 check "deleting an override undoes it" graded bob '.score == 9'
@@ -204,6 +210,30 @@ check "a chosen file is final, whatever lies beside it" graded cy '.score == 0'
 overrides 'Al Absent,,7,,,Oral exam' '11,,EX,,,Ill' 'Jane Doe (12),late_days,5,,,Very late'
 grade canvas --sheet export.csv
 check "overrides reach the sheet, even with no work" is "$(column 5 3)" 'EX 40 90 85.50  EX 70'
+
+# ---- Outputs that were open during a regrade, and edits to feedback ----
+
+overrun | hand_in again/ann/vector_add.cu
+answer | hand_in again/bob/vector_add.cu
+answer | hand_in again/cy/vector_add.cu
+overrides 'cy,,EX,,,Ill' 'ann,notes,,,,Old news' && grade again
+cp out/grades.csv open.csv && cp out/feedback/ann.txt open.txt
+answer | hand_in again/ann/vector_add.cu
+sed -i '2,$d' out/overrides.csv && grade again && grade again
+sed '/^bob/s/$/checked/' open.csv >out/grades.csv && cp open.txt out/feedback/ann.txt
+grade again
+check "an old copy of grades.csv undoes no regrade" is "$(scores)" '10 10 10'
+check "only its new note is taken" is "$(tail -n +2 out/overrides.csv)" 'bob,notes,,,,checked'
+check "the old mark is listed" noted Check "^ann: ignored '8' under score.*overrides.csv"
+check "and the old feedback" noted Check "^ann: ignored an earlier run's lines"
+
+letter=$'Dear Bob,\n\nTry:\n    x = 1;\n    x = 1;'
+sed -i 's/^Score: 10/Score: 7/' out/feedback/bob.txt && echo "$letter" >>out/feedback/bob.txt
+grade again
+check "a score changed in feedback is listed" noted Check "^bob: 'Score: 7 of 10' in feedback/bob.txt"
+grade again
+check "and the student reads one score" is "$(grep -i score out/feedback/bob.txt)" 'Score: 10 of 10'
+check "a marker's lines stay as typed" is "$(sed '1,/^From the marker/d' out/feedback/bob.txt)" "$letter"
 
 # ---- Moodle: groups, lateness and comments ----
 
@@ -231,6 +261,12 @@ sed 's/<br>/ /g' out/gradebook.csv >imported.csv
 echo 'Cy Fox,,3,,,Regraded' >>out/overrides.csv
 grade moodle --sheet imported.csv
 check "our comment is updated after a trip through the site" grep -q '^Participant 303.*,6,.*Score: 3 of' out/gradebook.csv
+sed -i '/^Participant 303/s/"$/<br>See me"/; /^Participant 301/s/passed/good/' out/gradebook.csv
+printf '%s\n' 'Cy Fox,,4,,,Again' 'Ann Lee,,5,,,Again' >>out/overrides.csv
+grade moodle --sheet imported.csv && grade moodle --sheet imported.csv
+check "our part of a comment is updated, and a marker's kept" \
+    grep -q '^Participant 303.*,8,.*,"Score: 4 of 10.*Again<br>See me"$' out/gradebook.csv
+check "a reworded comment with an old score is listed" noted Check "^Ann Lee: .*does not say 'Score: 5 of 10'"
 grade moodle
 check "lateness without the worksheet is not ignored in silence" noted Check '^late_penalty: '
 
@@ -349,7 +385,7 @@ check "and title" grep -q '^Homework #2: Ann' 'out/feedback/Ann Lee.txt'
 check "its marks are ours to update, and what was typed is not" is "$(column 4)" '95 80 55 80'
 check "so are its comments" is "$(grep -c 'Score: 1[69] of 20' out/gradebook.csv)" 3
 check "its feedback keeps a marker's words, and only those" \
-    is "$(sed -n '/^From the marker/,$p' 'out/feedback/Bob Roe.txt')" $'From the marker:\nscore: Guard the index.'
+    is "$(sed -n '/^From the marker/,$p' 'out/feedback/Bob Roe.txt')" $'From the marker:\nGuard the index.'
 check "the moves are listed" noted Marks '^Di Poe: score 18 -> 16, late_days 1 -> 2$'
 run warpschool grade --student . --course gradescope.ini --exercises hello
 expect "the course file that it wrote for Gradescope opens" stdout 'FAIL: hello'
