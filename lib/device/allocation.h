@@ -24,6 +24,7 @@ typedef struct Allocation {
     uint32_t shadow;     /* of a variable: see shadows.c */
     bool is_pooled;      /* it was allocated in a stream */
     bool is_graphs;      /* and that was being captured: each launch of the graph has it anew */
+    bool awaits_free;    /* a graph's launch has allocated it, and nothing has freed it since */
     SourceLine freed_at; /* by a cudaFreeAsync that may not have run yet */
     bool is_being_freed;
     GPtrArray *uses; /* by work that the host has not waited for */

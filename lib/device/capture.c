@@ -28,9 +28,46 @@ static cudaError_t spoil(const Call *call, Graph *graph, cudaError_t error, cons
     return error;
 }
 
+static const char unsupported[] = "it is not allowed while a stream is being captured";
+
+static bool restrains(const Graph *graph, const ClientRequest *request)
+{
+    if (request->capture_mode == cudaStreamCaptureModeRelaxed)
+        return false;
+    if (graph->thread == request->thread)
+        return graph->mode != cudaStreamCaptureModeRelaxed;
+    return graph->mode == cudaStreamCaptureModeGlobal &&
+           request->capture_mode == cudaStreamCaptureModeGlobal;
+}
+
+bool capture_blocks_default_stream(const GpuContext *context)
+{
+    for (guint i = 0; i < context->captures->len; i++) {
+        const Graph *graph = context->captures->pdata[i];
+        if (((const Stream *)graph->streams->pdata[0])->is_blocking)
+            return true;
+    }
+    return false;
+}
+
+cudaError_t capture_forbids_waiting_for_all(const Call *call)
+{
+    const GPtrArray *captures = call->context->captures;
+    return captures->len
+               ? spoil(call, captures->pdata[0], cudaErrorStreamCaptureUnsupported, unsupported)
+               : cudaSuccess;
+}
+
+cudaError_t capture_forbids_outside_event(const Call *call, const Stream *stream)
+{
+    return stream->capture.graph
+               ? spoil(call, stream->capture.graph, cudaErrorStreamCaptureIsolation,
+                       "the event was recorded outside the capture")
+               : cudaSuccess;
+}
+
 cudaError_t capture_forbids(const Call *call, const Stream *stream)
 {
-    static const char unsupported[] = "it is not allowed while a stream is being captured";
     if (stream && stream->capture.graph)
         return spoil(call, stream->capture.graph, cudaErrorStreamCaptureUnsupported, unsupported);
     for (guint i = 0; i < call->context->captures->len; i++) {
@@ -39,7 +76,7 @@ cudaError_t capture_forbids(const Call *call, const Stream *stream)
         if (stream == call->context->default_stream && origin->is_blocking)
             return spoil(call, graph, cudaErrorStreamCaptureImplicit,
                          "the default stream would wait for a stream that is being captured");
-        if (!stream && !graph->is_relaxed && graph->thread == call->request.thread)
+        if (!stream && restrains(graph, &call->request))
             return spoil(call, graph, cudaErrorStreamCaptureUnsupported, unsupported);
     }
     return cudaSuccess;
@@ -160,7 +197,7 @@ cudaError_t serve_capture_begin(Call *call)
     Graph *graph = graph_new(call->client, HANDLE_GRAPH, call->at);
     graph->streams = g_ptr_array_new();
     graph->thread = call->request.thread;
-    graph->is_relaxed = call->arguments->order.mode == cudaStreamCaptureModeRelaxed;
+    graph->mode = (enum cudaStreamCaptureMode)call->arguments->order.mode;
     g_ptr_array_add(graph->streams, stream);
     g_ptr_array_add(call->context->captures, graph);
     capture_join(&stream->capture, &(Capture){graph, NULL});
@@ -196,6 +233,10 @@ cudaError_t serve_capture_end(Call *call)
                       "no capture began in this stream");
 
     cudaError_t error = graph->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+    if (graph->mode != cudaStreamCaptureModeRelaxed && graph->thread != call->request.thread)
+        error = misuse(call, cudaErrorStreamCaptureWrongThread,
+                       "end it in the thread that began it, or use cudaStreamCaptureModeRelaxed",
+                       "another thread began the capture");
     if (!error && !is_joined(&stream->capture))
         error = misuse(call, cudaErrorStreamCaptureUnjoined,
                        "record an event in each other stream, and make this one wait for it",

@@ -42,6 +42,7 @@ static cudaError_t reset(Call *call)
     streams_reset(context, call->at);
     allocations_reset(context, call->at);
     modules_reset(call->client);
+    sim_reset_limits(call->device->sim);
     /* Only a new process recovers from a fault. */
     if (context->fault)
         context->fault = context->sticky = cudaErrorDevicesUnavailable;
@@ -55,8 +56,10 @@ cudaError_t serve_reset(Call *call)
 
 static cudaError_t set_heap_limit(Call *call)
 {
-    sim_set_heap_limit(call->device->sim, call->arguments->memory.size);
-    return cudaSuccess;
+    if (sim_set_heap_limit(call->device->sim, call->arguments->memory.size))
+        return cudaSuccess;
+    return misuse(call, cudaErrorInvalidValue, "set the limit before the first launch",
+                  "a kernel has used the heap already, which fixed its size");
 }
 
 static cudaError_t set_stack_limit(Call *call)

@@ -60,21 +60,32 @@ static WorkState note_time(Work *work)
 
 static const WorkType record_work = {note_time, CALL_RECORD, cudaGraphNodeTypeEventRecord, true};
 
+/* Recording and waiting have the same one flag. */
+static cudaError_t check_flags(const Call *call, const Stream *stream)
+{
+    uint64_t flags = call->arguments->order.mode;
+    if (flags > cudaEventRecordExternal)
+        return misuse(call, cudaErrorInvalidValue, "leave the flags at their default",
+                      "the flags are not valid");
+    if (flags && !stream->capture.graph)
+        return misuse(call, cudaErrorIllegalState, "leave the flags at their default",
+                      "an event can be external only during a capture");
+    return flags ? stop_unsupported(call, "event nodes in graphs") : cudaSuccess;
+}
+
 cudaError_t serve_event_record(Call *call)
 {
     Event *event = event_find(call);
     Stream *stream = event ? stream_find(call, call->arguments->order.stream) : NULL;
-    if (!stream)
-        return BAD_HANDLE;
+    cudaError_t error = stream ? check_flags(call, stream) : BAD_HANDLE;
+    if (error)
+        return error;
     capture_clear(&event->capture);
     if (stream->capture.graph) {
-        if (call->arguments->order.mode == cudaEventRecordExternal)
-            return stop_unsupported(call, "event nodes in graphs");
         capture_join(&event->capture, &stream->capture);
         return cudaSuccess;
     }
-    cudaError_t error = capture_forbids(call, stream);
-    if (error)
+    if ((error = capture_forbids(call, stream)))
         return error;
     Task task = task_of(call, &record_work);
     task.subject = event;
@@ -93,10 +104,13 @@ cudaError_t serve_stream_wait(Call *call)
 {
     Event *event = event_find(call);
     Stream *stream = event ? stream_find(call, call->arguments->order.stream) : NULL;
-    if (!stream)
-        return BAD_HANDLE;
+    cudaError_t error = stream ? check_flags(call, stream) : BAD_HANDLE;
+    if (error)
+        return error;
     if (event->capture.graph && event->capture.graph->streams)
         return capture_wait(call, stream, &event->capture);
+    if (event->is_recorded && (error = capture_forbids_outside_event(call, stream)))
+        return error;
     stream_enter(stream);
     vector_join(&stream->order, &event->order);
     stream_leave(stream);
@@ -114,17 +128,23 @@ static cudaError_t check_not_captured(const Call *call, const Event *event)
                   "the event was recorded during a capture, where it only orders nodes");
 }
 
+static cudaError_t check_awaitable(const Call *call, const Event *event)
+{
+    cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
+    return error || !event->is_recorded ? error : capture_forbids(call, NULL);
+}
+
 cudaError_t serve_event_synchronize(Call *call)
 {
     const Event *event = event_find(call);
-    cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
+    cudaError_t error = check_awaitable(call, event);
     return error ? error : call_wait(call, &event->order, NULL);
 }
 
 static cudaError_t answer_event_query(Call *call)
 {
     const Event *event = event_find(call);
-    cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
+    cudaError_t error = check_awaitable(call, event);
     return error ? error : host_asks_about(call, &event->order);
 }
 

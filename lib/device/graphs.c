@@ -82,6 +82,15 @@ cudaError_t serve_graph_destroy(Call *call)
     return cudaSuccess;
 }
 
+static cudaError_t add_edge(const Call *call, GPtrArray *follows, Node *earlier)
+{
+    if (g_ptr_array_find(follows, earlier, NULL))
+        return misuse(call, cudaErrorInvalidValue, "give each dependency once",
+                      "the node has that dependency already");
+    g_ptr_array_add(follows, earlier);
+    return cudaSuccess;
+}
+
 cudaError_t serve_graph_add(Call *call)
 {
     Graph *graph = graph_find(call, false);
@@ -92,9 +101,8 @@ cudaError_t serve_graph_add(Call *call)
     for (size_t at = 0; at + sizeof value <= call->payload_size; at += sizeof value) {
         memcpy(&value, call->payload + at, sizeof value);
         Node *earlier = node_find(call, graph, value);
-        if (!earlier)
+        if (!earlier || add_edge(call, follows, earlier))
             return cudaErrorInvalidValue;
-        g_ptr_array_add(follows, earlier);
     }
     call->results[0] = graph_add(call->client, graph, follows, call->at)->handle.value;
     return cudaSuccess;
@@ -107,7 +115,23 @@ cudaError_t serve_graph_link(Call *call)
     Node *earlier = later ? node_find(call, graph, call->arguments->graph.other) : NULL;
     if (!earlier)
         return cudaErrorInvalidValue;
-    g_ptr_array_add(later->follows, earlier);
+    if (earlier == later)
+        return misuse(call, cudaErrorInvalidValue, "join two different nodes",
+                      "a node cannot depend on itself");
+    return add_edge(call, later->follows, earlier);
+}
+
+/* Nothing can know of such a node yet, unless the client lies. */
+cudaError_t serve_graph_retract(Call *call)
+{
+    Graph *graph = graph_find(call, false);
+    Node *node = graph ? node_find(call, graph, call->arguments->graph.node) : NULL;
+    if (!node || node->index + 1 != graph->nodes->len || graph->streams)
+        return cudaErrorInvalidValue;
+    for (guint i = 0; i < graph->nodes->len; i++)
+        g_ptr_array_remove(((Node *)graph->nodes->pdata[i])->follows, node);
+    g_ptr_array_remove_index(graph->nodes, node->index);
+    node->graph = NULL;
     return cudaSuccess;
 }
 
@@ -176,12 +200,27 @@ static void cut_into_chains(Client *client, Graph *graph)
     }
 }
 
+static bool has_memory_nodes(const Graph *graph)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        enum cudaGraphNodeType type = ((Node *)graph->nodes->pdata[i])->task.type->node_type;
+        if (type == cudaGraphNodeTypeMemAlloc || type == cudaGraphNodeTypeMemFree)
+            return true;
+    }
+    return false;
+}
+
 cudaError_t serve_graph_copy(Call *call)
 {
-    const Graph *graph = graph_find(call, false);
+    Graph *graph = graph_find(call, false);
     if (!graph)
         return cudaErrorInvalidValue;
     bool is_executable = call->arguments->graph.is_executable;
+    if (has_memory_nodes(graph) &&
+        (!is_executable || (graph->executable && !graph->executable->handle.is_destroyed)))
+        return misuse(call, cudaErrorNotSupported,
+                      "capture the work again, or destroy the earlier executable graph",
+                      "a graph that allocates or frees has no clones, and one instance at a time");
     Graph *copy =
         graph_new(call->client, is_executable ? HANDLE_EXECUTABLE : HANDLE_GRAPH, call->at);
     guint count = graph->nodes->len;
@@ -195,8 +234,12 @@ cudaError_t serve_graph_copy(Call *call)
             return misuse(call, cudaErrorInvalidValue, "remove one of the dependencies",
                           "the graph has a cycle");
     }
-    if (is_executable)
+    if (is_executable) {
         cut_into_chains(call->client, copy);
+        copy->frees_on_launch =
+            call->arguments->graph.other & cudaGraphInstantiateFlagAutoFreeOnLaunch;
+        graph->executable = copy;
+    }
     call->results[0] = copy->handle.value;
     return cudaSuccess;
 }
@@ -217,15 +260,22 @@ cudaError_t serve_graph_find(Call *call)
                   "the executable graph was not made from this node");
 }
 
-static bool has_same_shape(const Node *node, const Node *other)
+static enum cudaGraphExecUpdateResult compare_nodes(const Node *node, const Node *other)
 {
-    if (node->task.type != other->task.type || node->follows->len != other->follows->len)
-        return false;
+    if (node->follows->len != other->follows->len)
+        return cudaGraphExecUpdateErrorTopologyChanged;
     for (guint i = 0; i < node->follows->len; i++)
         if (((Node *)node->follows->pdata[i])->origin->index !=
             ((Node *)other->follows->pdata[i])->index)
-            return false;
-    return true;
+            return cudaGraphExecUpdateErrorTopologyChanged;
+    const Task *was = &node->task, *is = &other->task;
+    if (was->type != is->type)
+        return cudaGraphExecUpdateErrorNodeTypeChanged;
+    if (was->type == &copy_work &&
+        ((was->to.kind == MEMORY_DEVICE) != (is->to.kind == MEMORY_DEVICE) ||
+         (was->from.kind == MEMORY_DEVICE) != (is->from.kind == MEMORY_DEVICE)))
+        return cudaGraphExecUpdateErrorParametersChanged;
+    return cudaGraphExecUpdateSuccess;
 }
 
 cudaError_t serve_graph_update(Call *call)
@@ -235,12 +285,16 @@ cudaError_t serve_graph_update(Call *call)
         graph ? handle_find(call, call->arguments->graph.other, HANDLE_GRAPH) : NULL;
     if (!other)
         return cudaErrorInvalidValue;
-    bool matches = graph->nodes->len == other->nodes->len;
-    for (guint i = 0; matches && i < graph->nodes->len; i++) {
-        const Node *node = graph->nodes->pdata[i];
-        matches = has_same_shape(node, other->nodes->pdata[node->origin->index]);
+    uint64_t *result = &call->results[0];
+    *result = graph->nodes->len == other->nodes->len ? cudaGraphExecUpdateSuccess
+                                                     : cudaGraphExecUpdateErrorTopologyChanged;
+    for (guint i = 0; !*result && i < graph->nodes->len; i++) {
+        const Node *node = graph->nodes->pdata[i],
+                   *update = other->nodes->pdata[node->origin->index];
+        *result = compare_nodes(node, update);
+        call->results[1] = *result ? update->handle.value : 0;
     }
-    if (!matches)
+    if (*result)
         return decline(call, PROBE_LOOKUP, cudaErrorGraphExecUpdateFailure,
                        "instantiate the new graph when an update fails",
                        "the two graphs differ in shape");
@@ -286,7 +340,7 @@ cudaError_t serve_graph_launch(Call *call)
     if (stream && stream->capture.graph)
         return stop_unsupported(call, "graphs inside graphs");
     cudaError_t error = stream ? capture_forbids(call, stream) : BAD_HANDLE;
-    if (error)
+    if (error || (error = graph_memory_note_launch(call, graph)))
         return error;
     stream_enter(stream);
     vector_join(&stream->order, &graph->last_launch);

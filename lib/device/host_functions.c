@@ -6,7 +6,7 @@
  * may be waiting for another thread, so patience runs out. Both times shrink as they are used up.
  */
 #include "device/errors.h"
-#include "device/stream.h"
+#include "device/graph.h"
 
 static gint64 shrunk(gint64 time)
 {
@@ -83,6 +83,9 @@ cudaError_t serve_host_function(Call *call)
     task.needs_host = true;
     if (!task.arguments.host.function)
         return misuse(call, cudaErrorInvalidValue, "pass a function", "the function is null");
+    const Stream *stream = handle_peek(call->client, task.arguments.host.stream, HANDLE_STREAM);
+    if (task.arguments.host.takes_status && stream && stream->capture.graph)
+        return capture_forbids(call, stream);
     return submit(call, task.arguments.host.stream, &task, SUBMIT_HELD);
 }
 

@@ -2,6 +2,7 @@
 #include "device/allocation.h"
 #include "device/clusters.h"
 #include "device/errors.h"
+#include "device/graph.h"
 #include "device/kernel.h"
 #include "gpu/occupancy.h"
 
@@ -127,8 +128,8 @@ static cudaError_t check_resources(const Call *call, const Kernel *kernel)
     uint64_t threads = volume(block), shared = call->arguments->launch.shared;
     uint64_t blocks = volume(call->arguments->launch.grid);
     if ((function->max_threads && threads > function->max_threads) ||
-        (required[0] &&
-         threads != (uint64_t)required[0] * MAX(required[1], 1) * MAX(required[2], 1)))
+        (required[0] && (block[0] != required[0] || block[1] != MAX(required[1], 1) ||
+                         block[2] != MAX(required[2], 1))))
         return reject(cudaErrorInvalidValue, "make the block and the __launch_bounds__ agree",
                       "%s was not compiled for blocks of %" PRIu64 " threads", kernel_name(kernel),
                       threads);
@@ -177,8 +178,13 @@ cudaError_t serve_launch(Call *call)
         return BAD_HANDLE;
     call->log->kernel = kernel->sim;
     cudaError_t error = check_shape(call);
-    if (error || (error = check_resources(call, kernel)) || (error = check_cluster(call, kernel)))
+    if (error || (error = check_resources(call, kernel)) || (error = check_cluster(call, kernel))) {
+        const Stream *stream =
+            handle_peek(call->client, call->arguments->launch.stream, HANDLE_STREAM);
+        if (stream && stream->capture.graph)
+            stream->capture.graph->is_spoilt = true;
         return error;
+    }
     size_t size =
         sim_kernel_param_offset(kernel->sim, sim_kernel_function(kernel->sim)->param_count);
     if (call->payload_size < size)

@@ -82,6 +82,24 @@ static cudaError_t submit_claim(Call *call, const WorkType *type, Allocation *al
     return submit(call, call->arguments->memory.stream, &task, SUBMIT_PROMPT);
 }
 
+cudaError_t graph_memory_note_launch(const Call *call, const Graph *graph)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const Task *task = &((const Node *)graph->nodes->pdata[i])->task;
+        if (task->type != &allocate_work && task->type != &free_work)
+            continue;
+        Allocation *allocation = task->subject;
+        if (task->type == &allocate_work && allocation->awaits_free && !graph->frees_on_launch)
+            return misuse(call, cudaErrorInvalidValue,
+                          "free it in the graph or between launches, or instantiate with "
+                          "cudaGraphInstantiateFlagAutoFreeOnLaunch",
+                          "%s from the graph's last launch has not been freed",
+                          allocation->object->name);
+        allocation->awaits_free = task->type == &allocate_work;
+    }
+    return cudaSuccess;
+}
+
 cudaError_t serve_allocate(Call *call)
 {
     static const char *const nouns[ALLOCATORS] = {[ALLOCATOR_DEVICE] = "allocation",
@@ -97,7 +115,8 @@ cudaError_t serve_allocate(Call *call)
     Stream *stream = stream_find(call, arguments->memory.stream);
     if (!stream)
         return BAD_HANDLE;
-    cudaError_t error = arguments->memory.is_async ? 0 : capture_forbids(call, NULL);
+    cudaError_t error =
+        arguments->memory.is_async && stream->capture.graph ? 0 : capture_forbids(call, NULL);
     if (!error && allocator == ALLOCATOR_REGISTERED)
         error = check_registration(call);
     if (error || size == 0)
@@ -118,7 +137,7 @@ cudaError_t serve_allocate(Call *call)
     allocation->is_graphs = allocation->is_pooled && stream->capture.graph;
     allocation_send(allocation);
     unwritten_begin_managed(allocation);
-    if (allocation->is_pooled && !allocation->is_graphs)
+    if (allocation->is_pooled)
         submit_claim(call, &allocate_work, allocation);
     call->results[0] = allocation->object->address;
     call->log->to = place_of(call->client, allocation->object->address);
@@ -164,8 +183,14 @@ static cudaError_t check_freeable(const Call *call, const Allocation *allocation
 static cudaError_t free_in_stream(Call *call, Allocation *allocation)
 {
     const Stream *stream = stream_find(call, call->arguments->memory.stream);
-    if (!stream || stream->capture.graph)
-        return stream ? cudaSuccess : BAD_HANDLE;
+    if (!stream)
+        return BAD_HANDLE;
+    if (allocation->allocator == ALLOCATOR_MANAGED)
+        return misuse(call, cudaErrorNotSupported, "free it with cudaFree",
+                      "managed memory cannot be freed in a stream");
+    if (stream->capture.graph)
+        return allocation->is_graphs ? submit_claim(call, &free_work, allocation) : cudaSuccess;
+    allocation->awaits_free = false;
     allocation->is_being_freed = !allocation->is_graphs;
     allocation->freed_at = call->at;
     return submit_claim(call, &free_work, allocation);
@@ -174,6 +199,7 @@ static cudaError_t free_in_stream(Call *call, Allocation *allocation)
 static cudaError_t finish_free(Call *call)
 {
     Allocation *allocation = call->subject;
+    allocation->awaits_free = false;
     if (!allocation->is_graphs)
         allocation_release(call->device, allocation, call->at);
     return cudaSuccess;
@@ -209,7 +235,10 @@ cudaError_t serve_free(Call *call)
     if (call->arguments->memory.allocator == ALLOCATOR_REGISTERED) {
         allocation = registered_allocation(call->client, address);
         if (!allocation || allocation->host_address != address)
-            return misuse(call, cudaErrorHostMemoryNotRegistered,
+            return misuse(call,
+                          allocation || !address || sim_object_near(call->device->sim, address)
+                              ? cudaErrorInvalidValue
+                              : cudaErrorHostMemoryNotRegistered,
                           "pass the pointer that was given to cudaHostRegister",
                           "the memory is not registered");
     } else if (address) {
@@ -217,7 +246,7 @@ cudaError_t serve_free(Call *call)
         allocation = object ? allocation_of(call->device, object) : NULL;
         error = check_freeable(call, allocation);
     } else {
-        return cudaSuccess;
+        return call->arguments->memory.is_async ? cudaSuccess : capture_forbids(call, NULL);
     }
     if (error)
         return error;

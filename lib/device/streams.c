@@ -145,6 +145,9 @@ cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how
     Node *node = handle_peek(call->client, target, HANDLE_NODE);
     if (node) {
         call->log->kind = CALL_OTHER;
+        if (node->task.type != &empty_work && node->task.type != task->type)
+            return misuse(call, cudaErrorInvalidValue, "ask cudaGraphNodeGetType what the node is",
+                          "the node is of another type");
         node_set_task(node, task);
         return cudaSuccess;
     }
@@ -233,11 +236,20 @@ cudaError_t serve_stream_info(Call *call)
     if (!stream)
         return BAD_HANDLE;
     const Graph *graph = stream->capture.graph;
-    call->results[0] = stream->is_blocking ? cudaStreamDefault : cudaStreamNonBlocking;
-    call->results[1] = (uint64_t)stream->priority;
-    call->results[2] = !graph             ? cudaStreamCaptureStatusNone
-                       : graph->is_spoilt ? cudaStreamCaptureStatusInvalidated
-                                          : cudaStreamCaptureStatusActive;
+    uint64_t question = call->arguments->order.mode;
+    if (question == STREAM_FLAGS)
+        call->results[0] = stream->is_blocking ? cudaStreamDefault : cudaStreamNonBlocking;
+    else if (question == STREAM_PRIORITY)
+        call->results[0] = (uint64_t)stream->priority;
+    else if (stream == call->context->default_stream &&
+             capture_blocks_default_stream(call->context))
+        return decline(call, PROBE_CAPABILITY, cudaErrorStreamCaptureImplicit,
+                       "ask about the captured stream",
+                       "the default stream cannot be used while a blocking stream is captured");
+    else
+        call->results[0] = !graph             ? cudaStreamCaptureStatusNone
+                           : graph->is_spoilt ? cudaStreamCaptureStatusInvalidated
+                                              : cudaStreamCaptureStatusActive;
     return cudaSuccess;
 }
 
@@ -246,7 +258,7 @@ static cudaError_t find_work_of_stream(Call *call, const VectorClock **work)
 {
     Stream *stream = stream_find(call, call->arguments->order.stream);
     cudaError_t error = stream ? capture_forbids(call, stream) : BAD_HANDLE;
-    if (error)
+    if (error || (error = capture_forbids(call, NULL)))
         return error;
     if (stream == stream->context->default_stream)
         stream_enter(stream);
@@ -275,6 +287,6 @@ cudaError_t serve_stream_query(Call *call)
 
 cudaError_t serve_device_synchronize(Call *call)
 {
-    cudaError_t error = capture_forbids(call, NULL);
+    cudaError_t error = capture_forbids_waiting_for_all(call);
     return error ? error : call_wait(call, &call->context->all_work, NULL);
 }

@@ -66,6 +66,8 @@ static bool is_possible(struct cudaExtent extent, unsigned flags)
     bool layered = flags & cudaArrayLayered;
     size_t side = layered ? 32768 : extent.depth ? 16384 : 131072;
 
+    if (flags & cudaArrayTextureGather && (!extent.height || extent.depth))
+        return false;
     return extent.width && extent.width <= side && extent.height <= (side < 65536 ? side : 65536) &&
            extent.depth <= (layered ? 2048 : side) &&
            (layered ? extent.depth : extent.height || !extent.depth);
@@ -184,6 +186,8 @@ int copy_without_arrays(const char *api, struct cudaMemcpy3DParms *copy)
     size_t from = array_exists(copy->srcArray) ? format_bytes(&copy->srcArray->format) : 1;
     size_t to = array_exists(copy->dstArray) ? format_bytes(&copy->dstArray->format) : 1;
 
+    if ((copy->srcArray && copy->srcPtr.ptr) || (copy->dstArray && copy->dstPtr.ptr))
+        return REFUSE_AS(api, REFUSE_TWO_SOURCES);
     copy->srcPos.x *= from;
     copy->dstPos.x *= to;
     copy->extent.width *= copy->srcArray ? from : to;

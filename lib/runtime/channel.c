@@ -335,6 +335,7 @@ int forward(Forwarded *call)
                              .payload_size = (uint32_t)call->payload_size,
                              .thread = thread_number(),
                              .is_per_thread = per_thread_depth > 0,
+                             .capture_mode = (uint16_t)capture_mode,
                              .arguments = call->arguments};
     int saved_errno = errno, error = cudaSuccess;
     channel_enter();

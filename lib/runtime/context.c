@@ -7,7 +7,8 @@
 
 enum { MAX_PUSHED = 64 };
 
-static atomic_bool is_initialized;
+static atomic_bool is_initialized, is_used_by_runtime;
+static atomic_int retains; /* of the primary context */
 static atomic_uintptr_t contexts_made;
 static char primary;
 static _Thread_local CUcontext stack[MAX_PUSHED];
@@ -16,6 +17,11 @@ static _Thread_local int depth;
 bool context_is_initialized(void)
 {
     return is_initialized;
+}
+
+void context_initialize(void)
+{
+    is_initialized = true;
 }
 
 /* A call of the runtime API makes the primary context current. */
@@ -27,13 +33,17 @@ bool context_admits(const char *api, Refusal *why)
         is_initialized = true;
         if (depth == 0)
             stack[depth++] = (CUcontext)&primary;
+        if (stack[depth - 1] == (CUcontext)&primary)
+            is_used_by_runtime = true;
     }
     *why = is_initialized ? REFUSE_NO_CONTEXT : REFUSE_UNINITIALIZED;
     return depth > 0;
 }
 
-static int check_device(const char *api, int device)
+int context_check_device(const char *api, int device)
 {
+    if (!names_driver_call(api))
+        context_initialize();
     if (!is_initialized)
         return REFUSE_AS(api, REFUSE_UNINITIALIZED);
     return device == 0 ? 0 : REFUSE_AS(api, REFUSE_DEVICE);
@@ -55,21 +65,26 @@ cudaError_t cudaSetDevice(int device)
 {
     Refusal why;
     context_admits(__func__, &why);
-    return check_device(__func__, device);
+    return context_check_device(__func__, device);
 }
 
-cudaError_t cudaInitDevice(int device, unsigned deviceFlags UNUSED, unsigned flags UNUSED)
+cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags)
 {
-    return device == 0 ? ACCEPT() : REFUSE(REFUSE_DEVICE);
+    int error = context_check_device(__func__, device);
+    if (!error && flags & cudaInitDeviceFlagsAreValid)
+        error = settings_set_flags(__func__, deviceFlags);
+    return error ? error : ACCEPT();
 }
 
-cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop UNUSED)
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop)
 {
-    return ANSWER(device, 0);
+    context_initialize();
+    return prop ? ANSWER(device, 0) : REFUSE(REFUSE_NULL);
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)
 {
+    context_initialize();
     return device || peerDevice ? REFUSE(REFUSE_DEVICE) : ANSWER(canAccessPeer, 0);
 }
 
@@ -80,6 +95,7 @@ cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags UNUSED)
 
 cudaError_t cudaDeviceReset(void)
 {
+    settings_reset();
     return forward(CALL(REQUEST_RESET, NO_ARGUMENTS));
 }
 
@@ -97,49 +113,60 @@ cudaError_t cudaThreadSynchronize(void)
 
 CUresult cuInit(unsigned Flags)
 {
+    if (Flags)
+        return REFUSE(REFUSE_FLAGS);
     is_initialized = true;
-    return Flags == 0 ? 0 : REFUSE(REFUSE_VALUE);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetCount(int *count)
 {
-    int error = check_device(__func__, 0);
+    int error = context_check_device(__func__, 0);
     return error ? error : ANSWER(count, 1);
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
-    int error = check_device(__func__, ordinal);
+    int error = context_check_device(__func__, ordinal);
     return error ? error : ANSWER(device, 0);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
-    int error = check_device(__func__, dev);
-    return error ? error : ANSWER(pctx, (CUcontext)&primary);
+    int error = context_check_device(__func__, dev);
+    if (!error && !(error = ANSWER(pctx, (CUcontext)&primary)))
+        retains++;
+    return error;
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
 {
-    return check_device(__func__, dev);
+    int error = context_check_device(__func__, dev);
+    if (error)
+        return error;
+    if (retains == 0)
+        return is_used_by_runtime ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+    retains--;
+    return CUDA_SUCCESS;
 }
 
-CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags UNUSED)
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags)
 {
-    return check_device(__func__, dev);
+    int error = context_check_device(__func__, dev);
+    return error ? error : settings_set_flags(__func__, flags);
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active)
 {
-    int error = check_device(__func__, dev);
+    int error = context_check_device(__func__, dev);
     if (!error)
-        error = ANSWER(flags, 0);
-    return error ? error : ANSWER(active, depth > 0);
+        error = ANSWER(flags, settings_flags());
+    return error ? error : ANSWER(active, retains > 0 || is_used_by_runtime);
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice dev)
 {
-    int error = check_device(__func__, dev);
+    int error = context_check_device(__func__, dev);
     return error ? error : (int)cudaDeviceReset();
 }
 
@@ -165,13 +192,18 @@ CUresult cuCtxSetCurrent(CUcontext ctx)
     return ctx ? cuCtxPushCurrent(ctx) : CUDA_SUCCESS;
 }
 
+/* Libraries ask these two in order to learn how things stand, so their failure is no finding. */
 CUresult cuCtxGetCurrent(CUcontext *pctx)
 {
+    if (!is_initialized)
+        return CUDA_ERROR_NOT_INITIALIZED;
     return ANSWER(pctx, depth > 0 ? stack[depth - 1] : NULL);
 }
 
 CUresult cuCtxGetDevice(CUdevice *device)
 {
+    if (!is_initialized)
+        return CUDA_ERROR_NOT_INITIALIZED;
     return depth > 0 ? ANSWER(device, 0) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
@@ -183,7 +215,7 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 CUresult cuCtxCreate(CUcontext *pctx, CREATE_PARAMETERS unsigned flags UNUSED, CUdevice dev)
 {
-    int error = check_device(__func__, dev);
+    int error = context_check_device(__func__, dev);
     if (!error)
         error = ANSWER(pctx, (CUcontext)++contexts_made);
     return error ? error : (int)cuCtxPushCurrent(*pctx);

@@ -54,6 +54,9 @@ int copy_3d(const char *api, const struct cudaMemcpy3DParms *asked, void *stream
         return REFUSE_AS(api, REFUSE_NULL);
     struct cudaMemcpy3DParms rows = *asked, *copy = &rows;
     int error = copy_without_arrays(api, copy);
+    if (!error && copy->extent.depth > 1)
+        error = RULES_AS(api, {copy->extent.height > MIN(copy->srcPtr.ysize, copy->dstPtr.ysize),
+                               REFUSE_SLICES});
     for (size_t z = 0; z < copy->extent.depth && !error; z++) {
         uint64_t to = slice_address(copy->dstPtr, copy->dstPos, z);
         uint64_t from = slice_address(copy->srcPtr, copy->srcPos, z);

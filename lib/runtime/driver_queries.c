@@ -101,30 +101,12 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkerne
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
 {
-    return (CUresult)cudaStreamIsCapturing(stream, (enum cudaStreamCaptureStatus *)status);
+    return ask_stream(__func__, stream, STREAM_CAPTURE_STATUS, (int *)status);
 }
 
 CUresult cuStreamGetCtx(CUstream stream UNUSED, CUcontext *context)
 {
     return cuCtxGetCurrent(context);
-}
-
-CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data,
-                             unsigned flags UNUSED)
-{
-    return forward(
-        CALL(REQUEST_HOST_FUNCTION, .host = {WORD(callback), WORD(data), WORD(stream), true}));
-}
-
-CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
-{
-    static _Thread_local CUstreamCaptureMode current;
-    if (!mode)
-        return REFUSE(REFUSE_NULL);
-    CUstreamCaptureMode former = current;
-    current = *mode;
-    *mode = former;
-    return CUDA_SUCCESS;
 }
 
 /* ---- Memory ---- */

@@ -1,9 +1,17 @@
-/* The last error, and the names and texts of errors. */
+/* Refusals, the last error, and the names and texts of errors. */
 #include "runtime/standin.h"
 
 #include "lib/runtime/error_table.h"
 
 static const char unknown[] = "unrecognized error code";
+
+int enforce(const char *api, const Rule *rules, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (rules[i].is_broken)
+            return REFUSE_AS(api, rules[i].refusal);
+    return 0;
+}
 
 cudaError_t cudaPeekAtLastError(void)
 {

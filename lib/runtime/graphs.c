@@ -3,7 +3,9 @@
 #include "runtime/standin.h"
 
 #define GRAPH(op, ...) CALL(op, .graph = {__VA_ARGS__})
-enum { CAPTURE_STATUS = 2 };
+enum { ALL_INSTANTIATE_FLAGS = 0xf };
+
+_Thread_local CUstreamCaptureMode capture_mode;
 
 #if CUDART_VERSION >= 13000
 #define EDGE_DATA(qualifier) qualifier cudaGraphEdgeData *edgeData UNUSED,
@@ -30,14 +32,28 @@ CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
 {
-    Forwarded *call = CALL(REQUEST_STREAM_INFO, .order = {.stream = WORD(stream)});
-    int error = forward(call);
-    return error ? error : ANSWER(pCaptureStatus, call->results[CAPTURE_STATUS]);
+    return ask_stream(__func__, stream, STREAM_CAPTURE_STATUS, (int *)pCaptureStatus);
 }
 
-cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags UNUSED)
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
 {
-    return forward_for(pGraph, CALL(REQUEST_GRAPH_CREATE, NO_ARGUMENTS));
+    if (!mode)
+        return REFUSE(REFUSE_NULL);
+    CUstreamCaptureMode former = capture_mode;
+    capture_mode = *mode;
+    *mode = former;
+    return CUDA_SUCCESS;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
+{
+    return (cudaError_t)cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode);
+}
+
+cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags)
+{
+    return flags ? REFUSE(REFUSE_FLAGS)
+                 : forward_for(pGraph, CALL(REQUEST_GRAPH_CREATE, NO_ARGUMENTS));
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
@@ -116,6 +132,8 @@ static int set_copy(const char *api, void *node, const struct cudaMemcpy3DParms 
 static int set_fill(const char *api, void *node, const struct cudaMemsetParams *p)
 {
     size_t width = p->width * p->elementSize, pitch = p->height > 1 ? p->pitch : width;
+    if (!width || !p->height)
+        return REFUSE_AS(api, REFUSE_EMPTY);
     return forward(CALL_AS(api, REQUEST_FILL,
                            .transfer = {ROWS(p->dst, pitch, width, p->height),
                                         WITH(p->value, p->elementSize), IN(node)}));
@@ -138,6 +156,13 @@ static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
     return forward_for(node, call);
 }
 
+static int keep_unless(int error, cudaGraph_t graph, cudaGraphNode_t node)
+{
+    if (error)
+        forward(GRAPH(REQUEST_GRAPH_RETRACT, WORD(graph), WORD(node)));
+    return error;
+}
+
 /* Adding a node of one kind, and changing it in a graph or in an executable graph. */
 #define NODE_CALLS(Kind, Parameters, set)                                                        \
     cudaError_t cudaGraphAdd##Kind##Node(cudaGraphNode_t *node, cudaGraph_t graph,               \
@@ -146,7 +171,7 @@ static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
     {                                                                                            \
         int error =                                                                              \
             p ? add_node(__func__, node, graph, dependencies, count) : REFUSE(REFUSE_NULL);      \
-        return error ? error : set(__func__, *node, p);                                          \
+        return error ? error : keep_unless(set(__func__, *node, p), graph, *node);               \
     }                                                                                            \
     cudaError_t cudaGraph##Kind##NodeSetParams(cudaGraphNode_t node, const struct Parameters *p) \
     {                                                                                            \
@@ -177,28 +202,40 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t gr
                                      void *dst, const void *src, size_t count,
                                      enum cudaMemcpyKind kind)
 {
-    int error = add_node(__func__, pGraphNode, graph, pDependencies, numDependencies);
-    if (error)
+    int error = RULES({!count, REFUSE_EMPTY});
+    if (error || (error = add_node(__func__, pGraphNode, graph, pDependencies, numDependencies)))
         return error;
-    return forward(CALL(REQUEST_COPY,
-                        .transfer = {BYTES(dst, count), FROM(src, count, kind), IN(*pGraphNode)}));
+    error = forward(CALL(REQUEST_COPY,
+                         .transfer = {BYTES(dst, count), FROM(src, count, kind), IN(*pGraphNode)}));
+    return keep_unless(error, graph, *pGraphNode);
 }
 
 /* ---- Executable graphs ---- */
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
-                                 unsigned long long flags UNUSED)
+static int instantiate(const char *api, CUgraphExec *executable, CUgraph graph,
+                       unsigned long long flags)
 {
-    return forward_for(pGraphExec, GRAPH(REQUEST_GRAPH_COPY, WORD(graph), .is_executable = true));
+    if (flags > ALL_INSTANTIATE_FLAGS)
+        return REFUSE_AS(api, REFUSE_FLAGS);
+    return forward_for(executable,
+                       CALL_AS(api, REQUEST_GRAPH_COPY,
+                               .graph = {WORD(graph), .other = flags, .is_executable = true}));
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                 unsigned long long flags)
+{
+    return instantiate(__func__, pGraphExec, graph, flags);
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
                                 cudaGraphExecUpdateResultInfo *resultInfo)
 {
-    int error = forward(GRAPH(REQUEST_GRAPH_UPDATE, WORD(hGraphExec), .other = WORD(hGraph)));
+    Forwarded *call = GRAPH(REQUEST_GRAPH_UPDATE, WORD(hGraphExec), .other = WORD(hGraph));
+    int error = forward(call);
     if (resultInfo)
-        *resultInfo = (cudaGraphExecUpdateResultInfo){
-            .result = error ? cudaGraphExecUpdateErrorTopologyChanged : cudaGraphExecUpdateSuccess};
+        *resultInfo = (cudaGraphExecUpdateResultInfo){.result = call->results[0],
+                                                      .errorNode = POINTER(call->results[1])};
     return error;
 }
 
@@ -211,8 +248,8 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec UNUSED, cudaStream_t strea
 TWINS(cudaStreamEndCapture, cuStreamEndCapture, (CUstream stream, CUgraph *graph),
       end_capture(__func__, stream, graph))
 TWINS(cudaGraphInstantiateWithFlags, cuGraphInstantiateWithFlags,
-      (CUgraphExec *executable, CUgraph graph, unsigned long long flags UNUSED),
-      forward_for(executable, GRAPH(REQUEST_GRAPH_COPY, WORD(graph), .is_executable = true)))
+      (CUgraphExec *executable, CUgraph graph, unsigned long long flags),
+      instantiate(__func__, executable, graph, flags))
 TWINS(cudaGraphLaunch, cuGraphLaunch, (CUgraphExec graph, CUstream stream),
       forward(GRAPH(REQUEST_GRAPH_LAUNCH, WORD(graph), .other = WORD(stream))))
 TWINS(cudaGraphDestroy, cuGraphDestroy, (CUgraph graph),

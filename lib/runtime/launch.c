@@ -22,7 +22,7 @@ int launch(const char *api, const LaunchCall *launch)
 {
     KernelEntry *kernel;
     int error = find_kernel(api, launch->kernel, &kernel);
-    if (error)
+    if (error || (error = RULES_AS(api, {launch->arguments && launch->extra, REFUSE_TWO_SOURCES})))
         return error;
 
     shadows_review(api);
@@ -34,7 +34,7 @@ int launch(const char *api, const LaunchCall *launch)
         memcpy(packed + parameter.offset, launch->arguments[i], parameter.size);
         size = parameter.offset + parameter.size;
     }
-    if (!launch->arguments && launch->extra)
+    if (launch->extra)
         pack_extra(launch->extra, packed, &size);
     shadows_note_arguments(api, packed, size);
 
@@ -174,7 +174,9 @@ static int get_attributes(const char *api, struct cudaFuncAttributes *attributes
     uint64_t info[RESULT_COUNT];
     int error = ask(api, REQUEST_KERNEL_INFO, key, 0, 0, attributes ? info : NULL);
     uint64_t clusters[RESULT_COUNT];
-    if (!error && !(error = ask_about_clusters(api, &(LaunchCall){.kernel = key}, clusters)))
+    KernelEntry *kernel;
+    if (!error && !(error = find_kernel(api, key, &kernel)) &&
+        !(error = ask_about_clusters(api, &(LaunchCall){.kernel = key}, clusters)))
         *attributes = (struct cudaFuncAttributes){
             .clusterDimMustBeSet = clusters[INFO_CLUSTER_X] != 0,
             .requiredClusterWidth = (int)clusters[INFO_CLUSTER_X],
@@ -186,7 +188,7 @@ static int get_attributes(const char *api, struct cudaFuncAttributes *attributes
             .maxThreadsPerBlock = (int)info[INFO_THREADS],
             .ptxVersion = (int)info[INFO_TARGET],
             .binaryVersion = (int)device_gpu()->capability,
-            .preferredShmemCarveout = cudaSharedmemCarveoutDefault,
+            .preferredShmemCarveout = kernel->carveout,
         };
     return error;
 }
@@ -219,10 +221,19 @@ static int set_attribute(const char *api, const void *key, int attribute, int va
 {
     uint64_t info[RESULT_COUNT];
     bool is_size = attribute == cudaFuncAttributeMaxDynamicSharedMemorySize;
-    if (attribute < cudaFuncAttributeMaxDynamicSharedMemorySize ||
-        (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
-         (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared)))
-        return REFUSE_AS(api, REFUSE_VALUE);
+    bool is_carveout = attribute == cudaFuncAttributePreferredSharedMemoryCarveout;
+    KernelEntry *kernel;
+    int error = RULES_AS(api,
+                         {attribute < cudaFuncAttributeMaxDynamicSharedMemorySize ||
+                              attribute >= cudaFuncAttributeMax,
+                          REFUSE_VALUE},
+                         {is_carveout && (value < cudaSharedmemCarveoutDefault ||
+                                          value > cudaSharedmemCarveoutMaxShared),
+                          REFUSE_VALUE});
+    if (error || (error = find_kernel(api, key, &kernel)))
+        return error;
+    if (is_carveout)
+        kernel->carveout = value;
     if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
         return ask(api, REQUEST_ALLOW_CLUSTERS, key, 0, value != 0, info);
     return ask(api, is_size ? REQUEST_SET_SHARED_SIZE : REQUEST_KERNEL_INFO, key, 0, (size_t)value,
@@ -237,6 +248,23 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
 CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value)
 {
     return set_attribute(__func__, hfunc, attrib, value);
+}
+
+static int prefer_cache(const char *api, const void *key, unsigned preference)
+{
+    uint64_t info[RESULT_COUNT];
+    return preference > cudaFuncCachePreferEqual ? REFUSE_AS(api, REFUSE_VALUE)
+                                                 : ask(api, REQUEST_KERNEL_INFO, key, 0, 0, info);
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void *func, enum cudaFuncCache cacheConfig)
+{
+    return prefer_cache(__func__, func, cacheConfig);
+}
+
+CUresult cuFuncSetCacheConfig(CUfunction hfunc, CUfunc_cache config)
+{
+    return prefer_cache(__func__, hfunc, config);
 }
 
 static int count_blocks(const char *api, int *blocks, const void *key, int threads, size_t shared)
@@ -259,9 +287,11 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func,
                                                                    int blockSize,
                                                                    size_t dynamicSMemSize,
-                                                                   unsigned flags UNUSED)
+                                                                   unsigned flags)
 {
-    return count_blocks(__func__, numBlocks, func, blockSize, dynamicSMemSize);
+    return flags > cudaOccupancyDisableCachingOverride
+               ? REFUSE(REFUSE_FLAGS)
+               : count_blocks(__func__, numBlocks, func, blockSize, dynamicSMemSize);
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
@@ -273,11 +303,14 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func,
                                                       int numBlocks, int blockSize)
 {
+    int possible = 0, refusal = count_blocks(__func__, &possible, func, blockSize, 0);
+    if (refusal || (refusal = RULES({numBlocks < 1 || numBlocks > possible, REFUSE_VALUE})))
+        return refusal;
     size_t most = 0;
     for (size_t step = device_gpu()->shared_per_sm; step > 0; step /= 2) {
         int blocks = 0, error;
         while (!(error = count_blocks(__func__, &blocks, func, blockSize, most + step)) &&
-               blocks >= MAX(numBlocks, 1))
+               blocks >= numBlocks)
             most += step;
         if (error)
             return error;

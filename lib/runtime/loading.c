@@ -71,8 +71,9 @@ static int load_file(const char *api, void *module, const char *path)
 static int get_global(const char *api, CUdeviceptr *address, size_t *size, void *module,
                       const char *name)
 {
-    return name ? find_variable(api, WORD(module), name, (uint64_t *)address, size)
-                : REFUSE_AS(api, REFUSE_NULL);
+    return name && (address || size)
+               ? find_variable(api, WORD(module), name, (uint64_t *)address, size)
+               : REFUSE_AS(api, REFUSE_NULL);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)

@@ -29,6 +29,8 @@ static int allocate_rows(const char *api, void *out, size_t *pitch, size_t width
 {
     if (!pitch)
         return REFUSE_AS(api, REFUSE_NULL);
+    if (!rows)
+        width = 0;
     *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
     size_t size;
     if (*pitch < width || __builtin_mul_overflow(*pitch, rows, &size))
@@ -43,9 +45,12 @@ cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t h
 }
 
 CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height,
-                         unsigned ElementSizeBytes UNUSED)
+                         unsigned ElementSizeBytes)
 {
-    return allocate_rows(__func__, dptr, pPitch, WidthInBytes, Height);
+    int error = RULES(
+        {!WidthInBytes || !Height, REFUSE_EMPTY},
+        {ElementSizeBytes != 4 && ElementSizeBytes != 8 && ElementSizeBytes != 16, REFUSE_VALUE});
+    return error ? error : allocate_rows(__func__, dptr, pPitch, WidthInBytes, Height);
 }
 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent extent)
@@ -84,7 +89,8 @@ cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
 
 CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned flags)
 {
-    return ALLOCATE(dptr, ALLOCATOR_MANAGED, .size = bytesize, .flags = flags);
+    return !bytesize ? REFUSE(REFUSE_EMPTY)
+                     : ALLOCATE(dptr, ALLOCATOR_MANAGED, .size = bytesize, .flags = flags);
 }
 
 cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
@@ -170,14 +176,16 @@ CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dpt
     return ask_for_pair(LOCATE(ALLOCATOR_DEVICE, dptr), LOCATED_BASE, pbase, psize);
 }
 
-cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags UNUSED)
+cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags)
 {
-    return ask_for_pair(LOCATE(ALLOCATOR_PINNED, pHost), LOCATED_ADDRESS, pDevice, NULL);
+    return flags ? REFUSE(REFUSE_FLAGS)
+                 : ask_for_pair(LOCATE(ALLOCATOR_PINNED, pHost), LOCATED_ADDRESS, pDevice, NULL);
 }
 
-CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned Flags UNUSED)
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned Flags)
 {
-    return ask_for_pair(LOCATE(ALLOCATOR_PINNED, p), LOCATED_ADDRESS, pdptr, NULL);
+    return Flags ? REFUSE(REFUSE_FLAGS)
+                 : ask_for_pair(LOCATE(ALLOCATOR_PINNED, p), LOCATED_ADDRESS, pdptr, NULL);
 }
 
 cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
@@ -212,12 +220,14 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 
 #if CUDART_VERSION >= 13000
 #define LOCATION struct cudaMemLocation location
-#define LOCATION_AND_FLAGS LOCATION, unsigned flags UNUSED
+#define LOCATION_AND_FLAGS LOCATION, unsigned flags
+#define LOCATION_IS_VALID (location.type != cudaMemLocationTypeInvalid && !flags)
 #define LOCATION_IS_GPU (location.type == cudaMemLocationTypeDevice)
 #define LOCATION_EXISTS (location.type != cudaMemLocationTypeDevice || location.id == 0)
 #else
 #define LOCATION int device
 #define LOCATION_AND_FLAGS LOCATION
+#define LOCATION_IS_VALID true
 #define LOCATION_IS_GPU (device != cudaCpuDeviceId)
 #define LOCATION_EXISTS (device == 0 || device == cudaCpuDeviceId)
 #endif
@@ -225,25 +235,33 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, LOCATION_AND_FLAGS,
                                  cudaStream_t stream)
 {
-    if (!LOCATION_EXISTS)
-        return REFUSE(REFUSE_DEVICE);
+    int error = RULES({!LOCATION_EXISTS, REFUSE_DEVICE}, {!LOCATION_IS_VALID, REFUSE_VALUE},
+                      {!count, REFUSE_EMPTY});
+    if (error)
+        return error;
     return forward(CALL(REQUEST_PREFETCH, .memory = {ALLOCATOR_MANAGED, WORD(devPtr), count,
                                                      LOCATION_IS_GPU, WORD(stream)}));
 }
 
-cudaError_t cudaMemAdvise(const void *devPtr, size_t count UNUSED, enum cudaMemoryAdvise advice,
-                          LOCATION)
+cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice, LOCATION)
 {
-    bool needs_location = advice > cudaMemAdviseUnsetReadMostly;
-    if (needs_location && advice != cudaMemAdviseUnsetPreferredLocation && !LOCATION_EXISTS)
-        return REFUSE(REFUSE_DEVICE);
-    return forward(LOCATE(ALLOCATOR_MANAGED, devPtr));
+    bool needs_location =
+        advice > cudaMemAdviseUnsetReadMostly && advice != cudaMemAdviseUnsetPreferredLocation;
+    int error = RULES({advice < cudaMemAdviseSetReadMostly || advice > cudaMemAdviseUnsetAccessedBy,
+                       REFUSE_VALUE},
+                      {needs_location && !LOCATION_EXISTS, REFUSE_DEVICE}, {!count, REFUSE_EMPTY});
+    return error ? error : forward(LOCATE(ALLOCATOR_MANAGED, devPtr));
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream UNUSED, void *devPtr, size_t length UNUSED,
-                                     unsigned flags UNUSED)
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length,
+                                     unsigned flags)
 {
-    return forward(LOCATE(ALLOCATOR_MANAGED, devPtr));
+    Forwarded *call = LOCATE(ALLOCATOR_MANAGED, devPtr);
+    int error = forward(call);
+    bool is_legacy = stream == cudaStreamLegacy || (!stream && per_thread_depth == 0);
+    return error ? error
+                 : RULES({flags == cudaMemAttachSingle && is_legacy, REFUSE_FLAGS},
+                         {length && length != call->results[LOCATED_SIZE], REFUSE_VALUE});
 }
 
 /* ---- The one memory pool, which keeps nothing ---- */

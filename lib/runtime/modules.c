@@ -64,6 +64,7 @@ static int ask_for_kernel(const char *api, uint64_t module, const char *name, Ke
         return error;
     }
     kernel->staged = NULL;
+    kernel->carveout = cudaSharedmemCarveoutDefault;
     kernel->handle = call.results[0];
     kernel->parameter_count = (uint32_t)(call.answer_size / sizeof(Parameter));
     *found = checked(realloc(kernel, sizeof *kernel + call.answer_size));
@@ -74,7 +75,7 @@ int find_kernel(const char *api, const void *key, KernelEntry **kernel)
 {
     Entry *entry = find_entry(kernels, key);
     if (!entry)
-        return REFUSE_AS(api, REFUSE_KERNEL);
+        return REFUSE_AS(api, key || names_driver_call(api) ? REFUSE_KERNEL : REFUSE_NO_KERNEL);
     standin_lock();
     int error = entry->kernel ? 0 : ask_for_kernel(api, entry->module, entry->name, &entry->kernel);
     *kernel = entry->kernel;
@@ -222,9 +223,17 @@ int name_kernel(const char *api, void **key, uint64_t module, const char *name)
         return REFUSE_AS(api, REFUSE_NULL);
     KernelEntry *kernel;
     int error = ask_for_kernel(api, module, name, &kernel);
-    if (!error) {
-        Entry *entry = *key = add_entry(&kernels, NULL, module, NULL);
+    if (error)
+        return error;
+    Entry *entry = kernels;
+    while (entry && (entry->name || !entry->kernel || entry->kernel->handle != kernel->handle))
+        entry = entry->next;
+    if (entry) {
+        free(kernel);
+    } else {
+        entry = add_entry(&kernels, NULL, module, NULL);
         entry->kernel = kernel;
     }
-    return error;
+    *key = entry;
+    return 0;
 }

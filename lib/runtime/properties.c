@@ -93,6 +93,7 @@ static const char device_name[] = "warpschool simulator";
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
+    context_initialize();
     const Gpu *gpu = device_gpu();
     struct cudaDeviceProp properties = {
         .totalGlobalMem = device_memory_size(),
@@ -113,8 +114,9 @@ static int get_attribute(const char *api, int *value, unsigned attribute, int de
     const int values[cudaDevAttrMax] = {PROPERTIES(AS_ELEMENT) FORMER_PROPERTIES(AS_ELEMENT)};
     if (!value)
         return REFUSE_AS(api, REFUSE_NULL);
-    if (device != 0)
-        return REFUSE_AS(api, REFUSE_DEVICE);
+    int error = context_check_device(api, device);
+    if (error)
+        return error;
     if (attribute == 0 || attribute >= cudaDevAttrMax)
         return REFUSE_AS(api, REFUSE_UNAVAILABLE);
     *value = values[attribute];
@@ -133,8 +135,9 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 
 static int give_text(const char *api, char *out, int size, int device, const char *text)
 {
-    if (device != 0 || !out || size <= 0)
-        return REFUSE_AS(api, device ? REFUSE_DEVICE : REFUSE_VALUE);
+    int error = context_check_device(api, device);
+    if (error || (error = RULES_AS(api, {!out || size <= 0, REFUSE_VALUE})))
+        return error;
     snprintf(out, (size_t)size, "%s", text);
     return 0;
 }
@@ -151,7 +154,8 @@ TWINS(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int size, int devic
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
-    return dev == 0 ? ANSWER(bytes, device_memory_size()) : REFUSE(REFUSE_DEVICE);
+    int error = context_check_device(__func__, dev);
+    return error ? error : ANSWER(bytes, device_memory_size());
 }
 
 CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice dev)
@@ -162,11 +166,13 @@ CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice dev)
 
 cudaError_t cudaDriverGetVersion(int *driverVersion)
 {
+    context_initialize();
     return ANSWER(driverVersion, CUDART_VERSION);
 }
 
 cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)
 {
+    context_initialize();
     return ANSWER(runtimeVersion, CUDART_VERSION);
 }
 
@@ -174,105 +180,3 @@ CUresult cuDriverGetVersion(int *driverVersion)
 {
     return ANSWER(driverVersion, CUDART_VERSION);
 }
-
-/* ---- Settings ---- */
-
-enum { LARGEST_STACK = 512 << 10 };
-
-static size_t limits[] = {
-    [cudaLimitStackSize] = 1024,
-    [cudaLimitPrintfFifoSize] = 8 << 20,
-    [cudaLimitMallocHeapSize] = 8 << 20,
-    [cudaLimitDevRuntimeSyncDepth] = 2,
-    [cudaLimitDevRuntimePendingLaunchCount] = 2048,
-    [cudaLimitMaxL2FetchGranularity] = 64,
-    [cudaLimitPersistingL2CacheSize] = 0,
-};
-static unsigned device_flags;
-static enum cudaFuncCache cache_preference;
-
-static int set_limit(const char *api, unsigned limit, size_t value)
-{
-    if (limit > cudaLimitPersistingL2CacheSize ||
-        (limit == cudaLimitStackSize && value > LARGEST_STACK))
-        return REFUSE_AS(api, REFUSE_UNAVAILABLE);
-    RequestKind kind = limit == cudaLimitMallocHeapSize ? REQUEST_SET_HEAP_LIMIT
-                       : limit == cudaLimitStackSize    ? REQUEST_SET_STACK_LIMIT
-                                                        : REQUEST_NOTHING;
-    int error = forward(CALL_AS(api, kind, .memory = {.size = value}));
-    if (!error)
-        limits[limit] = value;
-    return error;
-}
-
-cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
-{
-    return set_limit(__func__, limit, value);
-}
-
-CUresult cuCtxSetLimit(CUlimit limit, size_t value)
-{
-    return set_limit(__func__, limit, value);
-}
-
-cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
-{
-    return limit <= cudaLimitPersistingL2CacheSize ? ANSWER(pValue, limits[limit])
-                                                   : REFUSE(REFUSE_UNAVAILABLE);
-}
-
-CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
-{
-    return (CUresult)cudaDeviceGetLimit(pvalue, (enum cudaLimit)limit);
-}
-
-cudaError_t cudaSetDeviceFlags(unsigned flags)
-{
-    if (flags > cudaDeviceMask)
-        return REFUSE(REFUSE_VALUE);
-    device_flags = flags;
-    return ACCEPT();
-}
-
-cudaError_t cudaGetDeviceFlags(unsigned *flags)
-{
-    return ANSWER(flags, device_flags | cudaDeviceMapHost);
-}
-
-cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
-{
-    if (cacheConfig > cudaFuncCachePreferEqual)
-        return REFUSE(REFUSE_VALUE);
-    cache_preference = cacheConfig;
-    return ACCEPT();
-}
-
-cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig)
-{
-    return ANSWER(pCacheConfig, cache_preference);
-}
-
-cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig)
-{
-    return ANSWER(pConfig, cudaSharedMemBankSizeFourByte);
-}
-
-/* These tune or profile hardware. Not every toolkit declares them all. */
-#define HINT(Result, name, parameters) \
-    EXPORT Result name parameters;     \
-    Result name parameters             \
-    {                                  \
-        return ACCEPT();               \
-    }
-
-// NOLINTBEGIN(readability-redundant-declaration)
-HINT(cudaError_t, cudaDeviceSetSharedMemConfig, (enum cudaSharedMemConfig config UNUSED))
-HINT(cudaError_t, cudaFuncSetCacheConfig, (const void *f UNUSED, enum cudaFuncCache c UNUSED))
-HINT(cudaError_t, cudaFuncSetSharedMemConfig,
-     (const void *f UNUSED, enum cudaSharedMemConfig c UNUSED))
-HINT(cudaError_t, cudaCtxResetPersistingL2Cache, (void))
-HINT(cudaError_t, cudaProfilerStart, (void))
-HINT(cudaError_t, cudaProfilerStop, (void))
-HINT(CUresult, cuFuncSetCacheConfig, (CUfunction f UNUSED, CUfunc_cache c UNUSED))
-HINT(CUresult, cuCtxSetCacheConfig, (CUfunc_cache c UNUSED))
-// NOLINTEND(readability-redundant-declaration)

@@ -68,7 +68,7 @@ typedef enum {
 
     REQUEST_STREAM_CREATE,      /* create -> stream */
     REQUEST_STREAM_DESTROY,     /* order */
-    REQUEST_STREAM_INFO,        /* order -> flags, priority, cudaStreamCaptureStatus */
+    REQUEST_STREAM_INFO,        /* order: mode is a StreamQuestion -> the answer */
     REQUEST_STREAM_SYNCHRONIZE, /* order */
     REQUEST_STREAM_QUERY,       /* order */
     REQUEST_STREAM_WAIT,        /* order */
@@ -88,10 +88,11 @@ typedef enum {
     REQUEST_GRAPH_ADD,     /* graph, <the nodes that it follows> -> an empty node */
     REQUEST_GRAPH_LINK,    /* graph: node follows other */
     REQUEST_GRAPH_NODES,   /* graph: other is a NodeList -> count, <nodes> */
+    REQUEST_GRAPH_RETRACT, /* graph: takes back the node just added, whose work was refused */
     REQUEST_NODE_TYPE,     /* graph -> cudaGraphNodeType */
-    REQUEST_GRAPH_COPY,    /* graph -> a clone, or an executable graph */
+    REQUEST_GRAPH_COPY,    /* graph: other is the flags -> a clone, or an executable graph */
     REQUEST_GRAPH_FIND,    /* graph -> the copy of node in it */
-    REQUEST_GRAPH_UPDATE,  /* graph: takes the work of other */
+    REQUEST_GRAPH_UPDATE,  /* graph: takes the work of other -> cudaGraphExecUpdateResult, node */
     REQUEST_GRAPH_LAUNCH,  /* graph: other is the stream */
     REQUEST_KINDS,
 } RequestKind;
@@ -126,11 +127,20 @@ typedef enum {
     REFUSE_CHANNELS,
     REFUSE_FILTER,
     REFUSE_TEXTURE_ALIGNMENT,
+    REFUSE_NORMALIZED,
+    REFUSE_FLAGS,
+    REFUSE_EMPTY,
+    REFUSE_NO_KERNEL,
+    REFUSE_TWO_SOURCES,
+    REFUSE_SLICES,
+    REFUSE_LIMIT,
     REFUSALS,
 } Refusal;
 
 /* The stand-in's own threads. The second obeys notices while the program's are all elsewhere. */
 typedef enum { HELPER_OF_HOST_FUNCTIONS, HELPER_OF_MEMORY, HELPERS } Helper;
+
+typedef enum { STREAM_FLAGS, STREAM_PRIORITY, STREAM_CAPTURE_STATUS } StreamQuestion;
 
 typedef enum { NODES_ALL, NODES_ROOT, NODES_BEFORE_EDGES, NODES_AFTER_EDGES } NodeList;
 
@@ -206,7 +216,8 @@ typedef struct {
     uint32_t payload_size;
     uint64_t thread;        /* numbered from 1 */
     uint32_t gpu;           /* the thread's current one */
-    uint32_t is_per_thread; /* stream 0 is the thread's own default stream */
+    uint16_t is_per_thread; /* stream 0 is the thread's own default stream */
+    uint16_t capture_mode;  /* the thread's cudaStreamCaptureMode */
     uint64_t host_time;     /* on the modelled timeline, with its own work so far */
     char name[48];          /* of the API function */
     Arguments arguments;

@@ -60,6 +60,19 @@ int forward_for(void *out, Forwarded *call);
 #define REFUSE_AS(api, reason) forward(CALL_AS(api, REQUEST_REFUSE, .refuse = {reason}))
 #define REFUSE(reason) REFUSE_AS(__func__, reason)
 
+/* A call's rules for its arguments, as rows of {whether it is broken, the refusal}. The first that
+ * is broken fails the call; if none is, the result is 0. */
+typedef struct {
+    bool is_broken;
+    Refusal refusal;
+} Rule;
+
+int enforce(const char *api, const Rule *rules, size_t count);
+
+#define RULES_AS(api, ...) \
+    enforce(api, (Rule[]){__VA_ARGS__}, sizeof(Rule[]){__VA_ARGS__} / sizeof(Rule))
+#define RULES(...) RULES_AS(__func__, __VA_ARGS__)
+
 /* Defines a call that the two APIs have in the same form. */
 #define TWINS(runtime_name, driver_name, parameters, result) \
     cudaError_t runtime_name parameters                      \
@@ -92,6 +105,7 @@ void standin_lock(void);
 void standin_unlock(void);
 
 extern _Thread_local cudaError_t last_error;
+extern _Thread_local CUstreamCaptureMode capture_mode;
 extern _Thread_local int per_thread_depth; /* of calls by their _ptsz and _ptds names */
 
 /* ---- frames.c ---- */
@@ -181,9 +195,21 @@ static inline bool is_cuda_address(const void *address)
 /* ---- context.c ---- */
 
 bool context_is_initialized(void);
+void context_initialize(void); /* as any call of the runtime API does */
+int context_check_device(const char *api, int device);
 
 /* Whether this thread may make the call now; if not, why. */
 bool context_admits(const char *api, Refusal *why);
+
+/* ---- settings.c ---- */
+
+void settings_reset(void);
+int settings_set_flags(const char *api, unsigned flags);
+unsigned settings_flags(void);
+
+/* ---- streams.c ---- */
+
+int ask_stream(const char *api, CUstream stream, StreamQuestion question, int *answer);
 
 /* ---- modules.c ---- */
 
@@ -198,6 +224,7 @@ typedef struct {
 typedef struct {
     uint64_t handle;
     Staged *staged; /* or NULL */
+    int carveout;   /* a hint, kept only to be read back */
     uint32_t parameter_count;
     Parameter parameters[];
 } KernelEntry;

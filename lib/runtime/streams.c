@@ -4,14 +4,13 @@
 #define ORDER(op, ...) forward(CALL(op, .order = {__VA_ARGS__}))
 #define CREATE(op, out, ...) forward_for(out, CALL(op, .create = {__VA_ARGS__}))
 
-enum { STREAM_FLAGS, STREAM_PRIORITY };
-
-static int ask_stream(const char *api, CUstream stream, int question, int *answer)
+int ask_stream(const char *api, CUstream stream, StreamQuestion question, int *answer)
 {
-    Forwarded *call = CALL_AS(api, REQUEST_STREAM_INFO, .order = {.stream = WORD(stream)});
+    Forwarded *call =
+        CALL_AS(api, REQUEST_STREAM_INFO, .order = {.stream = WORD(stream), .mode = question});
     int error = answer ? forward(call) : REFUSE_AS(api, REFUSE_NULL);
     if (!error)
-        *answer = (int)call->results[question];
+        *answer = (int)call->results[0];
     return error;
 }
 
@@ -44,11 +43,25 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
     return CREATE(REQUEST_EVENT_CREATE, event, .flags = cudaEventDefault);
 }
 
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
-                                  void *userData, unsigned flags UNUSED)
+static int add_callback(const char *api, CUstream stream, uint64_t callback, void *data,
+                        unsigned flags)
 {
+    if (flags)
+        return REFUSE_AS(api, REFUSE_FLAGS);
     return forward(
-        CALL(REQUEST_HOST_FUNCTION, .host = {WORD(callback), WORD(userData), WORD(stream), true}));
+        CALL_AS(api, REQUEST_HOST_FUNCTION, .host = {callback, WORD(data), WORD(stream), true}));
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
+                                  void *userData, unsigned flags)
+{
+    return add_callback(__func__, stream, WORD(callback), userData, flags);
+}
+
+CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *userData,
+                             unsigned flags)
+{
+    return add_callback(__func__, hStream, WORD(callback), userData, flags);
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr UNUSED,
@@ -79,8 +92,8 @@ TWINS(cudaStreamSynchronize, cuStreamSynchronize, (CUstream stream),
 TWINS(cudaStreamQuery, cuStreamQuery, (CUstream stream),
       ORDER(REQUEST_STREAM_QUERY, .stream = WORD(stream)))
 TWINS(cudaStreamWaitEvent, cuStreamWaitEvent,
-      (CUstream stream, CUevent event, unsigned flags UNUSED),
-      ORDER(REQUEST_STREAM_WAIT, .stream = WORD(stream), .event = WORD(event)))
+      (CUstream stream, CUevent event, unsigned flags),
+      ORDER(REQUEST_STREAM_WAIT, .stream = WORD(stream), .event = WORD(event), .mode = flags))
 TWINS(cudaLaunchHostFunc, cuLaunchHostFunc, (CUstream stream, CUhostFn function, void *data),
       forward(CALL(REQUEST_HOST_FUNCTION, .host = {WORD(function), WORD(data), WORD(stream), false})))
 

@@ -90,6 +90,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject,
     if (texture.is_filtered && texture.kind != TEXEL_FLOAT &&
         (!texture.reads_normalized || texture.channel_bytes == 4))
         return REFUSE(REFUSE_FILTER);
+    if (texture.reads_normalized && texture.channel_bytes == 4)
+        return REFUSE(REFUSE_NORMALIZED);
     return publish(__func__, pTexObject, &texture);
 }
 

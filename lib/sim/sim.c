@@ -25,8 +25,7 @@ Sim *sim_new(const SimOptions *options)
     sim->modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);
     sim->worker = worker_new(sim);
     sim->runs = g_ptr_array_new();
-    sim->heap_limit = DEFAULT_HEAP_BYTES;
-    sim->stack_limit = DEFAULT_STACK_BYTES;
+    sim_reset_limits(sim);
     driver_objects_new(sim);
     return sim;
 }
@@ -72,9 +71,18 @@ uint64_t sim_budget_used(const Sim *sim)
     return sim->budget_used;
 }
 
-void sim_set_heap_limit(Sim *sim, size_t bytes)
+void sim_reset_limits(Sim *sim)
 {
-    sim->heap_limit = bytes;
+    sim->heap_limit = DEFAULT_HEAP_BYTES;
+    sim->stack_limit = DEFAULT_STACK_BYTES;
+    sim->heap_is_fixed = false;
+}
+
+bool sim_set_heap_limit(Sim *sim, size_t bytes)
+{
+    if (!sim->heap_is_fixed)
+        sim->heap_limit = bytes;
+    return sim->heap_limit == bytes;
 }
 
 void sim_set_stack_limit(Sim *sim, size_t bytes)

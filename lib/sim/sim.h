@@ -274,7 +274,8 @@ SimProgress sim_progress(const Sim *sim);
 uint64_t sim_budget_used(const Sim *sim);
 void sim_set_instruction_budget(Sim *sim, uint64_t budget); /* between launches */
 double thread_cpu_seconds(void);                            /* the clock of cpu_seconds */
-void sim_set_heap_limit(Sim *sim, size_t bytes);
+void sim_reset_limits(Sim *sim);
+bool sim_set_heap_limit(Sim *sim, size_t bytes);  /* false once a kernel has used the heap */
 void sim_set_stack_limit(Sim *sim, size_t bytes); /* of a thread */
 
 #endif

@@ -51,6 +51,7 @@ struct Sim {
     double cpu_used;
     uint32_t first_dry_object; /* during a dry run, the id of the first that it may make; else 0 */
     size_t heap_limit, heap_used, stack_limit;
+    bool heap_is_fixed;
     SourceLine failed_malloc;    /* where a kernel's malloc last gave NULL */
     Object *params;              /* a window on the parameters of whichever launch is running */
     GPtrArray *spare_workspaces; /* of Object: for cooperative launches */

@@ -192,6 +192,7 @@ static void run_malloc(Lanes *lanes, const Operands *operands)
     Sim *sim = warp->worker->sim;
     g_autofree char *name =
         g_strdup_printf("the memory from malloc on line %u", op->site->line.line);
+    sim->heap_is_fixed = true;
     FOR_LANES_IN (lane, lanes->active) {
         size_t size = operand_get(warp, op, 1, lane);
         Object *object =
