@@ -145,6 +145,7 @@ static Finding *with_parties(const Conflict *conflict, const Party *first, const
     g_autofree char *second_thread = sim_describe_thread(launch, second->block, second->thread);
     g_autofree char *kernel = sim_describe_kernel(launch);
     finding->threads = g_strdup_printf("%s, in %s", first_thread, kernel);
+    finding->kernel = g_intern_string(sim_kernel_function(launch->kernel)->name);
     finding->other = second->site->line;
     finding->note = g_strdup_printf("%s %s", second_thread, second_does);
     for (int i = 0; i < 2; i++) {

@@ -149,9 +149,11 @@ static bool repeats(const Finding *later, const Finding *earlier)
 }
 
 /* A read that overtakes its write also finds the memory unwritten, and a broken barrier also
- * leaves accesses unordered. The cause is the one to report. */
+ * leaves accesses unordered. The cause is the one to report, but only within its own kernel. */
 static bool explains(const Finding *cause, const Finding *effect)
 {
+    if (cause->kernel && effect->kernel && cause->kernel != effect->kernel)
+        return false;
     if (effect->kind == FINDING_UNINITIALIZED && effect->subject)
         return cause->kind == FINDING_RACE || cause->kind == FINDING_BARRIER ||
                cause->kind == FINDING_STREAM_ORDER;

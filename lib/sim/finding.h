@@ -40,14 +40,15 @@ static inline bool source_line_equal(SourceLine a, SourceLine b)
 typedef struct {
     FindingKind kind;
     SourceLine at;
-    char *message;    /* one line: what happened, to which variable */
-    char *threads;    /* who did it, or NULL */
-    SourceLine other; /* the other access of a race, the free, the use of an undefined value */
-    char *note;       /* what happened at other, or NULL */
-    const char *fix;  /* what usually mends it; static text */
-    bool is_timeout;  /* a hang that ran into a limit, and so may only be slow */
-    bool is_warning;  /* legal, but surely not meant: it changes no exit status and no score */
-    uint32_t effects; /* a bit per kind: later findings that would only follow from this one */
+    char *message;      /* one line: what happened, to which variable */
+    char *threads;      /* who did it, or NULL */
+    const char *kernel; /* the interned name of theirs, or NULL */
+    SourceLine other;   /* the other access of a race, the free, the use of an undefined value */
+    char *note;         /* what happened at other, or NULL */
+    const char *fix;    /* what usually mends it; static text */
+    bool is_timeout;    /* a hang that ran into a limit, and so may only be slow */
+    bool is_warning;    /* legal, but surely not meant: it changes no exit status and no score */
+    uint32_t effects;   /* a bit per kind: later findings that would only follow from this one */
     /* Findings of one kind about the same non-zero subject, such as an array, are one mistake. */
     uint64_t subject;
     struct {

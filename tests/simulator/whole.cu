@@ -176,6 +176,26 @@ static void constant_as_an_argument()
     weigh<<<1, 8>>>(weights);
 }
 
+__global__ void print_first(const int *values)
+{
+    printf("%d\n", values[0]); // uninitialized
+}
+
+__global__ void count_carelessly(int *count)
+{
+    *count += threadIdx.x;
+}
+
+static void unset_before_another_race()
+{
+    int *values, *count;
+    cudaMalloc(&values, sizeof *values);
+    cudaMalloc(&count, sizeof *count);
+    cudaMemset(count, 0, sizeof *count);
+    print_first<<<1, 1>>>(values);
+    count_carelessly<<<1, 32>>>(count);
+}
+
 int main(int argc, char **argv)
 {
 #define RUN(name)                                 \
@@ -185,6 +205,7 @@ int main(int argc, char **argv)
     RUN(raised_stack)
     RUN(unset_in_the_last_block)
     RUN(overrun_in_a_later_launch)
+    RUN(unset_before_another_race)
     RUN(host_vtable)
     RUN(pitch_in_elements)
     RUN(one_row_too_many)

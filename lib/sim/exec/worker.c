@@ -190,6 +190,7 @@ Finding *sim_blame(const SimWarp *warp, LaneMask lanes, Finding *finding)
         sim_describe_thread(block->launch, block->number, warp->index * LANES + first_lane(lanes));
     g_autofree char *kernel = sim_describe_kernel(block->launch);
     finding->threads = g_strdup_printf("%s, in %s", thread, kernel);
+    finding->kernel = g_intern_string(sim_kernel_function(warp->block->launch->kernel)->name);
     return finding;
 }
 
