@@ -17,5 +17,7 @@ def run_the_one_that_this_hides() -> None:
         spec.loader.exec_module(sys.modules[__name__])
 
 
-hooks.install()
+# The folder may also be on the path for the sake of the notebook extension.
+if "WARPSCHOOL_STANDIN" in os.environ:
+    hooks.install()
 run_the_one_that_this_hides()
