@@ -237,6 +237,9 @@ bool sandbox_enter(Sandbox *sandbox, Context *context, GError **error)
     for (char **name = names; *name; name++)
         if (!g_strv_contains(WORDS("PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES"), *name))
             g_unsetenv(*name);
+    /* The host compiler may be ccache in disguise, which will not start without a home. */
+    g_setenv("HOME", "/nonexistent", TRUE);
+    g_setenv("CCACHE_DISABLE", "1", TRUE);
     umask(022);
     *context =
         (Context){.cache = sandbox->scratch, .forgets_builds = true, .wrap = wrap, .data = sandbox};
