@@ -70,6 +70,8 @@ void ordering_reset(Ordering *ordering)
 {
     g_hash_table_remove_all(ordering->flags);
     g_array_set_size(ordering->agents, 0);
+    knowledge_clear(&ordering->grid_barrier);
+    ordering->grid_arrivals = 0;
     ordering->has_flags = ordering->has_narrow_fence = false;
 }
 
@@ -77,6 +79,7 @@ void ordering_clear(Ordering *ordering)
 {
     g_hash_table_unref(ordering->flags);
     g_array_unref(ordering->agents);
+    knowledge_clear(&ordering->grid_barrier);
 }
 
 void block_order_clear(BlockOrder *block)
@@ -203,16 +206,16 @@ static void fence(Ordering *ordering, BlockOrder *block, const SimSync *sync)
     SimOrderFlags order = sync->site->order;
     View view = view_of_lanes(block, sync->warp->index, sync->lanes);
     if (order & ORDER_ACQUIRE)
-        FOR_SCOPES_UP_TO(scope, block, sim_scope(order))
-    knowledge_add(&view.of[VIEW_KNOWN], view.of[VIEW_SEEN + scope]);
+        FOR_SCOPES_UP_TO (scope, block, sim_scope(order))
+            knowledge_add(&view.of[VIEW_KNOWN], view.of[VIEW_SEEN + scope]);
     Knowledge *past = NULL;
     knowledge_add(&past, view.of[VIEW_KNOWN]);
     note_own_past(block, sync->warp->index, sync->lanes, &past);
     if (order & ORDER_ASYNC_PROXY)
         knowledge_add(&view.of[VIEW_PROXIED], past);
     if (order & ORDER_RELEASE) {
-        FOR_SCOPES_UP_TO(scope, block, sim_scope(order))
-        knowledge_add(&view.of[VIEW_RELEASED + scope], past);
+        FOR_SCOPES_UP_TO (scope, block, sim_scope(order))
+            knowledge_add(&view.of[VIEW_RELEASED + scope], past);
         block->has_released = true;
         ordering->has_narrow_fence |= sim_scope(order) < SIM_SCOPE_DEVICE;
     }
@@ -409,12 +412,13 @@ static void read_flag(const FlagUse *use)
     bool acquires = use->access->site->order & (ORDER_ACQUIRE | ORDER_TICKET);
     View view = {0};
     bool found = false;
-    FOR_SCOPES_UP_TO(scope, use->block, use->widest)
-    {
+    FOR_SCOPES_UP_TO (scope, use->block, use->widest) {
         Knowledge **flag = find_flag(use, scope);
         if (!flag)
             continue;
         found = true;
+        if (use->access->object->is_grid_barrier)
+            flag = &use->ordering->grid_barrier;
         knowledge_add(&view.of[acquires ? VIEW_KNOWN : VIEW_SEEN + scope], *flag);
     }
     if (found)
@@ -430,8 +434,7 @@ static void write_flag(const FlagUse *use, Moment now)
     if (order & ORDER_RELEASE)
         note_own_past(use->block, now.warp, use->lanes, &view.of[VIEW_KNOWN]);
     bool signals = order & (ORDER_RELEASE | ORDER_COUNTS) || view.of[VIEW_RELEASED];
-    FOR_SCOPES_UP_TO(scope, use->block, use->widest)
-    {
+    FOR_SCOPES_UP_TO (scope, use->block, use->widest) {
         Knowledge **flag = signals ? add_flag(use, scope) : find_flag(use, scope);
         if (flag && access->kind == SIM_STORE && access->size >= 4)
             knowledge_clear(flag);
@@ -444,6 +447,17 @@ static void write_flag(const FlagUse *use, Moment now)
     if (signals)
         tick(use->block);
     view_clear(&view);
+}
+
+/* A block that is slow to leave a grid barrier may see others arrive at the next. That is luck of
+ * the schedule, so it learns only what was known when its own phase ended. */
+static void arrive_at_grid_barrier(const FlagUse *use)
+{
+    Ordering *ordering = use->ordering;
+    Knowledge **gathered = find_flag(use, SIM_SCOPE_DEVICE);
+    if (++ordering->grid_arrivals % sim_dim_volume(use->access->warp->block->launch->grid) == 0 &&
+        gathered)
+        knowledge_add(&ordering->grid_barrier, *gathered);
 }
 
 static LaneMask lanes_at_first_offset(const SimAccess *access, LaneMask lanes)
@@ -480,6 +494,8 @@ void ordering_use_flag(Ordering *ordering, BlockOrder *block, const SimAccess *a
             /* Writing first lets each lane of one atomic hear of the others. */
             if (writes)
                 write_flag(&use, now);
+            if (writes && access->object->is_grid_barrier)
+                arrive_at_grid_barrier(&use);
             if (reads)
                 read_flag(&use);
         }

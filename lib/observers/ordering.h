@@ -52,6 +52,8 @@ struct BlockOrder {
 typedef struct {
     GHashTable *flags; /* word -> the Knowledge that has been released to the whole device there */
     GArray *agents;    /* of Agent, from FIRST_AGENT */
+    Knowledge *grid_barrier; /* what the blocks knew when all had last arrived */
+    uint64_t grid_arrivals;
     bool has_flags, has_narrow_fence;
 } Ordering;
 

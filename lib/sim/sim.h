@@ -75,6 +75,7 @@ typedef struct {
     bool allows_check_then_set; /* reads do not race with writes; differing writes still do */
     size_t pitch;               /* from cudaMallocPitch, or 0; for advice */
     uint64_t host_address;      /* what a variable's name means in host code, or 0; for advice */
+    bool is_grid_barrier;       /* each block of a cooperative launch adds to it once a phase */
     void *owner_data;
 } SimObject;
 

@@ -69,6 +69,7 @@ whole_case() {
 whole_case unset_in_the_last_block uninitialized 'before it has been given'
 whole_case overrun_in_a_later_launch out-of-bounds "of 'window'"
 whole_case unset_before_another_race uninitialized 'error: race:'
+whole_case between_grid_barriers race "of 'values'"
 whole_case host_vtable invalid-pointer 'built on the host'
 whole_case constant_as_an_argument invalid-pointer "host's address for 'weights'"
 whole_case pitch_in_elements out-of-bounds 'A pitch counts bytes'

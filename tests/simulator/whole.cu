@@ -1,4 +1,5 @@
 // Cases that need host code of their own; the argument names one. "// KIND" marks a mistake's line.
+#include <cooperative_groups.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -196,6 +197,25 @@ static void unset_before_another_race()
     count_carelessly<<<1, 32>>>(count);
 }
 
+__global__ void pass_round(int *values, int *received)
+{
+    cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+    grid.sync();
+    values[grid.thread_rank()] = blockIdx.x;
+    received[grid.thread_rank()] = values[(grid.thread_rank() + 1001) % grid.size()]; // race
+    grid.sync();
+}
+
+static void between_grid_barriers()
+{
+    int *values, *received;
+    cudaMalloc(&values, 2048 * sizeof *values);
+    cudaMalloc(&received, 2048 * sizeof *received);
+    cudaMemset(values, 0, 2048 * sizeof *values);
+    void *arguments[] = {&values, &received};
+    cudaLaunchCooperativeKernel((void *)pass_round, 8, 256, arguments);
+}
+
 int main(int argc, char **argv)
 {
 #define RUN(name)                                 \
@@ -206,6 +226,7 @@ int main(int argc, char **argv)
     RUN(unset_in_the_last_block)
     RUN(overrun_in_a_later_launch)
     RUN(unset_before_another_race)
+    RUN(between_grid_barriers)
     RUN(host_vtable)
     RUN(pitch_in_elements)
     RUN(one_row_too_many)

@@ -39,6 +39,7 @@ Object *take_workspace(Sim *sim)
     Object *workspace = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
                                    : driver_object(sim, WORKSPACE_BYTES, g_malloc(WORKSPACE_BYTES),
                                                    PTX_GLOBAL, "the grid's barrier");
+    workspace->base.is_grid_barrier = true;
     memset(workspace->base.bytes, 0, WORKSPACE_BYTES);
     return workspace;
 }
