@@ -22,15 +22,15 @@ expect "says that a query is no wait" stdout 'not yet' stderr 'a query only asks
 try floods
 expect "cuts a flood of output short" status 0 stderr 'warning: lost-output: .* over 64 MiB'
 
-# Each case has a warning and then does not end. timeout passes the signal to all, as a terminal does.
+# Each case has a warning and then does not end. The whole group gets one signal, as from a terminal.
 interrupt() {
     : >"$stderr"
-    timeout 100 env --default-signal warpschool run "$target" "$here/host_side.cu" -- "$1" \
-        >"$stdout" 2>"$stderr" &
+    setsid prlimit --cpu=100 env --default-signal \
+        warpschool run "$target" "$here/host_side.cu" -- "$1" >"$stdout" 2>"$stderr" &
     local job=$!
     until grep -q 'warning: api-misuse' "$stderr" || ! kill -0 "$job"; do sleep 0.05; done
     sleep 0.5
-    kill -INT "$job"
+    kill -INT -- "-$job"
     status=0
     wait "$job" || status=$?
 }
