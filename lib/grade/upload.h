@@ -22,7 +22,7 @@ typedef struct {
 
 GPtrArray *founds_new(void);
 void founds_add_copy(GPtrArray *founds, const Found *found, const char *path);
-void found_free(void *found);
+void found_free(void *data);
 
 /* Of Found: everything that looks like CUDA source, and every container that could not be read. */
 GPtrArray *uploads_search(const GPtrArray *uploads);

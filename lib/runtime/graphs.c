@@ -159,7 +159,7 @@ static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
 static int keep_unless(int error, cudaGraph_t graph, cudaGraphNode_t node)
 {
     if (error)
-        forward(GRAPH(REQUEST_GRAPH_RETRACT, WORD(graph), WORD(node)));
+        forward(GRAPH(REQUEST_GRAPH_RETRACT, .graph = WORD(graph), .node = WORD(node)));
     return error;
 }
 

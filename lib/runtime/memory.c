@@ -239,8 +239,9 @@ cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, LOCATION_AND_
                       {!count, REFUSE_EMPTY});
     if (error)
         return error;
-    return forward(CALL(REQUEST_PREFETCH, .memory = {ALLOCATOR_MANAGED, WORD(devPtr), count,
-                                                     LOCATION_IS_GPU, WORD(stream)}));
+    return forward(
+        CALL(REQUEST_PREFETCH, .memory = {ALLOCATOR_MANAGED, WORD(devPtr), count,
+                                          .flags = LOCATION_IS_GPU, .stream = WORD(stream)}));
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice, LOCATION)

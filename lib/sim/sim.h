@@ -249,7 +249,7 @@ typedef enum {
 #define SIM_WHOLE_LAUNCH UINT64_MAX
 
 /* Copies the launch and its parameters, and runs nothing. */
-SimRun *sim_begin(Sim *sim, const SimLaunch *launch);
+SimRun *sim_begin(Sim *sim, const SimLaunch *asked);
 
 /* Runs about this many warp instructions, the same on every machine. A kernel that has no way to
  * wait for another takes no notice of the slice, so that it can use several host threads. */

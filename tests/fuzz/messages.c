@@ -93,12 +93,12 @@ static Arguments arguments_for(RequestKind kind)
     if (kind > REQUEST_STREAM_CREATE)
         return (Arguments){.order = {stream, event, result_of(REQUEST_EVENT_CREATE), 2 * small(2)}};
     if (kind >= REQUEST_KERNEL_INFO)
-        return (Arguments){
-            .launch = {result_of(REQUEST_FIND_KERNEL), 0, stream, small(2), {2, 1, 1}, {33, 1, 1}}};
+        return (Arguments){.launch = {result_of(REQUEST_FIND_KERNEL), 0, stream, small(2),
+                                      .grid = {2, 1, 1}, .block = {33, 1, 1}}};
     if (kind >= REQUEST_LOAD)
         return (Arguments){.handle = result_of(REQUEST_LOAD)};
-    return (Arguments){
-        .memory = {small(ALLOCATORS), any_address(), 1 + small(9000), 1, stream, one_in(4)}};
+    return (Arguments){.memory = {small(ALLOCATORS), any_address(), 1 + small(9000), 1, stream,
+                                  .is_async = one_in(4)}};
 }
 
 static GByteArray *payload_for(RequestKind kind)

@@ -172,8 +172,8 @@ static Outcome try_with(Worker *main, uint32_t worker_count, bool screens_races)
 
 static double warp_count(const SimLaunch *launch)
 {
-    return (double)launch->block_count *
-           (double)((sim_dim_volume(launch->block) + LANES - 1) / LANES);
+    uint64_t warps = (sim_dim_volume(launch->block) + LANES - 1) / LANES;
+    return (double)launch->block_count * (double)warps;
 }
 
 static double expected_work(const Worker *main)
@@ -225,7 +225,8 @@ bool bet_run(Worker *main)
         return true;
     }
     kernel->next_bet =
-        main->launch->id + ((uint64_t)LAUNCHES_AFTER_A_LOSS << MIN(kernel->bets_lost++, 32));
+        main->launch->id + ((uint64_t)LAUNCHES_AFTER_A_LOSS << MIN(kernel->bets_lost, 32));
+    kernel->bets_lost++;
     if (sim->options.cpu_seconds > 0)
         main->started = thread_cpu_seconds();
     return false;

@@ -97,9 +97,9 @@ ALWAYS_INLINE void mark_one(const Marking *marking, Mark *at, Mark mine)
     uint32_t doubt = 0;
     Mark old = *at;
     if (old < marking->tickets.floor) {
-        Mark first = *at =
-            next_mark(&(Marking){.tickets = {marking->tickets.floor}, .kind = marking->kind}, old,
-                      mine, &doubt);
+        Mark first = *at = next_mark(
+            &(Marking){.tickets = {.floor = marking->tickets.floor}, .kind = marking->kind}, old,
+            mine, &doubt);
         if (marking->is_global)
             marking->screen->weight += first;
         return;

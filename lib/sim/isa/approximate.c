@@ -56,7 +56,7 @@ ALWAYS_INLINE f32 binary_logarithm(f32 a)
         series = 1.0 / (2 * n - 1) + s * s * series;
     f32 finite = (f32)(exponent + s * series * (2 / G_LN2));
     f32 special = a == 0 ? -INFINITY : a > 0 ? INFINITY : NAN;
-    return (a > 0) & (a < INFINITY) ? finite : special;
+    return ((a > 0) & (a < INFINITY)) ? finite : special;
 }
 
 /* The unit takes its angle in turns, as an f32: a large angle has lost its fraction. */

@@ -128,9 +128,11 @@ static void emit_part(Emitter *emitter, const GPtrArray *stretches)
     for (emitter->number = emitter->part_first; emitter->number < emitter->part_end;
          emitter->number++) {
         emitter->stretch = stretches->pdata[emitter->number];
-        g_autofree bool *wanted = emitter->wanted = g_new0(bool, emitter->stretch->nodes->len);
-        g_autoptr(GArray) tests = emitter->tests = g_array_new(FALSE, FALSE, sizeof(SpacingTest));
+        emitter->wanted = g_new0(bool, emitter->stretch->nodes->len);
+        emitter->tests = g_array_new(FALSE, FALSE, sizeof(SpacingTest));
         emit_stretch(emitter);
+        g_clear_pointer(&emitter->wanted, g_free);
+        g_clear_pointer(&emitter->tests, g_array_unref);
     }
     EMIT("interpret: INTERPRET(failed);\n}\n\n");
 }

@@ -19,6 +19,6 @@ typedef struct {
 } SpacingTest;
 
 /* Adds the SpacingTests which show that a node rises by step, unless they are there already. */
-void spacing_require(const Stretch *stretch, NodeId node, uint64_t step, GArray *tests);
+void spacing_require(const Stretch *stretch, NodeId id, uint64_t step, GArray *tests);
 
 #endif
