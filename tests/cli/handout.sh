@@ -2,6 +2,7 @@
 # warpschool handout: the tarball builds and checks, holds no answers, and grades on Gradescope.
 # shellcheck source=tests/cli/tap.sh
 . "$(dirname "$0")/tap.sh"
+PATH=$PATH:$top_srcdir/.clients/actionlint/bin
 
 warpschool handout --help &>/dev/null || skip_all "class grading is not built"
 

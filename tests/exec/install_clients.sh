@@ -1,6 +1,6 @@
 #!/bin/bash
-# Installs into .clients/ the real clients that the tests of exec run, and Python's linters.
-# PyPI has PyCUDA only as source, so it comes from conda-forge, where there is a conda client.
+# Installs into .clients/ the real clients that the tests of exec run, and linters that apt lacks.
+# PyCUDA and actionlint have no wheels, so they come from conda-forge, where there is a conda client.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 pins=tests/exec/requirements.txt
@@ -17,4 +17,10 @@ if [ -n "$conda" ] && [ ! -x .clients/pycuda/bin/python ]; then
     echo "==> Installing PyCUDA into .clients/, from conda-forge"
     "$conda" create --yes --quiet --prefix "$PWD/.clients/pycuda" --override-channels \
         --channel conda-forge python=3.11 pycuda=2025.1.1
+fi
+
+if [ -n "$conda" ] && [ ! -x .clients/actionlint/bin/actionlint ]; then
+    echo "==> Installing actionlint into .clients/, from conda-forge"
+    "$conda" create --yes --quiet --prefix "$PWD/.clients/actionlint" --override-channels \
+        --channel conda-forge actionlint
 fi
