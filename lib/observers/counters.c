@@ -268,8 +268,7 @@ static Estimate *rehearse(Counters *counters, const SimLaunch *launch, GBytes *p
         sim_rehearse(launch, count == blocks ? i : sim_scattered_block(i, blocks),
                      &sample->observer);
     }
-    counters->rehearsed += count * sample->running->busiest_warp *
-                           ((sim_dim_volume(launch->block) + LANES - 1) / LANES);
+    counters->rehearsed += count * sample->running->busiest_warp * sim_warps_per_block(launch);
     Estimate *estimate = g_new(Estimate, 1);
     *estimate = (Estimate){{launch->grid, launch->block},
                            g_bytes_ref(params),

@@ -105,7 +105,7 @@ void block_order_start(BlockOrder *block, const SimBlock *started, BlockOrder *l
     block->clock = block->barrier = 0;
     block->leader = leader;
     block->next_scope = started->cluster_size > 1 ? SIM_SCOPE_CLUSTER : SIM_SCOPE_DEVICE;
-    for (uint64_t w = 0; w * LANES < sim_dim_volume(started->launch->block); w++)
+    for (uint64_t w = 0; w < sim_warps_per_block(started->launch); w++)
         block->warps[w].synced = block->warps[w].partly_synced = 0;
 }
 

@@ -6,6 +6,7 @@
 #include "gpu/gpu.h"
 #include "ptx/ptx.h"
 #include "sim/finding.h"
+#include "sim/lanes.h"
 
 /* Allocations get addresses in this range, which Linux leaves unmapped in a host program. Each is
  * aligned to 2 MiB and far from the next, and a freed address is not soon used again. */
@@ -175,6 +176,11 @@ typedef struct {
 static inline uint64_t sim_dim_volume(SimDim dim)
 {
     return (uint64_t)dim.x * dim.y * dim.z;
+}
+
+static inline uint64_t sim_warps_per_block(const SimLaunch *launch)
+{
+    return (sim_dim_volume(launch->block) + LANES - 1) / LANES;
 }
 
 /* The coordinates of a number that counts x fastest. */

@@ -172,8 +172,7 @@ static Outcome try_with(Worker *main, uint32_t worker_count, bool screens_races)
 
 static double warp_count(const SimLaunch *launch)
 {
-    uint64_t warps = (sim_dim_volume(launch->block) + LANES - 1) / LANES;
-    return (double)launch->block_count * (double)warps;
+    return (double)launch->block_count * (double)sim_warps_per_block(launch);
 }
 
 static double expected_work(const Worker *main)

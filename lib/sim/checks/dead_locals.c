@@ -35,7 +35,7 @@ static void on_access(SimObserver *self, const SimAccess *access)
 
 static size_t block_bytes(const Program *program, const SimLaunch *launch)
 {
-    size_t warps = align_up(sim_dim_volume(launch->block), LANES) / LANES;
+    size_t warps = sim_warps_per_block(launch);
     return warps * program->scope_count * sizeof(LaneMask);
 }
 

@@ -197,7 +197,7 @@ static void on_flow(SimObserver *self, const SimFlow *flow)
 
 static size_t block_bytes(const Program *program, const SimLaunch *launch)
 {
-    size_t warps = align_up(sim_dim_volume(launch->block), LANES) / LANES;
+    size_t warps = sim_warps_per_block(launch);
     return program->has_detours ? sizeof(BlockFlow) + warps * sizeof(WarpFlow) : 0;
 }
 
