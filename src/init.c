@@ -1,5 +1,6 @@
 /* warpschool init: makes a workspace, or brings one up to date. The workspace records a digest of
  * each file that it was given, so a later run can tell an edited file from an old one. */
+#include "base/process.h"
 #include "judge/places.h"
 #include "learner.h"
 #include "screen.h"
@@ -57,7 +58,7 @@ static bool provide_exercise(Workspace *workspace, const Exercise *exercise, GEr
     const char *const *own = (const char *const *)exercise->files;
     g_autoptr(GPtrArray) names = files_list_tree(exercise->folder);
     for (const char *const *name = own; *name; name++)
-        if (!g_ptr_array_find_with_equal_func(names, *name, g_str_equal, NULL))
+        if (!words_have(names, *name))
             words_append(names, WORDS(*name));
     for (guint i = 0; i < names->len; i++) {
         const char *file = names->pdata[i];

@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/process.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -16,11 +18,6 @@ bool setup_error(GError **error, const char *format, ...)
     return false;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *files_list(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
@@ -28,7 +25,7 @@ GPtrArray *files_list(const char *folder)
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         if (name[0] != '.')
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, words_compare);
     return names;
 }
 

@@ -91,6 +91,16 @@ GPtrArray *words_new(const char *first, ...)
     return words;
 }
 
+bool words_have(GPtrArray *words, const char *word)
+{
+    return g_ptr_array_find_with_equal_func(words, word, g_str_equal, NULL);
+}
+
+int words_compare(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 const char *const *words_argv(GPtrArray *words)
 {
     /* Leaves a NULL just past the last word. */

@@ -41,6 +41,9 @@ void words_append(GPtrArray *words, const char *const *list);
 GPtrArray *words_new(const char *first, ...) G_GNUC_NULL_TERMINATED;
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+bool words_have(GPtrArray *words, const char *word);
+int words_compare(const void *a, const void *b); /* for sorting an array of strings */
+
 /* The array as an argv, which it still owns. */
 const char *const *words_argv(GPtrArray *words);
 

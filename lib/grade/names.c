@@ -30,16 +30,11 @@ char *name_key(const char *text)
     return g_strjoinv("", (char **)words_argv(words));
 }
 
-static bool holds(GPtrArray *words, const char *word)
-{
-    return g_ptr_array_find_with_equal_func(words, word, g_str_equal, NULL);
-}
-
 static guint count_shared(const GPtrArray *a, GPtrArray *b)
 {
     guint count = 0;
     for (guint i = 0; i < a->len; i++)
-        count += holds(b, a->pdata[i]);
+        count += words_have(b, a->pdata[i]);
     return count;
 }
 

@@ -1,5 +1,6 @@
 #include "grade/packing.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "grade/result.h"
 #include "grade/text.h"
@@ -86,7 +87,7 @@ static const char *place_of(const Exercise *exercise, const char *path)
 
 static bool is_taken(const Packer *packer, const char *path)
 {
-    return g_ptr_array_find_with_equal_func(packer->taken, path, g_str_equal, NULL);
+    return words_have(packer->taken, path);
 }
 
 static void take(Packer *packer, const char *folder, const char *name)
@@ -228,7 +229,7 @@ static void add_entry(GPtrArray *entries, const Exercise *exercise, const char *
     const char *depth =
         *((const Part *)exercise->parts->pdata[0])->name ? "^(cases/[^/]+/).*" : "^(cases/).*";
     g_autofree char *entry = text_replace(name ? name : place_of(exercise, path), depth, "\\1");
-    if (!g_ptr_array_find_with_equal_func(entries, entry, g_str_equal, NULL))
+    if (!words_have(entries, entry))
         g_ptr_array_add(entries, g_steal_pointer(&entry));
 }
 

@@ -1,5 +1,6 @@
 #include "grade/workers.h"
 
+#include "base/process.h"
 #include "grade/keeper.h"
 #include "grade/result.h"
 #include "judge/terms.h"
@@ -186,7 +187,7 @@ static GPtrArray *list_secrets(const Store *store, const char *submissions)
     for (guint i = 0; i < store->assignment->course->exercises->len; i++) {
         const Exercise *exercise = store->assignment->course->exercises->pdata[i];
         g_autofree char *references = g_build_filename(exercise->root, "reference", NULL);
-        if (!g_ptr_array_find_with_equal_func(secrets, references, g_str_equal, NULL))
+        if (!words_have(secrets, references))
             g_ptr_array_add(secrets, g_steal_pointer(&references));
     }
     return secrets;

@@ -55,8 +55,7 @@ static char *unused_name(const Gathering *gathering, const char *path)
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-+", '_');
     /* Beside the source, a math.h would hide the system's. */
     g_autofree char *systems = g_build_filename("/usr/include", end, NULL);
-    return g_file_test(systems, G_FILE_TEST_EXISTS) ||
-                   g_ptr_array_find_with_equal_func(gathering->names, end, g_str_equal, NULL)
+    return g_file_test(systems, G_FILE_TEST_EXISTS) || words_have(gathering->names, end)
                ? g_strdup_printf("%u-%s", gathering->names->len, end)
                : g_strdup(end);
 }

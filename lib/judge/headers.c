@@ -1,6 +1,7 @@
 /* A record has a line for each fact, which begins with a letter that says what it is. */
 #include "judge/headers.h"
 
+#include "base/process.h"
 #include "judge/places.h"
 
 #include <string.h>
@@ -99,11 +100,6 @@ static void add_searched_folders(Recording *recording, const char *const *comman
     add_folders(recording, g_getenv("CPLUS_INCLUDE_PATH"));
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *headers_record(const char *scratch, const char *base, const char *const *command)
 {
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -119,7 +115,7 @@ char *headers_record(const char *scratch, const char *base, const char *const *c
 
     guint count;
     g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(lines, &count);
-    qsort(sorted, count, sizeof *sorted, compare_texts);
+    qsort(sorted, count, sizeof *sorted, words_compare);
     return g_strjoinv("\n", sorted);
 }
 

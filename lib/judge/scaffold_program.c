@@ -1,4 +1,5 @@
 /* Makes an exercise of a program that works and a few command lines. */
+#include "base/process.h"
 #include "judge/given.h"
 #include "judge/program_run.h"
 #include "judge/scaffold.h"
@@ -12,11 +13,6 @@ typedef struct {
     GPtrArray *files; /* the names of those that students edit */
     GPtrArray *sources, *given;
 } Making;
-
-static bool is_listed(GPtrArray *words, const char *word)
-{
-    return g_ptr_array_find_with_equal_func(words, word, g_str_equal, NULL);
-}
 
 static bool copy_into(const char *from, const char *folder, const char *name, GError **error)
 {
@@ -53,8 +49,8 @@ static bool give_included(Making *making, const char *path, GError **error)
 static bool give(Making *making, const char *path, bool is_included, GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
-    if (is_listed(making->files, name) || is_listed(making->given, name) ||
-        is_listed(making->sources, name))
+    if (words_have(making->files, name) || words_have(making->given, name) ||
+        words_have(making->sources, name))
         return true;
     if (strpbrk(name, " ,"))
         return setup_error(error, "a given file's name has no space or comma, unlike '%s'", name);
