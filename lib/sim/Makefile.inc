@@ -95,7 +95,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/pages.h \
 	%D%/program.h \
 	%D%/region.c \
-	%D%/region.h %D%/unwritten.c %D%/unwritten.h \
+	%D%/region.h %D%/unwritten.c %D%/unwritten.h %D%/walk.h \
 	%D%/sim.c \
 	%D%/sim.h \
 	%D%/state.h \

@@ -3,6 +3,7 @@
  * tiles. */
 #include "sim/decode/decode.h"
 #include "sim/exec/handlers.h"
+#include "sim/walk.h"
 
 static bool is_zero(const Program *program, ValueId id)
 {
@@ -23,29 +24,17 @@ static bool may_write_shared(const Op *op)
     return op->kind == OP_EFFECT || op->kind == OP_MBARRIER;
 }
 
-static void visit(const Program *program, GPtrArray *phase, uint32_t *seen_in, uint32_t id, Op *op)
-{
-    if (op && seen_in[op - program->ops] != id) {
-        seen_in[op - program->ops] = id;
-        g_ptr_array_add(phase, op);
-    }
-}
-
 static void examine_phase(const Program *program, Op *start, uint32_t *seen_in)
 {
-    uint32_t id = (uint32_t)(start - program->ops) + 1;
     g_autoptr(GPtrArray) phase = g_ptr_array_new();
-    visit(program, phase, seen_in, id, start);
+    Walk walk = {program, phase, seen_in, (uint32_t)(start - program->ops) + 1};
+    walk_reach(&walk, start);
     bool writes = false;
     for (guint i = 0; i < phase->len; i++) {
-        Op *op = phase->pdata[i];
-        const Switch *table = op->data;
+        const Op *op = phase->pdata[i];
         writes |= may_write_shared(op);
-        visit(program, phase, seen_in, id, (Op *)op->target);
-        for (uint32_t k = 0; op->kind == OP_SWITCH && k < table->count; k++)
-            visit(program, phase, seen_in, id, (Op *)table->targets[k]);
-        if (!op_has(op, NEVER_FALLS_THROUGH) && !ends_phase(program, op))
-            visit(program, phase, seen_in, id, op + 1);
+        if (!ends_phase(program, op))
+            walk_past(&walk, op);
     }
     for (guint i = 0; writes && i < phase->len; i++)
         ((Op *)phase->pdata[i])->flags &= ~(OpFlags)OP_CANNOT_RACE;

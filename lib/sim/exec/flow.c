@@ -1,6 +1,7 @@
 /* Tells observers where lanes go, at the places that the decoder has marked. */
 #include "sim/exec/handlers.h"
 #include "sim/exec/warp.h"
+#include "sim/walk.h"
 
 #include <math.h>
 
@@ -25,32 +26,20 @@ void run_announce(Lanes *lanes, const Operands *operands)
                                        .scope = (uint32_t)operands->mode});
 }
 
-static void visit(const Program *program, GPtrArray *pending, bool *seen, const Op *op)
-{
-    if (op && !seen[op - program->ops]) {
-        seen[op - program->ops] = true;
-        g_ptr_array_add(pending, (void *)op);
-    }
-}
-
 bool sim_site_reaches(const SimKernel *kernel, const SimSite *from, const SimSite *to)
 {
     const Program *program = kernel->program;
-    g_autofree bool *seen = g_new0(bool, program->op_count);
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_autofree uint32_t *seen_in = g_new0(uint32_t, program->op_count);
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    Walk walk = {program, reached, seen_in, 1};
     for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
         if (op->site == from)
-            visit(program, pending, seen, op);
-    while (pending->len) {
-        const Op *op = g_ptr_array_steal_index(pending, pending->len - 1);
+            walk_reach(&walk, op);
+    for (guint i = 0; i < reached->len; i++) {
+        const Op *op = reached->pdata[i];
         if (op->site == to)
             return true;
-        visit(program, pending, seen, op->target);
-        if (!op_has(op, NEVER_FALLS_THROUGH))
-            visit(program, pending, seen, op + 1);
-        const Switch *table = op->data;
-        for (uint32_t i = 0; op->kind == OP_SWITCH && i < table->count; i++)
-            visit(program, pending, seen, table->targets[i]);
+        walk_past(&walk, op);
     }
     return false;
 }
