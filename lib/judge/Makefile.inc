@@ -11,7 +11,7 @@ noinst_LIBRARIES += %D%/libjudge.a
 %C%_libjudge_a_SOURCES += \
 	%D%/buffers.c %D%/call.c %D%/cases.c %D%/compare.c %D%/feeding.c %D%/gpu.c %D%/gpu.h \
 	%D%/gpu_session.c %D%/host.c %D%/judge.c %D%/judge.h %D%/large.c %D%/library.c %D%/orders.c \
-	%D%/pattern.c \
+	%D%/narrow_reals.c %D%/pattern.c \
 	%D%/problems.c %D%/progress.c %D%/progress.h %D%/repeating.c %D%/repeating.h %D%/first_nan.c %D%/runaway.c %D%/sampled.c \
 	%D%/session.c %D%/speed.c %D%/speed.h %D%/technique.c %D%/trial.h %D%/verdict.c
 

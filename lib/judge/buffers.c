@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* Poison is a NaN as a half, a float and a double, and an unlikely integer. */
+/* Poison is a NaN as a real of any size, and an unlikely integer. */
 enum { POISON = 0xff, OTHER_POISON = 0xfe, GUARD = 0xcb };
 
 enum { LARGE_BYTES = 256 << 20, LONGEST_SHORT_BYTES = 4 << 20 };
@@ -13,32 +13,23 @@ enum { MOST_DRAWN = 131071 }; /* random values, which then repeat: a prime, like
 
 /* ---- Elements ---- */
 
-double half_value(Half half)
-{
-    int exponent = half.bits >> 10 & 31, fraction = half.bits & 1023;
-    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? ldexp(fraction, -24)
-                                       : ldexp(1024 + fraction, exponent - 25);
-    return half.bits >> 15 ? -magnitude : magnitude;
-}
-
-Half half_nearest(double value)
-{
-    uint16_t sign = signbit(value) ? 0x8000 : 0;
-    if (!(fabs(value) < 65520))
-        return (Half){sign | (isnan(value) ? 0x7e00 : 0x7c00)};
-    /* A fraction that rounds up to the next power of two carries into the exponent. */
-    int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    int steps = (int)nearbyint(ldexp(fabs(value), 10 - exponent));
-    return (Half){(uint16_t)(sign | (((exponent + 14) << 10) + steps))};
-}
-
 typedef union {
     uint64_t bits;
+    Fp8 fp8;
     Half half;
+    Bfloat bfloat;
     float single;
     double real;
 } Element;
+
+static double real_value(const Buffer *buffer, Element element)
+{
+    if (buffer->element_size == 1)
+        return fp8_value(element.fp8);
+    if (buffer->element_size == 2)
+        return buffer->is_bfloat ? bfloat_value(element.bfloat) : half_value(element.half);
+    return buffer->element_size == 4 ? element.single : element.real;
+}
 
 double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index)
 {
@@ -48,7 +39,7 @@ double buffer_value(const Buffer *buffer, const uint8_t *array, size_t index)
     Element element = {0};
     memcpy(&element, array + index * size, size);
     if (buffer->kind == ELEMENT_REAL)
-        return size == 2 ? half_value(element.half) : size == 4 ? element.single : element.real;
+        return real_value(buffer, element);
     unsigned unused = 64 - 8 * size;
     return buffer->kind == ELEMENT_SIGNED ? (double)((int64_t)(element.bits << unused) >> unused)
                                           : (double)element.bits;
@@ -59,6 +50,10 @@ static void set_value(const Buffer *buffer, uint8_t *to, double value)
     Element element;
     if (buffer->kind != ELEMENT_REAL)
         element.bits = value < 0 ? (uint64_t)(int64_t)floor(value) : (uint64_t)value;
+    else if (buffer->element_size == 1)
+        element.fp8 = fp8_nearest(value);
+    else if (buffer->is_bfloat)
+        element.bfloat = bfloat_nearest(value);
     else if (buffer->element_size == 2)
         element.half = half_nearest(value);
     else if (buffer->element_size == 4)
@@ -144,7 +139,9 @@ Buffer *buffer_add(Trial *trial, BufferRole role, ElementKind kind, size_t eleme
             trial_abuse("%s must have from 0 to %.0f bytes", name, most[trial->scale]);
 
     Buffer *buffer = g_new0(Buffer, 1);
-    *buffer = (Buffer){.name = g_strdup(name), .role = role, .kind = kind, .rank = rank};
+    *buffer = (Buffer){.name = g_strdup(name), .role = role, .rank = rank};
+    buffer->is_bfloat = kind == ELEMENT_BFLOAT;
+    buffer->kind = buffer->is_bfloat ? ELEMENT_REAL : kind;
     buffer->element_size = element_size;
     buffer->place = role == ROLE_RETURN ? PLACE_HOST : PLACE_DEVICE;
     buffer->count = 1;
@@ -171,7 +168,7 @@ void *suite_buffer(BufferRole role, ElementKind kind, size_t element_size, const
     Buffer *buffer = buffer_add(trial, role, kind, element_size, name, extents, rank);
     if (role != ROLE_INPUT)
         return buffer->data;
-    if (kind == ELEMENT_REAL)
+    if (buffer->kind == ELEMENT_REAL)
         fill_random(buffer->data, -1, 1);
     else if (kind == ELEMENT_SIGNED && element_size == sizeof(int))
         fill_random(buffer->data, -1000, 1000);
@@ -274,9 +271,12 @@ size_t buffer_image_size(const Buffer *buffer)
 }
 
 /* An element that is left alone must never happen to be right, or plausible. */
-static void poison(uint8_t *elements, const uint8_t *expected, size_t count, size_t size)
+static void poison(const Buffer *buffer, uint8_t *elements, const uint8_t *expected, size_t count)
 {
+    size_t size = buffer->element_size;
     memset(elements, POISON, count * size);
+    if (buffer->kind == ELEMENT_REAL && size == 1) /* it has no other NaN */
+        return;
     for (size_t at = 0; at < count * size; at += size) {
         elements[at] = OTHER_POISON;
         elements[at + size / 2] ^= size > 2 ? 0x0a : 0;
@@ -297,7 +297,7 @@ static void poison_element(const Buffer *buffer, size_t index, uint8_t *element)
     uint8_t expected[sizeof(Element)] = {0};
     if (buffer->kind != ELEMENT_REAL) /* no real is expected to be NaN, and some are costly */
         buffer_expected_element(buffer, index, expected);
-    poison(element, expected, 1, buffer->element_size);
+    poison(buffer, element, expected, 1);
 }
 
 bool buffer_holds_poison(const Buffer *buffer, const uint8_t *array, size_t index)
@@ -329,6 +329,6 @@ const uint8_t *buffer_first_image(Buffer *buffer)
     if (contents)
         memcpy(elements, contents, buffer_size(buffer));
     else
-        poison(elements, buffer->data, buffer->count, buffer->element_size);
+        poison(buffer, elements, buffer->data, buffer->count);
     return buffer->first_image;
 }

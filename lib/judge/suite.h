@@ -70,9 +70,21 @@ typedef struct {
 Half half_nearest(double value);
 double half_value(Half half);
 
+typedef struct {
+    uint16_t bits;
+} Bfloat; /* __nv_bfloat16 */
+Bfloat bfloat_nearest(double value);
+double bfloat_value(Bfloat bfloat);
+
+typedef struct {
+    uint8_t bits;
+} Fp8;                         /* __nv_fp8_e4m3 */
+Fp8 fp8_nearest(double value); /* there is no infinity: it stops at 448 */
+double fp8_value(Fp8 fp8);
+
 /* The extents are (n), (rows, columns) or (planes, rows, columns). The type is any integer type,
- * float, double, Half or a struct; a struct is compared as bytes, so declare one made of floats
- * as floats with one more extent.
+ * float, double, Half, Bfloat, Fp8 or a struct; a struct is compared as bytes, so declare one made
+ * of floats as floats with one more extent.
  *
  * INPUT is random (reals in -1..1, int in -1000..1000, any bits otherwise), and may be overwritten
  * before CALL; the learner must leave it unchanged. OUTPUT is zeros for the oracle to fill in; the
@@ -123,6 +135,7 @@ double *tolerances(void *output);
 #define UNSTABLE HUGE_VAL /* a tolerance: this element must be written, but is not compared */
 
 #define FLOAT_ROUNDING 0x1p-24 /* the relative error of one float operation */
+#define BFLOAT_ROUNDING 0x1p-8 /* and of rounding to a Bfloat */
 
 /* The error of adding up this many rounded float terms in any order, given the sum of their
  * absolute values. */
@@ -306,7 +319,13 @@ bool ordered_before(const Operation *first, const Operation *second); /* by stre
 /* ---- What the macros expand to ---- */
 
 typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_IN_OUT, ROLE_SCRATCH, ROLE_RETURN } BufferRole;
-typedef enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_REAL, ELEMENT_BYTES } ElementKind;
+typedef enum {
+    ELEMENT_SIGNED,
+    ELEMENT_UNSIGNED,
+    ELEMENT_REAL,
+    ELEMENT_BYTES,
+    ELEMENT_BFLOAT, /* a real that its size does not tell from a Half */
+} ElementKind;
 typedef enum {
     ARGUMENT_END,
     ARGUMENT_INT32,
@@ -341,6 +360,7 @@ SuiteArgument suite_string(const char *value);
     long: ELEMENT_SIGNED, long long: ELEMENT_SIGNED, char: ELEMENT_UNSIGNED,                       \
     unsigned char: ELEMENT_UNSIGNED, unsigned short: ELEMENT_UNSIGNED, unsigned: ELEMENT_UNSIGNED, \
     unsigned long: ELEMENT_UNSIGNED, unsigned long long: ELEMENT_UNSIGNED,                         \
+    Fp8: ELEMENT_REAL, Bfloat: ELEMENT_BFLOAT,                                                     \
     Half: ELEMENT_REAL, float: ELEMENT_REAL, double: ELEMENT_REAL, default: ELEMENT_BYTES)
 #define SUITE_BUFFER(role, type, name, ...)                                                        \
     ((type *)suite_buffer(role, SUITE_ELEMENT(type), sizeof(type), name,                           \

@@ -17,7 +17,8 @@
 typedef struct {
     char *name;
     BufferRole role;
-    ElementKind kind;
+    ElementKind kind; /* never ELEMENT_BFLOAT: those are reals, with is_bfloat */
+    bool is_bfloat;
     size_t element_size, extents[3], rank, count;
     uint8_t *data;    /* the suite's array */
     uint8_t *initial; /* what an in-out buffer starts as */

@@ -27,12 +27,56 @@ START_TEST(halves_round_to_nearest_even)
 }
 END_TEST
 
+START_TEST(a_bfloat_is_the_top_of_a_float)
+{
+    for (uint32_t bits = 0; bits <= UINT16_MAX; bits++) {
+        float widened;
+        memcpy(&widened, &(uint32_t){bits << 16}, sizeof widened);
+        double value = bfloat_value((Bfloat){(uint16_t)bits});
+        if (isnan(widened) ? !isnan(value) : value != widened || bfloat_nearest(value).bits != bits)
+            ck_abort_msg("0x%x is %g, and became 0x%x", bits, value, bfloat_nearest(value).bits);
+    }
+    ck_assert_double_eq(bfloat_value(bfloat_nearest(257)), 256);
+    ck_assert_double_eq(bfloat_value(bfloat_nearest(259)), 260);
+    ck_assert_double_infinite(bfloat_value(bfloat_nearest(0x1.ffp127)));
+}
+END_TEST
+
+START_TEST(fp8_rounds_to_nearest_even_and_saturates)
+{
+    for (unsigned bits = 0; bits <= UINT8_MAX; bits++) {
+        double value = fp8_value((Fp8){(uint8_t)bits});
+        ck_assert((bits & 0x7f) == 0x7f ? isnan(value) : fp8_nearest(value).bits == bits);
+    }
+    ck_assert_uint_eq(fp8_nearest(1).bits, 0x38);
+    ck_assert_double_eq(fp8_value((Fp8){1}), 0x1p-9);
+    ck_assert_double_eq(fp8_value(fp8_nearest(17)), 16);
+    ck_assert_double_eq(fp8_value(fp8_nearest(19)), 20);
+    ck_assert_double_eq(fp8_value(fp8_nearest(-INFINITY)), -448);
+}
+END_TEST
+
+START_TEST(poison_is_nan_as_fp8_and_as_bfloat)
+{
+    for (size_t size = 1; size <= 2; size++) {
+        Buffer buffer = {.role = ROLE_OUTPUT,
+                         .kind = ELEMENT_REAL,
+                         .is_bfloat = size == 2,
+                         .element_size = size,
+                         .count = 1,
+                         .data = (uint8_t[2]){0}};
+        ck_assert_double_nan(buffer_value(&buffer, buffer_first_image(&buffer) + GUARD_BYTES, 0));
+        g_free(buffer.first_image);
+    }
+}
+END_TEST
+
 START_TEST(poison_is_nan_and_never_the_answer)
 {
     for (size_t size = 1; size <= 8; size *= 2) {
         uint8_t expected[8] = {0};
         Buffer buffer = {.role = ROLE_OUTPUT,
-                         .kind = ELEMENT_REAL,
+                         .kind = size > 1 ? ELEMENT_REAL : ELEMENT_UNSIGNED,
                          .element_size = size,
                          .extents = {1},
                          .rank = 1,
@@ -106,6 +150,8 @@ START_TEST(printed_text_cannot_drive_a_terminal)
 END_TEST
 
 UNIT_SUITE("judge", every_half_survives_a_round_trip, halves_round_to_nearest_even,
-           poison_is_nan_and_never_the_answer, patterns_take_modifiers_in_any_order,
-           patterns_name_special_registers, a_guess_is_near_or_absent,
-           advice_follows_only_its_error, printed_text_cannot_drive_a_terminal)
+           a_bfloat_is_the_top_of_a_float, fp8_rounds_to_nearest_even_and_saturates,
+           poison_is_nan_as_fp8_and_as_bfloat, poison_is_nan_and_never_the_answer,
+           patterns_take_modifiers_in_any_order, patterns_name_special_registers,
+           a_guess_is_near_or_absent, advice_follows_only_its_error,
+           printed_text_cannot_drive_a_terminal)
