@@ -39,7 +39,7 @@ Status print_estimates(const GArray *contenders, bool all_sizes)
     Status status = STATUS_GOOD;
     for (guint size = 0; workload->cases[size] && (all_sizes || size == 0); size++) {
         const char *sizes = workload->cases[size];
-        double rate_at_1ns = workload_rate_at_1ns(workload, sizes), vendors = workload->rates[size];
+        double rate_at_1ns = workload_rate_at_1ns(workload, size), vendors = workload->rates[size];
         printf("\n%-36s %9s %8s %9s\n", sizes, "ms", workload->unit, "of vendor");
         for (guint i = 0; i < contenders->len && !command_interrupted(NULL); i++) {
             const Contender *one = &all[i];

@@ -5,6 +5,14 @@
 
 #include <string.h>
 
+static double product_of_sizes(const char *sizes)
+{
+    double product = 1;
+    for (const char *at = sizes; (at = strchr(at, '=')); at++)
+        product *= g_ascii_strtod(at + 1, NULL);
+    return product;
+}
+
 Workload *workload_of(const Exercise *exercise)
 {
     g_autofree char *path = g_build_filename(places()->course, "tests/bench/gpu/vendors.ini", NULL);
@@ -12,14 +20,21 @@ Workload *workload_of(const Exercise *exercise)
     const char *name = exercise->bench;
     if (!name || !g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL))
         return NULL;
-    gsize cases = 0, rates = 0;
+    gsize cases = 0, rates = 0, works = 0;
     g_autoptr(Workload) workload = g_new(Workload, 1);
     *workload = (Workload){g_key_file_get_string(file, name, "vendor", NULL),
                            g_key_file_get_string(file, name, "unit", NULL),
-                           g_key_file_get_double(file, name, "factor", NULL),
                            g_key_file_get_string_list(file, name, "cases", &cases, NULL),
-                           g_key_file_get_double_list(file, name, "rates", &rates, NULL)};
-    return workload->vendor && workload->unit && cases && cases == rates
+                           g_key_file_get_double_list(file, name, "rates", &rates, NULL),
+                           g_key_file_get_double_list(file, name, "work", &works, NULL),
+                           g_key_file_get_boolean(file, name, "runs_whole", NULL)};
+    if (!workload->work) {
+        double factor = g_key_file_get_double(file, name, "factor", NULL);
+        workload->work = g_new(double, cases);
+        for (; works < cases; works++)
+            workload->work[works] = factor * product_of_sizes(workload->cases[works]);
+    }
+    return workload->vendor && workload->unit && cases && cases == rates && cases == works
                ? g_steal_pointer(&workload)
                : NULL;
 }
@@ -30,14 +45,13 @@ void workload_free(Workload *workload)
     g_free(workload->unit);
     g_strfreev(workload->cases);
     g_free(workload->rates);
+    g_free(workload->work);
     g_free(workload);
 }
 
-double workload_rate_at_1ns(const Workload *workload, const char *sizes)
+double workload_rate_at_1ns(const Workload *workload, guint case_number)
 {
-    double work = workload->factor;
-    for (const char *at = sizes; (at = strchr(at, '=')); at++)
-        work *= g_ascii_strtod(at + 1, NULL);
+    double work = workload->work[case_number];
     return *workload->unit == 'T' ? work / 1000 : work;
 }
 
@@ -56,8 +70,10 @@ static double time_case(const Exercise *exercise, const char *path, const char *
 double estimate_nanoseconds(const Exercise *exercise, const char *path, const char *sizes,
                             const JudgeOptions *options)
 {
-    g_autofree char *text = g_strconcat(sizes, SAMPLED(""), NULL);
-    double ns = time_case(exercise, path, text, true, options);
+    g_autoptr(Workload) workload = workload_of(exercise);
+    bool runs_whole = workload && workload->runs_whole;
+    g_autofree char *text = g_strconcat(sizes, runs_whole ? LARGE("") : SAMPLED(""), NULL);
+    double ns = time_case(exercise, path, text, !runs_whole, options);
     return ns > 0 ? ns + GPU_DEFAULT->speeds.launch_call_ns : 0;
 }
 

@@ -7,9 +7,10 @@
 /* An exercise's workload, as tests/bench/gpu/vendors.ini records it. */
 typedef struct {
     char *vendor, *unit;
-    double factor;
-    GStrv cases;   /* "rows=1024 cols=1024"; the main one is first */
-    double *rates; /* the vendor's, for each */
+    GStrv cases;     /* "rows=1024 cols=1024"; the main one is first */
+    double *rates;   /* the vendor's, for each */
+    double *work;    /* bytes or operations, for each */
+    bool runs_whole; /* the host's calls depend on results, so an estimate must run the kernels */
 } Workload;
 
 Workload *workload_of(const Exercise *exercise); /* or NULL */
@@ -17,9 +18,10 @@ void workload_free(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
 
 /* The rate, in the workload's unit, of a case that takes one nanosecond. */
-double workload_rate_at_1ns(const Workload *workload, const char *sizes);
+double workload_rate_at_1ns(const Workload *workload, guint case_number);
 
-/* One call's time on an H100, from rehearsals alone: no kernel runs. 0 if the call fails. */
+/* One call's time on an H100, from rehearsals alone unless the workload runs whole. 0 if the call
+ * fails. */
 double estimate_nanoseconds(const Exercise *exercise, const char *path, const char *sizes,
                             const JudgeOptions *options);
 

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WARM_UP_RUNS = 5, MIN_RUNS = 3, MAX_RUNS = 51, MAX_ALLOCATIONS = 8 };
+enum { WARM_UP_RUNS = 5, MIN_RUNS = 3, MAX_RUNS = 51, MAX_ALLOCATIONS = 16 };
 enum { EXIT_WRONG = 1, EXIT_SET_UP = 2 };
 
 /* A slow contender stops early, once it has had this long and MIN_RUNS runs. */
@@ -36,6 +36,11 @@ static int allocation_count;
 static cudaEvent_t start, stop;
 static const Contender *running;
 
+static struct {
+    void *to, *from;
+    size_t bytes;
+} plain_copy;
+
 void require_success(cudaError_t status, const char *call)
 {
     if (status == cudaSuccess)
@@ -52,6 +57,20 @@ void *case_alloc(size_t bytes)
                     "cannot allocate the benchmark's arrays on the GPU");
     allocations[allocation_count++] = memory;
     return memory;
+}
+
+void device_copy(void)
+{
+    REQUIRE(cudaMemcpyAsync(plain_copy.to, plain_copy.from, plain_copy.bytes,
+                            cudaMemcpyDeviceToDevice));
+}
+
+static void prepare_device_copy(const Problem *problem)
+{
+    size_t floats = (size_t)(problem->work / 2 / sizeof(float));
+    plain_copy.bytes = floats * sizeof(float);
+    plain_copy.from = random_reals<float>(floats, 0, DATA_UNIFORM);
+    plain_copy.to = case_alloc(plain_copy.bytes);
 }
 
 static int device_attribute(cudaDeviceAttr attribute)
@@ -125,7 +144,10 @@ static float run_once(const Contender *contender, const Problem *problem)
     empty_the_cache();
     REQUIRE(cudaEventRecord(start));
     running = contender;
-    workload.call(contender->entry, problem);
+    if (contender->entry == device_copy)
+        device_copy();
+    else
+        workload.call(contender->entry, problem);
     running = NULL;
     cudaError_t status = cudaGetLastError();
     if (status == cudaSuccess)
@@ -149,7 +171,8 @@ static float verify(const Contender *contender, const Problem *problem, Tally *d
     REQUIRE(cudaMemset(problem->output, 0xff, problem->output_bytes));
     REQUIRE(cudaMemset(device_tally, 0, sizeof(Tally)));
     float ms = run_once(contender, problem);
-    workload.check(problem, device_tally);
+    if (contender->entry != device_copy)
+        workload.check(problem, device_tally);
     REQUIRE(cudaGetLastError());
     REQUIRE(cudaMemcpy(tally, device_tally, sizeof(Tally), cudaMemcpyDeviceToHost));
     return ms;
@@ -233,6 +256,8 @@ static bool run_case(const Case *current, const Contender *contenders, int count
     problem.size = current->size;
     workload.prepare(&problem, current->data);
     problem.output = case_alloc(problem.output_bytes);
+    if (workload.vendor == device_copy)
+        prepare_device_copy(&problem);
     REQUIRE(cudaGetLastError());
 
     Result *results = new Result[count]();

@@ -32,13 +32,13 @@ typedef enum {
 
 typedef struct {
     const char *label;
-    int size[3];
+    int size[4];
     Data data;
 } Case;
 
 typedef struct {
     const int *size;
-    void *input[2];
+    void *input[6];
     void *output;
     size_t output_bytes;
     void *expected; /* whatever the workload's check needs */
@@ -62,6 +62,10 @@ typedef struct {
 } Workload;
 
 extern const Workload workload;
+
+/* As the vendor, for a job that memory bounds and no library does: a copy on the device that moves
+ * as many bytes as the problem's work. It is timed like the others, and has no output to check. */
+void device_copy(void);
 
 void require_success(cudaError_t status, const char *call);
 
