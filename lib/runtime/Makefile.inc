@@ -8,7 +8,7 @@ standin_PROGRAMS = %D%/standin/libstandin.so
 %C%_standin_libstandin_so_SOURCES = \
 	%D%/arrays.c %D%/arrays.h %D%/channel.c %D%/context.c %D%/copy.c %D%/errors.c \
 	%D%/exchange.h %D%/files.c %D%/frames.c %D%/graphs.c %D%/host_memory.c %D%/launch.c %D%/loading.c \
-	%D%/memory.c %D%/modules.c %D%/properties.c %D%/protocol.h %D%/signals.c \
+	%D%/memory.c %D%/modules.c %D%/attributes.h %D%/properties.c %D%/protocol.h %D%/signals.c \
 	%D%/host_clock.c %D%/instruction.c %D%/instruction.h %D%/posting.c \
 	%D%/shadows.c %D%/watch.c \
 	%D%/staged_launch.c %D%/standin.h %D%/streams.c %D%/textures.c lib/gpu/tables.c

@@ -1,95 +1,13 @@
 /* What the simulated device says of itself: its GPU's limits, with the memory that it was given. */
 #include "runtime/standin.h"
 
-#include <limits.h>
+#include "runtime/attributes.h"
+
 #include <stdio.h>
 
 static const char device_name[] = "warpschool simulator";
 
-/* The attribute, the field of cudaDeviceProp, and the value. */
-#define PROPERTIES(X)                                                                   \
-    X(ComputeCapabilityMajor, major, gpu->capability / 10)                              \
-    X(ComputeCapabilityMinor, minor, gpu->capability % 10)                              \
-    X(MultiProcessorCount, multiProcessorCount, gpu->multiprocessors)                   \
-    X(WarpSize, warpSize, 32)                                                           \
-    X(MaxThreadsPerBlock, maxThreadsPerBlock, GPU_MAX_THREADS_PER_BLOCK)                \
-    X(MaxBlockDimX, maxThreadsDim[0], GPU_MAX_THREADS_PER_BLOCK)                        \
-    X(MaxBlockDimY, maxThreadsDim[1], GPU_MAX_THREADS_PER_BLOCK)                        \
-    X(MaxBlockDimZ, maxThreadsDim[2], GPU_MAX_BLOCK_Z)                                  \
-    X(MaxGridDimX, maxGridSize[0], INT_MAX)                                             \
-    X(MaxGridDimY, maxGridSize[1], GPU_MAX_GRID_YZ)                                     \
-    X(MaxGridDimZ, maxGridSize[2], GPU_MAX_GRID_YZ)                                     \
-    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, gpu->threads_per_sm)    \
-    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, gpu->blocks_per_sm)       \
-    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, GPU_SHARED_PER_BLOCK)                 \
-    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, gpu_shared_opt_in(gpu))     \
-    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, gpu->shared_per_sm) \
-    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock, gpu->shared_reserved)    \
-    X(TotalConstantMemory, totalConstMem, GPU_CONSTANT_BYTES)                           \
-    X(MaxRegistersPerBlock, regsPerBlock, GPU_REGISTERS_PER_SM)                         \
-    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, GPU_REGISTERS_PER_SM)       \
-    X(MaxPitch, memPitch, INT_MAX)                                                      \
-    X(TextureAlignment, textureAlignment, 512)                                          \
-    X(TexturePitchAlignment, texturePitchAlignment, 32)                                 \
-    X(MaxTexture1DWidth, maxTexture1D, 131072)                                          \
-    X(MaxTexture2DWidth, maxTexture2D[0], 131072)                                       \
-    X(MaxTexture2DHeight, maxTexture2D[1], 65536)                                       \
-    X(MaxTexture3DWidth, maxTexture3D[0], 16384)                                        \
-    X(MaxTexture3DHeight, maxTexture3D[1], 16384)                                       \
-    X(MaxTexture3DDepth, maxTexture3D[2], 16384)                                        \
-    X(MaxTexture1DLayeredWidth, maxTexture1DLayered[0], 32768)                          \
-    X(MaxTexture1DLayeredLayers, maxTexture1DLayered[1], 2048)                          \
-    X(MaxTexture2DLayeredWidth, maxTexture2DLayered[0], 32768)                          \
-    X(MaxTexture2DLayeredHeight, maxTexture2DLayered[1], 32768)                         \
-    X(MaxTexture2DLayeredLayers, maxTexture2DLayered[2], 2048)                          \
-    X(MaxTexture2DLinearWidth, maxTexture2DLinear[0], 131072)                           \
-    X(MaxTexture2DLinearHeight, maxTexture2DLinear[1], 65000)                           \
-    X(MaxTexture2DLinearPitch, maxTexture2DLinear[2], 2097120)                          \
-    X(MaxTexture2DGatherWidth, maxTexture2DGather[0], 32768)                            \
-    X(MaxTexture2DGatherHeight, maxTexture2DGather[1], 32768)                           \
-    X(MaxTexture3DWidthAlt, maxTexture3DAlt[0], 8192)                                   \
-    X(MaxTexture3DHeightAlt, maxTexture3DAlt[1], 8192)                                  \
-    X(MaxTexture3DDepthAlt, maxTexture3DAlt[2], 32768)                                  \
-    X(MaxSurface1DWidth, maxSurface1D, 32768)                                           \
-    X(MaxSurface2DWidth, maxSurface2D[0], 131072)                                       \
-    X(MaxSurface2DHeight, maxSurface2D[1], 65536)                                       \
-    X(MaxSurface3DWidth, maxSurface3D[0], 16384)                                        \
-    X(MaxSurface3DHeight, maxSurface3D[1], 16384)                                       \
-    X(MaxSurface3DDepth, maxSurface3D[2], 16384)                                        \
-    X(MaxSurface2DLayeredWidth, maxSurface2DLayered[0], 32768)                          \
-    X(MaxSurface2DLayeredHeight, maxSurface2DLayered[1], 32768)                         \
-    X(MaxSurface2DLayeredLayers, maxSurface2DLayered[2], 2048)                          \
-    X(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem, 1)          \
-    X(HostRegisterReadOnlySupported, hostRegisterReadOnlySupported, 1)                  \
-    X(SurfaceAlignment, surfaceAlignment, 512)                                          \
-    X(GlobalMemoryBusWidth, memoryBusWidth, gpu->memory_bus_bits)                       \
-    X(L2CacheSize, l2CacheSize, gpu->l2_bytes)                                          \
-    X(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, gpu->persisting_l2_bytes)     \
-    X(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, gpu->access_window_bytes)   \
-    X(GlobalL1CacheSupported, globalL1CacheSupported, 1)                                \
-    X(LocalL1CacheSupported, localL1CacheSupported, 1)                                  \
-    X(AsyncEngineCount, asyncEngineCount, gpu->copy_engines)                            \
-    X(ConcurrentKernels, concurrentKernels, 1)                                          \
-    X(StreamPrioritiesSupported, streamPrioritiesSupported, 1)                          \
-    X(ComputePreemptionSupported, computePreemptionSupported, 1)                        \
-    X(CooperativeLaunch, cooperativeLaunch, 1)                                          \
-    X(UnifiedAddressing, unifiedAddressing, 1)                                          \
-    X(CanMapHostMemory, canMapHostMemory, 1)                                            \
-    X(HostRegisterSupported, hostRegisterSupported, 1)                                  \
-    X(ManagedMemory, managedMemory, 1)                                                  \
-    X(ConcurrentManagedAccess, concurrentManagedAccess, 1)                              \
-    X(MemoryPoolsSupported, memoryPoolsSupported, 1)
-
-/* CUDA 13 keeps these as attributes only. */
-#define FORMER_PROPERTIES(X)                                   \
-    X(ClockRate, clockRate, gpu->clock_khz)                    \
-    X(MemoryClockRate, memoryClockRate, gpu->memory_clock_khz) \
-    X(MaxTexture1DLinearWidth, maxTexture1DLinear, 1 << 28)    \
-    X(GpuOverlap, deviceOverlap, 1)                            \
-    X(SingleToDoublePrecisionPerfRatio, singleToDoublePrecisionPerfRatio, gpu->fp32_per_fp64)
-
 #define AS_FIELD(attribute, field, value) .field = (value),
-#define AS_ELEMENT(attribute, field, value) [cudaDevAttr##attribute] = (value),
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
@@ -107,11 +25,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     return device == 0 ? ANSWER(prop, properties) : REFUSE(REFUSE_DEVICE);
 }
 
-/* The two APIs number attributes alike. The rest are features that this device lacks. */
+/* The two APIs number attributes alike. */
 static int get_attribute(const char *api, int *value, unsigned attribute, int device)
 {
-    const Gpu *gpu = device_gpu();
-    const int values[cudaDevAttrMax] = {PROPERTIES(AS_ELEMENT) FORMER_PROPERTIES(AS_ELEMENT)};
     if (!value)
         return REFUSE_AS(api, REFUSE_NULL);
     int error = context_check_device(api, device);
@@ -119,7 +35,7 @@ static int get_attribute(const char *api, int *value, unsigned attribute, int de
         return error;
     if (attribute == 0 || attribute >= cudaDevAttrMax)
         return REFUSE_AS(api, REFUSE_UNAVAILABLE);
-    *value = values[attribute];
+    *value = gpu_attribute(device_gpu(), attribute);
     return 0;
 }
 
