@@ -10,6 +10,8 @@ warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/page.c %D%/page.h %D%/screen.c \
 	%D%/screen.h %D%/check.c %D%/lesson.c %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c \
 	%D%/hints.c %D%/hints.h %D%/watch.c
+warpschool_SOURCES += %D%/generate.c %D%/checkpoint.c %D%/checkpoint.h %D%/hub.c %D%/hub.h \
+	%D%/tokenizer.c %D%/tokenizer.h
 
 ## Looking closer
 warpschool_SOURCES += %D%/run.c %D%/headroom.c %D%/headroom.h %D%/program.c %D%/program.h

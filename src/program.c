@@ -217,7 +217,8 @@ static bool must_stop(void *data)
         bulletin_note_stop(&program->bulletin, program->device);
         return true;
     }
-    if (!program->takes_command) /* a guest may well be waiting for its user */
+    /* A guest may well be waiting for its user. */
+    if (!program->takes_command && !program->shows_own_progress)
         bulletin_update(&program->bulletin, program->device);
     return headroom_is_spent();
 }

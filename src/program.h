@@ -14,10 +14,11 @@ typedef struct {
     gboolean wants_profile;
     const Gpu *gpu;
     gboolean no_checks, time_only;
-    int threads;         /* 0 for every core */
-    double timeout;      /* seconds of processor time; 0 for none */
-    bool wants_dry_runs; /* to find what the optimiser hides; it takes a second build */
-    bool keeps_log;      /* of the device */
+    int threads;             /* 0 for every core */
+    double timeout;          /* seconds of processor time; 0 for none */
+    bool wants_dry_runs;     /* to find what the optimiser hides; it takes a second build */
+    bool shows_own_progress; /* so it is not said to be still running */
+    bool keeps_log;          /* of the device */
 
     /* From program_build. */
     GStrv debug_ptx; /* or NULL */

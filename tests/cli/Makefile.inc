@@ -16,6 +16,7 @@ CLI_TESTS += %D%/mishaps.sh
 CLI_TESTS += %D%/docs.sh
 CLI_TESTS += %D%/check.sh
 CLI_TESTS += %D%/learning.sh
+CLI_TESTS += %D%/projects.sh
 CLI_TESTS += %D%/cache.sh
 CLI_TESTS += %D%/scale.sh
 CLI_TESTS += %D%/upgrade.sh
