@@ -17,6 +17,7 @@ enum { MAX_TIMEOUT = 1000000, MAX_THREADS = 1024, SIGNAL_STATUS = 128 };
 Program *program_new(void)
 {
     Program *program = g_new0(Program, 1);
+    program->gpu_count = 1;
     program->sources = words_new(NULL, NULL);
     program->flags = words_new(NULL, NULL);
     program->arguments = words_new(NULL, NULL);
@@ -86,6 +87,8 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
     const GOptionEntry common[] = {
         {"gpu", 0, 0, G_OPTION_ARG_STRING, &gpu, "Simulate an " GPU_NAMES " (default: h100)",
          "NAME"},
+        {"gpus", 0, 0, G_OPTION_ARG_INT, &program->gpu_count, "Simulate N of them (default: 1)",
+         "N"},
         {"no-checks", 0, 0, G_OPTION_ARG_NONE, &program->no_checks,
          "Run as a GPU would, and look for no mistakes", NULL},
         {"threads", 0, 0, G_OPTION_ARG_INT, &program->threads,
@@ -128,6 +131,8 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
         words_append(program->sources, WORDS(argv[i]));
     if (!(program->gpu = gpu ? gpu_find(gpu) : GPU_DEFAULT))
         return !command_error("--gpu takes " GPU_NAMES ", not '%s'", gpu);
+    if (program->gpu_count < 1 || program->gpu_count > MAX_GPUS)
+        return !command_error("--gpus takes a number from 1 to %d", MAX_GPUS);
     if (program->threads < 0 || program->threads > MAX_THREADS)
         return !command_error("--threads takes a number from 1 to %d", MAX_THREADS);
     if (!(program->timeout >= 0 && program->timeout <= MAX_TIMEOUT))
@@ -261,6 +266,7 @@ static void make_device(Program *program, const char *executable, const char *co
                 .data = program},
         .kernels = program->time_only ? KERNELS_ONLY_TIMED : KERNELS_RUN_AND_TIMED,
         .times_host = true,
+        .gpu_count = (uint32_t)program->gpu_count,
         .keep_log = program->keeps_log,
         .executable = executable,
         .ptxas_usage = program->usages,

@@ -13,6 +13,7 @@ typedef struct {
     bool takes_command; /* its arguments are a command, and there are no sources */
     gboolean wants_profile;
     const Gpu *gpu;
+    int gpu_count;
     gboolean no_checks, time_only;
     int threads;             /* 0 for every core */
     double timeout;          /* seconds of processor time; 0 for none */
@@ -37,7 +38,8 @@ Program *program_new(void);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
-/* command_parse for a command that takes programs. It adds --gpu, --no-checks, --threads and
+/* command_parse for a command that takes programs. It adds --gpu, --gpus, --no-checks, --threads
+ * and
  * --timeout to the entries, which may be NULL. Other options are nvcc's, and other words are
  * sources. */
 bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *entries,

@@ -41,7 +41,7 @@ struct Model {
     Recorder *recorder;
     GHashTable *kernels; /* SimKernel -> KernelModel */
     GPtrArray *launched; /* of SimKernel */
-    L2Contents l2;
+    L2Contents l2[MAX_GPUS];
     double total_ns;
     bool is_out_of_depth;
 };
@@ -244,7 +244,8 @@ static Circumstances circumstances_of(Model *model, const Sample *sample, const 
     const GpuSpeeds *speeds = &options->gpu->speeds;
     const Span *spans = (const Span *)sample->spans->data;
     Circumstances now = {.blocks = (double)sim_dim_volume(launch->grid)};
-    now.dram_bytes = l2_use(&model->l2, options->gpu, spans, sample->spans->len, &now.cold);
+    now.dram_bytes =
+        l2_use(&model->l2[launch->gpu], options->gpu, spans, sample->spans->len, &now.cold);
     double read = 0, sent = 0, moved = 0, scale = now.blocks / sample->blocks;
     for (const Span *span = spans; options->residence && span < spans + sample->spans->len;
          span++) {
@@ -322,7 +323,8 @@ Duration model_transfer(Model *model, CopySide to, CopySide from, uint64_t bytes
         spans[count++] = span_of_side(from, bytes, false);
     if (to.kind == SIDE_GPU && bytes)
         spans[count++] = span_of_side(to, bytes, true);
-    double cold, dram_ns = l2_use(&model->l2, gpu, spans, count, &cold) / speeds->dram_gbps;
+    L2Contents *l2 = &model->l2[count && spans->object ? spans->object->gpu : 0];
+    double cold, dram_ns = l2_use(l2, gpu, spans, count, &cold) / speeds->dram_gbps;
 
     bool is_pageable = to.kind == SIDE_PAGEABLE || from.kind == SIDE_PAGEABLE;
     Duration duration;
@@ -370,7 +372,7 @@ void model_reset(Model *model)
 {
     g_hash_table_remove_all(model->kernels);
     g_ptr_array_set_size(model->launched, 0);
-    model->l2 = (L2Contents){0};
+    memset(model->l2, 0, sizeof model->l2);
     model->total_ns = 0;
     model->is_out_of_depth = false;
 }

@@ -14,3 +14,4 @@ noinst_LIBRARIES += %D%/libdevice.a
 	%D%/variables.c %D%/variables.h %D%/vector_clock.c %D%/vector_clock.h %D%/work.h
 %D%/libdevice_a-errors.$(OBJEXT): lib/runtime/error_table.h
 %C%_libdevice_a_SOURCES += %D%/guest.c
+%C%_libdevice_a_SOURCES += %D%/peers.c %D%/peers.h

@@ -133,6 +133,8 @@ void allocation_release(Device *device, Allocation *allocation, SourceLine at)
         return;
     unwritten_end_managed(allocation);
     check_end(device, allocation);
+    if (allocation->home && allocation->context)
+        allocation->home->bytes_allocated -= allocation->object->size;
     sim_release(device->sim, allocation->object, at);
     g_ptr_array_set_size(allocation->uses, 0);
     if (!allocation->sharer)

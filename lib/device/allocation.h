@@ -16,14 +16,14 @@ typedef struct Allocation {
     SimObject *object;
     Allocator allocator;
     GpuContext *context; /* NULL unless the program allocated it, and may free it */
+    GpuContext *home;    /* of device memory that the program allocated or declared */
     SourceLine made_at;
     uint32_t flags;
     LaunchShape last_launch;      /* that was given its address */
     uint64_t made_in, last_named; /* by the client's count of calls */
     bool is_copied_to;
     uint32_t shadow;     /* of a variable: see shadows.c */
-    bool is_pooled;      /* it was allocated in a stream */
-    bool is_graphs;      /* and that was being captured: each launch of the graph has it anew */
+    bool is_graphs;      /* it was allocated in a graph: each launch of the graph has it anew */
     bool awaits_free;    /* a graph's launch has allocated it, and nothing has freed it since */
     SourceLine freed_at; /* by a cudaFreeAsync that may not have run yet */
     bool is_being_freed;

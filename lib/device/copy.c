@@ -2,6 +2,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/graph.h"
+#include "device/peers.h"
 #include "device/variables.h"
 
 #include <inttypes.h>
@@ -214,9 +215,11 @@ cudaError_t serve_copy(Call *call)
         error = check_place(call, &task.to, "destination", task.arguments.transfer.to_buffer);
     if (!error)
         error = check_place(call, &task.from, "source", task.arguments.transfer.from_buffer);
-    if (!error)
-        check_overlap(call, &task);
-    return error ? error : submit_transfer(call, &task);
+    if (error)
+        return error;
+    check_overlap(call, &task);
+    peers_check_copy(call, &task);
+    return submit_transfer(call, &task);
 }
 
 cudaError_t serve_fill(Call *call)

@@ -2,6 +2,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/kernel.h"
+#include "device/peers.h"
 #include "device/progress.h"
 #include "device/stream.h"
 #include "device/timeline.h"
@@ -14,6 +15,7 @@ cudaError_t serve_hello(Call *call)
     call->client->unwritten.can_watch = call->arguments->handle;
     call->results[0] = call->device->options.sim.memory_limit;
     call->results[1] = sim_gpu(call->device->sim)->id;
+    call->results[2] = call->client->contexts->len;
     return cudaSuccess;
 }
 
@@ -41,8 +43,9 @@ static cudaError_t reset(Call *call)
     GpuContext *context = call->context;
     streams_reset(context, call->at);
     allocations_reset(context, call->at);
-    modules_reset(call->client);
-    sim_reset_limits(call->device->sim);
+    modules_reset(context);
+    peers_reset(context);
+    sim_reset_limits(call->device->sim, context->ordinal);
     /* Only a new process recovers from a fault. */
     if (context->fault)
         context->fault = context->sticky = cudaErrorDevicesUnavailable;
@@ -56,7 +59,7 @@ cudaError_t serve_reset(Call *call)
 
 static cudaError_t set_heap_limit(Call *call)
 {
-    if (sim_set_heap_limit(call->device->sim, call->arguments->memory.size))
+    if (sim_set_heap_limit(call->device->sim, call->context->ordinal, call->arguments->memory.size))
         return cudaSuccess;
     return misuse(call, cudaErrorInvalidValue, "set the limit before the first launch",
                   "a kernel has used the heap already, which fixed its size");
@@ -64,7 +67,7 @@ static cudaError_t set_heap_limit(Call *call)
 
 static cudaError_t set_stack_limit(Call *call)
 {
-    sim_set_stack_limit(call->device->sim, call->arguments->memory.size);
+    sim_set_stack_limit(call->device->sim, call->context->ordinal, call->arguments->memory.size);
     return cudaSuccess;
 }
 
@@ -140,6 +143,7 @@ Device *device_new(const DeviceOptions *options)
     sim.cancelled = on_poll;
     sim.tag = sim.tag ? on_tag : NULL;
     sim.data = device;
+    sim.memory_limit *= MAX(options->gpu_count, 1);
 
     device->options = *options;
     device->sim = sim_new(&sim);

@@ -173,6 +173,7 @@ struct DeviceCall {
     const char *name; /* "cudaMemcpyAsync", as the child tells it; "<<<>>>" for such a launch */
     SourceLine at;
     int error;                 /* the CUDA error code that it returned */
+    uint32_t gpu;              /* that its work ran on, or else the current one */
     uint64_t stream;           /* 0 for the default stream */
     uint64_t event, end_event; /* or 0 */
     bool is_async;             /* a copy or fill that the host did not wait for */
@@ -185,8 +186,9 @@ struct DeviceCall {
     SimDim grid, block;
     size_t dynamic_shared;
     SimOutcome outcome;
-    float milliseconds;  /* CALL_ELAPSED's answer */
-    uint64_t start, end; /* of its work on the modelled timeline, in nanoseconds */
+    uint64_t instructions; /* as sim_budget_used counts them */
+    float milliseconds;    /* CALL_ELAPSED's answer */
+    uint64_t start, end;   /* of its work on the modelled timeline, in nanoseconds */
     struct VectorClock *order;
 };
 

@@ -199,8 +199,10 @@ cudaError_t serve_refuse(Call *call)
                          "pass the address of your variable, as in cudaMalloc(&p, size)"},
         [REFUSE_VALUE] = {cudaErrorInvalidValue, .why = "an argument is out of range",
                           "compare the arguments with the call's documentation"},
-        [REFUSE_DEVICE] = {cudaErrorInvalidDevice, true, PROBE_CAPABILITY, "the only device is 0",
-                           "ask cudaGetDeviceCount how many there are; they count from 0"},
+        [REFUSE_DEVICE] = {cudaErrorInvalidDevice, true, PROBE_CAPABILITY,
+                           "there is no such device",
+                           "ask cudaGetDeviceCount how many there are; they count from 0, and "
+                           "--gpus simulates several"},
         [REFUSE_PEER] = {cudaErrorPeerAccessUnsupported, true, PROBE_CAPABILITY,
                          "a device is not its own peer", "ask cudaDeviceCanAccessPeer first"},
         [REFUSE_SYMBOL] = {cudaErrorInvalidSymbol,

@@ -1,6 +1,7 @@
 /* Events. Recording one queues a piece of work that does nothing but note its time. */
 #include "device/errors.h"
 #include "device/graph.h"
+#include "device/peers.h"
 #include "device/timeline.h"
 
 typedef struct {
@@ -34,6 +35,7 @@ cudaError_t serve_event_create(Call *call)
         return misuse(call, cudaErrorInvalidValue, "use the cudaEvent... flags",
                       "the flags are not valid");
     Event *event = handle_new(call->client, HANDLE_EVENT, sizeof *event, event_clear, call->at);
+    event->handle.gpu = call->context->ordinal;
     event->is_timed = !(flags & cudaEventDisableTiming);
     call->results[0] = call->log->event = event->handle.value;
     return cudaSuccess;
@@ -80,6 +82,10 @@ cudaError_t serve_event_record(Call *call)
     cudaError_t error = stream ? check_flags(call, stream) : BAD_HANDLE;
     if (error)
         return error;
+    if (event->handle.gpu != stream->handle.gpu)
+        return refuse_other_gpu(call, &event->handle, "event", stream->context, "the stream's",
+                                "create an event for each device, while that device is current; "
+                                "any stream can wait for it");
     capture_clear(&event->capture);
     if (stream->capture.graph) {
         capture_join(&event->capture, &stream->capture);
@@ -128,8 +134,11 @@ static cudaError_t check_not_captured(const Call *call, const Event *event)
                   "the event was recorded during a capture, where it only orders nodes");
 }
 
-static cudaError_t check_awaitable(const Call *call, const Event *event)
+/* The call is then about the event's GPU, and reveals that one's fault. */
+static cudaError_t check_awaitable(Call *call, const Event *event)
 {
+    if (event)
+        call->context = gpu_context_at(call->client, event->handle.gpu);
     cudaError_t error = event ? check_not_captured(call, event) : BAD_HANDLE;
     return error || !event->is_recorded ? error : capture_forbids(call, NULL);
 }
@@ -181,6 +190,11 @@ static cudaError_t answer_elapsed(Call *call)
     call->log->end_event = call->arguments->order.end_event;
     const Event *start = event_find(call);
     const Event *end = start ? handle_find(call, call->log->end_event, HANDLE_EVENT) : NULL;
+    if (end && end->handle.gpu != start->handle.gpu)
+        return refuse_other_gpu(call, &start->handle, "first event",
+                                gpu_context_at(call->client, end->handle.gpu), "the second's",
+                                "each device has a clock of its own: time each with its own two "
+                                "events, or all of them with the host's clock");
     cudaError_t error = check_timed(call, end, "second");
     if (error || (error = check_timed(call, start, "first")))
         return error;

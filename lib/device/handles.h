@@ -21,6 +21,7 @@ typedef struct {
     SourceLine made_at, destroyed_at;
     bool is_destroyed;
     GDestroyNotify clear; /* frees the other members; may be NULL */
+    uint32_t gpu;         /* that it belongs to, and whose reset destroys it */
 } Handle;
 
 void *handle_new(Client *client, HandleKind kind, size_t size, GDestroyNotify clear, SourceLine at);

@@ -48,12 +48,22 @@ void hazards_forget(const Work *work)
                 g_ptr_array_remove_index(allocation->uses, i);
 }
 
+/* An atomic that is not system-wide is one only among the threads of its GPU. */
+static bool are_out_of_scope(const Use *a, const Use *b)
+{
+    TouchKind first = a->touch.kind, second = b->touch.kind;
+    return a->stream->context != b->stream->context &&
+           ((first == TOUCH_ATOMIC && (second == TOUCH_ATOMIC || second == TOUCH_SYSTEM_ATOMIC)) ||
+            (first == TOUCH_SYSTEM_ATOMIC && second == TOUCH_ATOMIC));
+}
+
 /* Kernels that both use fences may be ordering their accesses with flags of their own. */
 static bool may_conflict(const Use *a, const Use *b)
 {
     TouchKind first = a->touch.kind, second = b->touch.kind;
     return (touch_writes(first) || touch_writes(second)) &&
-           (first < TOUCH_ATOMIC || second < TOUCH_ATOMIC) && !(a->has_fenced && b->has_fenced);
+           (first < TOUCH_ATOMIC || second < TOUCH_ATOMIC || are_out_of_scope(a, b)) &&
+           !(a->has_fenced && b->has_fenced);
 }
 
 const char *touch_verb(TouchKind kind)
@@ -65,6 +75,12 @@ static const char *fix_for(const Use *earlier, const Use *later)
 {
     if (later->is_in_graph && earlier->is_in_graph)
         return "make one node depend on the other";
+    if (are_out_of_scope(earlier, later))
+        return "atomics are atomic only within one device: use their _system forms, such as "
+               "atomicAdd_system, or give each device a result of its own";
+    if (earlier->stream->context != later->stream->context)
+        return "devices do not wait for one another, even in their default streams: record an "
+               "event after the first, and make the second's stream wait for it";
     if (!earlier->is_kernel && !strstr(earlier->name, "Async") && !earlier->is_in_graph)
         return "this call may return before the bytes have arrived, and a non-blocking stream does "
                "not wait for it: use its Async form in that stream, or call cudaDeviceSynchronize";

@@ -18,7 +18,11 @@ static inline const char *kernel_name(const Kernel *kernel)
     return sim_kernel_function(kernel->sim)->source_name;
 }
 
-void modules_reset(Client *client);
+/* Each GPU has its own copy of a module, made when it is first needed there. NULL if the device has
+ * stopped. */
+Kernel *kernel_on_current_gpu(const Call *call, Kernel *kernel);
+
+void modules_reset(const struct GpuContext *context);
 bool kernel_names(const Kernel *kernel, const SimObject *variable);
 void shadows_check_launch(const Call *call, const Kernel *kernel);
 

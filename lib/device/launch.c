@@ -30,7 +30,9 @@ static size_t resident_blocks(const Device *device, const Kernel *kernel, size_t
 static Kernel *find_kernel(const Call *call)
 {
     Kernel *kernel = handle_find(call, call->arguments->launch.kernel, HANDLE_KERNEL);
-    return kernel && handle_find(call, kernel->module->value, HANDLE_MODULE) ? kernel : NULL;
+    return kernel && handle_find(call, kernel->module->value, HANDLE_MODULE)
+               ? kernel_on_current_gpu(call, kernel)
+               : NULL;
 }
 
 cudaError_t serve_kernel_info(Call *call)

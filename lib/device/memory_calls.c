@@ -2,6 +2,7 @@
 #include "device/errors.h"
 #include "device/graph.h"
 #include "device/hazards.h"
+#include "device/peers.h"
 #include "device/statement.h"
 #include "device/timeline.h"
 
@@ -123,21 +124,32 @@ cudaError_t serve_allocate(Call *call)
         return error;
 
     call->log->bytes = size;
-    Allocation *allocation = allocation_new(
-        call->client, allocator, size, statement_name(call->device, call->at, nouns[allocator]));
+    GpuContext *context = arguments->memory.names_gpu
+                              ? gpu_context_at(call->client, arguments->memory.gpu)
+                              : stream->context;
+    const char *name = statement_name(call->device, call->at, nouns[allocator]);
+    Allocation *allocation = allocator != ALLOCATOR_DEVICE || size <= gpu_bytes_free(context)
+                                 ? allocation_new(call->client, allocator, size, name)
+                                 : NULL;
     if (!allocation)
         return out_of_memory(call, size);
-    allocation->context = call->context;
+    allocation->context = context;
+    allocation->object->gpu = context->ordinal;
     allocation->made_at = call->at;
     allocation->made_in = call->client->calls;
     allocation->flags = (uint32_t)flags;
     allocation->object->pitch = arguments->memory.pitch;
     allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
-    allocation->is_pooled = arguments->memory.is_async;
-    allocation->is_graphs = allocation->is_pooled && stream->capture.graph;
+    allocation->object->is_pooled = arguments->memory.is_async;
+    allocation->is_graphs = allocation->object->is_pooled && stream->capture.graph;
+    if (allocator == ALLOCATOR_DEVICE) {
+        allocation->home = context;
+        context->bytes_allocated += size;
+        peers_place(context, allocation->object);
+    }
     allocation_send(allocation);
     unwritten_begin_managed(allocation);
-    if (allocation->is_pooled)
+    if (allocation->object->is_pooled)
         submit_claim(call, &allocate_work, allocation);
     call->results[0] = allocation->object->address;
     call->log->to = place_of(call->client, allocation->object->address);
@@ -256,15 +268,19 @@ cudaError_t serve_free(Call *call)
     call->subject = allocation;
     if ((error = capture_forbids(call, NULL)))
         return error;
-    return allocation->is_pooled ? call_catch_up(call, free_pooled)
-                                 : call_wait(call, &call->context->all_work, finish_free);
+    if (allocation->object->is_pooled)
+        return call_catch_up(call, free_pooled);
+    VectorClock users = {0};
+    peers_add_users(allocation, &users);
+    call_wait(call, &users, finish_free);
+    vector_clear(&users);
+    return cudaSuccess;
 }
 
 cudaError_t serve_memory_info(Call *call)
 {
-    size_t limit = call->device->options.sim.memory_limit;
-    call->results[0] = limit - MIN(limit, sim_memory_in_use(call->device->sim));
-    call->results[1] = limit;
+    call->results[0] = gpu_bytes_free(call->context);
+    call->results[1] = call->device->options.sim.memory_limit;
     return cudaSuccess;
 }
 
@@ -294,7 +310,7 @@ cudaError_t serve_locate(Call *call)
     if (allocation)
         memcpy(call->results,
                (uint64_t[RESULT_COUNT]){found, address, object->address, object->size,
-                                        allocation->flags},
+                                        allocation->flags, object->gpu},
                sizeof call->results);
     return cudaSuccess;
 }

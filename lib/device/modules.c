@@ -3,6 +3,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/kernel.h"
+#include "device/peers.h"
 #include "gpu/occupancy.h"
 #include "ptx/fatbin.h"
 #include "ptx/ptxas.h"
@@ -17,13 +18,15 @@ typedef struct {
     uint8_t *bytes; /* or NULL for zeros */
 } Initial;
 
-typedef struct {
+typedef struct Module {
     Handle handle;
     SimModule *sim;
     char *trouble; /* what the simulator lacks to load all of it, or NULL */
     bool is_built_in;
     GArray *initials;    /* of Initial, for a reset */
     GHashTable *kernels; /* SimKernel -> Kernel */
+    GPtrArray *texts;    /* of its parts, if there are other GPUs */
+    struct Module *copies[MAX_GPUS];
 } Module;
 
 static void module_clear(void *data)
@@ -33,12 +36,16 @@ static void module_clear(void *data)
         g_free(g_array_index(module->initials, Initial, i).bytes);
     g_array_unref(module->initials);
     g_hash_table_unref(module->kernels);
+    g_ptr_array_unref(module->texts);
     g_free(module->trouble);
 }
 
-static Module *module_new(Client *client, SourceLine at)
+static Module *module_new(const GpuContext *context, SourceLine at)
 {
-    Module *module = handle_new(client, HANDLE_MODULE, sizeof *module, module_clear, at);
+    Module *module = handle_new(context->client, HANDLE_MODULE, sizeof *module, module_clear, at);
+    module->handle.gpu = context->ordinal;
+    module->copies[context->ordinal] = module;
+    module->texts = g_ptr_array_new_with_free_func(g_free);
     module->initials = g_array_new(false, false, sizeof(Initial));
     module->kernels = g_hash_table_new(NULL, NULL);
     return module;
@@ -65,6 +72,8 @@ static void add_text(const Device *device, Module *module, GPtrArray *parts, con
 {
     g_autoptr(GError) error = NULL;
     PtxModule *part = ptx_parse(text, length, device->options.library_dirs, &error);
+    if (part && device->options.gpu_count > 1)
+        g_ptr_array_add(module->texts, g_strndup(text, length));
     if (part)
         g_ptr_array_add(parts, part);
     else
@@ -100,13 +109,18 @@ static void adopt_variable(Client *client, Module *module, const PtxVariable *va
     SimObject *object = variable->is_extern ? NULL : sim_find_variable(module->sim, variable->name);
     if (!object || !object->bytes)
         return;
+    Allocation *allocation = allocation_of(client->device, object);
+    if (variable->is_managed && allocation->view)
+        return;
     bool is_zero = !variable->initial && !variable->relocation_count;
     Initial initial = {object, is_zero ? NULL : g_memdup2(object->bytes, object->size)};
     g_array_append_val(module->initials, initial);
 
-    Allocation *allocation = allocation_of(client->device, object);
-    if (!variable->is_managed || allocation->view)
+    if (!variable->is_managed) {
+        allocation->home = gpu_context_at(client, module->handle.gpu);
+        peers_place(allocation->home, object);
         return;
+    }
     void *backing = allocation_share(client, allocation, object->size, ALLOCATOR_MANAGED);
     if (!backing) {
         note_trouble(module, "the memory for this program's __managed__ variables", NULL);
@@ -116,11 +130,14 @@ static void adopt_variable(Client *client, Module *module, const PtxVariable *va
     allocation_send(allocation);
 }
 
-static void link_parts(Client *client, Module *module, GPtrArray *parts)
+/* first is the module that this is a copy of, or NULL. */
+static void link_parts(Client *client, Module *module, GPtrArray *parts, const Module *first)
 {
     if (parts->len == 0)
         return;
-    module->sim = sim_load(client->device->sim, (PtxModule **)parts->pdata, parts->len);
+    PtxModule *const *list = (PtxModule **)parts->pdata;
+    module->sim = first ? sim_load_again(first->sim, list, parts->len)
+                        : sim_load(client->device->sim, list, parts->len);
     if (!module->sim)
         note_trouble(module, "the memory for this program's variables", NULL);
     for (guint i = 0; module->sim && i < parts->len; i++) {
@@ -139,17 +156,18 @@ static void load_substitutes(Client *client)
     Module *module = NULL;
     for (const char *const *text = device->options.substitute_ptx; *text; text++) {
         if (!module)
-            g_ptr_array_add(device->substitutes, module = module_new(client, (SourceLine){0}));
+            g_ptr_array_add(device->substitutes,
+                            module = module_new(gpu_context_at(client, 0), (SourceLine){0}));
         add_text(device, module, parts, *text, strlen(*text));
         if (!device->options.link_substitutes || !text[1])
-            link_parts(client, g_steal_pointer(&module), parts);
+            link_parts(client, g_steal_pointer(&module), parts, NULL);
     }
 }
 
 cudaError_t serve_load(Call *call)
 {
     Device *device = call->device;
-    Module *module = module_new(call->client, call->at);
+    Module *module = module_new(call->context, call->at);
     module->is_built_in = call->arguments->module.is_built_in;
     call->results[0] = module->handle.value;
     if (module->is_built_in && device->options.substitute_ptx) {
@@ -167,7 +185,7 @@ cudaError_t serve_load(Call *call)
         is_valid = size <= call->payload_size - at &&
                    add_image(device, module, parts, (const char *)call->payload + at, size);
     }
-    link_parts(call->client, module, parts);
+    link_parts(call->client, module, parts, NULL);
     if (!is_valid)
         return misuse(call, cudaErrorInvalidKernelImage,
                       "pass the contents of a .ptx or .fatbin file; PTX must end in a NUL",
@@ -186,12 +204,15 @@ cudaError_t serve_unload(Call *call)
     return call_wait(call, &call->context->all_work, NULL);
 }
 
-void modules_reset(Client *client)
+void modules_reset(const GpuContext *context)
 {
+    const Client *client = context->client;
     Device *device = client->device;
     for (guint i = 0; i < client->handles->len; i++) {
         Module *module = client->handles->pdata[i];
-        for (guint v = 0; module->handle.kind == HANDLE_MODULE && v < module->initials->len; v++) {
+        if (module->handle.kind != HANDLE_MODULE || module->handle.gpu != context->ordinal)
+            continue;
+        for (guint v = 0; v < module->initials->len; v++) {
             Initial initial = g_array_index(module->initials, Initial, v);
             if (initial.bytes)
                 sim_write(device->sim, initial.object, 0, initial.bytes, initial.object->size);
@@ -199,6 +220,23 @@ void modules_reset(Client *client)
                 sim_fill(device->sim, initial.object, 0, 0, initial.object->size);
         }
     }
+}
+
+/* NULL if the device has stopped. */
+static Module *module_on_current_gpu(const Call *call, Module *module)
+{
+    Module **copy = &module->copies[call->context->ordinal];
+    if (!*copy) {
+        g_autoptr(GPtrArray) parts = g_ptr_array_new();
+        *copy = module_new(call->context, module->handle.made_at);
+        for (guint i = 0; i < module->texts->len; i++)
+            add_text(call->device, *copy, parts, module->texts->pdata[i],
+                     strlen(module->texts->pdata[i]));
+        link_parts(call->client, *copy, parts, module);
+    }
+    if (!(*copy)->sim)
+        stop_for_trouble(call, (*copy)->trouble);
+    return (*copy)->sim ? *copy : NULL;
 }
 
 /* Looks for the call's name, and says which module has it. */
@@ -232,6 +270,30 @@ static uint32_t registers_of(const Device *device, const PtxFunction *function)
     return usage && usage->registers ? usage->registers : ASSUMED_REGISTERS;
 }
 
+static Kernel *kernel_for(const Call *call, Module *module, SimKernel *found)
+{
+    Kernel *kernel = g_hash_table_lookup(module->kernels, found);
+    if (!kernel) {
+        kernel = handle_new(call->client, HANDLE_KERNEL, sizeof *kernel, NULL, call->at);
+        kernel->module = &module->handle;
+        kernel->sim = found;
+        kernel->registers = registers_of(call->device, sim_kernel_function(found));
+        kernel->dynamic_limit =
+            GPU_SHARED_PER_BLOCK - MIN(sim_kernel_static_shared(found), GPU_SHARED_PER_BLOCK);
+        g_hash_table_insert(module->kernels, found, kernel);
+    }
+    return kernel;
+}
+
+Kernel *kernel_on_current_gpu(const Call *call, Kernel *kernel)
+{
+    if (kernel->module->gpu == call->context->ordinal)
+        return kernel;
+    Module *copy = module_on_current_gpu(call, (Module *)kernel->module);
+    const char *name = sim_kernel_function(kernel->sim)->name;
+    return copy ? kernel_for(call, copy, sim_find_kernel(copy->sim, name)) : NULL;
+}
+
 cudaError_t serve_find_kernel(Call *call)
 {
     Module *module;
@@ -243,16 +305,7 @@ cudaError_t serve_find_kernel(Call *call)
     if (sim_kernel_param_offset(found, function->param_count) > MAX_PARAM_BYTES)
         return stop_unsupported(call, "room for over %d bytes of parameters", MAX_PARAM_BYTES);
 
-    Kernel *kernel = g_hash_table_lookup(module->kernels, found);
-    if (!kernel) {
-        kernel = handle_new(call->client, HANDLE_KERNEL, sizeof *kernel, NULL, call->at);
-        kernel->module = &module->handle;
-        kernel->sim = found;
-        kernel->registers = registers_of(call->device, function);
-        kernel->dynamic_limit =
-            GPU_SHARED_PER_BLOCK - MIN(sim_kernel_static_shared(found), GPU_SHARED_PER_BLOCK);
-        g_hash_table_insert(module->kernels, found, kernel);
-    }
+    const Kernel *kernel = kernel_for(call, module, found);
     call->results[0] = kernel->handle.value;
     call->answer = g_byte_array_new();
     for (uint32_t i = 0; i < function->param_count; i++) {
@@ -268,11 +321,14 @@ cudaError_t serve_find_variable(Call *call)
     Module *module;
     SimObject *object;
     cudaError_t error = search(call, &module, NULL, &object);
-    if (!error) {
-        call->results[0] = object->address;
-        call->results[1] = object->size;
-    }
-    return error;
+    if (error)
+        return error;
+    if (!(module = module_on_current_gpu(call, module)))
+        return cudaErrorNotSupported;
+    object = sim_find_variable(module->sim, (const char *)call->payload);
+    call->results[0] = object->address;
+    call->results[1] = object->size;
+    return cudaSuccess;
 }
 
 static bool operand_names(const Module *module, const PtxOperand *operand,

@@ -36,7 +36,8 @@ static SimLaunch prepare(Work *work)
                         .registers = kernel->registers,
                         .params = g_bytes_get_data(task->payload, NULL),
                         .cooperative = task->arguments.launch.is_cooperative,
-                        .at = task->at};
+                        .at = task->at,
+                        .gpu = work->stream->context->ordinal};
     if (sim_kernel_is_librarys(launch.kernel))
         launch.library_call = statement_library_call(work->client->device, task->at);
     work->log->kernel = launch.kernel;
@@ -167,7 +168,9 @@ static SimRunState resume(Work *work)
         SimLaunch launch = prepare(work);
         work->run = sim_begin(device->sim, &launch);
     }
+    uint64_t used_before = sim_budget_used(device->sim);
     SimRunState state = sim_resume(work->run, TURN_INSTRUCTIONS);
+    work->log->instructions += sim_budget_used(device->sim) - used_before;
     device->running = NULL;
 
     if (state != SIM_WAITING && device->options.idle_seconds > 0)

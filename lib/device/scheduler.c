@@ -97,6 +97,7 @@ Work *work_queue(Stream *stream, uint32_t number, const Task *task, VectorClock 
         g_bytes_ref(task->payload);
     vector_copy(&work->after, order);
     vector_add(order, work->ticket);
+    log->gpu = stream->context->ordinal;
     log_set_order(client->device, log, order);
 
     if (g_queue_is_empty(&queue->pending))

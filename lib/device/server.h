@@ -20,6 +20,7 @@ struct Device {
     DeviceOptions options;
     Sim *sim;
     Model *model;
+    uint32_t gpu_being_timed;
     Footprint *footprint;
     Lines *lines;
     Child child;

@@ -23,6 +23,7 @@ typedef struct Stream {
 
 typedef struct GpuContext {
     Client *client;
+    uint32_t ordinal;
     Stream *default_stream;
     GHashTable *thread_streams;          /* the thread's number -> Stream */
     VectorClock all_work, blocking_work; /* the second is that of the blocking streams */
@@ -32,6 +33,11 @@ typedef struct GpuContext {
     /* A kernel's fault reaches the program, and sticks, when the host next waits. */
     cudaError_t fault, sticky;
     Engines engines;
+
+    /* See peers.h. */
+    SimGpuSet visitors, pool_visitors; /* the other GPUs that may use its memory */
+    VectorClock peer_copies;           /* which all its later work follows */
+    size_t bytes_allocated;
 } GpuContext;
 
 GpuContext *gpu_context_new(Client *client);

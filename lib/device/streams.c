@@ -3,6 +3,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/graph.h"
+#include "device/peers.h"
 #include "device/statement.h"
 #include "device/timeline.h"
 
@@ -16,6 +17,7 @@ static void stream_clear(void *data)
 static Stream *stream_new(GpuContext *context, bool is_blocking, const char *name, SourceLine at)
 {
     Stream *stream = handle_new(context->client, HANDLE_STREAM, sizeof *stream, stream_clear, at);
+    stream->handle.gpu = context->ordinal;
     stream->context = context;
     stream->name = name;
     stream->queue = queue_claim(context->client);
@@ -28,7 +30,12 @@ GpuContext *gpu_context_new(Client *client)
 {
     GpuContext *context = g_new0(GpuContext, 1);
     context->client = client;
-    context->default_stream = stream_new(context, true, "the default stream", (SourceLine){0});
+    context->ordinal = client->contexts->len;
+    context->may_bypass_default = client->device->options.gpu_count > 1;
+    g_autofree char *name = client->device->options.gpu_count > 1
+                                ? g_strdup_printf("device %u's default stream", context->ordinal)
+                                : g_strdup("the default stream");
+    context->default_stream = stream_new(context, true, g_intern_string(name), (SourceLine){0});
     context->thread_streams = g_hash_table_new(NULL, NULL);
     context->captures = g_ptr_array_new();
     return context;
@@ -41,6 +48,7 @@ void gpu_context_free(void *data)
     g_ptr_array_unref(context->captures);
     vector_clear(&context->all_work);
     vector_clear(&context->blocking_work);
+    vector_clear(&context->peer_copies);
     g_free(context);
 }
 
@@ -60,7 +68,8 @@ void streams_reset(GpuContext *context, SourceLine at)
         Handle *handle = handles->pdata[i];
         bool is_default = handle->kind == HANDLE_STREAM &&
                           ((Stream *)handle)->context->default_stream == (Stream *)handle;
-        if (handle->kind >= HANDLE_STREAM && !is_default && !handle->is_destroyed)
+        if (handle->kind >= HANDLE_STREAM && handle->gpu == context->ordinal && !is_default &&
+            !handle->is_destroyed)
             handle_destroy(handle, at);
     }
 }
@@ -94,6 +103,7 @@ void stream_enter(Stream *stream)
 {
     const GpuContext *context = stream->context;
     vector_join(&stream->order, &context->client->waited_for);
+    vector_join(&stream->order, &context->peer_copies);
     if (stream == context->default_stream)
         vector_join(&stream->order, &context->blocking_work);
     else if (stream->is_blocking)
@@ -123,7 +133,9 @@ static cudaError_t queue_task(Call *call, Stream *stream, const Task *task, Subm
 {
     Scheduler *scheduler = &call->client->scheduler;
     stream_enter(stream);
+    peers_before_transfer(stream, task);
     const Work *work = work_queue(stream, stream->queue, task, &stream->order, call->log);
+    peers_after_transfer(stream, task);
     stream_leave(stream);
     call->log->is_async = how < SUBMIT_STAGED;
     if (task->type == &host_function_work) {
@@ -154,6 +166,10 @@ cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how
     Stream *stream = stream_find(call, target);
     if (!stream)
         return BAD_HANDLE;
+    if (task->type == &launch_work && stream->context != call->context)
+        return refuse_other_gpu(call, &stream->handle, "stream", call->context, "the current one",
+                                "call cudaSetDevice before the launch, and give each device "
+                                "streams that were created while it was current");
     if (stream->capture.graph) {
         call->log->kind = CALL_OTHER;
         return capture_task(call, stream, task);
@@ -241,6 +257,8 @@ cudaError_t serve_stream_info(Call *call)
         call->results[0] = stream->is_blocking ? cudaStreamDefault : cudaStreamNonBlocking;
     else if (question == STREAM_PRIORITY)
         call->results[0] = (uint64_t)stream->priority;
+    else if (question == STREAM_GPU)
+        call->results[0] = stream->context->ordinal;
     else if (stream == call->context->default_stream &&
              capture_blocks_default_stream(call->context))
         return decline(call, PROBE_CAPABILITY, cudaErrorStreamCaptureImplicit,
@@ -262,6 +280,7 @@ static cudaError_t find_work_of_stream(Call *call, const VectorClock **work)
         return error;
     if (stream == stream->context->default_stream)
         stream_enter(stream);
+    call->context = stream->context;
     *work = &stream->order;
     return cudaSuccess;
 }

@@ -1,5 +1,7 @@
 #include "device/timeline.h"
 
+#include "device/peers.h"
+
 enum {
     QUERY_NANOSECONDS = 400,
     POLL_NANOSECONDS = 2000,
@@ -20,10 +22,14 @@ static const GpuSpeeds *speeds_of(const Client *client)
 
 /* Managed memory moves when a kernel first uses it, unless nothing has been put in it. What the
  * host does with it afterwards cannot be seen. */
-static Residence residence_of(const SimObject *object, void *device)
+static Residence residence_of(const SimObject *object, void *data)
 {
+    Device *device = data;
     Allocation *allocation = allocation_of(device, object);
-    if (!allocation || allocation->allocator == ALLOCATOR_DEVICE || allocation->is_on_gpu)
+    /* A peer is as far away as the host. */
+    if (allocation->home && allocation->home->ordinal != device->gpu_being_timed)
+        return LIVES_ON_HOST;
+    if (allocation->allocator == ALLOCATOR_DEVICE || allocation->is_on_gpu)
         return LIVES_ON_GPU;
     if (allocation->allocator != ALLOCATOR_MANAGED)
         return LIVES_ON_HOST;
@@ -54,6 +60,7 @@ void timeline_time_launch(Work *work, SimLaunch *launch)
             allocation->launches_seen++ < LOOKS_AT_NEW_MEMORY)
             allocation->was_untouched = allocation_is_untouched(allocation);
     }
+    device->gpu_being_timed = launch->gpu;
     work->duration = model_launch(device->model, launch, timeline_start_of(work));
     work->duration.ns -= work->is_in_graph ? GRAPH_SAVING * speeds->kernel_ns : 0;
 }
@@ -72,7 +79,11 @@ void timeline_time_transfer(Work *work)
 {
     const Task *task = &work->task;
     Device *device = work->client->device;
-    work->duration = model_transfer(device->model, side_of(task->to), side_of(task->from),
+    CopySide to = side_of(task->to);
+    if (task->to.kind == MEMORY_DEVICE && task->from.kind == MEMORY_DEVICE &&
+        task->to.object->gpu != task->from.object->gpu)
+        to = (CopySide){.kind = SIDE_PINNED};
+    work->duration = model_transfer(device->model, to, side_of(task->from),
                                     task->arguments.transfer.width * task->arguments.transfer.rows);
     if (task->to.kind == MEMORY_MANAGED)
         allocation_of(device, task->to.object)->is_on_gpu = true;
@@ -114,12 +125,21 @@ uint64_t timeline_start_of(const Work *work)
     return MAX(work->queued_at, ready);
 }
 
+/* A transfer takes the engine of the GPU whose memory it uses, whichever stream it is in. */
+static Engines *engines_for(const Work *work)
+{
+    const DevicePlace *place =
+        work->task.from.kind == MEMORY_DEVICE ? &work->task.from : &work->task.to;
+    return place->kind == MEMORY_DEVICE ? &gpu_context_at(work->client, place->object->gpu)->engines
+                                        : &work->stream->context->engines;
+}
+
 void timeline_place(Work *work)
 {
     Queue *queue = work->client->scheduler.queues->pdata[work->ticket.queue];
     work->start = timeline_start_of(work);
-    work->end = engines_book(&work->stream->context->engines, speeds_of(work->client),
-                             work->duration, &work->start);
+    work->end =
+        engines_book(engines_for(work), speeds_of(work->client), work->duration, &work->start);
     work->log->start = work->start;
     work->log->end = work->end;
     g_array_append_val(queue->ends, work->end);

@@ -21,6 +21,8 @@ enum {
     GPU_SM_PARTITIONS = 4, /* each has a warp scheduler, and its share of the registers */
 };
 
+enum { MAX_GPUS = 16 }; /* in one machine */
+
 typedef enum { GPU_H100, GPU_H200, GPU_A100, GPU_T4, GPU_RTX4090, GPU_COUNT } GpuId;
 
 typedef struct {

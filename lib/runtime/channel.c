@@ -34,6 +34,7 @@ static _Thread_local volatile int busy;
 static pthread_mutex_t tables = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t door = PTHREAD_MUTEX_INITIALIZER;
 static size_t memory_size;
+static int gpu_count;
 static bool is_forked;
 static int door_socket = DEVICE_FD;
 static _Atomic enum { UNCONNECTED, CONNECTING, CONNECTED } connection;
@@ -79,6 +80,12 @@ const Gpu *device_gpu(void)
 {
     connect_once();
     return gpu;
+}
+
+int device_count(void)
+{
+    connect_once();
+    return gpu_count;
 }
 
 size_t device_memory_size(void)
@@ -346,6 +353,7 @@ int forward(Forwarded *call)
     Refusal why;
     if (call->kind > REQUEST_REFUSE && !context_admits(call->name, &why))
         request = (ClientRequest){.kind = REQUEST_REFUSE, .arguments.refuse = {why}};
+    request.gpu = (uint32_t)current_gpu();
     memcpy(request.name, call->name, strnlen(call->name, sizeof request.name - 1));
 
     request.host_time = host_clock_enter();
@@ -415,6 +423,7 @@ static void connect_once(void)
         forward(hello);
         memory_size = hello->results[0];
         gpu = &gpus[hello->results[1]];
+        gpu_count = (int)hello->results[2];
         signals_install();
         python_find();
         modules_load_again();

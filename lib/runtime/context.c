@@ -1,18 +1,48 @@
-/* The one device and its contexts. All contexts share the device's memory; what is kept here is
- * which one is current, since the driver API refuses to work without. */
+/* The devices and their contexts. A device's contexts all share its memory; what is kept here is
+ * which one is current, since that chooses the device, and the driver API refuses to work without.
+ */
 #include "runtime/standin.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-enum { MAX_PUSHED = 64 };
+enum { MAX_PUSHED = 64, FIRST_CONTEXT = 0x1c0000 };
 
-static atomic_bool is_initialized, is_used_by_runtime;
-static atomic_int retains; /* of the primary context */
+static atomic_bool is_initialized;
 static atomic_uintptr_t contexts_made;
-static char primary;
+static struct {
+    atomic_bool is_used_by_runtime;
+    atomic_int retains;
+} primaries[MAX_GPUS];
 static _Thread_local CUcontext stack[MAX_PUSHED];
 static _Thread_local int depth;
+static _Thread_local int first_choice; /* the device of a thread that never sets one */
+
+/* A context is a number, which tells its GPU. Those of serial 0 are the primary ones. */
+static CUcontext context_numbered(uintptr_t serial, int gpu)
+{
+    return POINTER(FIRST_CONTEXT + serial * MAX_GPUS + (uintptr_t)gpu);
+}
+
+static CUcontext primary_of(int gpu)
+{
+    return context_numbered(0, gpu);
+}
+
+int context_gpu(CUcontext context)
+{
+    return (int)(WORD(context) % MAX_GPUS);
+}
+
+int current_gpu(void)
+{
+    return depth > 0 ? context_gpu(stack[depth - 1]) : first_choice;
+}
+
+CUcontext context_on(int gpu)
+{
+    return depth > 0 && current_gpu() == gpu ? stack[depth - 1] : primary_of(gpu);
+}
 
 bool context_is_initialized(void)
 {
@@ -32,9 +62,9 @@ bool context_admits(const char *api, Refusal *why)
     if (!names_driver_call(api)) {
         is_initialized = true;
         if (depth == 0)
-            stack[depth++] = (CUcontext)&primary;
-        if (stack[depth - 1] == (CUcontext)&primary)
-            is_used_by_runtime = true;
+            stack[depth++] = primary_of(first_choice);
+        if (stack[depth - 1] == primary_of(current_gpu()))
+            primaries[current_gpu()].is_used_by_runtime = true;
     }
     *why = is_initialized ? REFUSE_NO_CONTEXT : REFUSE_UNINITIALIZED;
     return depth > 0;
@@ -46,33 +76,46 @@ int context_check_device(const char *api, int device)
         context_initialize();
     if (!is_initialized)
         return REFUSE_AS(api, REFUSE_UNINITIALIZED);
-    return device == 0 ? 0 : REFUSE_AS(api, REFUSE_DEVICE);
+    return device == 0 || is_gpu(device) ? 0 : REFUSE_AS(api, REFUSE_DEVICE);
 }
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
     is_initialized = true;
-    return ANSWER(count, 1);
+    return ANSWER(count, device_count());
 }
 
 cudaError_t cudaGetDevice(int *device)
 {
     is_initialized = true;
-    return ANSWER(device, 0);
+    return ANSWER(device, current_gpu());
 }
 
 cudaError_t cudaSetDevice(int device)
 {
-    Refusal why;
-    context_admits(__func__, &why);
-    return context_check_device(__func__, device);
+    int error = context_check_device(__func__, device);
+    if (error)
+        return error;
+    cuCtxSetCurrent(primary_of(device));
+    primaries[device].is_used_by_runtime = true;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetValidDevices(int *device_arr, int len)
+{
+    int error = RULES({len < 0 || len > device_count() || (len && !device_arr), REFUSE_VALUE});
+    for (int i = 0; i < len && !error; i++)
+        error = context_check_device(__func__, device_arr[i]);
+    if (!error)
+        first_choice = len ? device_arr[0] : 0;
+    return error;
 }
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags)
 {
     int error = context_check_device(__func__, device);
     if (!error && flags & cudaInitDeviceFlagsAreValid)
-        error = settings_set_flags(__func__, deviceFlags);
+        error = settings_set_flags(__func__, device, deviceFlags);
     return error ? error : ACCEPT();
 }
 
@@ -80,17 +123,6 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop)
 {
     context_initialize();
     return prop ? ANSWER(device, 0) : REFUSE(REFUSE_NULL);
-}
-
-cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)
-{
-    context_initialize();
-    return device || peerDevice ? REFUSE(REFUSE_DEVICE) : ANSWER(canAccessPeer, 0);
-}
-
-cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags UNUSED)
-{
-    return REFUSE(peerDevice ? REFUSE_DEVICE : REFUSE_PEER);
 }
 
 cudaError_t cudaDeviceReset(void)
@@ -122,20 +154,20 @@ CUresult cuInit(unsigned Flags)
 CUresult cuDeviceGetCount(int *count)
 {
     int error = context_check_device(__func__, 0);
-    return error ? error : ANSWER(count, 1);
+    return error ? error : ANSWER(count, device_count());
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
     int error = context_check_device(__func__, ordinal);
-    return error ? error : ANSWER(device, 0);
+    return error ? error : ANSWER(device, ordinal);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     int error = context_check_device(__func__, dev);
-    if (!error && !(error = ANSWER(pctx, (CUcontext)&primary)))
-        retains++;
+    if (!error && !(error = ANSWER(pctx, primary_of(dev))))
+        primaries[dev].retains++;
     return error;
 }
 
@@ -144,30 +176,35 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
     int error = context_check_device(__func__, dev);
     if (error)
         return error;
-    if (retains == 0)
-        return is_used_by_runtime ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
-    retains--;
+    if (primaries[dev].retains == 0)
+        return primaries[dev].is_used_by_runtime ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+    primaries[dev].retains--;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags)
 {
     int error = context_check_device(__func__, dev);
-    return error ? error : settings_set_flags(__func__, flags);
+    return error ? error : settings_set_flags(__func__, dev, flags);
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active)
 {
     int error = context_check_device(__func__, dev);
     if (!error)
-        error = ANSWER(flags, settings_flags());
-    return error ? error : ANSWER(active, retains > 0 || is_used_by_runtime);
+        error = ANSWER(flags, settings_flags(dev));
+    return error ? error
+                 : ANSWER(active, primaries[dev].retains > 0 || primaries[dev].is_used_by_runtime);
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice dev)
 {
     int error = context_check_device(__func__, dev);
-    return error ? error : (int)cudaDeviceReset();
+    if (error || (error = cuCtxPushCurrent(primary_of(dev))))
+        return error;
+    error = cudaDeviceReset();
+    depth--;
+    return error;
 }
 
 CUresult cuCtxPushCurrent(CUcontext ctx)
@@ -204,7 +241,7 @@ CUresult cuCtxGetDevice(CUdevice *device)
 {
     if (!is_initialized)
         return CUDA_ERROR_NOT_INITIALIZED;
-    return depth > 0 ? ANSWER(device, 0) : CUDA_ERROR_INVALID_CONTEXT;
+    return depth > 0 ? ANSWER(device, current_gpu()) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 #if CUDA_VERSION >= 13000
@@ -217,7 +254,7 @@ CUresult cuCtxCreate(CUcontext *pctx, CREATE_PARAMETERS unsigned flags UNUSED, C
 {
     int error = context_check_device(__func__, dev);
     if (!error)
-        error = ANSWER(pctx, (CUcontext)++contexts_made);
+        error = ANSWER(pctx, context_numbered(++contexts_made, dev));
     return error ? error : (int)cuCtxPushCurrent(*pctx);
 }
 

@@ -15,21 +15,6 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     return COPY(BYTES(dst, count), FROM(src, count, kind), IN(stream));
 }
 
-cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)
-{
-    if (dstDevice || srcDevice)
-        return REFUSE(REFUSE_DEVICE);
-    return COPY(BYTES(dst, count), FROM(src, count, cudaMemcpyDeviceToDevice));
-}
-
-cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
-                                size_t count, cudaStream_t stream)
-{
-    if (dstDevice || srcDevice)
-        return REFUSE(REFUSE_DEVICE);
-    return COPY(BYTES(dst, count), FROM(src, count, cudaMemcpyDeviceToDevice), IN(stream));
-}
-
 cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
                          size_t height, enum cudaMemcpyKind kind)
 {

@@ -20,7 +20,7 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
 #else
 CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context)
 {
-    return context ? ANSWER(device, 0) : (int)cuCtxGetDevice(device);
+    return context ? ANSWER(device, context_gpu(context)) : (int)cuCtxGetDevice(device);
 }
 
 CUresult cuCtxSynchronize_v2(CUcontext context)
@@ -104,9 +104,10 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
     return ask_stream(__func__, stream, STREAM_CAPTURE_STATUS, (int *)status);
 }
 
-CUresult cuStreamGetCtx(CUstream stream UNUSED, CUcontext *context)
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 {
-    return cuCtxGetCurrent(context);
+    int gpu, error = ask_stream(__func__, stream, STREAM_GPU, &gpu);
+    return error ? error : ANSWER(context, context_on(gpu));
 }
 
 /* ---- Memory ---- */
@@ -136,12 +137,6 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool pool UNUSED, CUmemPool_attribute att
                                                           : ANSWER((int *)value, true);
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool UNUSED,
-                                 CUstream stream)
-{
-    return cuMemAllocAsync(address, size, stream);
-}
-
 /* Of memory that CUDA does not know, each attribute is 0. */
 static int describe_pointer(CUpointer_attribute attribute, void *value, CUdeviceptr address,
                             const struct cudaPointerAttributes *found)
@@ -154,7 +149,7 @@ static int describe_pointer(CUpointer_attribute attribute, void *value, CUdevice
         cuMemGetAddressRange(&base, &size, address);
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-        return is_known ? (int)cuCtxGetCurrent(value) : ANSWER((void **)value, NULL);
+        return ANSWER((CUcontext *)value, is_known ? context_on(found->device) : NULL);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         return ANSWER((unsigned *)value, found->type == cudaMemoryTypeManaged
                                              ? CU_MEMORYTYPE_DEVICE

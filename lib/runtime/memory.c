@@ -169,7 +169,7 @@ CUresult cuMemGetInfo(size_t *free, size_t *total)
 /* Fails unless the memory is like that of the allocator, if one is given. */
 #define LOCATE(allocator, pointer) \
     CALL(REQUEST_LOCATE, .memory = {allocator, .address = WORD(pointer)})
-enum { LOCATED_ALLOCATOR, LOCATED_ADDRESS, LOCATED_BASE, LOCATED_SIZE, LOCATED_FLAGS };
+enum { LOCATED_ALLOCATOR, LOCATED_ADDRESS, LOCATED_BASE, LOCATED_SIZE, LOCATED_FLAGS, LOCATED_GPU };
 
 CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)
 {
@@ -209,7 +209,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     Allocator allocator = call->results[LOCATED_ALLOCATOR];
     struct cudaPointerAttributes found = {
         .type = types[allocator],
-        .device = allocator == ALLOCATOR_NONE ? cudaInvalidDeviceId : 0,
+        .device =
+            allocator == ALLOCATOR_NONE ? cudaInvalidDeviceId : (int)call->results[LOCATED_GPU],
         .devicePointer = POINTER(call->results[LOCATED_ADDRESS]),
         .hostPointer = allocator == ALLOCATOR_DEVICE ? NULL : (void *)ptr,
     };
@@ -223,13 +224,13 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 #define LOCATION_AND_FLAGS LOCATION, unsigned flags
 #define LOCATION_IS_VALID (location.type != cudaMemLocationTypeInvalid && !flags)
 #define LOCATION_IS_GPU (location.type == cudaMemLocationTypeDevice)
-#define LOCATION_EXISTS (location.type != cudaMemLocationTypeDevice || location.id == 0)
+#define LOCATION_EXISTS (location.type != cudaMemLocationTypeDevice || is_gpu(location.id))
 #else
 #define LOCATION int device
 #define LOCATION_AND_FLAGS LOCATION
 #define LOCATION_IS_VALID true
 #define LOCATION_IS_GPU (device != cudaCpuDeviceId)
-#define LOCATION_EXISTS (device == 0 || device == cudaCpuDeviceId)
+#define LOCATION_EXISTS (is_gpu(device) || device == cudaCpuDeviceId)
 #endif
 
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, LOCATION_AND_FLAGS,
@@ -263,48 +264,4 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t l
     return error ? error
                  : RULES({flags == cudaMemAttachSingle && is_legacy, REFUSE_FLAGS},
                          {length && length != call->results[LOCATED_SIZE], REFUSE_VALUE});
-}
-
-/* ---- The one memory pool, which keeps nothing ---- */
-
-static char pool;
-
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)
-{
-    return device == 0 ? ANSWER(memPool, (cudaMemPool_t)&pool) : REFUSE(REFUSE_DEVICE);
-}
-
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)
-{
-    return cudaDeviceGetDefaultMemPool(memPool, device);
-}
-
-cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps)
-{
-    if (poolProps && poolProps->location.type != cudaMemLocationTypeDevice)
-        stop_unsupported("a pool of host memory");
-    return poolProps ? cudaDeviceGetDefaultMemPool(memPool, poolProps->location.id)
-                     : (cudaError_t)REFUSE(REFUSE_NULL);
-}
-
-cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool UNUSED)
-{
-    return ACCEPT();
-}
-
-cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool UNUSED,
-                                    cudaStream_t stream)
-{
-    return ALLOCATE(ptr, ALLOCATOR_DEVICE, .size = size, IN(stream));
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool UNUSED, enum cudaMemPoolAttr attr UNUSED,
-                                    void *value UNUSED)
-{
-    return ACCEPT();
-}
-
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool UNUSED, size_t minBytesToKeep UNUSED)
-{
-    return ACCEPT();
 }

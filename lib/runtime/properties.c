@@ -21,8 +21,10 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
             PROPERTIES(AS_FIELD)
     };
     snprintf(properties.uuid.bytes, sizeof properties.uuid.bytes, "ws-%s", gpu->name);
+    properties.uuid.bytes[sizeof properties.uuid.bytes - 1] = (char)device;
+    properties.pciBusID = device;
     snprintf(properties.name, sizeof properties.name, "%s", device_name);
-    return device == 0 ? ANSWER(prop, properties) : REFUSE(REFUSE_DEVICE);
+    return is_gpu(device) ? ANSWER(prop, properties) : REFUSE(REFUSE_DEVICE);
 }
 
 /* The two APIs number attributes alike. */
@@ -35,7 +37,7 @@ static int get_attribute(const char *api, int *value, unsigned attribute, int de
         return error;
     if (attribute == 0 || attribute >= cudaDevAttrMax)
         return REFUSE_AS(api, REFUSE_UNAVAILABLE);
-    *value = gpu_attribute(device_gpu(), attribute);
+    *value = attribute == cudaDevAttrPciBusId ? device : gpu_attribute(device_gpu(), attribute);
     return 0;
 }
 
@@ -63,9 +65,16 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
     return give_text(__func__, name, len, dev, device_name);
 }
 
+static int give_bus(const char *api, char *out, int size, int device)
+{
+    char id[32];
+    snprintf(id, sizeof id, "0000:%02X:00.0", device);
+    return give_text(api, out, size, device, id);
+}
+
 // clang-format off
 TWINS(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int size, int device),
-      give_text(__func__, id, size, device, "0000:00:00.0"))
+      give_bus(__func__, id, size, device))
 // clang-format on
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)

@@ -28,7 +28,7 @@ enum {
 
 /* Each line gives the member of Arguments that is used, any <payload>, and -> the results. */
 typedef enum {
-    REQUEST_HELLO,   /* handle: whether it can watch -> bytes of device memory, GpuId */
+    REQUEST_HELLO,   /* handle: whether it can watch -> bytes of device memory, GpuId, GPUs */
     REQUEST_HELP,    /* handle: the thread is this Helper from now on; there is no reply */
     REQUEST_DONE,    /* answers a notice that wants it */
     REQUEST_SIGNAL,  /* signal -> whether to step over the instruction; or the program is stopped */
@@ -48,10 +48,13 @@ typedef enum {
     REQUEST_SET_HEAP_LIMIT,  /* memory.size */
     REQUEST_SET_STACK_LIMIT, /* memory.size */
 
+    REQUEST_PEER_ACCESS, /* peer: the visitor may use the owner's memory, or no longer */
+    REQUEST_POOL_ACCESS, /* peer: likewise for its pool -> whether it could */
+
     REQUEST_ALLOCATE,    /* memory -> address */
     REQUEST_FREE,        /* memory */
     REQUEST_MEMORY_INFO, /* -> free bytes, all bytes */
-    REQUEST_LOCATE,      /* memory -> Allocator, device address, base, size, flags */
+    REQUEST_LOCATE,      /* memory -> Allocator, device address, base, size, flags, GPU */
     REQUEST_PREFETCH,    /* memory: flags is whether it goes to a GPU */
     REQUEST_COPY,        /* transfer */
     REQUEST_FILL,        /* transfer */
@@ -140,7 +143,7 @@ typedef enum {
 /* The stand-in's own threads. The second obeys notices while the program's are all elsewhere. */
 typedef enum { HELPER_OF_HOST_FUNCTIONS, HELPER_OF_MEMORY, HELPERS } Helper;
 
-typedef enum { STREAM_FLAGS, STREAM_PRIORITY, STREAM_CAPTURE_STATUS } StreamQuestion;
+typedef enum { STREAM_FLAGS, STREAM_PRIORITY, STREAM_GPU, STREAM_CAPTURE_STATUS } StreamQuestion;
 
 typedef enum { NODES_ALL, NODES_ROOT, NODES_BEFORE_EDGES, NODES_AFTER_EDGES } NodeList;
 
@@ -183,12 +186,17 @@ typedef union {
     } refuse;
     struct {
         uint64_t allocator, address, size, flags, stream, is_async, pitch;
+        uint32_t names_gpu, gpu; /* or else it is the stream's */
     } memory;
+    struct {
+        uint64_t owner, visitor, may_enter, only_asks;
+    } peer;
     struct {
         uint64_t to, to_pitch, from, from_pitch, width, rows, stream, is_async;
         uint64_t direction; /* a copy's cudaMemcpyKind */
         HostBuffer to_buffer, from_buffer;
         uint64_t value, value_size; /* a fill's */
+        uint16_t names_gpus, to_gpu, from_gpu;
     } transfer;
     struct {
         uint64_t is_built_in;

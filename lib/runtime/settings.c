@@ -28,11 +28,16 @@ typedef struct {
     enum cudaFuncCache cache_preference;
 } Settings;
 
-static Settings settings;
+static Settings of_gpus[MAX_GPUS];
+
+static Settings *settings(void)
+{
+    return &of_gpus[current_gpu()];
+}
 
 void settings_reset(void)
 {
-    settings = (Settings){0};
+    *settings() = (Settings){0};
 }
 
 static int check_limit(const char *api, unsigned limit)
@@ -52,8 +57,8 @@ static int set_limit(const char *api, unsigned limit, size_t value)
         value = (value + STACK_ALIGNMENT - 1) / STACK_ALIGNMENT * STACK_ALIGNMENT;
     error = forward(CALL_AS(api, limit_rules[limit].request, .memory = {.size = value}));
     if (!error) {
-        settings.is_set[limit] = true;
-        settings.limits[limit] = value;
+        settings()->is_set[limit] = true;
+        settings()->limits[limit] = value;
     }
     return error;
 }
@@ -64,7 +69,7 @@ static int get_limit(const char *api, size_t *value, unsigned limit)
     if (error || (error = check_limit(api, limit)) ||
         (error = RULES_AS(api, {!value, REFUSE_NULL})))
         return error;
-    *value = settings.is_set[limit] ? settings.limits[limit] : limit_rules[limit].initial;
+    *value = settings()->is_set[limit] ? settings()->limits[limit] : limit_rules[limit].initial;
     return 0;
 }
 
@@ -88,43 +93,43 @@ CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
     return get_limit(__func__, pvalue, limit);
 }
 
-int settings_set_flags(const char *api, unsigned flags)
+int settings_set_flags(const char *api, int gpu, unsigned flags)
 {
     unsigned schedule = flags & cudaDeviceScheduleMask;
     int error = RULES_AS(api, {flags > cudaDeviceMask || schedule & (schedule - 1), REFUSE_FLAGS});
     if (!error)
-        settings.flags = flags;
+        of_gpus[gpu].flags = flags;
     return error;
 }
 
-unsigned settings_flags(void)
+unsigned settings_flags(int gpu)
 {
-    return settings.flags;
+    return of_gpus[gpu].flags;
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags)
 {
-    int error = settings_set_flags(__func__, flags);
+    int error = settings_set_flags(__func__, current_gpu(), flags);
     return error ? error : ACCEPT();
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags)
 {
     context_initialize();
-    return ANSWER(flags, settings.flags | cudaDeviceMapHost);
+    return ANSWER(flags, settings()->flags | cudaDeviceMapHost);
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
 {
     if (cacheConfig > cudaFuncCachePreferEqual)
         return REFUSE(REFUSE_VALUE);
-    settings.cache_preference = cacheConfig;
+    settings()->cache_preference = cacheConfig;
     return ACCEPT();
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig)
 {
-    return ANSWER(pCacheConfig, settings.cache_preference);
+    return ANSWER(pCacheConfig, settings()->cache_preference);
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig)

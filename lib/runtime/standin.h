@@ -94,6 +94,7 @@ _Noreturn void stop_unsupported(const char *name);
 
 size_t device_memory_size(void);
 const Gpu *device_gpu(void);
+int device_count(void);
 
 /* Whether this thread is in the stand-in, and perhaps in the middle of a message. */
 bool channel_is_busy(void);
@@ -198,14 +199,24 @@ bool context_is_initialized(void);
 void context_initialize(void); /* as any call of the runtime API does */
 int context_check_device(const char *api, int device);
 
+/* The GPU of a context, and that of this thread's current one. */
+int context_gpu(CUcontext context);
+int current_gpu(void);
+CUcontext context_on(int gpu); /* the current one if it is there, or else the primary */
+
+static inline bool is_gpu(int device)
+{
+    return device >= 0 && device < device_count();
+}
+
 /* Whether this thread may make the call now; if not, why. */
 bool context_admits(const char *api, Refusal *why);
 
 /* ---- settings.c ---- */
 
 void settings_reset(void);
-int settings_set_flags(const char *api, unsigned flags);
-unsigned settings_flags(void);
+int settings_set_flags(const char *api, int gpu, unsigned flags);
+unsigned settings_flags(int gpu);
 
 /* ---- streams.c ---- */
 

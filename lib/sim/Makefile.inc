@@ -38,6 +38,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/access.h \
 	%D%/exec/async_copy.c \
 	%D%/exec/atomic.c \
+	%D%/exec/barred.c %D%/mapping.c \
 	%D%/exec/barrier.c \
 	%D%/exec/block.c \
 	%D%/exec/builtins.c \

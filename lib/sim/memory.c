@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { WIDE_MARGIN_PAGES = 16, LARGEST_PADDING = 16 };
+enum { LARGEST_PADDING = 16 };
 #define PAGE_COUNT (SIM_ADDRESS_SPAN >> PAGE_SHIFT)
 /* An index that wraps below zero still lands in the device's range. */
 #define FIRST_PAGE (PAGE_COUNT / 16)
@@ -17,6 +17,7 @@ static void object_free(void *data)
     Object *object = data;
     bet_forget(object);
     region_clear(&object->region);
+    g_clear_pointer(&object->mappings, g_array_unref);
     g_free((char *)object->base.name);
     g_free(object);
 }
@@ -53,7 +54,7 @@ static size_t claim_pages(Memory *memory, size_t count)
     return memory->next_page - count;
 }
 
-static Object *allocate(Sim *sim, size_t size, void *backing, const char *name, size_t margin)
+Object *memory_allocate(Sim *sim, size_t size, void *backing, const char *name, size_t margin)
 {
     Memory *memory = &sim->memory;
     if (size > SIM_ADDRESS_SPAN / 2 ||
@@ -88,7 +89,7 @@ SimObject *sim_allocate_vast(Sim *sim, size_t size, void *backing, bool is_anony
 {
     /* An offset that overflows in a large array must not land in the next. */
     size_t margin = MAX(WIDE_MARGIN_PAGES, MIN(size, REACHABLE_BYTES) >> PAGE_SHIFT);
-    Object *object = allocate(sim, size, backing, name, margin);
+    Object *object = memory_allocate(sim, size, backing, name, margin);
     if (object)
         object->is_anonymous = is_anonymous;
     return (SimObject *)object;
@@ -103,7 +104,7 @@ SimObject *sim_allocate(Sim *sim, size_t size, void *backing, const char *name)
 
 Object *memory_allocate_small(Sim *sim, size_t size, const char *name)
 {
-    return allocate(sim, size, NULL, name, 1);
+    return memory_allocate(sim, size, NULL, name, 1);
 }
 
 static void drop_storage(Sim *sim, Object *object)

@@ -7,7 +7,8 @@
 #include "sim/sim.h"
 
 enum {
-    PAGE_SHIFT = 21,        /* global addresses are looked up by 2 MiB page */
+    PAGE_SHIFT = 21, /* global addresses are looked up by 2 MiB page */
+    WIDE_MARGIN_PAGES = 16,
     SHARED_SLOT_SHIFT = 19, /* a shared address is slot:offset, with offset 0 mid-slot */
     SHARED_SLOTS = 1 << (31 - SHARED_SLOT_SHIFT),
     RANK_SHIFT = 26,        /* see exec/cluster.c */
@@ -61,6 +62,7 @@ typedef struct {
     bool is_anonymous;    /* see sim_allocate_vast */
     bool is_variable, on_heap, is_alloca;
     bool is_unshared; /* a variable that only the unoptimised build has */
+    GArray *mappings; /* of SimMapping; NULL unless it is from sim_allocate_unmapped */
     Undo *undo;       /* these two are for bets */
     MarkTable *marks;
 } Object;
@@ -82,6 +84,9 @@ static inline Object *memory_object_near(const Memory *memory, uint64_t address)
     uint64_t offset = address - SIM_ADDRESS_BASE;
     return offset < SIM_ADDRESS_SPAN ? memory->pages[offset >> PAGE_SHIFT] : NULL;
 }
+
+/* The margin is in pages, on each side. */
+Object *memory_allocate(Sim *sim, size_t size, void *backing, const char *name, size_t margin);
 
 /* With narrow margins, for variables and the device's heap, of which there may be very many. */
 Object *memory_allocate_small(Sim *sim, size_t size, const char *name);

@@ -108,6 +108,8 @@ static void add_functions(SimModule *module, const PtxModule *part)
 /* String literals are numbered, so the same name need not mean the same thing. */
 static Object *original_object(const SimModule *module, const PtxVariable *variable)
 {
+    if (module->first && variable->is_managed)
+        return (Object *)sim_find_variable((SimModule *)module->first, variable->name);
     const PtxVariable *other =
         module->original ? g_hash_table_lookup(module->original->exported, variable->name) : NULL;
     bool is_same = other && other->space == variable->space && other->size == variable->size &&
@@ -156,6 +158,8 @@ static uint64_t take_address(SimModule *module, const PtxModule *part, const Ptx
 static bool relocate_variable(SimModule *module, const PtxModule *part, const PtxVariable *variable)
 {
     Object *object = g_hash_table_lookup(module->variables, variable);
+    if (module->first && variable->is_managed)
+        return true;
     for (uint32_t i = 0; object && i < variable->relocation_count; i++) {
         const PtxRelocation *relocation = &variable->relocations[i];
         uint64_t address = take_address(module, part, &relocation->target);
@@ -195,12 +199,13 @@ static void find_function_pointers(SimModule *module, const SimKernel *holder)
     }
 }
 
-SimModule *module_load(Sim *sim, PtxModule *const *parts, size_t part_count,
-                       const SimModule *original)
+static SimModule *load(Sim *sim, PtxModule *const *parts, size_t part_count,
+                       const SimModule *original, const SimModule *first)
 {
     SimModule *module = g_new(SimModule, 1);
     *module = (SimModule){.sim = sim,
                           .original = original,
+                          .first = first,
                           .parts = g_ptr_array_new_with_free_func((GDestroyNotify)ptx_module_free),
                           .functions = g_ptr_array_new_with_free_func(kernel_free),
                           .by_name = g_hash_table_new(g_str_hash, g_str_equal),
@@ -221,9 +226,20 @@ SimModule *module_load(Sim *sim, PtxModule *const *parts, size_t part_count,
     return module;
 }
 
+SimModule *module_load(Sim *sim, PtxModule *const *parts, size_t part_count,
+                       const SimModule *original)
+{
+    return load(sim, parts, part_count, original, NULL);
+}
+
 SimModule *sim_load(Sim *sim, PtxModule *const *parts, size_t part_count)
 {
-    return module_load(sim, parts, part_count, NULL);
+    return load(sim, parts, part_count, NULL, NULL);
+}
+
+SimModule *sim_load_again(const SimModule *first, PtxModule *const *parts, size_t part_count)
+{
+    return load(first->sim, parts, part_count, NULL, first);
 }
 
 SimKernel *sim_find_kernel(SimModule *module, const char *name)

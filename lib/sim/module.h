@@ -45,6 +45,7 @@ struct SimModule {
     const SimModule *original; /* that this is the unoptimised counterpart of, or NULL */
     SimModule *as_written;     /* that counterpart, or NULL */
     bool has_sought_as_written;
+    const SimModule *first; /* see sim_load_again; or NULL */
 };
 
 /* sim_load. With an original, what has the same name there is the same variable, or has the same

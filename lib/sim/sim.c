@@ -25,7 +25,8 @@ Sim *sim_new(const SimOptions *options)
     sim->modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);
     sim->worker = worker_new(sim);
     sim->runs = g_ptr_array_new();
-    sim_reset_limits(sim);
+    for (uint32_t gpu = 0; gpu < MAX_GPUS; gpu++)
+        sim_reset_limits(sim, gpu);
     driver_objects_new(sim);
     return sim;
 }
@@ -71,23 +72,25 @@ uint64_t sim_budget_used(const Sim *sim)
     return sim->budget_used;
 }
 
-void sim_reset_limits(Sim *sim)
+void sim_reset_limits(Sim *sim, uint32_t gpu)
 {
-    sim->heap_limit = DEFAULT_HEAP_BYTES;
-    sim->stack_limit = DEFAULT_STACK_BYTES;
-    sim->heap_is_fixed = false;
+    Limits *limits = &sim->limits[gpu];
+    limits->heap = DEFAULT_HEAP_BYTES;
+    limits->stack = DEFAULT_STACK_BYTES;
+    limits->heap_is_fixed = false;
 }
 
-bool sim_set_heap_limit(Sim *sim, size_t bytes)
+bool sim_set_heap_limit(Sim *sim, uint32_t gpu, size_t bytes)
 {
-    if (!sim->heap_is_fixed)
-        sim->heap_limit = bytes;
-    return sim->heap_limit == bytes;
+    Limits *limits = &sim->limits[gpu];
+    if (!limits->heap_is_fixed)
+        limits->heap = bytes;
+    return limits->heap == bytes;
 }
 
-void sim_set_stack_limit(Sim *sim, size_t bytes)
+void sim_set_stack_limit(Sim *sim, uint32_t gpu, size_t bytes)
 {
-    sim->stack_limit = MIN(bytes, LOCAL_MAX_BYTES);
+    sim->limits[gpu].stack = MIN(bytes, LOCAL_MAX_BYTES);
 }
 
 void sim_set_schedule(Sim *sim, SimSchedule schedule)

@@ -60,6 +60,10 @@ void sim_observe(Sim *sim, SimObserver *observer);
 
 /* ---- Memory ---- */
 
+/* One Sim holds the memory of all of a machine's GPUs. This has a bit for each, by its number. */
+typedef uint32_t SimGpuSet;
+#define SIM_ALL_GPUS UINT32_MAX
+
 /* Something with bounds and a name: an allocation, or a variable in any space. */
 typedef struct {
     PtxSpace space;
@@ -77,6 +81,9 @@ typedef struct {
     size_t pitch;               /* from cudaMallocPitch, or 0; for advice */
     uint64_t host_address;      /* what a variable's name means in host code, or 0; for advice */
     bool is_grid_barrier;       /* each block of a cooperative launch adds to it once a phase */
+    uint32_t gpu;               /* whose memory it is in */
+    SimGpuSet barred;           /* whose kernels cannot reach it */
+    bool is_pooled;             /* it was allocated in a stream; for advice */
     void *owner_data;
 } SimObject;
 
@@ -117,11 +124,31 @@ typedef enum {
 } SimByteState;
 SimByteState sim_byte_state(const Sim *sim, const SimObject *object, size_t offset);
 
+/* ---- Virtual memory: addresses with no bytes, and bytes with any number of addresses ---- */
+
+typedef struct {
+    uint64_t address;
+    SimGpuSet readers, writers;
+} SimMapping;
+
+/* An object of no bytes, which the addresses of the range name while nothing is mapped there. */
+SimObject *sim_reserve(Sim *sim, size_t size, size_t alignment, const char *name);
+/* As sim_allocate, but kernels reach it only by its mappings. */
+SimObject *sim_allocate_unmapped(Sim *sim, size_t size, const char *name);
+
+/* Maps all of the memory, or changes the access to it, at an address that the caller has checked.
+ * The object's own address is that of one of its mappings. */
+void sim_map(Sim *sim, SimObject *memory, SimMapping mapping);
+void sim_unmap(Sim *sim, SimObject *memory, uint64_t address, SimObject *reservation);
+const SimMapping *sim_mapping_at(const SimObject *object, uint64_t address); /* or NULL */
+
 /* ---- Modules ---- */
 
 /* Links the parts (several under -rdc) and takes them. Kernels are decoded when first launched.
  * NULL if their variables do not fit in memory. */
 SimModule *sim_load(Sim *sim, PtxModule *const *parts, size_t part_count);
+/* The same parts, for another GPU. Of the variables, the two share only the __managed__ ones. */
+SimModule *sim_load_again(const SimModule *first, PtxModule *const *parts, size_t part_count);
 SimKernel *sim_find_kernel(SimModule *module, const char *name);
 SimObject *sim_find_variable(SimModule *module, const char *name);
 
@@ -168,6 +195,7 @@ typedef struct {
     bool cooperative;         /* all blocks are resident, and may use grid.sync() */
     SourceLine at;            /* the host's line: stands in where a kernel is all library code */
     const char *library_call; /* "thrust::sort", if that made the launch; or NULL */
+    uint32_t gpu;
     /* The simulator fills these in, in the copy that it keeps and shows to observers. */
     uint64_t id;          /* from 1, in the order in which launches began */
     uint64_t block_count; /* that run: fewer than the grid's if it is sampled */
@@ -281,8 +309,10 @@ SimProgress sim_progress(const Sim *sim);
 uint64_t sim_budget_used(const Sim *sim);
 void sim_set_instruction_budget(Sim *sim, uint64_t budget); /* between launches */
 double thread_cpu_seconds(void);                            /* the clock of cpu_seconds */
-void sim_reset_limits(Sim *sim);
-bool sim_set_heap_limit(Sim *sim, size_t bytes);  /* false once a kernel has used the heap */
-void sim_set_stack_limit(Sim *sim, size_t bytes); /* of a thread */
+
+/* Each GPU has limits of its own. The heap's is refused once a kernel has used the heap. */
+void sim_reset_limits(Sim *sim, uint32_t gpu);
+bool sim_set_heap_limit(Sim *sim, uint32_t gpu, size_t bytes);
+void sim_set_stack_limit(Sim *sim, uint32_t gpu, size_t bytes); /* of a thread */
 
 #endif

@@ -31,6 +31,11 @@ typedef enum {
     ENGINE_EAGER, /* every fast path, however small the launch */
 } Engine;
 
+typedef struct {
+    size_t heap, heap_used, stack;
+    bool heap_is_fixed;
+} Limits;
+
 struct Sim {
     SimOptions options;
     Stage *stage; /* set if all that this Sim does is rehearse */
@@ -50,8 +55,7 @@ struct Sim {
     uint64_t launch_count, budget_used, transferred;
     double cpu_used;
     uint32_t first_dry_object; /* during a dry run, the id of the first that it may make; else 0 */
-    size_t heap_limit, heap_used, stack_limit;
-    bool heap_is_fixed;
+    Limits limits[MAX_GPUS];
     SourceLine failed_malloc;    /* where a kernel's malloc last gave NULL */
     Object *params;              /* a window on the parameters of whichever launch is running */
     GPtrArray *spare_workspaces; /* of Object: for cooperative launches */

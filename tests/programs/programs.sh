@@ -11,9 +11,10 @@ header() {
 
 # run_program FILE [OPTION...]
 run_program() {
-    local extra
+    local extra gpus
     read -ra extra <<<"$(header with "$1")"
-    run warpschool run "$@" "${extra[@]}"
+    gpus=$(header gpus "$1")
+    run warpschool run "$@" ${gpus:+--gpus "$gpus"} "${extra[@]}"
 }
 
 # for_programs FOLDER FUNCTION: $PROGRAMS, a pattern, may choose some of them.

@@ -297,9 +297,21 @@ static void real_call(Lowering *lowering, SimKernel *callee, const CallParts *pa
     finish_op(lowering, OP_EFFECT, run_receive, 0);
 }
 
+/* The handle of a graph's condition is the address of its value. */
+static bool set_condition(Lowering *lowering, const CallParts *call)
+{
+    add_listed(lowering, call->arguments, call->argument_count, add_source);
+    if (call->result_count || call->argument_count != 2 || lowering->count != 2)
+        return false;
+    finish_access(lowering, OP_STORE, PTX_GLOBAL, sizeof(uint32_t), 0);
+    return true;
+}
+
 static bool call_builtin(Lowering *lowering, const CallParts *call)
 {
     const char *name = call->target->name;
+    if (strcmp(name, "cudaGraphSetConditional") == 0)
+        return set_condition(lowering, call);
     Handler handler = builtin_handler(name, call->result_count, call->argument_count);
     if (!handler) {
         char *missing = g_strdup_printf("the device function %s", name);

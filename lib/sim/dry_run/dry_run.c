@@ -108,7 +108,8 @@ static void make_real(Sim *sim, const Sim *before)
     sim->options = before->options;
     sim->budget_used = before->budget_used;
     sim->launch_count = before->launch_count;
-    sim->heap_used = before->heap_used;
+    for (uint32_t gpu = 0; gpu < MAX_GPUS; gpu++)
+        sim->limits[gpu].heap_used = before->limits[gpu].heap_used;
     sim->failed_malloc = before->failed_malloc;
     for (guint i = first_id - 1; i < sim->memory.objects->len; i++) {
         Object *object = sim->memory.objects->pdata[i];

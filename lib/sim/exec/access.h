@@ -68,7 +68,12 @@ static inline bool space_admits(PtxSpace instruction, PtxSpace object)
            (instruction == PTX_GLOBAL && (object == PTX_CONST || object == PTX_PARAM));
 }
 
-/* Sets the object that a generic address lies near, and its address in *base. False if none. */
+/* barred.c: for an object that is barred to the warp's GPU. Whether a mapping lets it in. */
+bool mapping_admits(const Warp *warp, const Object *object, uint64_t address, SimAccessKind kind,
+                    uint64_t *base);
+
+/* Sets the object that a generic address lies near, and its address in *base. False if there is
+ * none, or the warp may not both read and write there. */
 ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64_t *base)
 {
     const Program *program = warp->block->program;
@@ -98,6 +103,9 @@ ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64
             return false;
         place->region = &place->object->region;
         *base = place->object->base.address;
+        if (G_UNLIKELY(place->object->base.barred))
+            return !(place->object->base.barred >> warp->worker->launch->gpu & 1) ||
+                   mapping_admits(warp, place->object, address, SIM_STORE, base);
     }
     return true;
 }
@@ -218,10 +226,16 @@ void payload_from_sources(Warp *warp, const Op *op, uint32_t first, Payload *pay
 /* Once the results are set: taints those of lanes whose load is a finding if it is used. */
 void access_finish_load(Warp *warp, const Op *op);
 
+/* barred.c: place_near, for a load from a mapping that is only for reading. */
+bool place_read_only(const Warp *warp, uint64_t address, Place *place, uint64_t *base);
+/* NULL unless that is why the address cannot be used. */
+Finding *describe_barred(const Warp *warp, const AccessRequest *request, uint64_t address);
+
 /* faults.c */
 void fault_no_object(Warp *warp, const AccessRequest *request, uint32_t lane);
 void fault_in_object(Warp *warp, const AccessRequest *request, uint32_t lane, const Object *object,
                      int64_t offset);
+Finding *describe_freed(const AccessRequest *request, const SimObject *object);
 const char *access_verb(SimAccessKind kind);
 
 #endif

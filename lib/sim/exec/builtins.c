@@ -192,16 +192,17 @@ static void run_malloc(Lanes *lanes, const Operands *operands)
     Sim *sim = warp->worker->sim;
     g_autofree char *name =
         g_strdup_printf("the memory from malloc on line %u", op->site->line.line);
-    sim->heap_is_fixed = true;
+    Limits *limits = &sim->limits[warp->worker->launch->gpu];
+    limits->heap_is_fixed = true;
     FOR_LANES_IN (lane, lanes->active) {
         size_t size = operand_get(warp, op, 1, lane);
-        Object *object =
-            size <= sim->heap_limit && sim->heap_used + heap_cost(size) <= sim->heap_limit
-                ? memory_allocate_small(sim, size, name)
-                : NULL;
+        Object *object = size <= limits->heap && limits->heap_used + heap_cost(size) <= limits->heap
+                             ? memory_allocate_small(sim, size, name)
+                             : NULL;
         if (object) {
             object->on_heap = true;
-            sim->heap_used += heap_cost(size);
+            object->base.gpu = warp->worker->launch->gpu;
+            limits->heap_used += heap_cost(size);
         } else {
             sim->failed_malloc = op->site->line;
         }
@@ -230,7 +231,8 @@ static void run_free(Lanes *lanes, const Operands *operands)
                                     "Let one thread free it, once.", "frees %s a second time",
                                     object->base.name));
         } else {
-            sim->heap_used -= MIN(sim->heap_used, heap_cost(object->base.size));
+            Limits *limits = &sim->limits[object->base.gpu];
+            limits->heap_used -= MIN(limits->heap_used, heap_cost(object->base.size));
             /* A dry run can give back only what it took. */
             if (object->base.id >= sim->first_dry_object)
                 sim_release(sim, &object->base, op->site->line);

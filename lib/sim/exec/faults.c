@@ -84,8 +84,9 @@ static Finding *describe_host_address(const Warp *warp, const AccessRequest *req
                        "%s through a pointer that is not to device memory", verb);
 }
 
-static Finding *describe_null(const Sim *sim, const AccessRequest *request, uint64_t address)
+static Finding *describe_null(const Warp *warp, const AccessRequest *request, uint64_t address)
 {
+    const Sim *sim = warp->worker->sim;
     Finding *finding = finding_new(
         FINDING_INVALID_POINTER, request->op->site->line,
         "Allocate the memory with cudaMalloc before the launch, and check that the "
@@ -96,7 +97,8 @@ static Finding *describe_null(const Sim *sim, const AccessRequest *request, uint
                        "that, free what is no longer needed, or ask for more before the first "
                        "launch: cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes).";
         add_note(finding, sim->failed_malloc,
-                 g_strdup_printf("this found no room in the heap of %zu bytes", sim->heap_limit));
+                 g_strdup_printf("this found no room in the heap of %zu bytes",
+                                 sim->limits[warp->worker->launch->gpu].heap));
     }
     return finding;
 }
@@ -130,13 +132,14 @@ static Finding *describe_wild_address(Warp *warp, const AccessRequest *request, 
             finding_new(FINDING_OUT_OF_BOUNDS, line,
                         "Check the index: it is huge, or it is negative and held in an unsigned.",
                         "%s address 0x%" PRIx64 ", far outside every array", verb, address));
-    return address < NULL_REACH ? describe_null(warp->worker->sim, request, address)
+    return address < NULL_REACH ? describe_null(warp, request, address)
                                 : describe_host_address(warp, request, address);
 }
 
 void fault_no_object(Warp *warp, const AccessRequest *request, uint32_t lane)
 {
-    warp_report(warp, 1U << lane, describe_wild_address(warp, request, lane));
+    Finding *finding = describe_barred(warp, request, request->addresses[lane]);
+    warp_report(warp, 1U << lane, finding ? finding : describe_wild_address(warp, request, lane));
     warp_halt(warp, SIM_ILLEGAL_ADDRESS);
 }
 
@@ -176,6 +179,17 @@ static Finding *describe_overrun(const Warp *warp, const AccessRequest *request,
                        offset, object->base.name, object->base.size);
 }
 
+Finding *describe_freed(const AccessRequest *request, const SimObject *object)
+{
+    Finding *finding =
+        finding_new(FINDING_USE_AFTER_FREE, request->op->site->line,
+                    "Free the memory only after the last kernel that uses it.",
+                    "%s %s, which has been freed", access_verb(request->kind), object->name);
+    add_note(finding, object->freed_at,
+             object->freed_at.file ? g_strdup("it was freed here") : NULL);
+    return finding;
+}
+
 void fault_in_object(Warp *warp, const AccessRequest *request, uint32_t lane, const Object *object,
                      int64_t offset)
 {
@@ -193,11 +207,7 @@ void fault_in_object(Warp *warp, const AccessRequest *request, uint32_t lane, co
     if (warp_first_at(warp, site, kind)) {
         Finding *finding = NULL;
         if (kind == FINDING_USE_AFTER_FREE) {
-            finding = finding_new(kind, site->line,
-                                  "Free the memory only after the last kernel that uses it.",
-                                  "%s %s, which has been freed", verb, named->name);
-            finding->other = named->freed_at;
-            finding->note = named->freed_at.file ? g_strdup("it was freed here") : NULL;
+            finding = describe_freed(request, named);
         } else if (kind == FINDING_MISALIGNED) {
             finding = finding_new(kind, site->line,
                                   "An access must start at a multiple of its size. Use the wide "

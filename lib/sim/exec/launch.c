@@ -163,7 +163,7 @@ SimRun *sim_begin(Sim *sim, const SimLaunch *asked)
                     .schedule = sim->schedule,
                     .resident_limit = grid_resident_limit(launch),
                     .observers = observers,
-                    .stack_limit = sim->stack_limit,
+                    .stack_limit = sim->limits[launch->gpu].stack,
                     .dynamic_shared = dynamic_array(launch->kernel, launch->dynamic_shared),
                     .workspace = launch->cooperative ? take_workspace(sim) : NULL,
                     .worker = worker_new_beside(sim->worker),

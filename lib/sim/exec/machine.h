@@ -244,13 +244,14 @@ static inline uint64_t barrier_key(const Block *block, uint64_t number_or_addres
 static inline bool worker_may_write(const Worker *worker, const Object *object)
 {
     return worker->writes_anywhere || object->writable_in >= worker->launch->id ||
-           object->is_variable || object->on_heap;
+           object->mappings || object->is_variable || object->on_heap;
 }
 
 static inline bool worker_may_read(const Worker *worker, const Object *object)
 {
     return worker->program->read_params & FROM_ANYWHERE ||
-           object->readable_in >= worker->launch->id || object->is_variable || object->on_heap;
+           object->readable_in >= worker->launch->id || object->mappings || object->is_variable ||
+           object->on_heap;
 }
 
 static inline bool worker_observes_loads(const Worker *worker, const Object *object)

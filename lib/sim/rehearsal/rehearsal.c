@@ -129,7 +129,7 @@ void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer
     memset(stage->addresses, 0, sizeof stage->addresses);
     sim->memory = real->memory;
     sim->launch_count = real->launch_count;
-    sim->stack_limit = real->stack_limit;
+    sim->limits[launch->gpu].stack = real->limits[launch->gpu].stack;
     sim->options.instruction_budget = sim->budget_used + MOST_STEPS_IN_A_BLOCK;
     sim->observers.count = 1;
     sim_observe(sim, observer);
