@@ -71,6 +71,13 @@ void simulate_arch(int arch)
     current_trial()->arch = arch == 80 ? 0 : arch;
 }
 
+void simulate_gpus(int count)
+{
+    if (count < 1 || count > MAX_GPUS)
+        trial_abuse("a machine has 1 to %d GPUs", MAX_GPUS);
+    current_trial()->gpus = count;
+}
+
 static const void *copy_string(Trial *trial, const char *text)
 {
     int64_t size = (int64_t)strlen(text) + 1;
@@ -271,6 +278,9 @@ static bool run_on_backend(Trial *trial)
         return trial->is_right = true;
     if (gpu)
         return gpu_session_call(gpu, trial);
+    if (trial->gpus != trial->judging->gpus)
+        sessions_close(trial->judging);
+    trial->judging->gpus = trial->gpus;
     if (trial->judging->options->only_times)
         return run_for_times(trial);
     return trial->scale == CASE_SMALL   ? run_small(trial)

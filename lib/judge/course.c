@@ -76,6 +76,9 @@ static bool read_settings(Exercise *exercise, const char *path, GError **error)
         return setup_error(error, "this warpschool reads only format=%d", COURSE_FORMAT);
     exercise->order = read_number(ini, "order", -1);
     exercise->gpu_arch = read_number(ini, "gpu_arch", 0);
+    exercise->gpus = read_number(ini, "gpus", 1);
+    if (exercise->gpus < 1 || exercise->gpus > MAX_GPUS)
+        return setup_error(error, "gpus is a number from 1 to %d", MAX_GPUS);
     exercise->budget = read_number(ini, "budget", DEFAULT_BUDGET);
     exercise->entry = read_text(ini, "entry");
     exercise->module = read_text(ini, "module");

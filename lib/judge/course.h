@@ -36,6 +36,7 @@ typedef struct {
     char *entry;
     GStrv sources, flags, other_archs;
     char *module;           /* or NULL */
+    int gpus;               /* that are simulated */
     int gpu_arch;           /* or 0 */
     char *needs_arch;       /* or NULL; such an exercise counts towards no default score */
     bool needs_real_gpu;    /* that architecture is beyond the simulator */

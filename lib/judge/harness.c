@@ -26,6 +26,7 @@ static struct {
     int (*release)(void *);
     int (*copy)(void *, const void *, size_t, int);
     int (*synchronize)(void), (*clear_error)(void);
+    int (*get_device)(int *), (*set_device)(int);
     const char *(*error_string)(int);
 } cuda;
 
@@ -128,6 +129,8 @@ static void load_runtime(const char *runtime_path, const char *driver_path)
     FIND(runtime, cuda.release, "cudaFree");
     FIND(runtime, cuda.copy, "cudaMemcpy");
     FIND(runtime, cuda.synchronize, "cudaDeviceSynchronize");
+    FIND(runtime, cuda.get_device, "cudaGetDevice");
+    FIND(runtime, cuda.set_device, "cudaSetDevice");
     FIND(runtime, cuda.clear_error, "cudaGetLastError");
     FIND(runtime, cuda.error_string, "cudaGetErrorString");
     if (!cuda.exchange)
@@ -203,6 +206,9 @@ static size_t serve(void (*entry)(void), char *message)
             reply.addresses[i] = (uintptr_t)memory[i] + GUARD_BYTES;
         }
     }
+    int device = 0;
+    if (cuda.get_device(&device) == 0 && device != 0)
+        cuda.set_device(0);
     int status = cuda.exchange ? 0 : cuda.synchronize();
     for (uint32_t i = 0; i < request.buffer_count && status == 0; i++) {
         if (request.buffers[i].place == PLACE_DEVICE) {

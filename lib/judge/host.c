@@ -81,13 +81,14 @@ Measure host_measure(const Session *session, Metric metric)
     bool adds_up = metric == LAUNCHES || metric == BYTES_TO_HOST || metric == BYTES_TO_DEVICE ||
                    metric == LEAKED_ALLOCATIONS;
     Measure measure = {0};
-    double largest = 0, allocated = 0;
+    double largest = 0, on_gpus[MAX_GPUS] = {0};
     FOR_CALLS(call, session)
     {
+        double *allocated = &on_gpus[call->to.object ? call->to.object->gpu : 0];
         if (call->to.kind == MEMORY_DEVICE && call->to.object && !call->error)
-            allocated += (double)call->to.object->size *
-                         ((call->kind == CALL_ALLOCATE) - (call->kind == CALL_FREE));
-        double share = metric == PEAK_ALLOCATED_BYTES   ? allocated
+            *allocated += (double)call->to.object->size *
+                          ((call->kind == CALL_ALLOCATE) - (call->kind == CALL_FREE));
+        double share = metric == PEAK_ALLOCATED_BYTES   ? *allocated
                        : metric == MODELLED_NANOSECONDS ? (double)(call->end - call->start)
                                                         : share_of(session, call, metric);
         if (share > largest) {
@@ -225,6 +226,8 @@ const Operation *operations(size_t *count)
                 .kernel = is_launch(call) ? sim_kernel_function(call->kernel)->source_name : NULL,
                 .grid = {call->grid.x, call->grid.y, call->grid.z},
                 .block = {call->block.x, call->block.y, call->block.z},
+                .gpu = call->gpu,
+                .work = (double)call->instructions,
                 .milliseconds = call->milliseconds,
                 .file = call->at.file,
                 .line = call->at.line,

@@ -118,10 +118,7 @@ static void run_on_simulator(Judging *judging)
         run_program_cases(judging);
     else
         run_suite(judging);
-    g_clear_pointer(&judging->debug, session_close);
-    g_clear_pointer(&judging->optimised, session_close);
-    for (int i = 0; i < OTHER_ORDERS; i++)
-        g_clear_pointer(&judging->reordered[i], session_close);
+    sessions_close(judging);
     complain_of_unset_variable(judging);
 }
 

@@ -217,6 +217,7 @@ static Device *new_device(Session *session, CaseScale scale)
                    : is_timed ? KERNELS_RUN_AND_TIMED
                               : KERNELS_ONLY_RUN,
         .timed_as = GPU_DEFAULT,
+        .gpu_count = (uint32_t)(judging->gpus ? judging->gpus : judging->exercise->gpus),
         .executable = judging->built->binary,
         .ptxas_usage = judging->usages,
         .read_line = read_line,
@@ -320,6 +321,14 @@ void session_close(Session *session)
     writers_free(session->writers);
     g_strfreev(session->ptx);
     g_free(session);
+}
+
+void sessions_close(Judging *judging)
+{
+    g_clear_pointer(&judging->debug, session_close);
+    g_clear_pointer(&judging->optimised, session_close);
+    for (int i = 0; i < OTHER_ORDERS; i++)
+        g_clear_pointer(&judging->reordered[i], session_close);
 }
 
 /* ---- Calling ---- */

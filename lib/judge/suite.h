@@ -172,6 +172,9 @@ void allow_finding(const char *kind);
 /* Runs this case on the simulator alone, from PTX for one of the exercise's `other_archs`. */
 void simulate_arch(int arch);
 
+/* Gives this case so many simulated GPUs, in place of the exercise's `gpus`. */
+void simulate_gpus(int count);
+
 /* ---- The call ---- */
 
 /* Calls the entry point with up to 16 arguments: arrays from above (or pointers into them), NULL,
@@ -228,7 +231,7 @@ typedef enum {
     /* The host's calls. */
     BYTES_TO_DEVICE,
     BYTES_TO_HOST,
-    PEAK_ALLOCATED_BYTES,
+    PEAK_ALLOCATED_BYTES, /* on the fullest GPU */
     LEAKED_ALLOCATIONS,
     MODELLED_NANOSECONDS, /* of its kernels and copies on an H100, one after another */
     /* Each use of these runs the case once more. */
@@ -307,6 +310,8 @@ typedef struct {
     bool is_async, is_pinned; /* of a copy */
     const char *kernel;       /* of a launch: as the source names it */
     unsigned grid[3], block[3];
+    unsigned gpu;        /* that it ran on */
+    double work;         /* of a launch: about how many warp instructions */
     double milliseconds; /* the answer to OP_ELAPSED_TIME */
     const char *file;
     unsigned line;

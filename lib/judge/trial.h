@@ -71,6 +71,7 @@ typedef struct {
     Tally *tally;
 
     Session *debug, *optimised, *reordered[OTHER_ORDERS];
+    int gpus;        /* of those sessions, if a case chose it; or 0 */
     GpuSession *gpu; /* while set, cases run there and not on the simulator */
 
     bool is_over;     /* no further case can run */
@@ -93,7 +94,7 @@ typedef struct {
     GPtrArray *lines; /* expected of device printf */
     size_t may_read, may_send;
     uint32_t allowed_findings; /* bits of FindingKind */
-    int arch;                  /* or 0 */
+    int arch, gpus;            /* or 0 */
 
     HarnessRequest request;
     bool has_called, is_right, has_problem;
@@ -268,6 +269,7 @@ Session *session_new(Judging *judging, Trial *trial, SessionKind kind, GStrv ptx
 /* NULL, with a problem or a fault, if the harness does not get as far as waiting for a call. */
 Session *session_open(Judging *judging, Trial *trial, SessionKind kind);
 void session_close(Session *session);
+void sessions_close(Judging *judging); /* those that outlast a case */
 
 /* Makes the trial's call, and returns the harness's reply. If the call does not finish, or leaves
  * the device unusable, this complains and returns NULL, and the session must be closed. */
