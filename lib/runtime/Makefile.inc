@@ -62,9 +62,10 @@ generate_standin = printf '\043include <%s.h>\n' cuda_runtime_api cuda | \
 	$(AWK) -f $(srcdir)/%D%/versions.awk >$@.tmp && mv $@.tmp $@
 %D%/versions.map: configured.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '$(STANDIN_SONAME) { cuda*; __cuda*; };' >$@
+## Not with $(CC), which may be a cross compiler.
 %D%/error_table.h: %D%/list_errors.c %D%/generate.sh configured.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(CC) $(CUDA_CPPFLAGS) -o %D%/list_errors $(srcdir)/%D%/list_errors.c \
+	'$(CUDA_HOST_COMPILER)' $(CUDA_CPPFLAGS) -o %D%/list_errors -x c $(srcdir)/%D%/list_errors.c -x none \
 	  '$(CUDA_LIBDIR)/$(STANDIN_SONAME)' -Wl,-rpath,'$(CUDA_LIBDIR)' && \
 	{ %D%/list_errors && $(call generate_standin,driver-errors); } >$@.tmp && mv $@.tmp $@
 
