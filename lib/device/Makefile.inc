@@ -13,5 +13,6 @@ noinst_LIBRARIES += %D%/libdevice.a
 	%D%/streams.c %D%/timeline.c %D%/timeline.h %D%/transfer.c %D%/unwritten.c %D%/unwritten.h \
 	%D%/variables.c %D%/variables.h %D%/vector_clock.c %D%/vector_clock.h %D%/work.h
 %D%/libdevice_a-errors.$(OBJEXT): lib/runtime/error_table.h
-%C%_libdevice_a_SOURCES += %D%/guest.c
 %C%_libdevice_a_SOURCES += %D%/peers.c %D%/peers.h
+%C%_libdevice_a_SOURCES += %D%/family.c %D%/family.h %D%/kernel_calls.c %D%/kernel_calls.h \
+	%D%/transfer_kernels.c %D%/transfer_kernels.h

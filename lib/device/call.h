@@ -18,7 +18,7 @@ struct Call {
     const Arguments *arguments;
     const char *name;
     SourceLine at;
-    bool is_driver_call;
+    bool is_driver_call, is_from_kernel;
     bool is_own_frame;    /* its innermost frame gave the line */
     bool asks_for_permit; /* a launch that was held: see ring.c */
 

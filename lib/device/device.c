@@ -2,6 +2,7 @@
 #include "device/allocation.h"
 #include "device/errors.h"
 #include "device/kernel.h"
+#include "device/kernel_calls.h"
 #include "device/peers.h"
 #include "device/progress.h"
 #include "device/stream.h"
@@ -46,6 +47,7 @@ static cudaError_t reset(Call *call)
     modules_reset(context);
     peers_reset(context);
     sim_reset_limits(call->device->sim, context->ordinal);
+    context->pending_launch_limit = PENDING_LAUNCH_LIMIT;
     /* Only a new process recovers from a fault. */
     if (context->fault)
         context->fault = context->sticky = cudaErrorDevicesUnavailable;
@@ -74,6 +76,17 @@ static cudaError_t set_stack_limit(Call *call)
 cudaError_t serve_set_stack_limit(Call *call)
 {
     return call_wait(call, &call->context->all_work, set_stack_limit);
+}
+
+static cudaError_t set_launch_limit(Call *call)
+{
+    call->context->pending_launch_limit = call->arguments->memory.size;
+    return cudaSuccess;
+}
+
+cudaError_t serve_set_launch_limit(Call *call)
+{
+    return call_wait(call, &call->context->all_work, set_launch_limit);
 }
 
 cudaError_t serve_set_heap_limit(Call *call)
@@ -160,6 +173,7 @@ Device *device_new(const DeviceOptions *options)
     device->names = g_string_chunk_new(1024);
     output_init(&device->output);
     sim_observe(device->sim, footprint_observer(device->footprint));
+    device->kernel_calls = kernel_calls_new(device);
     return device;
 }
 
@@ -173,6 +187,7 @@ void device_free(Device *device)
     model_free(device->model);
     sim_destroy(device->sim);
     footprint_free(device->footprint);
+    kernel_calls_free(device->kernel_calls);
     lines_close(device->lines);
     output_clear(&device->output);
     g_ptr_array_unref(device->log);

@@ -11,6 +11,20 @@ char *line_name(SourceLine line)
     return file ? g_strdup_printf("%s:%u", file, line.line) : g_strdup("an unknown line");
 }
 
+static const char unknown_error[] = "unrecognized error code";
+
+const char *error_name(uint64_t code)
+{
+    return code < ERROR_CODES && runtime_errors[code].name ? runtime_errors[code].name
+                                                           : unknown_error;
+}
+
+const char *error_text(uint64_t code)
+{
+    return code < ERROR_CODES && runtime_errors[code].text ? runtime_errors[code].text
+                                                           : unknown_error;
+}
+
 void device_warn(Device *device, Finding *finding)
 {
     finding->is_warning = true;

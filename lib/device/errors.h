@@ -25,6 +25,8 @@ cudaError_t stop_unsupported_but(const Call *call, const char *way_out, const ch
 #define stop_unsupported(call, ...) \
     stop_unsupported_but(call, "run this program on a GPU", __VA_ARGS__)
 void stop_hung(Device *device, SourceLine at);
+const char *error_name(uint64_t code);
+const char *error_text(uint64_t code);
 char *line_name(SourceLine line); /* "x.cu:12" */
 
 #endif

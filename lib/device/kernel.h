@@ -18,6 +18,13 @@ static inline const char *kernel_name(const Kernel *kernel)
     return sim_kernel_function(kernel->sim)->source_name;
 }
 
+/* Another kernel of the same module. */
+Kernel *kernel_beside(const Call *call, const Kernel *known, SimKernel *wanted);
+
+/* Of the call's configuration, against the GPU's limits and the kernel's. */
+cudaError_t launch_check(const Call *call, const Kernel *kernel);
+SimLaunch launch_described(const Kernel *kernel, const Arguments *arguments, const void *params);
+
 /* Each GPU has its own copy of a module, made when it is first needed there. NULL if the device has
  * stopped. */
 Kernel *kernel_on_current_gpu(const Call *call, Kernel *kernel);

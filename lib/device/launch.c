@@ -98,7 +98,7 @@ static uint64_t volume(const uint32_t size[3])
 static cudaError_t check_shape(const Call *call)
 {
     const uint32_t *grid = call->arguments->launch.grid, *block = call->arguments->launch.block;
-    cudaError_t error = call->is_driver_call || CUDART_VERSION >= 13000
+    cudaError_t error = call->is_driver_call || (CUDART_VERSION >= 13000 && !call->is_from_kernel)
                             ? cudaErrorInvalidValue
                             : cudaErrorInvalidConfiguration;
     if (!grid[0] || !grid[1] || !grid[2])
@@ -158,6 +158,12 @@ static cudaError_t check_resources(const Call *call, const Kernel *kernel)
     return cudaSuccess;
 }
 
+cudaError_t launch_check(const Call *call, const Kernel *kernel)
+{
+    cudaError_t error = check_shape(call);
+    return error || (error = check_resources(call, kernel)) ? error : check_cluster(call, kernel);
+}
+
 /* A GPU can use registered memory by its host address. Here that has to be the mirror's. */
 static void redirect_to_mirrors(const Client *client, uint8_t *parameters, size_t size)
 {
@@ -179,8 +185,8 @@ cudaError_t serve_launch(Call *call)
     if (!kernel)
         return BAD_HANDLE;
     call->log->kernel = kernel->sim;
-    cudaError_t error = check_shape(call);
-    if (error || (error = check_resources(call, kernel)) || (error = check_cluster(call, kernel))) {
+    cudaError_t error = launch_check(call, kernel);
+    if (error) {
         const Stream *stream =
             handle_peek(call->client, call->arguments->launch.stream, HANDLE_STREAM);
         if (stream && stream->capture.graph)

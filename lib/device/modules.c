@@ -294,6 +294,11 @@ Kernel *kernel_on_current_gpu(const Call *call, Kernel *kernel)
     return copy ? kernel_for(call, copy, sim_find_kernel(copy->sim, name)) : NULL;
 }
 
+Kernel *kernel_beside(const Call *call, const Kernel *known, SimKernel *wanted)
+{
+    return kernel_for(call, (Module *)known->module, wanted);
+}
+
 cudaError_t serve_find_kernel(Call *call)
 {
     Module *module;

@@ -23,7 +23,7 @@ static const Work *kernel_under_way(const Client *client)
     const GPtrArray *busy = client->scheduler.busy;
     for (guint i = 0; i < busy->len; i++) {
         const Work *work = g_queue_peek_head(&((Queue *)busy->pdata[i])->pending);
-        if (work->run)
+        if (work_has_begun(work))
             return work;
     }
     return NULL;

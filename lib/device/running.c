@@ -1,5 +1,6 @@
 /* A launch as work: its turns on the simulator, what it touched, and how it ended. */
 #include "device/clusters.h"
+#include "device/family.h"
 #include "device/hazards.h"
 #include "device/kernel.h"
 #include "device/statement.h"
@@ -23,21 +24,26 @@ static bool may_be_overtaken(const Work *work)
             context->may_bypass_default || !client->scheduler.is_awaited);
 }
 
+SimLaunch launch_described(const Kernel *kernel, const Arguments *arguments, const void *params)
+{
+    const uint32_t *grid = arguments->launch.grid, *block = arguments->launch.block;
+    return (SimLaunch){.kernel = kernel->sim,
+                       .grid = {grid[0], grid[1], grid[2]},
+                       .block = {block[0], block[1], block[2]},
+                       .cluster = cluster_of(kernel, arguments),
+                       .dynamic_shared = arguments->launch.shared,
+                       .registers = kernel->registers,
+                       .params = params,
+                       .cooperative = arguments->launch.is_cooperative};
+}
+
 static SimLaunch prepare(Work *work)
 {
     const Task *task = &work->task;
-    const Kernel *kernel = task->subject;
-    const uint32_t *grid = task->arguments.launch.grid, *block = task->arguments.launch.block;
-    SimLaunch launch = {.kernel = kernel->sim,
-                        .grid = {grid[0], grid[1], grid[2]},
-                        .block = {block[0], block[1], block[2]},
-                        .cluster = cluster_of(kernel, &task->arguments),
-                        .dynamic_shared = task->arguments.launch.shared,
-                        .registers = kernel->registers,
-                        .params = g_bytes_get_data(task->payload, NULL),
-                        .cooperative = task->arguments.launch.is_cooperative,
-                        .at = task->at,
-                        .gpu = work->stream->context->ordinal};
+    SimLaunch launch =
+        launch_described(task->subject, &task->arguments, g_bytes_get_data(task->payload, NULL));
+    launch.at = task->at;
+    launch.gpu = work->stream->context->ordinal;
     if (sim_kernel_is_librarys(launch.kernel))
         launch.library_call = statement_library_call(work->client->device, task->at);
     work->log->kernel = launch.kernel;
@@ -131,7 +137,9 @@ void launch_end(Work *work)
     Device *device = work->client->device;
     GpuContext *context = work->stream->context;
     const Kernel *kernel = work->task.subject;
-    SimOutcome outcome = work->log->outcome = sim_end(g_steal_pointer(&work->run));
+    SimOutcome outcome = work->log->outcome = work->family
+                                                  ? family_end(g_steal_pointer(&work->family))
+                                                  : sim_end(g_steal_pointer(&work->run));
     if (outcome == SIM_TRAPPED && !work->task.arguments.launch.is_cooperative &&
         needs_cooperative_launch(kernel->sim))
         device_report(device,
@@ -153,6 +161,15 @@ void launch_end(Work *work)
 
 /* ---- A turn ---- */
 
+static void begin(Work *work)
+{
+    SimLaunch launch = prepare(work);
+    if (sim_kernel_calls_runtime(launch.kernel))
+        work->family = family_new(work, &launch);
+    else
+        work->run = sim_begin(work->client->device->sim, &launch);
+}
+
 static SimRunState resume(Work *work)
 {
     Device *device = work->client->device;
@@ -162,14 +179,13 @@ static SimRunState resume(Work *work)
     size_t printed_before = device->output.unflushed;
 
     device->running = work;
-    work->has_footprint = work->run ? work->has_footprint : may_be_overtaken(work);
+    work->has_footprint = work_has_begun(work) ? work->has_footprint : may_be_overtaken(work);
     footprint_enable(device->footprint, work->has_footprint);
-    if (!work->run) {
-        SimLaunch launch = prepare(work);
-        work->run = sim_begin(device->sim, &launch);
-    }
+    if (!work_has_begun(work))
+        begin(work);
     uint64_t used_before = sim_budget_used(device->sim);
-    SimRunState state = sim_resume(work->run, TURN_INSTRUCTIONS);
+    SimRunState state = work->family ? family_resume(work->family, TURN_INSTRUCTIONS)
+                                     : sim_resume(work->run, TURN_INSTRUCTIONS);
     work->log->instructions += sim_budget_used(device->sim) - used_before;
     device->running = NULL;
 

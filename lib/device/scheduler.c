@@ -1,6 +1,7 @@
 #include "device/work.h"
 
 #include "device/call.h"
+#include "device/family.h"
 #include "device/kernel.h"
 #include "device/stream.h"
 #include "device/timeline.h"
@@ -20,6 +21,7 @@ static void work_free(void *data)
     Work *work = data;
     if (work->task.payload)
         g_bytes_unref(work->task.payload);
+    family_free(work->family);
     vector_clear(&work->after);
     log_entry_release(work->log);
     g_free(work);
@@ -182,7 +184,8 @@ static void finish(Work *work)
 static WorkState take_turn(Work *work)
 {
     const WorkType *type = work->task.type;
-    if (!type->run || (work->stream->context->fault && !type->runs_past_faults && !work->run))
+    if (!type->run ||
+        (work->stream->context->fault && !type->runs_past_faults && !work_has_begun(work)))
         return WORK_FINISHED;
     guard_prepare_work(work->client);
     return type->run(work);

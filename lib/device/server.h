@@ -22,6 +22,7 @@ struct Device {
     Model *model;
     uint32_t gpu_being_timed;
     Footprint *footprint;
+    struct KernelCalls *kernel_calls;
     Lines *lines;
     Child child;
     GPtrArray *clients;

@@ -33,6 +33,7 @@ typedef struct GpuContext {
     /* A kernel's fault reaches the program, and sticks, when the host next waits. */
     cudaError_t fault, sticky;
     Engines engines;
+    size_t pending_launch_limit; /* of launches from kernels */
 
     /* See peers.h. */
     SimGpuSet visitors, pool_visitors; /* the other GPUs that may use its memory */

@@ -38,6 +38,7 @@ GpuContext *gpu_context_new(Client *client)
     context->default_stream = stream_new(context, true, g_intern_string(name), (SourceLine){0});
     context->thread_streams = g_hash_table_new(NULL, NULL);
     context->captures = g_ptr_array_new();
+    context->pending_launch_limit = PENDING_LAUNCH_LIMIT;
     return context;
 }
 

@@ -44,12 +44,21 @@ Model *timeline_model_new(Device *device)
                                     options->ptxas_usage, residence_of, device});
 }
 
+Duration timeline_launch_duration(const Work *work, SimLaunch *launch, uint64_t after_ns)
+{
+    Device *device = work->client->device;
+    device->gpu_being_timed = launch->gpu;
+    return device->options.kernels == KERNELS_ONLY_RUN
+               ? (Duration){.ns = 2 * speeds_of(work->client)->launch_call_ns}
+               : model_launch(device->model, launch, timeline_start_of(work) + after_ns);
+}
+
 void timeline_time_launch(Work *work, SimLaunch *launch)
 {
     Device *device = work->client->device;
     const GpuSpeeds *speeds = speeds_of(work->client);
     if (device->options.kernels == KERNELS_ONLY_RUN) {
-        work->duration = (Duration){.ns = 2 * speeds->launch_call_ns};
+        work->duration = timeline_launch_duration(work, launch, 0);
         return;
     }
     /* A rehearsal's reading makes pages exist. */
@@ -60,8 +69,7 @@ void timeline_time_launch(Work *work, SimLaunch *launch)
             allocation->launches_seen++ < LOOKS_AT_NEW_MEMORY)
             allocation->was_untouched = allocation_is_untouched(allocation);
     }
-    device->gpu_being_timed = launch->gpu;
-    work->duration = model_launch(device->model, launch, timeline_start_of(work));
+    work->duration = timeline_launch_duration(work, launch, 0);
     work->duration.ns -= work->is_in_graph ? GRAPH_SAVING * speeds->kernel_ns : 0;
 }
 

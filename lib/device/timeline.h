@@ -15,6 +15,9 @@ void timeline_time_launch(Work *work, SimLaunch *launch); /* before it begins */
 void timeline_time_transfer(Work *work);
 void timeline_time_prefetch(Work *work, Allocation *allocation);
 
+/* Of the work's launch, or of one by its kernels that starts so much later. */
+Duration timeline_launch_duration(const Work *work, SimLaunch *launch, uint64_t after_ns);
+
 /* ---- Work ---- */
 
 uint64_t timeline_start_of(const Work *work); /* that is ready to run */

@@ -52,8 +52,9 @@ struct Work {
     DeviceCall *log;
 
     WorkState state;
-    uint64_t turn; /* the lowest runs first */
-    SimRun *run;   /* of a launch that has begun */
+    uint64_t turn;         /* the lowest runs first */
+    SimRun *run;           /* of a launch that has begun */
+    struct Family *family; /* in its place, if the kernel calls the runtime */
     bool has_footprint;
     bool converses; /* a kernel that has waited for the host or for other work */
 
@@ -61,6 +62,11 @@ struct Work {
     uint64_t queued_at, start, end;
     Duration duration;
 };
+
+static inline bool work_has_begun(const Work *work)
+{
+    return work->run || work->family;
+}
 
 typedef struct {
     GQueue pending;  /* of Work */

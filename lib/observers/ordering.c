@@ -150,6 +150,15 @@ static void note_own_past(BlockOrder *block, uint32_t index, LaneMask lanes, Kno
         knowledge_note_lanes(knowledge, key_of(block->number, WHOLE_BLOCK), 1, block->barrier);
 }
 
+void block_order_publish(BlockOrder *block, uint32_t warp, LaneMask lanes, Knowledge **knowledge)
+{
+    View view = view_of_lanes(block, warp, lanes);
+    for (ViewPart part = VIEW_KNOWN; part < VIEW_RELEASED; part++)
+        knowledge_add(knowledge, view.of[part]);
+    note_own_past(block, warp, lanes, knowledge);
+    view_clear(&view);
+}
+
 void block_order_pool(const BlockOrder *block, View *pool)
 {
     view_add(pool, &block->view);

@@ -114,6 +114,9 @@ static inline bool ordered_by_view(const BlockOrder *block, ViewPart part, Momen
            knowledge_covers(block->view.of[part], then, then_lane);
 }
 
+/* Adds all that the lanes would release, if they ran a fence now. */
+void block_order_publish(BlockOrder *block, uint32_t warp, LaneMask lanes, Knowledge **knowledge);
+
 /* Adds what any thread of the block knows. */
 void block_order_pool(const BlockOrder *block, View *pool);
 

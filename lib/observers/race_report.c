@@ -1,6 +1,6 @@
 #include "observers/race_report.h"
 
-static const char *verb(SimAccessKind kind)
+const char *race_verb(SimAccessKind kind)
 {
     return kind == SIM_LOAD ? "reads" : kind == SIM_STORE ? "writes" : "atomically updates";
 }
@@ -172,13 +172,13 @@ static Finding *report_pending(const Conflict *conflict)
     const Party *pending = before->is_pending && !copies_over_a_read ? before : now;
     const Party *other = pending == before ? now : before;
     const char *fix = fix_for_pending(conflict, pending, other);
-    Finding *finding =
-        other->kind == SIM_LOAD
-            ? finding_new(FINDING_RACE, other->site->line, fix,
-                          "reads %s before waiting for the %s that fills it", name,
-                          operation_name(pending))
-            : finding_new(FINDING_RACE, other->site->line, fix, "%s %s while a %s %s it",
-                          verb(other->kind), name, operation_name(pending), verb(pending->kind));
+    Finding *finding = other->kind == SIM_LOAD
+                           ? finding_new(FINDING_RACE, other->site->line, fix,
+                                         "reads %s before waiting for the %s that fills it", name,
+                                         operation_name(pending))
+                           : finding_new(FINDING_RACE, other->site->line, fix,
+                                         "%s %s while a %s %s it", race_verb(other->kind), name,
+                                         operation_name(pending), race_verb(pending->kind));
     with_parties(conflict, other, pending, finding, "starts it here, and it may be in flight");
     /* A missing wait usually leaves several tiles unready. */
     finding->subject = (uintptr_t)fix;
@@ -201,12 +201,13 @@ Finding *race_report(const Conflict *conflict)
         before->kind != SIM_LOAD && (now->kind != SIM_UPDATE || before->kind == SIM_UPDATE);
     const Party *first = now_first ? now : before;
     const Party *second = now_first ? before : now;
-    g_autofree char *note = g_strdup_printf("%s it here, in no fixed order", verb(second->kind));
+    g_autofree char *note =
+        g_strdup_printf("%s it here, in no fixed order", race_verb(second->kind));
     return with_parties(conflict, first, second,
                         finding_new(FINDING_RACE, first->site->line, fix_between_threads(conflict),
                                     "%s element %u of %s while another thread %s it",
-                                    verb(first->kind), conflict->byte / access->size,
-                                    access->object->name, verb(second->kind)),
+                                    race_verb(first->kind), conflict->byte / access->size,
+                                    access->object->name, race_verb(second->kind)),
                         note);
 }
 

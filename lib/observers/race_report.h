@@ -29,4 +29,6 @@ Finding *race_report_noncoherent(const Conflict *conflict);
 /* The two are ordered, but a store has had no proxy fence before an asynchronous read. */
 Finding *race_report_unfenced(const Conflict *conflict);
 
+const char *race_verb(SimAccessKind kind);
+
 #endif

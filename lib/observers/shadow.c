@@ -169,3 +169,15 @@ void shadow_refine(Shadow *shadow, uint32_t size)
             shadow_cells(shadow, role)[i] = stamp_at(&coarse, role, i << shadow->shift);
     free_roles(&coarse);
 }
+
+Shadow *history_cells_for(History *history, const SimAccess *access)
+{
+    uint32_t size = access_cell_size(access);
+    Shadow *shadow = history_shadow(history, access->object, size);
+    if (shadow->is_split)
+        pages_free(g_steal_pointer(&shadow->is_split), row_count(shadow));
+    if (size >> shadow->shift == 0)
+        shadow_refine(shadow, size);
+    shadow_widen(shadow, access);
+    return shadow;
+}

@@ -48,6 +48,9 @@ void history_begin_launch(History *history); /* for global objects */
 void history_make_room(History *history);
 Shadow *history_add_shadow(History *history, const SimObject *object, uint32_t size);
 
+/* A shadow that is kept by cells alone, and is ready for the access. */
+Shadow *history_cells_for(History *history, const SimAccess *access);
+
 void shadow_refine(Shadow *shadow, uint32_t size);
 Stamp *shadow_add_role(Shadow *shadow, Role role);
 Stamp *shadow_rows(Shadow *shadow, Role role);
@@ -78,6 +81,26 @@ static inline Shadow *history_shadow(History *history, const SimObject *object, 
     Shadow *shadow =
         object->id < history->shadows->len ? history->shadows->pdata[object->id] : NULL;
     return shadow ? shadow : history_add_shadow(history, object, size);
+}
+
+ALWAYS_INLINE void shadow_widen(Shadow *shadow, const SimAccess *access)
+{
+    uint32_t lowest = access->offsets[__builtin_ctz(access->lanes)];
+    uint32_t highest = access->offsets[LANES - 1 - __builtin_clz(access->lanes)];
+    for (uint32_t lane = 0; !access->is_dense && lane < LANES; lane++) {
+        uint32_t on = -(access->lanes >> lane & 1);
+        lowest = MIN(lowest, access->offsets[lane] | ~on);
+        highest = MAX(highest, access->offsets[lane] & on);
+    }
+    shadow->lowest = MIN(shadow->lowest, lowest);
+    shadow->highest = MAX(shadow->highest, (size_t)highest + access->size);
+}
+
+/* The largest cell that is fine enough for it. */
+static inline uint32_t access_cell_size(const SimAccess *access)
+{
+    const SimSite *site = access->site;
+    return site->unused_bytes ? ptx_type_bits(site->instruction->types[0]) / 8 : access->size;
 }
 
 static inline Stamp *shadow_cells(Shadow *shadow, Role role)

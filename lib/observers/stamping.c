@@ -190,19 +190,6 @@ static void stamp_cells(const Check *check, Shadow *shadow, LaneMask lanes)
     }
 }
 
-ALWAYS_INLINE void widen_extent(Shadow *shadow, const SimAccess *access)
-{
-    uint32_t lowest = access->offsets[__builtin_ctz(access->lanes)];
-    uint32_t highest = access->offsets[LANES - 1 - __builtin_clz(access->lanes)];
-    for (uint32_t lane = 0; !access->is_dense && lane < LANES; lane++) {
-        uint32_t on = -(access->lanes >> lane & 1);
-        lowest = MIN(lowest, access->offsets[lane] | ~on);
-        highest = MAX(highest, access->offsets[lane] & on);
-    }
-    shadow->lowest = MIN(shadow->lowest, lowest);
-    shadow->highest = MAX(shadow->highest, (size_t)highest + access->size);
-}
-
 ALWAYS_INLINE bool is_one_address(const SimAccess *access)
 {
     uint32_t first = access->offsets[__builtin_ctz(access->lanes)];
@@ -210,11 +197,6 @@ ALWAYS_INLINE bool is_one_address(const SimAccess *access)
     for (uint32_t lane = 0; lane < LANES; lane++)
         differs |= (access->offsets[lane] ^ first) & -(access->lanes >> lane & 1);
     return !differs;
-}
-
-static uint32_t element_size(const SimSite *site)
-{
-    return ptx_type_bits(site->instruction->types[0]) / 8;
 }
 
 VECTORISED(stamp_access, (Check * check, History *history, Moment when), (check, history, when))
@@ -227,12 +209,12 @@ VECTORISED(stamp_access, (Check * check, History *history, Moment when), (check,
                    access->lanes};
     check->stamp = history_add(history, event) | (is_atomic ? STAMP_ATOMIC : 0);
 
-    uint32_t size = site->unused_bytes ? element_size(site) : access->size;
+    uint32_t size = access_cell_size(access);
     Shadow *shadow = history_shadow(history, access->object, size);
     if (size >> shadow->shift == 0)
         shadow_refine(shadow, size);
     if (!shadow->is_shared)
-        widen_extent(shadow, access);
+        shadow_widen(shadow, access);
     bool is_simple = access->size == 1U << shadow->shift && !(site->flags & SITE_SPECULATIVE) &&
                      !site->unused_bytes;
     if (shadow->is_split) {

@@ -22,6 +22,7 @@ enum {
     MAX_PARAM_BYTES = 32764,
     RESULT_COUNT = 6,
     PITCH_ALIGNMENT = 512,
+    PENDING_LAUNCH_LIMIT = 2048, /* until the program sets another */
     LOWEST_PRIORITY = 0,
     HIGHEST_PRIORITY = -5,
 };
@@ -45,8 +46,9 @@ typedef enum {
     REQUEST_REFUSE,     /* refuse: the stand-in has found the call wrong */
     REQUEST_NOTHING,    /* fails only after a fault */
     REQUEST_RESET,
-    REQUEST_SET_HEAP_LIMIT,  /* memory.size */
-    REQUEST_SET_STACK_LIMIT, /* memory.size */
+    REQUEST_SET_HEAP_LIMIT,   /* memory.size */
+    REQUEST_SET_STACK_LIMIT,  /* memory.size */
+    REQUEST_SET_LAUNCH_LIMIT, /* memory.size */
 
     REQUEST_PEER_ACCESS, /* peer: the visitor may use the owner's memory, or no longer */
     REQUEST_POOL_ACCESS, /* peer: likewise for its pool -> whether it could */

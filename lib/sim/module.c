@@ -4,6 +4,7 @@
 #include "sim/exec/warp.h"
 #include "sim/native/native.h"
 #include "sim/rehearsal/stage.h"
+#include "sim/runtime_calls.h"
 
 #include <string.h>
 
@@ -246,6 +247,18 @@ SimKernel *sim_find_kernel(SimModule *module, const char *name)
 {
     SimKernel *kernel = g_hash_table_lookup(module->by_name, name);
     return kernel && kernel->function->is_kernel ? kernel : NULL;
+}
+
+SimKernel *sim_kernel_at(const Sim *sim, uint64_t address)
+{
+    uint64_t number = (address - FUNCTION_WINDOW) / FUNCTION_SPACING;
+    if (number / FUNCTIONS_PER_MODULE >= sim->modules->len)
+        return NULL;
+    const SimModule *module = sim->modules->pdata[number / FUNCTIONS_PER_MODULE];
+    SimKernel *kernel = number % FUNCTIONS_PER_MODULE < module->functions->len
+                            ? module->functions->pdata[number % FUNCTIONS_PER_MODULE]
+                            : NULL;
+    return kernel && kernel->address == address && kernel->function->is_kernel ? kernel : NULL;
 }
 
 SimObject *sim_find_variable(SimModule *module, const char *name)

@@ -158,7 +158,7 @@ struct Program {
     bool has_loops, polls, needs_order; /* needs_order: a block may see how many ran before it */
     uint32_t scope_count;               /* of local objects */
     bool has_detours;                   /* threads may go round a barrier or an exchange */
-    bool has_alloca;
+    bool has_alloca, calls_runtime;
     bool has_aliases; /* it has several names for dynamic shared memory */
     bool
         is_self_contained; /* nothing from outside a block can change its course, short of a race */

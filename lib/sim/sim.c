@@ -1,4 +1,5 @@
 #include "sim/checks/checks.h"
+#include "sim/exec/runtime_calls.h"
 #include "sim/exec/warp.h"
 #include "sim/module.h"
 
@@ -42,6 +43,7 @@ void sim_destroy(Sim *sim)
     g_ptr_array_unref(sim->modules);
     findings_free(sim->findings);
     driver_objects_free(sim);
+    runtime_calls_free(sim->runtime_calls);
     memory_clear(&sim->memory);
     g_free(sim);
 }

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct Worker Worker;
 typedef struct Stage Stage;
+typedef struct RuntimeCalls RuntimeCalls;
 
 /* WARPSCHOOL_ENGINE chooses the others, for tests. */
 typedef enum {
@@ -59,6 +60,7 @@ struct Sim {
     SourceLine failed_malloc;    /* where a kernel's malloc last gave NULL */
     Object *params;              /* a window on the parameters of whichever launch is running */
     GPtrArray *spare_workspaces; /* of Object: for cooperative launches */
+    RuntimeCalls *runtime_calls; /* or NULL */
 };
 
 #endif

@@ -1,7 +1,10 @@
 ## Whole CUDA programs, run on the simulator.
-PROGRAM_TESTS = %D%/bugs.sh %D%/clean.sh %D%/errors.sh %D%/host_data.sh %D%/host_side.sh
+PROGRAM_TESTS = %D%/bugs.sh %D%/clean.sh %D%/errors.sh %D%/host_data.sh %D%/host_side.sh \
+	%D%/nested.sh
 SLOW_TESTS += $(PROGRAM_TESTS)
 EXTRA_DIST += $(PROGRAM_TESTS) %D%/programs.sh %D%/record.sh %D%/check.h %D%/README.md \
 	%D%/bugs %D%/clean %D%/errors %D%/parts %D%/cases.h %D%/host_data.cu %D%/host_side.cu
 SLOW_TESTS += %D%/devices.sh
 EXTRA_DIST += %D%/devices.sh %D%/devices.cu
+	%D%/bugs %D%/clean %D%/errors %D%/parts %D%/cases.h %D%/host_data.cu %D%/host_side.cu \
+	%D%/nested.cu

@@ -3,6 +3,7 @@
 #include "sim/decode/lower.h"
 
 #include "ptx/ptxas.h"
+#include "sim/exec/runtime_calls.h"
 
 #include <string.h>
 
@@ -307,11 +308,17 @@ static bool set_condition(Lowering *lowering, const CallParts *call)
     return true;
 }
 
+static void call_runtime(Lowering *lowering, const CallParts *call, const char *name)
+{
+    add_listed(lowering, call->results, call->result_count, add_destination);
+    add_listed(lowering, call->arguments, call->argument_count, add_source);
+    finish_op(lowering, OP_EFFECT, run_runtime_call, 0)->data = name;
+    lowering->program->needs_order = lowering->program->calls_runtime = true;
+}
+
 static bool call_builtin(Lowering *lowering, const CallParts *call)
 {
     const char *name = call->target->name;
-    if (strcmp(name, "cudaGraphSetConditional") == 0)
-        return set_condition(lowering, call);
     Handler handler = builtin_handler(name, call->result_count, call->argument_count);
     if (!handler) {
         char *missing = g_strdup_printf("the device function %s", name);
@@ -335,6 +342,14 @@ bool lower_call(Lowering *lowering, const PtxInstruction *instruction)
         return false;
     if (call.target->kind != PTX_FUNCTION) {
         real_call(lowering, NULL, &call);
+        return true;
+    }
+    /* NVIDIA's own bodies for these lead only to the driver. */
+    if (strcmp(call.target->name, "cudaGraphSetConditional") == 0)
+        return set_condition(lowering, &call);
+    const char *name = runtime_call_name(call.target->name);
+    if (name && call.result_count == 1 && call.results->variable->size <= 8) {
+        call_runtime(lowering, &call, name);
         return true;
     }
     const SimKernel *holder = lowering->frame->function;

@@ -2,6 +2,7 @@
 #include "sim/bet/bet.h"
 #include "sim/exec/access.h"
 #include "sim/exec/handlers.h"
+#include "sim/exec/heap.h"
 #include "sim/exec/undefined.h"
 
 #include <string.h>
@@ -179,65 +180,20 @@ static void run_assert_fail(Lanes *lanes, const Operands *operands)
     warp_halt(warp, SIM_ASSERTED);
 }
 
-/* The real heap rounds up too, which is what bounds the number of allocations. */
-static size_t heap_cost(size_t size)
-{
-    return align_up(MAX(size, 1), 64);
-}
-
 static void run_malloc(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
-    Sim *sim = warp->worker->sim;
-    g_autofree char *name =
-        g_strdup_printf("the memory from malloc on line %u", op->site->line.line);
-    Limits *limits = &sim->limits[warp->worker->launch->gpu];
-    limits->heap_is_fixed = true;
-    FOR_LANES_IN (lane, lanes->active) {
-        size_t size = operand_get(warp, op, 1, lane);
-        Object *object = size <= limits->heap && limits->heap_used + heap_cost(size) <= limits->heap
-                             ? memory_allocate_small(sim, size, name)
-                             : NULL;
-        if (object) {
-            object->on_heap = true;
-            object->base.gpu = warp->worker->launch->gpu;
-            limits->heap_used += heap_cost(size);
-        } else {
-            sim->failed_malloc = op->site->line;
-        }
-        operand_set(warp, op, 0, lane, object ? object->base.address : 0);
-    }
+    FOR_LANES_IN (lane, lanes->active)
+        operand_set(warp, op, 0, lane, heap_allocate(warp, op, operand_get(warp, op, 1, lane)));
 }
 
 static void run_free(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
-    Sim *sim = warp->worker->sim;
-    FOR_LANES_IN (lane, lanes->active) {
-        uint64_t address = operand_get(warp, op, 0, lane);
-        Object *object = memory_object_near(&sim->memory, address);
-        if (!address)
-            continue;
-        if (!object || !object->on_heap || object->base.address != address) {
-            warp_report(warp, 1U << lane,
-                        finding_new(FINDING_INVALID_POINTER, op->site->line,
-                                    "In a kernel, free takes only what malloc gave in a kernel.",
-                                    "frees a pointer that did not come from malloc"));
-        } else if (object->base.freed) {
-            warp_report(warp, 1U << lane,
-                        finding_new(FINDING_USE_AFTER_FREE, op->site->line,
-                                    "Let one thread free it, once.", "frees %s a second time",
-                                    object->base.name));
-        } else {
-            Limits *limits = &sim->limits[object->base.gpu];
-            limits->heap_used -= MIN(limits->heap_used, heap_cost(object->base.size));
-            /* A dry run can give back only what it took. */
-            if (object->base.id >= sim->first_dry_object)
-                sim_release(sim, &object->base, op->site->line);
-        }
-    }
+    FOR_LANES_IN (lane, lanes->active)
+        heap_free(warp, op, lane, operand_get(warp, op, 0, lane));
 }
 
 Handler builtin_handler(const char *name, uint32_t results, uint32_t arguments)

@@ -1,6 +1,7 @@
 /* Describes an access that is not valid. */
 #include "sim/exec/access.h"
 #include "sim/exec/bad_index.h"
+#include "sim/exec/runtime_calls.h"
 
 const char *access_verb(SimAccessKind kind)
 {
@@ -139,6 +140,7 @@ static Finding *describe_wild_address(Warp *warp, const AccessRequest *request, 
 void fault_no_object(Warp *warp, const AccessRequest *request, uint32_t lane)
 {
     Finding *finding = describe_barred(warp, request, request->addresses[lane]);
+    finding = finding ? finding : describe_parents_address(warp, request, request->addresses[lane]);
     warp_report(warp, 1U << lane, finding ? finding : describe_wild_address(warp, request, lane));
     warp_halt(warp, SIM_ILLEGAL_ADDRESS);
 }

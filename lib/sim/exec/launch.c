@@ -163,6 +163,7 @@ SimRun *sim_begin(Sim *sim, const SimLaunch *asked)
                     .schedule = sim->schedule,
                     .resident_limit = grid_resident_limit(launch),
                     .observers = observers,
+                    .first_checker = observers.count,
                     .stack_limit = sim->limits[launch->gpu].stack,
                     .dynamic_shared = dynamic_array(launch->kernel, launch->dynamic_shared),
                     .workspace = launch->cooperative ? take_workspace(sim) : NULL,
@@ -241,7 +242,7 @@ void run_free(SimRun *run)
     g_clear_pointer(&run->dry_run, dry_run_free);
     g_clear_pointer(&run->grid, grid_free);
     g_clear_pointer(&run->sample, g_array_unref);
-    checkers_free(&run->observers, run->sim->observers.count);
+    checkers_free(&run->observers, run->first_checker);
     worker_free(run->worker);
     g_free((void *)run->launch.params);
     g_free(run);

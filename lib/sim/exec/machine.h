@@ -150,6 +150,7 @@ struct SimRun {
     uint64_t cluster_count;  /* that run, or blocks if it has none; the sample holds the same */
     uint32_t resident_limit; /* likewise */
     Observers observers;     /* the Sim's, then the checkers that this kernel needs */
+    uint32_t first_checker;
     size_t stack_limit;
     Object *dynamic_shared;
     Object *workspace; /* where cooperative groups count arrivals, or NULL */
