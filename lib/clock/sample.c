@@ -7,7 +7,9 @@ enum {
     FEWEST_BLOCKS = 4, /* the first, the last, and two that stand for the rest */
     MOST_BLOCKS = 256,
     ALLOWED_STEPS = 60000, /* however small the launch */
-    CHEAP_STEPS = 4000,    /* so few that more blocks are worth a look, though all seem alike */
+    MOST_STEPS = 1500000,  /* however large, once there are enough blocks for a rough mean */
+    ROUGH_MEAN_BLOCKS = 12,
+    CHEAP_STEPS = 4000, /* so few that more blocks are worth a look, though all seem alike */
 };
 
 /* Blocks are added until the mean of their work is known this well. */
@@ -66,6 +68,8 @@ static bool knows_enough(const Sampling *sampling)
     }
     if (n > 0 && sampling->events->len >
                      ALLOWED_STEPS + REHEARSED_SHARE * sum / n * sampling->sample->blocks)
+        return true;
+    if (n >= ROUGH_MEAN_BLOCKS && sampling->events->len > MOST_STEPS)
         return true;
     bool is_steady = squares * n - sum * sum <= WANTED_ERROR * WANTED_ERROR * sum * sum * (n - 1);
     return sampling->blocks->len >= FEWEST_BLOCKS && sampling->events->len > CHEAP_STEPS &&
