@@ -297,7 +297,8 @@ void suite_call(const SuiteArgument *arguments)
     trial->has_called = true;
     for (; arguments->kind != ARGUMENT_END; arguments++)
         add_argument(trial, arguments);
-    for (guint i = 0; i < trial->buffers->len; i++)
+    /* An estimate compares nothing, and at a benchmark's size the values could take minutes. */
+    for (guint i = 0; i < trial->buffers->len && !judging->options->only_times; i++)
         buffer_fill_expected(trial->buffers->pdata[i]);
     if (!fits_message(trial, trial->scale == CASE_SMALL))
         trial_abuse("the case \"%s\" has more than %d bytes of data", trial->name, MAX_MESSAGE);
