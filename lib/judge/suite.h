@@ -238,6 +238,7 @@ typedef enum {
     REPEATED_LOADS,   /* for counted_in: of what another thread has loaded since their barrier */
     FRESH_SECTORS,    /* for counted_in: touched by a warp for the first time since its barrier */
     BARRIER_BYPASSES, /* threads that miss a barrier of their block, and not by a `return` */
+    BUSIEST_BLOCK,    /* the most warp instructions that one block executed */
     METRICS,
 } Metric;
 
@@ -250,6 +251,9 @@ typedef struct {
 
 Measure counted(Metric metric);
 Measure counted_in(Metric metric, const void *array); /* GLOBAL_*, in one buffer */
+
+/* From `count` elements of an array, starting at `first`. Each use runs the case once more. */
+Measure bytes_loaded_from(const void *array, size_t first, size_t count);
 
 /* Instructions that match a pattern, counted by threads or by warps. A pattern is an opcode and
  * any of its modifiers and types, in any order: "ld.global.v4" matches ld.global.nc.v4.f32. "*"

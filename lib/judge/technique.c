@@ -107,6 +107,7 @@ static const Meter meters[METRICS] = {
     [REPEATED_LOADS] = {"repeated loads", .space = PTX_GLOBAL},
     [FRESH_SECTORS] = {"fresh sectors", .space = PTX_GLOBAL},
     [BARRIER_BYPASSES] = {.what = "threads that go round a barrier"},
+    [BUSIEST_BLOCK] = {.what = "instructions in the busiest block"},
 };
 
 static uint64_t read_meter(const SiteCounts *counts, const void *data)
@@ -134,6 +135,8 @@ Measure counted(Metric metric)
         trial_abuse("%s are for counted_in", meter->what);
     } else if (metric == BARRIER_BYPASSES) {
         measure = barrier_bypasses();
+    } else if (metric == BUSIEST_BLOCK) {
+        measure = busiest_block();
     } else if (meter->origin == FROM_HOST) {
         measure = host_measure(session, metric);
     } else if (meter->origin == FROM_BUSIEST) {

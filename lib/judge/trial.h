@@ -328,10 +328,11 @@ void budget_free(void *data);
  * suite ends here if the call does not finish. */
 void watch_again(const char *variant, SimObserver *observer, Session **slot);
 
-/* ---- reloads.c, bypasses.c ---- */
+/* ---- reloads.c, bypasses.c, shares.c ---- */
 
 Measure count_reloads(Metric metric, const Buffer *buffer);
 Measure barrier_bypasses(void);
+Measure busiest_block(void);
 
 /* ---- pattern.c ---- */
 
