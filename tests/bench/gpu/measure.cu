@@ -164,11 +164,15 @@ static float run_once(const Contender *contender, const Problem *problem)
     return ms;
 }
 
-/* Runs on a poisoned output, and checks it. Returns how long the run took. */
+/* Runs on a poisoned or initial output, and checks it. Returns how long the run took. */
 static float verify(const Contender *contender, const Problem *problem, Tally *device_tally,
                     Tally *tally)
 {
-    REQUIRE(cudaMemset(problem->output, 0xff, problem->output_bytes));
+    if (problem->initial)
+        REQUIRE(cudaMemcpy(problem->output, problem->initial, problem->output_bytes,
+                           cudaMemcpyDeviceToDevice));
+    else
+        REQUIRE(cudaMemset(problem->output, 0xff, problem->output_bytes));
     REQUIRE(cudaMemset(device_tally, 0, sizeof(Tally)));
     float ms = run_once(contender, problem);
     if (contender->entry != device_copy)

@@ -41,6 +41,7 @@ typedef struct {
     void *input[6];
     void *output;
     size_t output_bytes;
+    void *initial;  /* what the output starts as, where the work is done in place */
     void *expected; /* whatever the workload's check needs */
     double work;    /* bytes that must move, or floating-point operations */
 } Problem;
@@ -71,6 +72,34 @@ void require_success(cudaError_t status, const char *call);
 
 /* Device memory that lasts until the current case ends. */
 void *case_alloc(size_t bytes);
+
+template <typename... Arrays> void set_inputs(Problem *problem, Arrays *...arrays)
+{
+    void **input = problem->input;
+    ((*input++ = arrays), ...);
+}
+
+/* The scalars must have exactly the types of the entry point's parameters. */
+template <typename... Arguments> void call_with(EntryPoint entry, Arguments... arguments)
+{
+    ((void (*)(Arguments...))entry)(arguments...);
+}
+
+template <typename T>
+__global__ void compare_exactly(const T *out, const T *expected, size_t count, Tally *tally)
+{
+    FOR_EACH_INDEX (i, count)
+        if (!(out[i] == expected[i]))
+            atomicAdd(&tally->wrong, 1);
+}
+
+/* A check for a problem whose `expected` is the right output. */
+template <typename T> void check_exactly(const Problem *problem, Tally *tally)
+{
+    compare_exactly<<<SWEEP_BLOCKS, SWEEP_THREADS>>>((const T *)problem->output,
+                                                     (const T *)problem->expected,
+                                                     problem->output_bytes / sizeof(T), tally);
+}
 
 /* 32 well-mixed bits that depend only on the arguments. */
 static inline __device__ unsigned random_bits(size_t index, unsigned seed)

@@ -10,7 +10,8 @@ SUITE("n=40 bits=1", "n=40 bits=2", "n=1 bits=5", "n=100 bits=32", "n=300 bits=4
     /* Keys that look like padding, of either kind. */
     for (int i = 0; case_has("ones") && i < n; i++)
         in[i] = i % 4 == 0 ? UINT32_MAX : i % 4 == 1 ? 0 : in[i] | UINT32_MAX >> (32 - bits);
-    sort_by_low_bits(in, out, bits, n);
+    if (!case_is_sampled()) /* only estimates of speed are, and they compare nothing */
+        sort_by_low_bits(in, out, bits, n);
     CALL(in, out, bits, n);
 
     if (case_has("budget")) {

@@ -1,13 +1,15 @@
 #include "basics.h"
 #include "oracle.c"
 
-SUITE("rows=6 cols=50 shortest=0 longest=40", "rows=1 cols=1 shortest=1 longest=1",
+SUITE("rows=6 cols=50 shortest=0 longest=40", "rows=1 cols=1 length=1",
       "rows=130..200 cols=20 shortest=0 longest=3", "rows=5 cols=1200 shortest=300 longest=1000",
       "rows=64..80 cols=500 shortest=80 longest=120 budget",
       LARGE("rows=100000 cols=100000 shortest=0 longest=19"))
 {
     int rows = case_size("rows"), cols = case_size("cols");
-    int shortest = case_size("shortest"), longest = case_size("longest");
+    bool is_even = case_has("length"); /* as the benchmark's rows are */
+    int shortest = case_size(is_even ? "length" : "shortest");
+    int longest = case_size(is_even ? "length" : "longest");
 
     /* The second row is always the shortest, and the third the longest. */
     int *starts = INPUT(int, "starts", rows + 1);

@@ -1,0 +1,52 @@
+// The product of a code and a scale does not fit a half.
+// expect: wrong-value
+
+#include <cuda_fp16.h>
+
+#define PER_WORD 8
+#define GROUP 128
+#define ZERO_POINT 8
+#define WARP 32
+#define ROWS_PER_BLOCK 4
+
+__device__ float weight_at(unsigned word, int i, __half scale)
+{
+    return __half2float(__hmul(__int2half_rn((int)(word >> 4 * i & 15) - ZERO_POINT), scale));
+}
+
+__device__ float dot_with_word(unsigned word, float4 low, float4 high, __half scale)
+{
+    const float x[PER_WORD] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+    float sum = 0.0f;
+    for (int i = 0; i < PER_WORD; i++)
+        sum += weight_at(word, i, scale) * x[i];
+    return sum;
+}
+
+__global__ void multiply_rows(const unsigned *weights, const __half *scales, const float4 *x,
+                              float *y, int rows, int cols)
+{
+    int row = blockIdx.x * ROWS_PER_BLOCK + threadIdx.y;
+    if (row >= rows)
+        return;
+    int words = cols / PER_WORD, groups = cols / GROUP;
+
+    float sum = 0.0f;
+    for (int w = threadIdx.x; w < words; w += WARP) {
+        __half scale = scales[row * groups + w * PER_WORD / GROUP];
+        sum += dot_with_word(weights[row * words + w], x[2 * w], x[2 * w + 1], scale);
+    }
+
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        sum += __shfl_down_sync(0xffffffffu, sum, distance);
+    if (threadIdx.x == 0)
+        y[row] = sum;
+}
+
+extern "C" void gemv_int4(const unsigned *weights, const __half *scales, const float *x, float *y,
+                          int rows, int cols)
+{
+    int blocks = (rows + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK;
+    multiply_rows<<<blocks, dim3(WARP, ROWS_PER_BLOCK)>>>(weights, scales, (const float4 *)x, y,
+                                                          rows, cols);
+}
