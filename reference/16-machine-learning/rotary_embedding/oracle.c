@@ -16,7 +16,8 @@ static double frequency_at(size_t index)
 
 static double angle_at(size_t index, const Rotation *r)
 {
-    return r->positions[index / DIM / r->heads] * frequency_at(index);
+    size_t token = index / DIM / r->heads;
+    return r->positions[token] * frequency_at(index);
 }
 
 static double rotated_at(size_t index, const void *data)

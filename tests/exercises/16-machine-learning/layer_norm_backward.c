@@ -26,7 +26,7 @@ static void fill_layer(const Layer *l)
 /* Of the normalised input's two terms, since an answer may multiply out the bracket. */
 static double normal_magnitude(const Layer *l, int row, int col)
 {
-    return (fabs(l->in[row * l->cols + col]) + fabs(l->means[row])) * l->scales[row];
+    return (fabsf(l->in[row * l->cols + col]) + fabsf(l->means[row])) * l->scales[row];
 }
 
 static void allow_rounding(const Layer *l)
@@ -39,16 +39,16 @@ static void allow_rounding(const Layer *l)
         const float *d_out = &l->d_out[row * l->cols];
         double shift = 0, stretch = 0;
         for (int col = 0; col < l->cols; col++) {
-            shift += fabs(d_out[col] * l->gain[col]) / l->cols;
-            stretch += fabs(d_out[col] * l->gain[col]) * normal_magnitude(l, row, col) / l->cols;
+            shift += fabsf(d_out[col] * l->gain[col]) / l->cols;
+            stretch += fabsf(d_out[col] * l->gain[col]) * normal_magnitude(l, row, col) / l->cols;
         }
         for (int col = 0; col < l->cols; col++) {
-            double normal = normal_magnitude(l, row, col), own = fabs(d_out[col] * l->gain[col]);
+            double normal = normal_magnitude(l, row, col), own = fabsf(d_out[col] * l->gain[col]);
             of_in[row * l->cols + col] =
                 along_row * l->scales[row] * (own + shift + normal * stretch);
             /* The normal has a row's error too, if the answer works out the moments again. */
-            of_gain[col] += (down_column * normal + along_row * (1 + normal)) * fabs(d_out[col]);
-            of_bias[col] += down_column * fabs(d_out[col]);
+            of_gain[col] += (down_column * normal + along_row * (1 + normal)) * fabsf(d_out[col]);
+            of_bias[col] += down_column * fabsf(d_out[col]);
         }
     }
 }
