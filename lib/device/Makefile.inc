@@ -16,3 +16,5 @@ noinst_LIBRARIES += %D%/libdevice.a
 %C%_libdevice_a_SOURCES += %D%/peers.c %D%/peers.h
 %C%_libdevice_a_SOURCES += %D%/family.c %D%/family.h %D%/kernel_calls.c %D%/kernel_calls.h \
 	%D%/transfer_kernels.c %D%/transfer_kernels.h
+%C%_libdevice_a_SOURCES += %D%/conditions.c %D%/graph_copies.c %D%/graph_drawing.c \
+	%D%/graph_launch.c %D%/graph_memory.c %D%/user_objects.c

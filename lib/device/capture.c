@@ -24,7 +24,7 @@ static cudaError_t spoil(const Call *call, Graph *graph, cudaError_t error, cons
     misuse(call, error,
            "between BeginCapture and EndCapture, only queue work in the captured streams", "%s",
            why);
-    add_note(call->device, graph->handle.value, graph->handle.made_at, "the capture began here");
+    add_note(call->device, graph->handle.value, graph->captured_at, "the capture began here");
     return error;
 }
 
@@ -88,7 +88,7 @@ cudaError_t capture_task(const Call *call, Stream *stream, const Task *task)
     if (capture->graph->is_spoilt)
         return cudaErrorStreamCaptureInvalidated;
     Node *node = graph_add(call->client, capture->graph, capture->tips, call->at);
-    node_set_task(node, task);
+    node_set_task(node, task, stream->context);
     g_ptr_array_set_size(capture->tips, 0);
     g_ptr_array_add(capture->tips, node);
     return cudaSuccess;
@@ -170,7 +170,7 @@ static void review_outsider(Device *device, const Graph *graph, const Outsider *
             : "use the captured stream, or first make this one wait for an event recorded in it",
         "this work on %s goes to %s, so it runs once, now, and is not in the graph",
         common->object->name, outsider->stream->name);
-    finding->other = graph->handle.made_at;
+    finding->other = graph->captured_at;
     finding->note = g_strdup_printf("the capture of %s began here", captured->name);
     finding->is_warning = !is_sure;
     finding->subject = common->object->address;
@@ -178,6 +178,15 @@ static void review_outsider(Device *device, const Graph *graph, const Outsider *
 }
 
 /* ---- Beginning and ending ---- */
+
+static Graph *graph_to_capture(const Call *call, const Stream *stream)
+{
+    if (call->arguments->order.graph)
+        return handle_find(call, call->arguments->order.graph, HANDLE_GRAPH);
+    Graph *graph = graph_new(call->client, HANDLE_GRAPH, call->at);
+    graph->handle.gpu = stream->handle.gpu;
+    return graph;
+}
 
 cudaError_t serve_capture_begin(Call *call)
 {
@@ -194,29 +203,69 @@ cudaError_t serve_capture_begin(Call *call)
     if (stream->capture.graph)
         return misuse(call, cudaErrorIllegalState, "end the first capture before the next",
                       "the stream is being captured already");
-    Graph *graph = graph_new(call->client, HANDLE_GRAPH, call->at);
+    Graph *graph = graph_to_capture(call, stream);
+    g_autoptr(GPtrArray) tips = graph ? graph_find_nodes(call, graph) : NULL;
+    if (!tips)
+        return cudaErrorInvalidValue;
+    if (graph->streams)
+        return misuse(call, cudaErrorIllegalState, "end the first capture before the next",
+                      "the graph is being captured already");
+    graph->is_spoilt = false;
+    graph->captured_at = call->at;
     graph->streams = g_ptr_array_new();
     graph->thread = call->request.thread;
     graph->mode = (enum cudaStreamCaptureMode)call->arguments->order.mode;
     g_ptr_array_add(graph->streams, stream);
-    g_ptr_array_add(call->context->captures, graph);
-    capture_join(&stream->capture, &(Capture){graph, NULL});
+    g_ptr_array_add(stream->context->captures, graph);
+    capture_join(&stream->capture, &(Capture){graph, tips});
     return cudaSuccess;
 }
 
-/* Whether every node leads to one of the tips. A captured node follows only earlier ones. */
+cudaError_t serve_capture_tips(Call *call)
+{
+    const Stream *stream = stream_find(call, call->arguments->order.stream);
+    if (!stream)
+        return BAD_HANDLE;
+    const Capture *capture = &stream->capture;
+    for (guint i = 0; capture->graph && i < capture->tips->len; i++)
+        answer_handle(call, capture->tips->pdata[i]);
+    call->results[1] = capture->graph ? capture->graph->handle.value : 0;
+    return cudaSuccess;
+}
+
+cudaError_t serve_capture_follow(Call *call)
+{
+    Stream *stream = stream_find(call, call->arguments->order.stream);
+    if (!stream)
+        return BAD_HANDLE;
+    Capture *capture = &stream->capture;
+    if (!capture->graph)
+        return misuse(call, cudaErrorIllegalState, "begin a capture first",
+                      "the stream is not being captured");
+    g_autoptr(GPtrArray) tips = graph_find_nodes(call, capture->graph);
+    if (!tips)
+        return cudaErrorInvalidValue;
+    if (call->arguments->order.mode)
+        g_ptr_array_set_size(capture->tips, 0);
+    capture_join(capture, &(Capture){capture->graph, tips});
+    return cudaSuccess;
+}
+
+/* Whether the work of every stream in the capture leads to one of these tips. */
 static bool is_joined(const Capture *capture)
 {
-    const GPtrArray *nodes = capture->graph->nodes;
-    g_autofree bool *leads_there = g_new0(bool, nodes->len + 1);
-    for (guint i = 0; i < capture->tips->len; i++)
-        leads_there[((Node *)capture->tips->pdata[i])->index] = true;
-    for (guint i = nodes->len; i-- > 0;) {
-        const GPtrArray *follows = ((Node *)nodes->pdata[i])->follows;
-        if (!leads_there[i])
-            return false;
-        for (guint f = 0; f < follows->len; f++)
-            leads_there[((Node *)follows->pdata[f])->index] = true;
+    g_autoptr(GHashTable) leads_there = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) unvisited = g_ptr_array_copy(capture->tips, NULL, NULL);
+    while (unvisited->len) {
+        Node *node = g_ptr_array_steal_index(unvisited, unvisited->len - 1);
+        if (g_hash_table_add(leads_there, node))
+            g_ptr_array_extend(unvisited, node->follows, NULL, NULL);
+    }
+    for (guint i = 0; i < capture->graph->streams->len; i++) {
+        const GPtrArray *tips = ((const Stream *)capture->graph->streams->pdata[i])->capture.tips;
+        for (guint t = 0; t < tips->len; t++)
+            if (!g_hash_table_contains(leads_there, tips->pdata[t]))
+                return false;
     }
     return true;
 }
@@ -246,7 +295,8 @@ cudaError_t serve_capture_end(Call *call)
     for (guint i = 0; i < graph->streams->len; i++)
         capture_clear(&((Stream *)graph->streams->pdata[i])->capture);
     g_clear_pointer(&graph->streams, g_ptr_array_unref);
-    g_ptr_array_remove(call->context->captures, graph);
+    g_clear_pointer(&graph->outsiders, g_ptr_array_unref);
+    g_ptr_array_remove(stream->context->captures, graph);
     call->results[0] = graph->handle.value;
     return error;
 }

@@ -193,6 +193,8 @@ static cudaError_t submit_transfer(Call *call, Task *task)
     Submission how = submission_of(task);
     uint64_t target = task->arguments.transfer.stream;
     const Stream *stream = handle_peek(call->client, target, HANDLE_STREAM);
+    if (task->arguments.transfer.names_gpus && stream && stream->capture.graph)
+        return capture_forbids(call, stream);
     bool is_for_graph =
         stream ? stream->capture.graph != NULL
                : handle_peek(call->client, target, HANDLE_NODE) || call->context->captures->len;

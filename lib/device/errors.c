@@ -272,6 +272,11 @@ cudaError_t serve_refuse(Call *call)
         [REFUSE_SLICES] = {cudaErrorInvalidPitchValue,
                            .why = "the copy is taller than the pointer's slices",
                            "give make_cudaPitchedPtr the height of a slice as its last argument"},
+        [REFUSE_NODE_TYPE] = {cudaErrorInvalidValue, .why = "the node is of another type",
+                              "ask cudaGraphNodeGetType what the node is"},
+        [REFUSE_OUTPUT_FILE] = {cudaErrorOperatingSystem, true, PROBE_LOOKUP,
+                                "the file cannot be written",
+                                "a relative path starts from the working folder"},
         [REFUSE_LIMIT] = {cudaErrorUnsupportedLimit, true, PROBE_CAPABILITY,
                           "this GPU has no such limit", "check the call's result"},
         [REFUSE_TEXTURE_ALIGNMENT] =

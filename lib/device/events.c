@@ -60,7 +60,47 @@ static WorkState note_time(Work *work)
     return WORK_FINISHED;
 }
 
-static const WorkType record_work = {note_time, CALL_RECORD, cudaGraphNodeTypeEventRecord, true};
+const WorkType record_work = {note_time, CALL_RECORD, cudaGraphNodeTypeEventRecord, true};
+const WorkType wait_work = {.node_type = cudaGraphNodeTypeWaitEvent};
+
+Work *event_queue_record(Stream *stream, uint32_t queue, const Task *task, VectorClock *order,
+                         DeviceCall *log)
+{
+    Event *event = task->subject;
+    capture_clear(&event->capture);
+    vector_copy(&event->before, order);
+    log->event = event->handle.value;
+    log_set_order(stream->context->client->device, log, order);
+    Work *work = work_queue(stream, queue, task, order, log);
+    vector_copy(&event->order, order);
+    event->is_recorded = true;
+    return work;
+}
+
+const VectorClock *event_order(const Task *task)
+{
+    return &((const Event *)task->subject)->order;
+}
+
+static Task task_for(const Call *call, const WorkType *type, Event *event)
+{
+    Task task = task_of(call, type);
+    task.subject = event;
+    return task;
+}
+
+/* The call makes a node, which records or waits whenever its graph is launched. */
+static cudaError_t submit_as_node(Call *call, const WorkType *type, Event *event)
+{
+    Task task = task_for(call, type, event);
+    return event ? submit(call, call->arguments->order.stream, &task, SUBMIT_HELD)
+                 : cudaErrorInvalidValue;
+}
+
+static bool names_node(const Call *call)
+{
+    return handle_peek(call->client, call->arguments->order.stream, HANDLE_NODE);
+}
 
 /* Recording and waiting have the same one flag. */
 static cudaError_t check_flags(const Call *call, const Stream *stream)
@@ -72,12 +112,14 @@ static cudaError_t check_flags(const Call *call, const Stream *stream)
     if (flags && !stream->capture.graph)
         return misuse(call, cudaErrorIllegalState, "leave the flags at their default",
                       "an event can be external only during a capture");
-    return flags ? stop_unsupported(call, "event nodes in graphs") : cudaSuccess;
+    return cudaSuccess;
 }
 
 cudaError_t serve_event_record(Call *call)
 {
     Event *event = event_find(call);
+    if (names_node(call))
+        return submit_as_node(call, &record_work, event);
     Stream *stream = event ? stream_find(call, call->arguments->order.stream) : NULL;
     cudaError_t error = stream ? check_flags(call, stream) : BAD_HANDLE;
     if (error)
@@ -86,22 +128,19 @@ cudaError_t serve_event_record(Call *call)
         return refuse_other_gpu(call, &event->handle, "event", stream->context, "the stream's",
                                 "create an event for each device, while that device is current; "
                                 "any stream can wait for it");
-    capture_clear(&event->capture);
+    if (call->arguments->order.mode)
+        return submit_as_node(call, &record_work, event);
     if (stream->capture.graph) {
+        capture_clear(&event->capture);
         capture_join(&event->capture, &stream->capture);
         return cudaSuccess;
     }
     if ((error = capture_forbids(call, stream)))
         return error;
-    Task task = task_of(call, &record_work);
-    task.subject = event;
+    Task task = task_for(call, &record_work, event);
     stream_enter(stream);
-    vector_copy(&event->before, &stream->order);
-    log_set_order(call->device, call->log, &stream->order);
-    work_queue(stream, stream->queue, &task, &stream->order, call->log);
+    event_queue_record(stream, stream->queue, &task, &stream->order, call->log);
     stream_leave(stream);
-    vector_copy(&event->order, &stream->order);
-    event->is_recorded = true;
     return hold_or_run(call);
 }
 
@@ -109,10 +148,14 @@ cudaError_t serve_event_record(Call *call)
 cudaError_t serve_stream_wait(Call *call)
 {
     Event *event = event_find(call);
+    if (names_node(call))
+        return submit_as_node(call, &wait_work, event);
     Stream *stream = event ? stream_find(call, call->arguments->order.stream) : NULL;
     cudaError_t error = stream ? check_flags(call, stream) : BAD_HANDLE;
     if (error)
         return error;
+    if (call->arguments->order.mode)
+        return submit_as_node(call, &wait_work, event);
     if (event->capture.graph && event->capture.graph->streams)
         return capture_wait(call, stream, &event->capture);
     if (event->is_recorded && (error = capture_forbids_outside_event(call, stream)))

@@ -1,5 +1,5 @@
-/* Graphs. An executable graph is a sorted copy, cut into chains. Each chain runs like a stream, so
- * nodes with no path between them are as unordered as a GPU may make them. */
+/* Graphs: building them, and asking what is in them. */
+#include "device/allocation.h"
 #include "device/errors.h"
 #include "device/graph.h"
 
@@ -10,13 +10,17 @@ static void node_clear(void *data)
     Node *node = data;
     g_clear_pointer(&node->task.payload, g_bytes_unref);
     g_ptr_array_unref(node->follows);
+    g_ptr_array_unref(node->bodies);
 }
 
 static void graph_clear(void *data)
 {
     Graph *graph = data;
     g_ptr_array_unref(graph->nodes);
+    g_ptr_array_unref(graph->conditions);
     g_array_unref(graph->queues);
+    g_clear_pointer(&graph->references, g_hash_table_unref);
+    g_clear_pointer(&graph->sorted, g_ptr_array_unref);
     g_clear_pointer(&graph->streams, g_ptr_array_unref);
     g_clear_pointer(&graph->outsiders, g_ptr_array_unref);
     vector_clear(&graph->last_launch);
@@ -26,6 +30,7 @@ Graph *graph_new(Client *client, HandleKind kind, SourceLine at)
 {
     Graph *graph = handle_new(client, kind, sizeof *graph, graph_clear, at);
     graph->nodes = g_ptr_array_new();
+    graph->conditions = g_ptr_array_new();
     graph->queues = g_array_new(false, false, sizeof(uint32_t));
     return graph;
 }
@@ -33,23 +38,47 @@ Graph *graph_new(Client *client, HandleKind kind, SourceLine at)
 Node *graph_add(Client *client, Graph *graph, GPtrArray *follows, SourceLine at)
 {
     Node *node = handle_new(client, HANDLE_NODE, sizeof *node, node_clear, at);
+    node->handle.gpu = graph->handle.gpu;
     node->task.type = &empty_work;
     node->graph = graph;
     node->index = graph->nodes->len;
-    node->follows = g_ptr_array_copy(follows, NULL, NULL);
+    node->follows = follows ? g_ptr_array_copy(follows, NULL, NULL) : g_ptr_array_new();
+    node->bodies = g_ptr_array_new();
     g_ptr_array_add(graph->nodes, node);
     return node;
 }
 
-void node_set_task(Node *node, const Task *task)
+void node_set_task(Node *node, const Task *task, GpuContext *context)
 {
     if (task->payload)
         g_bytes_ref(task->payload);
     g_clear_pointer(&node->task.payload, g_bytes_unref);
     node->task = *task;
+    node->context = context;
+    node->awaits_work = false;
 }
 
-static Graph *graph_find(const Call *call, bool is_executable)
+void node_add_body(Node *node, Graph *body)
+{
+    body->holder = node;
+    body->handle.gpu = node->handle.gpu;
+    g_ptr_array_add(node->bodies, body);
+}
+
+cudaError_t node_take_task(const Call *call, Node *node, const Task *task)
+{
+    if (!handle_find(call, node->handle.value, HANDLE_NODE))
+        return cudaErrorInvalidValue;
+    if (!node->awaits_work && node->task.type != task->type)
+        return misuse(call, cudaErrorInvalidValue, "ask cudaGraphNodeGetType what the node is",
+                      "the node is of another type");
+    node_set_task(node, task, call->context);
+    return cudaSuccess;
+}
+
+/* ---- Finding ---- */
+
+Graph *graph_find(const Call *call, bool is_executable)
 {
     return handle_find(call, call->arguments->graph.graph,
                        is_executable ? HANDLE_EXECUTABLE : HANDLE_GRAPH);
@@ -58,28 +87,11 @@ static Graph *graph_find(const Call *call, bool is_executable)
 static Node *node_find(const Call *call, const Graph *graph, uint64_t value)
 {
     Node *node = handle_peek(call->client, value, HANDLE_NODE);
-    if (node && node->graph == graph)
+    if (node && node->graph == graph && !node->handle.is_destroyed)
         return node;
     misuse(call, cudaErrorInvalidValue, "add the node to this graph first",
            "a node is not one of the graph's");
     return NULL;
-}
-
-cudaError_t serve_graph_create(Call *call)
-{
-    call->results[0] = graph_new(call->client, HANDLE_GRAPH, call->at)->handle.value;
-    return cudaSuccess;
-}
-
-cudaError_t serve_graph_destroy(Call *call)
-{
-    Graph *graph = graph_find(call, call->arguments->graph.is_executable);
-    if (!graph)
-        return cudaErrorInvalidValue;
-    handle_destroy(graph, call->at);
-    for (guint i = 0; i < graph->queues->len; i++)
-        queue_release(call->client, g_array_index(graph->queues, uint32_t, i));
-    return cudaSuccess;
 }
 
 static cudaError_t add_edge(const Call *call, GPtrArray *follows, Node *earlier)
@@ -91,29 +103,102 @@ static cudaError_t add_edge(const Call *call, GPtrArray *follows, Node *earlier)
     return cudaSuccess;
 }
 
-cudaError_t serve_graph_add(Call *call)
+GPtrArray *graph_find_nodes(const Call *call, const Graph *graph)
 {
-    Graph *graph = graph_find(call, false);
-    if (!graph)
-        return cudaErrorInvalidValue;
-    g_autoptr(GPtrArray) follows = g_ptr_array_new();
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     uint64_t value;
     for (size_t at = 0; at + sizeof value <= call->payload_size; at += sizeof value) {
         memcpy(&value, call->payload + at, sizeof value);
-        Node *earlier = node_find(call, graph, value);
-        if (!earlier || add_edge(call, follows, earlier))
-            return cudaErrorInvalidValue;
+        Node *node = node_find(call, graph, value);
+        if (!node || add_edge(call, nodes, node))
+            return NULL;
     }
-    call->results[0] = graph_add(call->client, graph, follows, call->at)->handle.value;
+    return g_steal_pointer(&nodes);
+}
+
+Node *graph_search(const Graph *graph, NodeTest *test, const void *data)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        Node *node = node_at(graph->nodes, i), *found = test(node, data) ? node : NULL;
+        for (guint b = 0; !found && b < node->bodies->len; b++)
+            found = graph_search(body_at(node, b), test, data);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+bool node_has_type(const Node *node, const void *data)
+{
+    return node->task.type == data;
+}
+
+/* ---- Building ---- */
+
+cudaError_t serve_graph_create(Call *call)
+{
+    Graph *graph = graph_new(call->client, HANDLE_GRAPH, call->at);
+    graph->handle.gpu = call->context->ordinal;
+    call->results[0] = graph->handle.value;
     return cudaSuccess;
+}
+
+static void destroy_graph(const Call *call, Graph *graph, const VectorClock *last_use);
+
+static void destroy_node(const Call *call, Node *node, const VectorClock *last_use)
+{
+    handle_destroy(node, call->at);
+    for (guint i = 0; i < node->bodies->len; i++)
+        destroy_graph(call, body_at(node, i), last_use);
+}
+
+static void destroy_graph(const Call *call, Graph *graph, const VectorClock *last_use)
+{
+    handle_destroy(graph, call->at);
+    user_objects_let_go(call, graph, last_use);
+    for (guint i = 0; i < graph->nodes->len; i++)
+        destroy_node(call, node_at(graph->nodes, i), last_use);
+}
+
+cudaError_t serve_graph_destroy(Call *call)
+{
+    Graph *graph = graph_find(call, call->arguments->graph.is_executable);
+    if (!graph)
+        return cudaErrorInvalidValue;
+    if (graph->holder)
+        return misuse(call, cudaErrorInvalidValue, "destroy only the outermost graph",
+                      "the graph belongs to a node of another");
+    if (graph->streams)
+        return misuse(call, cudaErrorIllegalState, "end the capture first",
+                      "the graph is being captured");
+    destroy_graph(call, graph, &graph->last_launch);
+    executable_release_queues(call->client, graph);
+    return cudaSuccess;
+}
+
+cudaError_t serve_graph_add(Call *call)
+{
+    Graph *graph = graph_find(call, false);
+    g_autoptr(GPtrArray) follows = graph ? graph_find_nodes(call, graph) : NULL;
+    if (!follows)
+        return cudaErrorInvalidValue;
+    Node *node = graph_add(call->client, graph, follows, call->at);
+    node->awaits_work = call->arguments->graph.other;
+    call->results[0] = node->handle.value;
+    return cudaSuccess;
+}
+
+static bool find_edge(const Call *call, Node **earlier, Node **later)
+{
+    const Graph *graph = graph_find(call, false);
+    return graph && (*later = node_find(call, graph, call->arguments->graph.node)) &&
+           (*earlier = node_find(call, graph, call->arguments->graph.other));
 }
 
 cudaError_t serve_graph_link(Call *call)
 {
-    const Graph *graph = graph_find(call, false);
-    Node *later = graph ? node_find(call, graph, call->arguments->graph.node) : NULL;
-    Node *earlier = later ? node_find(call, graph, call->arguments->graph.other) : NULL;
-    if (!earlier)
+    Node *earlier, *later;
+    if (!find_edge(call, &earlier, &later))
         return cudaErrorInvalidValue;
     if (earlier == later)
         return misuse(call, cudaErrorInvalidValue, "join two different nodes",
@@ -121,232 +206,107 @@ cudaError_t serve_graph_link(Call *call)
     return add_edge(call, later->follows, earlier);
 }
 
-/* Nothing can know of such a node yet, unless the client lies. */
-cudaError_t serve_graph_retract(Call *call)
+static cudaError_t check_may_lose_parts(const Call *call, const Graph *graph)
 {
-    Graph *graph = graph_find(call, false);
-    Node *node = graph ? node_find(call, graph, call->arguments->graph.node) : NULL;
-    if (!node || node->index + 1 != graph->nodes->len || graph->streams)
+    return graph_has_memory_nodes(graph)
+               ? misuse(call, cudaErrorNotSupported, "build the graph anew",
+                        "nothing can be taken out of a graph that allocates or frees")
+               : cudaSuccess;
+}
+
+cudaError_t serve_graph_unlink(Call *call)
+{
+    Node *earlier, *later;
+    if (!find_edge(call, &earlier, &later))
         return cudaErrorInvalidValue;
-    for (guint i = 0; i < graph->nodes->len; i++)
-        g_ptr_array_remove(((Node *)graph->nodes->pdata[i])->follows, node);
+    cudaError_t error = check_may_lose_parts(call, later->graph);
+    if (error || g_ptr_array_remove(later->follows, earlier))
+        return error;
+    return misuse(call, cudaErrorInvalidValue, "the order is from, then to",
+                  "the graph has no such edge");
+}
+
+/* A node whose work was refused can always be taken back. */
+cudaError_t serve_node_destroy(Call *call)
+{
+    Node *node = handle_find(call, call->arguments->graph.node, HANDLE_NODE);
+    if (!node || node->graph->sorted)
+        return cudaErrorInvalidValue;
+    Graph *graph = node->graph;
+    if (!node->awaits_work && graph->streams)
+        return misuse(call, cudaErrorIllegalState, "end the capture first",
+                      "the node's graph is being captured");
+    cudaError_t error = node->awaits_work ? cudaSuccess : check_may_lose_parts(call, graph);
+    if (error)
+        return error;
+    destroy_node(call, node, &graph->last_launch);
     g_ptr_array_remove_index(graph->nodes, node->index);
-    node->graph = NULL;
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        node_at(graph->nodes, i)->index = i;
+        g_ptr_array_remove(node_at(graph->nodes, i)->follows, node);
+    }
     return cudaSuccess;
 }
 
-static void answer_node(Call *call, const Node *node)
+/* ---- Questions ---- */
+
+void answer_handle(Call *call, const void *handle)
 {
-    g_byte_array_append(call->answer, (const guint8 *)&node->handle.value, sizeof(uint64_t));
+    if (!call->answer)
+        call->answer = g_byte_array_new();
+    g_byte_array_append(call->answer, (const guint8 *)&((const Handle *)handle)->value,
+                        sizeof(uint64_t));
     call->results[0]++;
 }
 
 cudaError_t serve_graph_nodes(Call *call)
 {
-    const Graph *graph = graph_find(call, false);
+    uint64_t which = call->arguments->graph.other;
+    const Node *named = NULL;
+    if (which >= NODES_BEFORE_NODE &&
+        !(named = handle_find(call, call->arguments->graph.node, HANDLE_NODE)))
+        return cudaErrorInvalidValue;
+    const Graph *graph = named ? named->graph : graph_find(call, false);
     if (!graph)
         return cudaErrorInvalidValue;
-    uint64_t which = call->arguments->graph.other;
-    call->answer = g_byte_array_new();
     for (guint i = 0; i < graph->nodes->len; i++) {
-        const Node *node = graph->nodes->pdata[i];
+        const Node *node = node_at(graph->nodes, i);
         if (which == NODES_ALL || (which == NODES_ROOT && node->follows->len == 0))
-            answer_node(call, node);
-        for (guint f = 0; which >= NODES_BEFORE_EDGES && f < node->follows->len; f++)
-            answer_node(call, which == NODES_BEFORE_EDGES ? node->follows->pdata[f] : node);
+            answer_handle(call, node);
+        for (guint f = 0; f < node->follows->len; f++) {
+            const Node *earlier = node_at(node->follows, f);
+            if (which == NODES_BEFORE_EDGES || (which == NODES_BEFORE_NODE && node == named))
+                answer_handle(call, earlier);
+            if (which == NODES_AFTER_EDGES || (which == NODES_AFTER_NODE && earlier == named))
+                answer_handle(call, node);
+        }
     }
     return cudaSuccess;
 }
 
-cudaError_t serve_node_type(Call *call)
+/* Its child, its event or its memory, as the program names them. */
+static uint64_t subject_of(const Node *node)
+{
+    const WorkType *type = node->task.type;
+    if (type == &child_work)
+        return body_at(node, 0)->handle.value;
+    if (type == &allocate_work || type == &free_work)
+        return ((const Allocation *)node->task.subject)->object->address;
+    return type == &record_work || type == &wait_work ? node->task.arguments.order.event : 0;
+}
+
+cudaError_t serve_node_info(Call *call)
 {
     const Node *node = handle_find(call, call->arguments->graph.node, HANDLE_NODE);
     if (!node)
         return cudaErrorInvalidValue;
-    call->results[0] = node->task.type->node_type;
+    const Task *task = &node->task;
+    call->results[0] = task->type->node_type;
+    call->results[1] = subject_of(node);
+    call->answer = g_byte_array_append(g_byte_array_new(), (const guint8 *)&task->arguments,
+                                       sizeof task->arguments);
+    if (task->type == &launch_work)
+        g_byte_array_append(call->answer, g_bytes_get_data(task->payload, NULL),
+                            (guint)g_bytes_get_size(task->payload));
     return cudaSuccess;
-}
-
-/* Copies a node, if all that it follows have their copies. */
-static Node *copy_if_ready(Client *client, Graph *copy, const Node *node, Node *const *copies)
-{
-    g_autoptr(GPtrArray) follows = g_ptr_array_new();
-    for (guint i = 0; i < node->follows->len; i++) {
-        Node *earlier = copies[((Node *)node->follows->pdata[i])->index];
-        if (!earlier)
-            return NULL;
-        g_ptr_array_add(follows, earlier);
-    }
-    Node *made = graph_add(client, copy, follows, node->handle.made_at);
-    made->origin = node;
-    node_set_task(made, &node->task);
-    return made;
-}
-
-/* A node carries on the chain of one that it follows, unless another has done so. */
-static void cut_into_chains(Client *client, Graph *graph)
-{
-    g_autofree bool *is_continued = g_new0(bool, graph->nodes->len + 1);
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        Node *node = graph->nodes->pdata[i], *previous = NULL;
-        for (guint f = 0; f < node->follows->len && !previous; f++)
-            if (!is_continued[((Node *)node->follows->pdata[f])->index])
-                previous = node->follows->pdata[f];
-        node->queue = previous ? previous->queue : queue_claim(client);
-        if (previous)
-            is_continued[previous->index] = true;
-        else
-            g_array_append_val(graph->queues, node->queue);
-    }
-}
-
-static bool has_memory_nodes(const Graph *graph)
-{
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        enum cudaGraphNodeType type = ((Node *)graph->nodes->pdata[i])->task.type->node_type;
-        if (type == cudaGraphNodeTypeMemAlloc || type == cudaGraphNodeTypeMemFree)
-            return true;
-    }
-    return false;
-}
-
-cudaError_t serve_graph_copy(Call *call)
-{
-    Graph *graph = graph_find(call, false);
-    if (!graph)
-        return cudaErrorInvalidValue;
-    bool is_executable = call->arguments->graph.is_executable;
-    if (has_memory_nodes(graph) &&
-        (!is_executable || (graph->executable && !graph->executable->handle.is_destroyed)))
-        return misuse(call, cudaErrorNotSupported,
-                      "capture the work again, or destroy the earlier executable graph",
-                      "a graph that allocates or frees has no clones, and one instance at a time");
-    Graph *copy =
-        graph_new(call->client, is_executable ? HANDLE_EXECUTABLE : HANDLE_GRAPH, call->at);
-    guint count = graph->nodes->len;
-    g_autofree Node **copies = g_new0(Node *, count + 1);
-    while (copy->nodes->len < count) {
-        guint before = copy->nodes->len;
-        for (guint i = 0; i < count; i++)
-            if (!copies[i])
-                copies[i] = copy_if_ready(call->client, copy, graph->nodes->pdata[i], copies);
-        if (copy->nodes->len == before)
-            return misuse(call, cudaErrorInvalidValue, "remove one of the dependencies",
-                          "the graph has a cycle");
-    }
-    if (is_executable) {
-        cut_into_chains(call->client, copy);
-        copy->frees_on_launch =
-            call->arguments->graph.other & cudaGraphInstantiateFlagAutoFreeOnLaunch;
-        graph->executable = copy;
-    }
-    call->results[0] = copy->handle.value;
-    return cudaSuccess;
-}
-
-cudaError_t serve_graph_find(Call *call)
-{
-    const Graph *graph = graph_find(call, true);
-    if (!graph)
-        return cudaErrorInvalidValue;
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        const Node *node = graph->nodes->pdata[i];
-        if (node->origin->handle.value == call->arguments->graph.node) {
-            call->results[0] = node->handle.value;
-            return cudaSuccess;
-        }
-    }
-    return misuse(call, cudaErrorInvalidValue, "pass a node of the instantiated graph",
-                  "the executable graph was not made from this node");
-}
-
-static enum cudaGraphExecUpdateResult compare_nodes(const Node *node, const Node *other)
-{
-    if (node->follows->len != other->follows->len)
-        return cudaGraphExecUpdateErrorTopologyChanged;
-    for (guint i = 0; i < node->follows->len; i++)
-        if (((Node *)node->follows->pdata[i])->origin->index !=
-            ((Node *)other->follows->pdata[i])->index)
-            return cudaGraphExecUpdateErrorTopologyChanged;
-    const Task *was = &node->task, *is = &other->task;
-    if (was->type != is->type)
-        return cudaGraphExecUpdateErrorNodeTypeChanged;
-    if (was->type == &copy_work &&
-        ((was->to.kind == MEMORY_DEVICE) != (is->to.kind == MEMORY_DEVICE) ||
-         (was->from.kind == MEMORY_DEVICE) != (is->from.kind == MEMORY_DEVICE)))
-        return cudaGraphExecUpdateErrorParametersChanged;
-    return cudaGraphExecUpdateSuccess;
-}
-
-cudaError_t serve_graph_update(Call *call)
-{
-    const Graph *graph = graph_find(call, true);
-    const Graph *other =
-        graph ? handle_find(call, call->arguments->graph.other, HANDLE_GRAPH) : NULL;
-    if (!other)
-        return cudaErrorInvalidValue;
-    uint64_t *result = &call->results[0];
-    *result = graph->nodes->len == other->nodes->len ? cudaGraphExecUpdateSuccess
-                                                     : cudaGraphExecUpdateErrorTopologyChanged;
-    for (guint i = 0; !*result && i < graph->nodes->len; i++) {
-        const Node *node = graph->nodes->pdata[i],
-                   *update = other->nodes->pdata[node->origin->index];
-        *result = compare_nodes(node, update);
-        call->results[1] = *result ? update->handle.value : 0;
-    }
-    if (*result)
-        return decline(call, PROBE_LOOKUP, cudaErrorGraphExecUpdateFailure,
-                       "instantiate the new graph when an update fails",
-                       "the two graphs differ in shape");
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        Node *node = graph->nodes->pdata[i];
-        node_set_task(node, &((Node *)other->nodes->pdata[node->origin->index])->task);
-    }
-    return cudaSuccess;
-}
-
-/* Returns whether one of them needs the host. */
-static bool queue_nodes(const Call *call, Graph *graph, Stream *stream)
-{
-    bool needs_host = false;
-    g_autofree VectorClock *orders = g_new0(VectorClock, graph->nodes->len + 1);
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        const Node *node = graph->nodes->pdata[i];
-        vector_copy(&orders[i], &stream->order);
-        for (guint f = 0; f < node->follows->len; f++)
-            vector_join(&orders[i], &orders[((Node *)node->follows->pdata[f])->index]);
-        DeviceCall *entry =
-            log_entry_new(node->task.type->logged_as, node->task.name, node->task.at);
-        entry->stream = call->log->stream;
-        entry->is_async = true;
-        work_queue(stream, node->queue, &node->task, &orders[i], entry)->is_in_graph = true;
-        if (entry->kind != CALL_OTHER)
-            log_add(call->device, entry);
-        log_entry_release(entry);
-        vector_join(&graph->last_launch, &orders[i]);
-        needs_host |= node->task.needs_host;
-    }
-    for (guint i = 0; i < graph->nodes->len; i++)
-        vector_clear(&orders[i]);
-    return needs_host;
-}
-
-cudaError_t serve_graph_launch(Call *call)
-{
-    Graph *graph = graph_find(call, true);
-    if (!graph)
-        return cudaErrorInvalidValue;
-    Stream *stream = stream_find(call, call->arguments->graph.other);
-    if (stream && stream->capture.graph)
-        return stop_unsupported(call, "graphs inside graphs");
-    cudaError_t error = stream ? capture_forbids(call, stream) : BAD_HANDLE;
-    if (error || (error = graph_memory_note_launch(call, graph)))
-        return error;
-    stream_enter(stream);
-    vector_join(&stream->order, &graph->last_launch);
-    bool needs_host = queue_nodes(call, graph, stream);
-    vector_join(&stream->order, &graph->last_launch);
-    stream_leave(stream);
-    log_set_order(call->device, call->log, &stream->order);
-    return needs_host ? call_catch_up(call, NULL) : hold_or_run(call);
 }

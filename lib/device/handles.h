@@ -12,6 +12,8 @@ typedef enum {
     HANDLE_GRAPH,
     HANDLE_EXECUTABLE,
     HANDLE_NODE,
+    HANDLE_CONDITION,
+    HANDLE_USER_OBJECT,
 } HandleKind;
 
 /* The first member of whatever the program names by a handle. All live as long as the device. */

@@ -48,6 +48,24 @@ void hazards_forget(const Work *work)
                 g_ptr_array_remove_index(allocation->uses, i);
 }
 
+static bool is_in_one_of(const Use *use, const GArray *queues)
+{
+    for (guint i = 0; i < queues->len; i++)
+        if (use->ticket.queue == g_array_index(queues, uint32_t, i))
+            return true;
+    return false;
+}
+
+void hazards_take_over(const Work *work, const GArray *queues)
+{
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, work->client->device->allocations);
+    for (Allocation *allocation; g_hash_table_iter_next(&all, NULL, (void **)&allocation);)
+        for (guint i = 0; i < allocation->uses->len; i++)
+            if (is_in_one_of(allocation->uses->pdata[i], queues))
+                ((Use *)allocation->uses->pdata[i])->ticket = work->ticket;
+}
+
 /* An atomic that is not system-wide is one only among the threads of its GPU. */
 static bool are_out_of_scope(const Use *a, const Use *b)
 {

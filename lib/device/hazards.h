@@ -19,6 +19,10 @@ typedef struct {
 void hazards_add(const Work *work, Touch touch, bool has_fenced);
 void hazards_prune(Allocation *allocation);
 void hazards_forget(const Work *work);
+
+/* What was done in these queues counts from now on as done by this work. */
+void hazards_take_over(const Work *work, const GArray *queues);
+
 void use_free(void *data);
 const char *touch_verb(TouchKind kind);
 char *use_describe(const Use *use);

@@ -72,8 +72,8 @@ static WorkState release(Work *work)
     return WORK_FINISHED;
 }
 
-static const WorkType allocate_work = {claim, CALL_ALLOCATE, cudaGraphNodeTypeMemAlloc, true};
-static const WorkType free_work = {release, CALL_FREE, cudaGraphNodeTypeMemFree, true};
+const WorkType allocate_work = {claim, CALL_ALLOCATE, cudaGraphNodeTypeMemAlloc, true};
+const WorkType free_work = {release, CALL_FREE, cudaGraphNodeTypeMemFree, true};
 
 static cudaError_t submit_claim(Call *call, const WorkType *type, Allocation *allocation)
 {
@@ -81,24 +81,6 @@ static cudaError_t submit_claim(Call *call, const WorkType *type, Allocation *al
     task.subject = allocation;
     call->context->may_bypass_default = true;
     return submit(call, call->arguments->memory.stream, &task, SUBMIT_PROMPT);
-}
-
-cudaError_t graph_memory_note_launch(const Call *call, const Graph *graph)
-{
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        const Task *task = &((const Node *)graph->nodes->pdata[i])->task;
-        if (task->type != &allocate_work && task->type != &free_work)
-            continue;
-        Allocation *allocation = task->subject;
-        if (task->type == &allocate_work && allocation->awaits_free && !graph->frees_on_launch)
-            return misuse(call, cudaErrorInvalidValue,
-                          "free it in the graph or between launches, or instantiate with "
-                          "cudaGraphInstantiateFlagAutoFreeOnLaunch",
-                          "%s from the graph's last launch has not been freed",
-                          allocation->object->name);
-        allocation->awaits_free = task->type == &allocate_work;
-    }
-    return cudaSuccess;
 }
 
 cudaError_t serve_allocate(Call *call)
@@ -113,11 +95,12 @@ cudaError_t serve_allocate(Call *call)
     if (!are_valid_flags(allocator, flags))
         return misuse(call, cudaErrorInvalidValue, "leave the flags at their default",
                       "the flags are not valid");
-    Stream *stream = stream_find(call, arguments->memory.stream);
+    bool is_node = handle_peek(call->client, arguments->memory.stream, HANDLE_NODE);
+    Stream *stream = stream_find(call, is_node ? 0 : arguments->memory.stream);
     if (!stream)
         return BAD_HANDLE;
-    cudaError_t error =
-        arguments->memory.is_async && stream->capture.graph ? 0 : capture_forbids(call, NULL);
+    bool is_graphs = arguments->memory.is_async && (is_node || stream->capture.graph);
+    cudaError_t error = is_graphs ? 0 : capture_forbids(call, NULL);
     if (!error && allocator == ALLOCATOR_REGISTERED)
         error = check_registration(call);
     if (error || size == 0)
@@ -141,11 +124,12 @@ cudaError_t serve_allocate(Call *call)
     allocation->object->pitch = arguments->memory.pitch;
     allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
     allocation->object->is_pooled = arguments->memory.is_async;
-    allocation->is_graphs = allocation->object->is_pooled && stream->capture.graph;
+    allocation->is_graphs = is_graphs;
     if (allocator == ALLOCATOR_DEVICE) {
         allocation->home = context;
         context->bytes_allocated += size;
         peers_place(context, allocation->object);
+        allocation->object->barred &= is_node ? ~(SimGpuSet)flags : SIM_ALL_GPUS;
     }
     allocation_send(allocation);
     unwritten_begin_managed(allocation);
@@ -192,8 +176,27 @@ static cudaError_t check_freeable(const Call *call, const Allocation *allocation
     return cudaSuccess;
 }
 
+static bool frees(const Node *node, const void *allocation)
+{
+    return node->task.type == &free_work && node->task.subject == allocation;
+}
+
+static cudaError_t free_in_node(Call *call, const Node *node, Allocation *allocation)
+{
+    if (!allocation->is_graphs)
+        return misuse(call, cudaErrorInvalidValue, "free it with cudaFree, outside the graph",
+                      "%s was not allocated by a graph", allocation->object->name);
+    if (graph_search(node->graph, frees, allocation))
+        return misuse(call, cudaErrorInvalidValue, "free each allocation once",
+                      "the graph frees %s already", allocation->object->name);
+    return submit_claim(call, &free_work, allocation);
+}
+
 static cudaError_t free_in_stream(Call *call, Allocation *allocation)
 {
+    const Node *node = handle_peek(call->client, call->arguments->memory.stream, HANDLE_NODE);
+    if (node)
+        return free_in_node(call, node, allocation);
     const Stream *stream = stream_find(call, call->arguments->memory.stream);
     if (!stream)
         return BAD_HANDLE;

@@ -37,7 +37,8 @@ static void place_again(const GpuContext *context)
     GHashTableIter all;
     g_hash_table_iter_init(&all, context->client->device->allocations);
     for (Allocation *allocation; g_hash_table_iter_next(&all, NULL, (void **)&allocation);)
-        if (allocation->home == context && allocation->object->barred != SIM_ALL_GPUS)
+        if (allocation->home == context && allocation->object->barred != SIM_ALL_GPUS &&
+            !allocation->is_graphs)
             peers_place(context, allocation->object);
 }
 

@@ -39,6 +39,8 @@ typedef struct GpuContext {
     SimGpuSet visitors, pool_visitors; /* the other GPUs that may use its memory */
     VectorClock peer_copies;           /* which all its later work follows */
     size_t bytes_allocated;
+
+    GraphMemory graph_memory;
 } GpuContext;
 
 GpuContext *gpu_context_new(Client *client);
@@ -48,6 +50,7 @@ void streams_reset(GpuContext *context, SourceLine at);
 
 /* NULL, with a finding, if there is no such stream: the call fails with BAD_HANDLE. */
 Stream *stream_find(Call *call, uint64_t value);
+uint64_t stream_number(const Stream *stream); /* as the log has it */
 
 /* Around anything queued in a stream: it follows what the host, and the default stream's rule,
  * put before it; then later work may follow it. */

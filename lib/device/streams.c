@@ -86,6 +86,11 @@ static Stream *thread_stream(const Call *call)
     return stream;
 }
 
+uint64_t stream_number(const Stream *stream)
+{
+    return stream == stream->context->default_stream ? 0 : stream->handle.value;
+}
+
 Stream *stream_find(Call *call, uint64_t value)
 {
     Stream *stream;
@@ -95,8 +100,7 @@ Stream *stream_find(Call *call, uint64_t value)
         stream = call->context->default_stream;
     else
         stream = handle_find(call, value, HANDLE_STREAM);
-    call->log->stream =
-        stream && stream != stream->context->default_stream ? stream->handle.value : 0;
+    call->log->stream = stream ? stream_number(stream) : 0;
     return stream;
 }
 
@@ -158,11 +162,7 @@ cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how
     Node *node = handle_peek(call->client, target, HANDLE_NODE);
     if (node) {
         call->log->kind = CALL_OTHER;
-        if (node->task.type != &empty_work && node->task.type != task->type)
-            return misuse(call, cudaErrorInvalidValue, "ask cudaGraphNodeGetType what the node is",
-                          "the node is of another type");
-        node_set_task(node, task);
-        return cudaSuccess;
+        return node_take_task(call, node, task);
     }
     Stream *stream = stream_find(call, target);
     if (!stream)

@@ -55,6 +55,7 @@ struct Work {
     uint64_t turn;         /* the lowest runs first */
     SimRun *run;           /* of a launch that has begun */
     struct Family *family; /* in its place, if the kernel calls the runtime */
+    bool has_branched;     /* a conditional node that has queued a body */
     bool has_footprint;
     bool converses; /* a kernel that has waited for the host or for other work */
 

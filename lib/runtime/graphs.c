@@ -1,38 +1,149 @@
-/* Graphs. A node is made empty, and gets its work from the ordinary call for that work, with the
- * node where the stream would be. */
-#include "runtime/standin.h"
+/* Graphs as wholes, their edges, and capture. */
+#include "runtime/graphs.h"
 
-#define GRAPH(op, ...) CALL(op, .graph = {__VA_ARGS__})
-enum { ALL_INSTANTIATE_FLAGS = 0xf };
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+enum { ALL_INSTANTIATE_FLAGS = 0xf, EDGE_DATA_BYTES = 8 };
 
 _Thread_local CUstreamCaptureMode capture_mode;
 
-#if CUDART_VERSION >= 13000
-#define EDGE_DATA(qualifier) qualifier cudaGraphEdgeData *edgeData UNUSED,
-#else
-#define EDGE_DATA(qualifier)
-#endif
-
-static int end_capture(const char *api, CUstream stream, CUgraph *graph)
+int forward_with_nodes(Forwarded *call, const CUgraphNode *nodes, size_t count)
 {
-    if (graph)
-        *graph = NULL;
-    return forward_for(graph, CALL_AS(api, REQUEST_CAPTURE_END, .order = {.stream = WORD(stream)}));
+    if (count && !nodes)
+        return REFUSE_AS(call->name, REFUSE_NULL);
+    call->payload = nodes;
+    call->payload_size = count * sizeof *nodes;
+    return forward(call);
+}
+
+typedef struct {
+    const void *owner;
+    void *memory;
+    size_t size;
+} Kept;
+
+static int by_owner(const void *a, const void *b)
+{
+    uint64_t first = WORD(((const Kept *)a)->owner), second = WORD(((const Kept *)b)->owner);
+    return (first > second) - (first < second);
+}
+
+void *memory_kept_for(const void *owner, size_t size)
+{
+    static void *all;
+    Kept *fresh = checked(malloc(sizeof *fresh));
+    *fresh = (Kept){owner, NULL, 0};
+    standin_lock();
+    Kept *kept = *(Kept **)checked(tsearch(fresh, &all, by_owner));
+    if (kept != fresh)
+        free(fresh);
+    if (size >= kept->size)
+        kept->memory = checked(realloc(kept->memory, kept->size = size + 1));
+    standin_unlock();
+    return kept->memory;
+}
+
+/* ---- Capture ---- */
+
+static int begin_capture(const char *api, CUstream stream, CUgraph graph, const CUgraphNode *tips,
+                         size_t count, unsigned mode)
+{
+    return forward_with_nodes(CALL_AS(api, REQUEST_CAPTURE_BEGIN,
+                                      .order = {WORD(stream), .mode = mode, .graph = WORD(graph)}),
+                              tips, count);
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
 {
-    return forward(CALL(REQUEST_CAPTURE_BEGIN, .order = {.stream = WORD(stream), .mode = mode}));
+    return begin_capture(__func__, stream, NULL, NULL, 0, mode);
 }
 
-CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
 {
-    return forward(CALL(REQUEST_CAPTURE_BEGIN, .order = {.stream = WORD(hStream), .mode = mode}));
+    return begin_capture(__func__, stream, NULL, NULL, 0, mode);
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
+#if CUDART_VERSION >= 12030
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
+                                          const cudaGraphNode_t *tips,
+                                          const cudaGraphEdgeData *edge_data UNUSED, size_t count,
+                                          enum cudaStreamCaptureMode mode)
 {
-    return ask_stream(__func__, stream, STREAM_CAPTURE_STATUS, (int *)pCaptureStatus);
+    return graph ? begin_capture(__func__, stream, graph, tips, count, mode) : REFUSE(REFUSE_NULL);
+}
+#endif
+
+static int end_capture(const char *api, CUstream stream, CUgraph *graph)
+{
+    Forwarded *call = CALL_AS(api, REQUEST_CAPTURE_END, .order = {.stream = WORD(stream)});
+    int error = forward(call);
+    if (graph)
+        *graph = error ? NULL : POINTER(call->results[0]);
+    return error;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
+{
+    return ask_stream(__func__, stream, STREAM_CAPTURE_STATUS, (int *)status);
+}
+
+/* A capture's number is its graph's handle. */
+static int describe_capture(const char *api, CUstream stream, int *status, void *number,
+                            CUgraph *graph, const CUgraphNode **tips, void *edge_data,
+                            size_t *count)
+{
+    int error = ask_stream(api, stream, STREAM_CAPTURE_STATUS, status);
+    Forwarded *call = CALL_AS(api, REQUEST_CAPTURE_TIPS, .order = {.stream = WORD(stream)});
+    if (error || *status == cudaStreamCaptureStatusNone || (error = forward(call)))
+        return error;
+    size_t size = call->results[0] * sizeof **tips,
+           both = size + call->results[0] * EDGE_DATA_BYTES;
+    call->answer = memset(memory_kept_for(stream, both), 0, both);
+    call->answer_capacity = size;
+    error = forward(call);
+    if (number)
+        memcpy(number, &call->results[1], sizeof *call->results);
+    if (graph)
+        *graph = POINTER(call->results[1]);
+    if (tips)
+        *tips = call->answer;
+    if (edge_data)
+        *(const void **)edge_data = (char *)call->answer + size;
+    if (count)
+        *count = call->results[0];
+    return error;
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                                     unsigned long long *number, cudaGraph_t *graph,
+                                     const cudaGraphNode_t **tips,
+                                     EDGE_DATA(const cudaGraphEdgeData **) size_t *count)
+{
+    return describe_capture(__func__, stream, (int *)status, number, graph, tips, EDGE_DATA_OR_NULL,
+                            count);
+}
+
+CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *number,
+                                CUgraph *graph, const CUgraphNode **tips,
+                                EDGE_DATA(const CUgraphEdgeData **) size_t *count)
+{
+    return describe_capture(__func__, stream, (int *)status, number, graph, tips, EDGE_DATA_OR_NULL,
+                            count);
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *tips,
+                                                EDGE_DATA(const cudaGraphEdgeData *) size_t count,
+                                                unsigned flags)
+{
+    if (flags > cudaStreamSetCaptureDependencies)
+        return REFUSE(REFUSE_FLAGS);
+    return forward_with_nodes(CALL(REQUEST_CAPTURE_FOLLOW, .order = {WORD(stream), .mode = flags}),
+                              tips, count);
 }
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
@@ -50,25 +161,18 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode
     return (cudaError_t)cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode);
 }
 
-cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags)
-{
-    return flags ? REFUSE(REFUSE_FLAGS)
-                 : forward_for(pGraph, CALL(REQUEST_GRAPH_CREATE, NO_ARGUMENTS));
-}
+/* ---- Nodes and edges ---- */
 
-cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
-{
-    return forward_for(pGraphClone, GRAPH(REQUEST_GRAPH_COPY, .graph = WORD(originalGraph)));
-}
-
-/* With no array, only counts. */
-static int list_nodes(const char *api, cudaGraph_t graph, NodeList which, cudaGraphNode_t *nodes,
-                      size_t *count)
+/* With no array, only counts. The owner is a graph, or the node that the list is about. */
+static int list_nodes(const char *api, void *owner, NodeList which, CUgraphNode *nodes,
+                      void *edge_data, size_t *count)
 {
     size_t capacity = nodes && count ? *count : 0;
     for (size_t i = 0; i < capacity; i++)
         nodes[i] = NULL;
-    Forwarded *call = CALL_AS(api, REQUEST_GRAPH_NODES, .graph = {WORD(graph), .other = which});
+    if (edge_data)
+        memset(edge_data, 0, capacity * EDGE_DATA_BYTES);
+    Forwarded *call = GRAPH_AS(api, REQUEST_GRAPH_NODES, WORD(owner), WORD(owner), .other = which);
     call->answer = nodes;
     call->answer_capacity = capacity * sizeof *nodes;
     int error = forward_for(count, call);
@@ -77,137 +181,73 @@ static int list_nodes(const char *api, cudaGraph_t graph, NodeList which, cudaGr
     return error;
 }
 
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
+static int list_edges(const char *api, CUgraph graph, CUgraphNode *from, CUgraphNode *to,
+                      void *edge_data, size_t *count)
 {
-    return list_nodes(__func__, graph, NODES_ALL, nodes, numNodes);
+    int error =
+        list_nodes(api, graph, NODES_BEFORE_EDGES, from, NULL, &(size_t){count ? *count : 0});
+    return error ? error : list_nodes(api, graph, NODES_AFTER_EDGES, to, edge_data, count);
 }
 
-cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes,
-                                  size_t *pNumRootNodes)
+static int change_edges(const char *api, RequestKind change, CUgraph graph, const CUgraphNode *from,
+                        const CUgraphNode *to, size_t count)
 {
-    return list_nodes(__func__, graph, NODES_ROOT, pRootNodes, pNumRootNodes);
-}
-
-cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
-                              EDGE_DATA() size_t *numEdges)
-{
-    size_t count = numEdges ? *numEdges : 0;
-    int error = list_nodes(__func__, graph, NODES_BEFORE_EDGES, from, &count);
-    return error ? error : list_nodes(__func__, graph, NODES_AFTER_EDGES, to, numEdges);
-}
-
-cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType)
-{
-    Forwarded *call = GRAPH(REQUEST_NODE_TYPE, .node = WORD(node));
-    int error = forward(call);
-    return error ? error : ANSWER(pType, call->results[0]);
-}
-
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
-                                     const cudaGraphNode_t *to,
-                                     EDGE_DATA(const) size_t numDependencies)
-{
-    int error = 0;
-    for (size_t i = 0; i < numDependencies && !error; i++)
-        error =
-            forward(GRAPH(REQUEST_GRAPH_LINK, WORD(graph), WORD(to[i]), .other = WORD(from[i])));
+    int error = RULES_AS(api, {count && (!from || !to), REFUSE_NULL});
+    for (size_t i = 0; i < count && !error; i++)
+        error = forward(GRAPH_AS(api, change, WORD(graph), WORD(to[i]), .other = WORD(from[i])));
     return error;
 }
 
-/* ---- Nodes ---- */
-
-static int set_kernel(const char *api, void *node, const struct cudaKernelNodeParams *p)
-{
-    return launch(api, &(LaunchCall){p->func, p->gridDim, p->blockDim, p->sharedMemBytes, node,
-                                     p->kernelParams, .extra = p->extra});
-}
-
-static int set_copy(const char *api, void *node, const struct cudaMemcpy3DParms *p)
-{
-    if (p->extent.depth > 1)
-        stop_unsupported("a graph node that copies several slices");
-    return copy_3d(api, p, node, true);
-}
-
-static int set_fill(const char *api, void *node, const struct cudaMemsetParams *p)
-{
-    size_t width = p->width * p->elementSize, pitch = p->height > 1 ? p->pitch : width;
-    if (!width || !p->height)
-        return REFUSE_AS(api, REFUSE_EMPTY);
-    return forward(CALL_AS(api, REQUEST_FILL,
-                           .transfer = {ROWS(p->dst, pitch, width, p->height),
-                                        WITH(p->value, p->elementSize), IN(node)}));
-}
-
-static int set_host(const char *api, void *node, const struct cudaHostNodeParams *p)
-{
-    return forward(CALL_AS(api, REQUEST_HOST_FUNCTION,
-                           .host = {WORD(p->fn), WORD(p->userData), WORD(node), false}));
-}
-
-static int add_node(const char *api, cudaGraphNode_t *node, cudaGraph_t graph,
-                    const cudaGraphNode_t *dependencies, size_t count)
-{
-    if (count && !dependencies)
-        return REFUSE_AS(api, REFUSE_NULL);
-    Forwarded *call = CALL_AS(api, REQUEST_GRAPH_ADD, .graph = {.graph = WORD(graph)});
-    call->payload = dependencies;
-    call->payload_size = count * sizeof *dependencies;
-    return forward_for(node, call);
-}
-
-static int keep_unless(int error, cudaGraph_t graph, cudaGraphNode_t node)
-{
-    if (error)
-        forward(GRAPH(REQUEST_GRAPH_RETRACT, .graph = WORD(graph), .node = WORD(node)));
-    return error;
-}
-
-/* Adding a node of one kind, and changing it in a graph or in an executable graph. */
-#define NODE_CALLS(Kind, Parameters, set)                                                        \
-    cudaError_t cudaGraphAdd##Kind##Node(cudaGraphNode_t *node, cudaGraph_t graph,               \
-                                         const cudaGraphNode_t *dependencies, size_t count,      \
-                                         const struct Parameters *p)                             \
-    {                                                                                            \
-        int error =                                                                              \
-            p ? add_node(__func__, node, graph, dependencies, count) : REFUSE(REFUSE_NULL);      \
-        return error ? error : keep_unless(set(__func__, *node, p), graph, *node);               \
-    }                                                                                            \
-    cudaError_t cudaGraph##Kind##NodeSetParams(cudaGraphNode_t node, const struct Parameters *p) \
-    {                                                                                            \
-        return p && node ? set(__func__, node, p) : REFUSE(REFUSE_NULL);                         \
-    }                                                                                            \
-    cudaError_t cudaGraphExec##Kind##NodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,  \
-                                                   const struct Parameters *p)                   \
-    {                                                                                            \
-        Forwarded *find =                                                                        \
-            GRAPH(REQUEST_GRAPH_FIND, WORD(graph), WORD(node), .is_executable = true);           \
-        int error = p ? forward_for(&node, find) : REFUSE(REFUSE_NULL);                          \
-        return error ? error : set(__func__, node, p);                                           \
+/* The two APIs' calls about edges differ only in the type of their data. */
+// clang-format off
+#define EDGE_CALLS(Result, prefix, Data)                                                           \
+    Result prefix##GraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to,                \
+                                 EDGE_DATA(Data *) size_t *count)                                  \
+    {                                                                                              \
+        return list_edges(__func__, graph, from, to, EDGE_DATA_OR_NULL, count);                    \
+    }                                                                                              \
+    Result prefix##GraphNodeGetDependencies(CUgraphNode node, CUgraphNode *nodes,                  \
+                                            EDGE_DATA(Data *) size_t *count)                       \
+    {                                                                                              \
+        return list_nodes(__func__, node, NODES_BEFORE_NODE, nodes, EDGE_DATA_OR_NULL, count);     \
+    }                                                                                              \
+    Result prefix##GraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode *nodes,                \
+                                              EDGE_DATA(Data *) size_t *count)                     \
+    {                                                                                              \
+        return list_nodes(__func__, node, NODES_AFTER_NODE, nodes, EDGE_DATA_OR_NULL, count);      \
+    }                                                                                              \
+    Result prefix##GraphAddDependencies(CUgraph graph, const CUgraphNode *from,                    \
+                                        const CUgraphNode *to,                                     \
+                                        EDGE_DATA(const Data *) size_t count)                      \
+    {                                                                                              \
+        return change_edges(__func__, REQUEST_GRAPH_LINK, graph, from, to, count);                 \
+    }                                                                                              \
+    Result prefix##GraphRemoveDependencies(CUgraph graph, const CUgraphNode *from,                 \
+                                           const CUgraphNode *to,                                  \
+                                           EDGE_DATA(const Data *) size_t count)                   \
+    {                                                                                              \
+        return change_edges(__func__, REQUEST_GRAPH_UNLINK, graph, from, to, count);               \
     }
+// clang-format on
 
-NODE_CALLS(Kernel, cudaKernelNodeParams, set_kernel)
-NODE_CALLS(Memcpy, cudaMemcpy3DParms, set_copy)
-NODE_CALLS(Memset, cudaMemsetParams, set_fill)
-NODE_CALLS(Host, cudaHostNodeParams, set_host)
+EDGE_CALLS(cudaError_t, cuda, cudaGraphEdgeData)
+EDGE_CALLS(CUresult, cu, CUgraphEdgeData)
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
-                                  const cudaGraphNode_t *pDependencies, size_t numDependencies)
+static int draw(const char *api, CUgraph graph, const char *path)
 {
-    return add_node(__func__, pGraphNode, graph, pDependencies, numDependencies);
-}
-
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
-                                     const cudaGraphNode_t *pDependencies, size_t numDependencies,
-                                     void *dst, const void *src, size_t count,
-                                     enum cudaMemcpyKind kind)
-{
-    int error = RULES({!count, REFUSE_EMPTY});
-    if (error || (error = add_node(__func__, pGraphNode, graph, pDependencies, numDependencies)))
+    Forwarded *call = GRAPH_AS(api, REQUEST_GRAPH_DRAW, .graph = WORD(graph));
+    int error = path ? forward(call) : REFUSE_AS(api, REFUSE_NULL);
+    if (error)
         return error;
-    error = forward(CALL(REQUEST_COPY,
-                         .transfer = {BYTES(dst, count), FROM(src, count, kind), IN(*pGraphNode)}));
-    return keep_unless(error, graph, *pGraphNode);
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return REFUSE_AS(api, REFUSE_OUTPUT_FILE);
+    call->answer_capacity = call->results[0];
+    call->answer = checked(calloc(call->answer_capacity + 1, 1));
+    error = forward(call);
+    fputs(call->answer, file);
+    free(call->answer);
+    return fclose(file) != 0 ? REFUSE_AS(api, REFUSE_OUTPUT_FILE) : error;
 }
 
 /* ---- Executable graphs ---- */
@@ -217,43 +257,151 @@ static int instantiate(const char *api, CUgraphExec *executable, CUgraph graph,
 {
     if (flags > ALL_INSTANTIATE_FLAGS)
         return REFUSE_AS(api, REFUSE_FLAGS);
-    return forward_for(executable,
-                       CALL_AS(api, REQUEST_GRAPH_COPY,
-                               .graph = {WORD(graph), .other = flags, .is_executable = true}));
+    return forward_for(executable, GRAPH_AS(api, REQUEST_GRAPH_COPY, WORD(graph), .other = flags,
+                                            .is_executable = true));
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
                                  unsigned long long flags)
 {
-    return instantiate(__func__, pGraphExec, graph, flags);
+    return instantiate(__func__, executable, graph, flags);
 }
 
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
-                                cudaGraphExecUpdateResultInfo *resultInfo)
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams *p)
 {
-    Forwarded *call = GRAPH(REQUEST_GRAPH_UPDATE, WORD(hGraphExec), .other = WORD(hGraph));
-    int error = forward(call);
-    if (resultInfo)
-        *resultInfo = (cudaGraphExecUpdateResultInfo){.result = call->results[0],
-                                                      .errorNode = POINTER(call->results[1])};
+    if (!p)
+        return REFUSE(REFUSE_NULL);
+    int error = instantiate(__func__, executable, graph, p->flags);
+    p->errNode_out = NULL;
+    p->result_out = error ? cudaGraphInstantiateError : cudaGraphInstantiateSuccess;
     return error;
 }
 
-cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec UNUSED, cudaStream_t stream UNUSED)
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long *flags)
 {
-    return ACCEPT();
+    return forward_for(flags, GRAPH(REQUEST_GRAPH_FLAGS, .graph = WORD(executable)));
+}
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+                                cudaGraphExecUpdateResultInfo *info)
+{
+    Forwarded *call = GRAPH(REQUEST_GRAPH_UPDATE, WORD(executable), .other = WORD(graph));
+    int error = forward(call);
+    if (info)
+        *info = (cudaGraphExecUpdateResultInfo){.result = call->results[0],
+                                                .errorNode = POINTER(call->results[1])};
+    return error;
+}
+
+CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo *info)
+{
+    Forwarded *call = GRAPH(REQUEST_GRAPH_UPDATE, WORD(executable), .other = WORD(graph));
+    int error = forward(call);
+    if (info)
+        *info = (CUgraphExecUpdateResultInfo){.result = call->results[0],
+                                              .errorNode = POINTER(call->results[1])};
+    return error;
+}
+
+/* ---- The memory of graphs ---- */
+
+static int ask_memory(const char *api, int device, GraphMemoryCall what, unsigned attribute,
+                      void *value)
+{
+    int error = context_check_device(api, device);
+    Forwarded *call = CALL_AS(api, REQUEST_GRAPH_MEMORY, .memory = {.flags = what, .gpu = device});
+    if (!error && !(error = forward(call)) && value)
+        memcpy(value, &call->results[attribute], sizeof *call->results);
+    return error;
+}
+
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attribute,
+                                           void *value)
+{
+    int error =
+        RULES({!value, REFUSE_NULL}, {attribute > cudaGraphMemAttrReservedMemHigh, REFUSE_VALUE});
+    return error ? error : ask_memory(__func__, device, GRAPH_MEMORY_ASK, attribute, value);
+}
+
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attribute,
+                                           void *value)
+{
+    bool is_used = attribute == cudaGraphMemAttrUsedMemHigh;
+    int error = RULES({!value || *(uint64_t *)value, REFUSE_VALUE},
+                      {!is_used && attribute != cudaGraphMemAttrReservedMemHigh, REFUSE_VALUE});
+    return error ? error
+                 : ask_memory(__func__, device,
+                              is_used ? GRAPH_MEMORY_FORGET_USED : GRAPH_MEMORY_FORGET_RESERVED, 0,
+                              NULL);
+}
+
+/* ---- User objects ---- */
+
+static int create_object(const char *api, CUuserObject *object, void *data, CUhostFn destroy,
+                         unsigned count, unsigned flags)
+{
+    int error = RULES_AS(api, {!destroy, REFUSE_NULL}, {!count || count > INT_MAX, REFUSE_VALUE},
+                         {flags != cudaUserObjectNoDestructorSync, REFUSE_FLAGS});
+    return error ? error
+                 : forward_for(object, CALL_AS(api, REQUEST_OBJECT_CREATE,
+                                               .host = {WORD(destroy), WORD(data), count, false}));
+}
+
+static int count_references(const char *api, CUuserObject object, CUgraph graph, unsigned count,
+                            bool is_release, unsigned flags)
+{
+    int error = RULES_AS(api, {!count || count > INT_MAX, REFUSE_VALUE},
+                         {flags > cudaGraphUserObjectMove, REFUSE_FLAGS});
+    return error ? error
+                 : forward(
+                       CALL_AS(api, REQUEST_OBJECT_COUNT,
+                               .reference = {WORD(object), WORD(graph), count, is_release, flags}));
 }
 
 // clang-format off
 TWINS(cudaStreamEndCapture, cuStreamEndCapture, (CUstream stream, CUgraph *graph),
       end_capture(__func__, stream, graph))
+TWINS(cudaGraphCreate, cuGraphCreate, (CUgraph *graph, unsigned flags),
+      flags ? REFUSE(REFUSE_FLAGS) : forward_for(graph, CALL(REQUEST_GRAPH_CREATE, NO_ARGUMENTS)))
+TWINS(cudaGraphClone, cuGraphClone, (CUgraph *clone, CUgraph graph),
+      forward_for(clone, GRAPH(REQUEST_GRAPH_COPY, .graph = WORD(graph))))
+TWINS(cudaGraphNodeFindInClone, cuGraphNodeFindInClone,
+      (CUgraphNode *found, CUgraphNode node, CUgraph clone),
+      forward_for(found, GRAPH(REQUEST_GRAPH_FIND, .graph = WORD(clone), .node = WORD(node))))
+TWINS(cudaGraphGetNodes, cuGraphGetNodes, (CUgraph graph, CUgraphNode *nodes, size_t *count),
+      list_nodes(__func__, graph, NODES_ALL, nodes, NULL, count))
+TWINS(cudaGraphGetRootNodes, cuGraphGetRootNodes,
+      (CUgraph graph, CUgraphNode *nodes, size_t *count),
+      list_nodes(__func__, graph, NODES_ROOT, nodes, NULL, count))
+TWINS(cudaGraphDebugDotPrint, cuGraphDebugDotPrint,
+      (CUgraph graph, const char *path, unsigned flags UNUSED), draw(__func__, graph, path))
+TWINS(cudaGraphDestroy, cuGraphDestroy, (CUgraph graph),
+      forward(GRAPH(REQUEST_GRAPH_DESTROY, .graph = WORD(graph))))
+
 TWINS(cudaGraphInstantiateWithFlags, cuGraphInstantiateWithFlags,
       (CUgraphExec *executable, CUgraph graph, unsigned long long flags),
       instantiate(__func__, executable, graph, flags))
+TWINS(cudaGraphUpload, cuGraphUpload, (CUgraphExec graph UNUSED, CUstream stream UNUSED), ACCEPT())
 TWINS(cudaGraphLaunch, cuGraphLaunch, (CUgraphExec graph, CUstream stream),
       forward(GRAPH(REQUEST_GRAPH_LAUNCH, WORD(graph), .other = WORD(stream))))
-TWINS(cudaGraphDestroy, cuGraphDestroy, (CUgraph graph),
-      forward(GRAPH(REQUEST_GRAPH_DESTROY, .graph = WORD(graph))))
 TWINS(cudaGraphExecDestroy, cuGraphExecDestroy, (CUgraphExec graph),
       forward(GRAPH(REQUEST_GRAPH_DESTROY, WORD(graph), .is_executable = true)))
+TWINS(cudaDeviceGraphMemTrim, cuDeviceGraphMemTrim, (int device),
+      ask_memory(__func__, device, GRAPH_MEMORY_TRIM, 0, NULL))
+
+TWINS(cudaUserObjectCreate, cuUserObjectCreate,
+      (CUuserObject *object, void *data, CUhostFn destroy, unsigned count, unsigned flags),
+      create_object(__func__, object, data, destroy, count, flags))
+TWINS(cudaUserObjectRetain, cuUserObjectRetain, (CUuserObject object, unsigned count),
+      count_references(__func__, object, NULL, count, false, 0))
+TWINS(cudaUserObjectRelease, cuUserObjectRelease, (CUuserObject object, unsigned count),
+      count_references(__func__, object, NULL, count, true, 0))
+TWINS(cudaGraphRetainUserObject, cuGraphRetainUserObject,
+      (CUgraph graph, CUuserObject object, unsigned count, unsigned flags),
+      graph ? count_references(__func__, object, graph, count, false, flags) : REFUSE(REFUSE_NULL))
+TWINS(cudaGraphReleaseUserObject, cuGraphReleaseUserObject,
+      (CUgraph graph, CUuserObject object, unsigned count),
+      graph ? count_references(__func__, object, graph, count, true, 0) : REFUSE(REFUSE_NULL))
 // clang-format on
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -83,6 +83,14 @@ int find_kernel(const char *api, const void *key, KernelEntry **kernel)
     return error;
 }
 
+const void *kernel_key(uint64_t handle)
+{
+    const Entry *entry = kernels;
+    while (entry && (!entry->kernel || entry->kernel->handle != handle))
+        entry = entry->next;
+    return entry ? entry->key : NULL;
+}
+
 int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
                   size_t *size)
 {

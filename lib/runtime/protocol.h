@@ -20,6 +20,7 @@ enum {
     MAX_PAYLOAD = 64 << 20,
     MAX_FRAMES = 48,
     MAX_PARAM_BYTES = 32764,
+    MAX_BODIES = 1 << 16, /* of a switch node */
     RESULT_COUNT = 6,
     PITCH_ALIGNMENT = 512,
     PENDING_LAUNCH_LIMIT = 2048, /* until the program sets another */
@@ -53,7 +54,7 @@ typedef enum {
     REQUEST_PEER_ACCESS, /* peer: the visitor may use the owner's memory, or no longer */
     REQUEST_POOL_ACCESS, /* peer: likewise for its pool -> whether it could */
 
-    REQUEST_ALLOCATE,    /* memory -> address */
+    REQUEST_ALLOCATE,    /* memory: a node's flags are the GPUs that may use it -> address */
     REQUEST_FREE,        /* memory */
     REQUEST_MEMORY_INFO, /* -> free bytes, all bytes */
     REQUEST_LOCATE,      /* memory -> Allocator, device address, base, size, flags, GPU */
@@ -86,16 +87,28 @@ typedef enum {
     REQUEST_EVENT_QUERY,       /* order */
     REQUEST_EVENT_ELAPSED,     /* order -> nanoseconds */
 
-    REQUEST_CAPTURE_BEGIN, /* order */
-    REQUEST_CAPTURE_END,   /* order -> graph */
-    REQUEST_GRAPH_CREATE,  /* -> graph */
-    REQUEST_GRAPH_DESTROY, /* graph */
-    REQUEST_GRAPH_ADD,     /* graph, <the nodes that it follows> -> an empty node */
+    REQUEST_CAPTURE_BEGIN,  /* order: graph may be 0, <the nodes in it to follow> */
+    REQUEST_CAPTURE_END,    /* order -> graph */
+    REQUEST_CAPTURE_TIPS,   /* order -> count, graph, <the nodes that the next will follow> */
+    REQUEST_CAPTURE_FOLLOW, /* order: mode is whether they replace those, <nodes> */
+    REQUEST_GRAPH_CREATE,   /* -> graph */
+    REQUEST_GRAPH_DESTROY,  /* graph */
+    REQUEST_GRAPH_ADD,     /* graph: other is whether work will come, <nodes to follow> -> a node */
     REQUEST_GRAPH_LINK,    /* graph: node follows other */
+    REQUEST_GRAPH_UNLINK,  /* graph: it no longer does */
     REQUEST_GRAPH_NODES,   /* graph: other is a NodeList -> count, <nodes> */
-    REQUEST_GRAPH_RETRACT, /* graph: takes back the node just added, whose work was refused */
-    REQUEST_NODE_TYPE,     /* graph -> cudaGraphNodeType */
+    REQUEST_GRAPH_DRAW,    /* graph -> size, <Graphviz text> */
+    REQUEST_GRAPH_MEMORY,  /* memory: gpu, and flags is a GraphMemoryCall -> GraphMemory */
+    REQUEST_NODE_DESTROY,  /* graph */
+    REQUEST_NODE_INFO,     /* graph -> cudaGraphNodeType, its subject, <Arguments, parameters> */
+    REQUEST_NODE_CHILD,    /* graph: node runs a copy of other */
+    REQUEST_NODE_ENABLE,   /* graph: other is an Enabling -> whether it is enabled */
+    REQUEST_NODE_BRANCH,   /* branch -> count, <its bodies> */
+    REQUEST_CONDITION,     /* condition -> a handle for it */
+    REQUEST_OBJECT_CREATE, /* host: stream is the count of references -> a user object */
+    REQUEST_OBJECT_COUNT,  /* reference */
     REQUEST_GRAPH_COPY,    /* graph: other is the flags -> a clone, or an executable graph */
+    REQUEST_GRAPH_FLAGS,   /* graph -> those flags */
     REQUEST_GRAPH_FIND,    /* graph -> the copy of node in it */
     REQUEST_GRAPH_UPDATE,  /* graph: takes the work of other -> cudaGraphExecUpdateResult, node */
     REQUEST_GRAPH_LAUNCH,  /* graph: other is the stream */
@@ -139,6 +152,8 @@ typedef enum {
     REFUSE_TWO_SOURCES,
     REFUSE_SLICES,
     REFUSE_LIMIT,
+    REFUSE_NODE_TYPE,
+    REFUSE_OUTPUT_FILE,
     REFUSALS,
 } Refusal;
 
@@ -147,7 +162,28 @@ typedef enum { HELPER_OF_HOST_FUNCTIONS, HELPER_OF_MEMORY, HELPERS } Helper;
 
 typedef enum { STREAM_FLAGS, STREAM_PRIORITY, STREAM_GPU, STREAM_CAPTURE_STATUS } StreamQuestion;
 
-typedef enum { NODES_ALL, NODES_ROOT, NODES_BEFORE_EDGES, NODES_AFTER_EDGES } NodeList;
+typedef enum {
+    NODES_ALL,
+    NODES_ROOT,
+    NODES_BEFORE_EDGES,
+    NODES_AFTER_EDGES,
+    NODES_BEFORE_NODE,
+    NODES_AFTER_NODE,
+} NodeList;
+
+typedef enum { NODE_DISABLE, NODE_ENABLE, NODE_STAY } Enabling;
+typedef enum { BRANCH_IF, BRANCH_WHILE, BRANCH_SWITCH } BranchKind; /* as CUDA numbers them */
+typedef enum {
+    GRAPH_MEMORY_ASK,
+    GRAPH_MEMORY_TRIM,
+    GRAPH_MEMORY_FORGET_USED,
+    GRAPH_MEMORY_FORGET_RESERVED,
+} GraphMemoryCall;
+
+/* In the order of cudaGraphMemAttributeType. */
+typedef struct {
+    uint64_t used, most_used, reserved, most_reserved;
+} GraphMemory;
 
 enum { INFO_SHARED, INFO_DYNAMIC_LIMIT, INFO_REGISTERS, INFO_THREADS, INFO_TARGET, INFO_BLOCKS };
 enum { INFO_CLUSTER_X, INFO_CLUSTER_Y, INFO_CLUSTER_Z, INFO_LARGEST_CLUSTER, INFO_CLUSTERS };
@@ -211,7 +247,7 @@ typedef union {
         uint64_t flags, priority;
     } create;
     struct {
-        uint64_t stream, event, end_event, mode;
+        uint64_t stream, event, end_event, mode, graph;
     } order;
     struct {
         uint64_t function, data, stream, takes_status;
@@ -219,6 +255,15 @@ typedef union {
     struct {
         uint64_t graph, node, other, is_executable;
     } graph;
+    struct {
+        uint64_t node, condition, kind, body_count;
+    } branch;
+    struct {
+        uint64_t graph, first_value, flags;
+    } condition;
+    struct {
+        uint64_t object, graph, count, is_release, is_moved; /* graph is 0 for the program's own */
+    } reference;
 } Arguments;
 
 typedef struct {

@@ -250,6 +250,7 @@ void modules_load_again(void);
 
 int name_kernel(const char *api, void **key, uint64_t module, const char *name);
 int find_kernel(const char *api, const void *key, KernelEntry **kernel);
+const void *kernel_key(uint64_t handle); /* or NULL */
 int find_variable(const char *api, uint64_t module, const char *name, uint64_t *address,
                   size_t *size);
 int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *size);

@@ -17,14 +17,23 @@ run_program() {
     run warpschool run "$@" ${gpus:+--gpus "$gpus"} "${extra[@]}"
 }
 
+# toolkit_is_before "CUDA VERSION"
+toolkit_is_before() {
+    local own
+    own=$(sed -n 's/.*CUDA_VERSION "\(.*\)"/\1/p' "$top_builddir/configured.h")
+    ! printf '%s\n' "${1#CUDA }" "$own" | sort -C -V
+}
+
 # for_programs FOLDER FUNCTION: $PROGRAMS, a pattern, may choose some of them.
 for_programs() {
     cd "$here/$1" || exit 1
     for source in ${PROGRAMS:-*}.cu; do
-        if [ -e "$source" ]; then
-            "$2" "$source"
-        else
+        if [ ! -e "$source" ]; then
             check "$1 has a program named $source" false
+        elif toolkit_is_before "$(header needs "$source")"; then
+            skip "$source" "it needs $(header needs "$source")"
+        else
+            "$2" "$source"
         fi
     done
 }
