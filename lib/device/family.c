@@ -9,9 +9,13 @@
 
 enum { FIRST_HANDLE = 0x100, JOBS_IN_A_TURN = 4096 };
 
-/* In units of the time that an empty kernel takes. */
-static const double START_DELAY = 1;    /* from a launch to its child's start, at the least */
-static const double LAUNCH_SPACING = 1; /* between two launches of one grid */
+/* In nanoseconds, as measured on an H100. */
+enum {
+    CALL_NS = 5700,     /* that a launch takes of its thread's time */
+    START_NS = 5500,    /* from then until the child starts */
+    SPACING_NS = 250,   /* between any two children of a grid */
+    HANDOVER_NS = 1700, /* from one's end to the start of the next in its stream */
+};
 
 typedef struct Job Job;
 
@@ -25,13 +29,15 @@ struct Tip {
 typedef struct {
     cudaError_t error;
     Finding *if_ignored;
-} LastError;
+    size_t launches;
+} CallingThread;
 
 /* What a grid has while it runs. */
 typedef struct {
-    GHashTable *tips;   /* by key_of */
-    GHashTable *errors; /* thread -> LastError */
-    size_t launches;
+    GHashTable *tips;    /* by key_of */
+    GHashTable *threads; /* of CallingThread, by thread_of */
+    size_t launches, tails;
+    size_t most_by_a_thread;
 } Belongings;
 
 struct Job {
@@ -49,7 +55,7 @@ struct Job {
     bool is_complete;
 
     /* In nanoseconds from the family's start. The end is that of all that it waits for. */
-    uint64_t start, end, last_launch;
+    uint64_t start, end;
 };
 
 struct Family {
@@ -72,9 +78,9 @@ static Device *device_of(const Family *family)
 
 /* ---- A grid's belongings ---- */
 
-static void last_error_free(void *data)
+static void calling_thread_free(void *data)
 {
-    finding_free(((LastError *)data)->if_ignored);
+    finding_free(((CallingThread *)data)->if_ignored);
     g_free(data);
 }
 
@@ -83,7 +89,7 @@ static Belongings *belongings_of(Caller caller)
     Belongings *own = caller.call->is_dry ? &caller.family->dry : &caller.family->running->own;
     if (!own->tips) {
         own->tips = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        own->errors = g_hash_table_new_full(NULL, NULL, NULL, last_error_free);
+        own->threads = g_hash_table_new_full(NULL, NULL, NULL, calling_thread_free);
     }
     return own;
 }
@@ -91,8 +97,8 @@ static Belongings *belongings_of(Caller caller)
 static void belongings_clear(Belongings *own)
 {
     g_clear_pointer(&own->tips, g_hash_table_unref);
-    g_clear_pointer(&own->errors, g_hash_table_unref);
-    own->launches = 0;
+    g_clear_pointer(&own->threads, g_hash_table_unref);
+    *own = (Belongings){0};
 }
 
 static uint64_t thread_of(const SimRuntimeCall *call)
@@ -137,35 +143,42 @@ Tip *tip_find(Caller caller, TipKind kind, uint64_t handle)
     return tip && tip->kind == kind ? tip : NULL;
 }
 
+static CallingThread *calling_thread(Caller caller)
+{
+    GHashTable *threads = belongings_of(caller)->threads;
+    void *key = GSIZE_TO_POINTER(thread_of(caller.call));
+    CallingThread *thread = g_hash_table_lookup(threads, key);
+    if (!thread)
+        g_hash_table_insert(threads, key, thread = g_new0(CallingThread, 1));
+    return thread;
+}
+
 cudaError_t family_read_error(Caller caller, bool clears)
 {
-    GHashTable *errors = belongings_of(caller)->errors;
-    LastError *last = g_hash_table_lookup(errors, GSIZE_TO_POINTER(thread_of(caller.call)));
-    if (!last)
-        return cudaSuccess;
-    cudaError_t error = last->error;
-    g_clear_pointer(&last->if_ignored, finding_free);
-    last->error = clears ? cudaSuccess : error;
+    CallingThread *thread = calling_thread(caller);
+    cudaError_t error = thread->error;
+    g_clear_pointer(&thread->if_ignored, finding_free);
+    thread->error = clears ? cudaSuccess : error;
     return error;
 }
 
 void family_set_error(Caller caller, cudaError_t error, Finding *if_ignored)
 {
-    LastError *last = g_new(LastError, 1);
-    *last = (LastError){error, if_ignored};
-    g_hash_table_insert(belongings_of(caller)->errors, GSIZE_TO_POINTER(thread_of(caller.call)),
-                        last);
+    CallingThread *thread = calling_thread(caller);
+    finding_free(thread->if_ignored);
+    thread->error = error;
+    thread->if_ignored = if_ignored;
 }
 
 /* Those of the lowest thread stand for the rest. */
 static void report_ignored_errors(const Family *family, const Belongings *own)
 {
     GHashTableIter all;
-    LastError *lowest = NULL, *last;
+    CallingThread *lowest = NULL, *last;
     size_t lowest_thread = SIZE_MAX;
-    if (!own->errors)
+    if (!own->threads)
         return;
-    g_hash_table_iter_init(&all, own->errors);
+    g_hash_table_iter_init(&all, own->threads);
     for (void *thread; g_hash_table_iter_next(&all, &thread, (void **)&last);) {
         if (last->if_ignored && GPOINTER_TO_SIZE(thread) < lowest_thread) {
             lowest_thread = GPOINTER_TO_SIZE(thread);
@@ -204,16 +217,11 @@ static void follow(Job *job, Job *sibling)
     if (job->relative)
         relative_follow(job->relative, sibling->relative);
     if (sibling->is_complete) {
-        job->start = MAX(job->start, sibling->end);
+        job->start = MAX(job->start, sibling->end + HANDOVER_NS);
     } else {
         sibling->followers = g_slist_prepend(sibling->followers, job);
         job->awaited++;
     }
-}
-
-static uint64_t in_nanoseconds(const Family *family, double empty_kernels)
-{
-    return (uint64_t)(empty_kernels * model_gpu(device_of(family)->model)->speeds.kernel_ns);
 }
 
 static Job *enqueue(Caller caller, Tip *stream, const SimLaunch *launch, size_t param_bytes,
@@ -227,10 +235,9 @@ static Job *enqueue(Caller caller, Tip *stream, const SimLaunch *launch, size_t 
     bool is_ordinary = !is_tail && stream->handle != STREAM_FIRE_AND_FORGET;
     job->parent = parent;
     job->ancestors = parent->ancestors + !is_tail;
-    if (launch->kernel)
-        parent->last_launch += in_nanoseconds(family, LAUNCH_SPACING);
-    parent->end = MAX(parent->end, parent->last_launch);
-    job->start = parent->last_launch + in_nanoseconds(family, START_DELAY);
+    uint64_t called = parent->start + calling_thread(caller)->launches * CALL_NS;
+    parent->end = MAX(parent->end, called);
+    job->start = MAX(called, parent->start + parent->own.launches * SPACING_NS) + START_NS;
     if (parent->relative)
         job->relative = relative_new(parent->relative, caller.call->warp, caller.call->lane,
                                      is_ordinary ? stream->number : 0, is_tail);
@@ -247,14 +254,22 @@ static Job *enqueue(Caller caller, Tip *stream, const SimLaunch *launch, size_t 
     return job;
 }
 
+/* Threads launch side by side, and between two launches of one thread some children are done. */
 size_t family_pending(Caller caller)
 {
-    return caller.family->running->ancestors + belongings_of(caller)->launches;
+    const Belongings *own = belongings_of(caller);
+    size_t rounds = MAX(calling_thread(caller)->launches, MAX(own->most_by_a_thread, 1) - 1);
+    size_t done = MIN(own->launches - own->tails, rounds * (CALL_NS / SPACING_NS));
+    return caller.family->running->ancestors + own->launches - done;
 }
 
 void family_launch(Caller caller, Tip *stream, const SimLaunch *launch, size_t param_bytes)
 {
-    belongings_of(caller)->launches++;
+    Belongings *own = belongings_of(caller);
+    size_t by_this_thread = ++calling_thread(caller)->launches;
+    own->launches++;
+    own->tails += stream->handle == STREAM_TAIL;
+    own->most_by_a_thread = MAX(own->most_by_a_thread, by_this_thread);
     enqueue(caller, stream, launch, param_bytes, NULL);
 }
 
@@ -275,7 +290,7 @@ static void release_followers(Family *family, Job *job)
     job->followers = g_slist_reverse(job->followers);
     for (const GSList *link = job->followers; link; link = link->next) {
         Job *follower = link->data;
-        follower->start = MAX(follower->start, job->end);
+        follower->start = MAX(follower->start, job->end + HANDOVER_NS);
         if (--follower->awaited == 0)
             g_queue_push_tail(&family->ready, follower);
     }
@@ -290,7 +305,7 @@ static void count_down(Family *family, Job *job, uint64_t time)
             return;
         Job *tail = g_queue_pop_head(&job->tails);
         if (tail) {
-            tail->start = MAX(tail->start, job->end);
+            tail->start = MAX(tail->start, job->end + HANDOVER_NS);
             job->unfinished++;
             g_queue_push_tail(&family->ready, tail);
             return;
@@ -308,7 +323,6 @@ static void begin(Family *family, Job *job)
                             : family->work->duration;
     job->end =
         engines_book(&family->engines, &model_gpu(device->model)->speeds, duration, &job->start);
-    job->last_launch = job->start;
     family->busy_ns += duration.busy_ns;
 
     SimObserver *races = kernel_calls_races(device->kernel_calls);

@@ -37,7 +37,7 @@ void tip_destroy(Caller caller, uint64_t handle);
 /* NULL if there is none. The default streams, and the two above, are made when first named. */
 Tip *tip_find(Caller caller, TipKind kind, uint64_t handle);
 
-/* The launches that cannot have ended yet, wherever they stand in the GPU's own schedule. */
+/* The launches that a GPU would not have completed yet, at the least. */
 size_t family_pending(Caller caller);
 
 /* Copies the launch and its parameters. */

@@ -65,17 +65,17 @@ static Tip *find_tip(const KernelCall *k, TipKind kind, uint64_t handle)
 
 static uint64_t create_stream(KernelCall *k)
 {
-    if (k->in[1] != cudaStreamNonBlocking)
+    if (k->in[1] > cudaStreamNonBlocking)
         return misuse(k->call, cudaErrorInvalidValue, "pass cudaStreamNonBlocking",
-                      "a kernel's streams must be non-blocking");
+                      "the flags are not valid");
     return ANSWER(k, uint64_t, tip_new(k->caller, TIP_STREAM));
 }
 
 static uint64_t create_event(KernelCall *k)
 {
-    if (k->in[1] != cudaEventDisableTiming)
+    if (!(k->in[1] & cudaEventDisableTiming))
         return misuse(k->call, cudaErrorInvalidValue, "pass cudaEventDisableTiming",
-                      "a kernel's events cannot be timed or waited for");
+                      "a kernel's events cannot be timed");
     return ANSWER(k, uint64_t, tip_new(k->caller, TIP_EVENT));
 }
 

@@ -129,10 +129,12 @@ static cudaError_t check_resources(const Call *call, const Kernel *kernel)
     const uint32_t *block = call->arguments->launch.block, *required = function->required_threads;
     uint64_t threads = volume(block), shared = call->arguments->launch.shared;
     uint64_t blocks = volume(call->arguments->launch.grid);
+    cudaError_t invalid =
+        call->is_from_kernel ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
     if ((function->max_threads && threads > function->max_threads) ||
         (required[0] && (block[0] != required[0] || block[1] != MAX(required[1], 1) ||
                          block[2] != MAX(required[2], 1))))
-        return reject(cudaErrorInvalidValue, "make the block and the __launch_bounds__ agree",
+        return reject(invalid, "make the block and the __launch_bounds__ agree",
                       "%s was not compiled for blocks of %" PRIu64 " threads", kernel_name(kernel),
                       threads);
     if (threads > max_threads(kernel))
@@ -143,7 +145,7 @@ static cudaError_t check_resources(const Call *call, const Kernel *kernel)
                       kernel_name(kernel), kernel->registers, max_threads(kernel), threads);
     if (shared > kernel->dynamic_limit ||
         sim_kernel_static_shared(kernel->sim) > GPU_SHARED_PER_BLOCK)
-        return reject(cudaErrorInvalidValue,
+        return reject(invalid,
                       "use less, or raise cudaFuncAttributeMaxDynamicSharedMemorySize with "
                       "cudaFuncSetAttribute",
                       "%" PRIu64 " bytes of dynamic shared memory are more than the %zu that %s "

@@ -16,7 +16,7 @@ static const struct {
     [cudaLimitPrintfFifoSize] = {8 << 20, 0, SIZE_MAX, REQUEST_NOTHING},
     [cudaLimitMallocHeapSize] = {8 << 20, 4 << 20, SIZE_MAX, REQUEST_SET_HEAP_LIMIT},
     [cudaLimitDevRuntimeSyncDepth] = {2, 0, SIZE_MAX, REQUEST_NOTHING},
-    [cudaLimitDevRuntimePendingLaunchCount] = {PENDING_LAUNCH_LIMIT, 0, SIZE_MAX,
+    [cudaLimitDevRuntimePendingLaunchCount] = {PENDING_LAUNCH_LIMIT, 32, SIZE_MAX,
                                                REQUEST_SET_LAUNCH_LIMIT},
     [cudaLimitMaxL2FetchGranularity] = {64, 0, 128, REQUEST_NOTHING},
     [cudaLimitPersistingL2CacheSize] = {0, 0, SIZE_MAX, REQUEST_NOTHING},

@@ -270,6 +270,16 @@ CASE(too_many_pending_with_a_way_out)
     RUN(floods_and_checks, 3, 1024);
 }
 
+__global__ void trickles(int *)
+{
+    for (int i = 0; i < 3000; i++)
+        idle<<<1, 1>>>();
+}
+CASE(children_end_as_one_thread_launches_more)
+{
+    RUN(trickles, 1, 1);
+}
+
 __global__ void borrows(cudaStream_t stream)
 {
     idle<<<1, 1, 0, stream>>>(); // <- api-misuse
