@@ -9,7 +9,7 @@
 
 enum { FIRST_HANDLE = 0x100, JOBS_IN_A_TURN = 4096 };
 
-/* In nanoseconds, as measured on an H100. */
+/* In nanoseconds, as measured on an H200. */
 enum {
     CALL_NS = 5700,     /* that a launch takes of its thread's time */
     START_NS = 5500,    /* from then until the child starts */

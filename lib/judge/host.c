@@ -76,6 +76,17 @@ static double share_of(const Session *session, const DeviceCall *call, Metric me
     }
 }
 
+uint64_t host_launches_of(const Session *session, const SimKernel *kernel)
+{
+    uint64_t count = 0;
+    FOR_CALLS(call, session)
+    {
+        count +=
+            is_launch(call) && sim_kernel_function(call->kernel) == sim_kernel_function(kernel);
+    }
+    return count;
+}
+
 Measure host_measure(const Session *session, Metric metric)
 {
     bool adds_up = metric == LAUNCHES || metric == BYTES_TO_HOST || metric == BYTES_TO_DEVICE ||

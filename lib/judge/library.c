@@ -37,18 +37,21 @@ static bool is_librarys(const SimKernel *kernel)
 }
 
 /* A kernel that only fills memory reads none, and runs nothing that the learner wrote. */
-static bool launches_algorithm(const DeviceCall *call, G_GNUC_UNUSED const void *data)
+static bool is_algorithm(const SimKernel *kernel)
 {
-    if (call->kind != CALL_LAUNCH || call->error || !call->kernel || !is_librarys(call->kernel))
-        return false;
-    for (uint32_t i = 0; i < sim_kernel_site_count(call->kernel); i++) {
-        const SimSite *site = sim_kernel_site(call->kernel, i);
+    for (uint32_t i = 0; is_librarys(kernel) && i < sim_kernel_site_count(kernel); i++) {
+        const SimSite *site = sim_kernel_site(kernel, i);
         const PtxLocation *location = site->instruction->location;
         if ((location && location->line && !location->in_library) ||
             pattern_matches("ld.global|cp|atom|shfl|bar", site, PTX_GENERIC))
             return true;
     }
     return false;
+}
+
+static bool launches_algorithm(const DeviceCall *call, G_GNUC_UNUSED const void *data)
+{
+    return call->kind == CALL_LAUNCH && !call->error && call->kernel && is_algorithm(call->kernel);
 }
 
 static bool is_from_algorithm(const SimSite *site)
@@ -60,12 +63,14 @@ static bool is_from_algorithm(const SimSite *site)
     return false;
 }
 
-/* A site of the learner's own kernels that ran an algorithm's code, or NULL. */
+/* A site that ran an algorithm's code, in or below the learner's own kernels; or NULL. */
 static const SimSite *find_inlined_algorithm(const Counters *counters)
 {
     const GPtrArray *kernels = counters_kernels(counters);
     for (guint i = 0; i < kernels->len; i++) {
         const KernelCounts *kernel = kernels->pdata[i];
+        if (is_algorithm(kernel->kernel))
+            return sim_kernel_site(kernel->kernel, 0);
         for (uint32_t j = 0; j < kernel->site_count && !is_librarys(kernel->kernel); j++) {
             const SiteCounts *counts = &kernel->sites[j];
             /* The optimiser may hoist a few moves out of a branch that is never taken. */

@@ -198,7 +198,8 @@ static void add_linking(GPtrArray *arguments, const Library *library)
     words_append(arguments, is_relocatable || library->is_program
                                 ? WORDS("-cudart", "shared", "-L", places()->cuda_libdir)
                                 : WORDS("-cudart", "none"));
-    words_append(arguments, is_relocatable ? NULL : WORDS("--no-device-link"));
+    words_append(arguments,
+                 is_relocatable ? NULL : WORDS("--no-device-link", "-cudadevrt", "none"));
 }
 
 static char *attempt_library(const void *what, bool is_trimmed, const char *scratch,
@@ -216,7 +217,7 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
         add_trimming(arguments, library);
     words_append(arguments, library->flags);
     words_append(arguments, library->units ? library->units : WORDS(library->name));
-    words_append(arguments, WORDS("-cudadevrt", "none", "-lc", "-lgcc"));
+    words_append(arguments, WORDS("-lc", "-lgcc"));
 
     g_autofree char *steps =
         replay_script(words_argv(arguments), library->arch, library->variants, context, error);

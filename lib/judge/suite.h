@@ -218,7 +218,10 @@ typedef enum {
     DIVERGENT_BRANCHES, /* those on which a warp's lanes parted */
     BARRIERS,           /* __syncthreads, by warps */
     OVERLAPPED_FMAS,    /* by threads, while a cp.async of their warp has not been waited for */
-    /* Launches: how many, then the largest of any. */
+    /* Of kernels that kernels launched. One that the host launched too counts whole. */
+    CHILD_LAUNCHES,
+    CHILD_LOAD_BYTES, /* for counted_in */
+    /* The host's launches: how many, then the largest of any. */
     LAUNCHES,
     GRID_THREADS,
     GRID_BLOCKS,

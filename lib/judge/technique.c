@@ -91,6 +91,8 @@ static const Meter meters[METRICS] = {
     [DIVERGENT_BRANCHES] = EXECUTIONS("divergent branches", divergent),
     [BARRIERS] = EXECUTIONS("barriers", barriers),
     [OVERLAPPED_FMAS] = EXECUTIONS("fma instructions with a copy in flight", overlapped),
+    [CHILD_LAUNCHES] = {.what = "launches from kernels"},
+    [CHILD_LOAD_BYTES] = {"bytes loaded by child grids", .space = PTX_GLOBAL},
     [LAUNCHES] = {.what = "launches"},
     [GRID_THREADS] = {.what = "threads in the grid"},
     [GRID_BLOCKS] = {.what = "blocks in the grid"},
@@ -131,8 +133,10 @@ Measure counted(Metric metric)
     const Session *session = counted_session();
     const Meter *meter = &meters[metric];
     Measure measure = {0};
-    if (metric == REPEATED_LOADS || metric == FRESH_SECTORS) {
+    if (metric == REPEATED_LOADS || metric == FRESH_SECTORS || metric == CHILD_LOAD_BYTES) {
         trial_abuse("%s are for counted_in", meter->what);
+    } else if (metric == CHILD_LAUNCHES) {
+        measure = count_child_launches();
     } else if (metric == BARRIER_BYPASSES) {
         measure = barrier_bypasses();
     } else if (metric == BUSIEST_BLOCK) {
@@ -161,8 +165,9 @@ Measure counted_in(Metric metric, const void *array)
     if (meter.space != PTX_GLOBAL || !(meter.object = buffer->object))
         trial_abuse("counted_in counts global accesses, in device memory");
     Measure measure =
-        metric == REPEATED_LOADS || metric == FRESH_SECTORS
-            ? count_reloads(metric, buffer)
+        metric == REPEATED_LOADS || metric == FRESH_SECTORS ? count_reloads(metric, buffer)
+        : metric == CHILD_LOAD_BYTES
+            ? count_child_loads(buffer)
             : measure_of(counters_total(counted_counters(), read_meter, &meter), NULL);
     measure.what = trial_keep(g_strdup_printf("%s in %s", meter.what, buffer->name));
     return measure;

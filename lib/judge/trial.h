@@ -302,6 +302,7 @@ bool host_kept_out(Trial *trial, Session *session);
 /* Complains of calls that misuse the suite's buffers, in ways that the device cannot know of. */
 void host_check_calls(Trial *trial, const Session *session, const Reply *reply);
 Measure host_measure(const Session *session, Metric metric);
+uint64_t host_launches_of(const Session *session, const SimKernel *kernel);
 
 /* The first call of the learner's in this case, so far, that has the property; or NULL. */
 const DeviceCall *host_find_call(const Session *session,
@@ -331,6 +332,11 @@ void watch_again(const char *variant, SimObserver *observer, Session **slot);
 /* ---- reloads.c, bypasses.c, shares.c ---- */
 
 Measure count_reloads(Metric metric, const Buffer *buffer);
+
+/* ---- children.c ---- */
+
+Measure count_child_launches(void);
+Measure count_child_loads(const Buffer *buffer);
 Measure barrier_bypasses(void);
 Measure busiest_block(void);
 
