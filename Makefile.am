@@ -100,7 +100,7 @@ configured.stamp: Makefile
 	  CUDA_SUPPORTED_ARCHS '$(CUDA_SUPPORTED_ARCHS)' \
 	  SRCDIR '$(abspath $(srcdir))' BUILDDIR '$(abs_top_builddir)' BINDIR '$(bindir)' \
 	  LIBDIR '$(libdir)' INCLUDEDIR '$(includedir)' PKGDATADIR '$(pkgdatadir)' \
-	  PKGLIBDIR '$(pkglibdir)' PKGLIBEXECDIR '$(pkglibexecdir)' >$@
+	  PKGLIBDIR '$(pkglibdir)' PKGLIBEXECDIR '$(pkglibexecdir)' DOCDIR '$(docdir)' >$@
 	@cmp -s $@ configured.h || cp $@ configured.h
 
 include lib/helper/Makefile.inc

@@ -8,7 +8,7 @@ warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 
 ## Learning
 warpschool_SOURCES += %D%/learner.c %D%/learner.h %D%/page.c %D%/page.h %D%/screen.c \
-	%D%/screen.h %D%/check.c %D%/lesson.c %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c \
+	%D%/screen.h %D%/check.c %D%/lesson.c %D%/links.c %D%/links.h %D%/list.c %D%/next.c %D%/reset.c %D%/solution.c \
 	%D%/hints.c %D%/hints.h %D%/watch.c
 warpschool_SOURCES += %D%/generate.c %D%/checkpoint.c %D%/checkpoint.h %D%/hub.c %D%/hub.h \
 	%D%/tokenizer.c %D%/tokenizer.h

@@ -73,6 +73,21 @@ static bool provide_exercise(Workspace *workspace, const Exercise *exercise, GEr
     return true;
 }
 
+/* Lessons link to its pages. A package may have left it out. */
+static bool provide_manual(Workspace *workspace, GError **error)
+{
+    g_autoptr(GPtrArray) names = files_list(places()->manual);
+    for (guint i = 0; i < names->len; i++) {
+        const char *file = names->pdata[i];
+        g_autofree char *name = g_build_filename("docs", file, NULL);
+        g_autofree char *from = g_build_filename(places()->manual, file, NULL);
+        if (g_regex_match_simple("^[a-z].*\\.(md|svg|png)$", file, G_REGEX_RAW, 0) &&
+            !provide_copy(workspace, name, from, error))
+            return false;
+    }
+    return true;
+}
+
 static bool provide_clangd(Workspace *workspace, GError **error)
 {
     g_autofree char *root = g_canonicalize_filename(workspace->root, NULL);
@@ -105,7 +120,7 @@ static bool fill(Workspace *workspace, const Course *course, GError **error)
     for (guint i = 0; i < course->exercises->len; i++)
         if (!provide_exercise(workspace, course->exercises->pdata[i], error))
             return false;
-    if (!provide_clangd(workspace, error))
+    if (!provide_manual(workspace, error) || !provide_clangd(workspace, error))
         return false;
     g_autofree char *text = g_key_file_to_data(workspace->record, NULL, NULL);
     return files_write(marker, text, -1, error);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "judge/gpu.h"
+#include "links.h"
 #include "screen.h"
 
 #include <stdlib.h>
@@ -207,7 +208,9 @@ void print_exercise_list(const Learner *learner)
 void print_lesson(const Exercise *exercise)
 {
     g_autofree char *lesson = files_read_in(exercise->folder, "README.md");
-    print_markdown(lesson ? lesson : "This exercise has no lesson.");
+    g_autofree char *folder = g_path_get_dirname(exercise->file);
+    g_autofree char *text = lesson ? links_as_footnotes(lesson, folder) : NULL;
+    print_markdown(text ? text : "This exercise has no lesson.");
 }
 
 void print_starting_problem(const Learner *learner, const Exercise *exercise, FILE *stream,

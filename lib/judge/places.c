@@ -52,6 +52,7 @@ static void find_parts(Places *found)
     if (build) {
         found->build_tree = g_strdup(build);
         found->course = g_canonicalize_filename(WS_SRCDIR, "/");
+        found->manual = g_build_filename(found->course, "docs", NULL);
         found->suite_include = g_build_filename(found->course, "lib", NULL);
         found->harness = g_build_filename(build, "lib/judge/harness", NULL);
         found->jail = g_build_filename(build, "lib/grade/jail", NULL);
@@ -59,6 +60,7 @@ static void find_parts(Places *found)
         found->loader = g_build_filename(build, "lib/loader/loader.so", NULL);
     } else {
         found->course = installed(program_dir, WS_PKGDATADIR);
+        found->manual = installed(program_dir, WS_DOCDIR);
         found->suite_include = g_build_filename(found->course, "lib", NULL);
         found->harness = installed(program_dir, WS_PKGLIBEXECDIR "/harness");
         found->jail = installed(program_dir, WS_PKGLIBEXECDIR "/jail");

@@ -8,6 +8,7 @@ typedef struct {
     bool is_installed;
     const char *build_tree;    /* NULL if installed */
     const char *course;        /* holds exercises/, reference/ and tests/exercises/ */
+    const char *manual;        /* docs/ */
     const char *suite_include; /* holds judge/suite.h */
     const char *harness;       /* the program that calls a learner's function */
     const char *jail;          /* the program that confines it, in class grading */

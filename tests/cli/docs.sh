@@ -47,6 +47,14 @@ options_exist() {
     done < <(grep -oP '(^ {4}|\x60)(\$ )?(\./)?\Kwarpschool [a-z]+( (?!-- )[^\x60# ]+)*' "$1" | tr -d '[]')
 }
 
+lessons_links_resolve() {
+    local lesson
+    for lesson in exercises/*/*/*.md; do
+        links_resolve "$lesson" || { echo "in $lesson" && return 1; }
+    done
+}
+check "the lessons' links resolve in a workspace" lessons_links_resolve
+
 for page in "$top_srcdir"/*.md "$top_srcdir"/docs/*.md; do
     [ -e "$page" ] || continue
     name=${page##*/}

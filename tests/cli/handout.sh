@@ -42,6 +42,7 @@ check "the instructor's attempt is replaced by the stub" \
 run grep -r 'not for students' warpschool-handout
 expect "the seed is not in it" status 1
 check "nor are the manual's examples, which have solutions" test ! -e warpschool-handout/docs/examples/course
+check "the pages that lessons link to are in it" test -s warpschool-handout/docs/glossary.md
 if command -v actionlint >/dev/null; then
     check "its workflow is valid" actionlint warpschool-handout/.github/workflows/check.yml
 else

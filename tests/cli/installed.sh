@@ -27,6 +27,7 @@ fi
 installed init "mes études"
 expect "init makes a workspace" status 0
 cd "mes études" || exit
+check "with the pages that its lessons link to" test -s docs/glossary.md
 answer 'i < n && i < 1024' >exercises/01-first-steps/vector_add/vector_add.cu
 installed check vector_add
 expect "check judges a file in it" status 1 stdout 'FAIL: vector_add.* [0-9]\.[0-9]+ of 10' \
