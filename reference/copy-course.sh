@@ -9,7 +9,7 @@ cd "$1"
 
 find -L exercises reference tests/exercises tests/bench/gpu -type f ! -name '.*' \
     \( -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]' -o -name '*.md' -o -name '*.ini' \
-    -o -name '*.[ch]pp' -o -name '*.in[cl]' -o -path 'reference/*/*/cases/*' \) |
+    -o -name '*.[ch]pp' -o -name '*.in[cl]' -o -name '*.py' -o -path 'reference/*/*/cases/*' \) |
     tar -chf - --hard-dereference --mode=644 -T - | tar -xf - --no-same-owner -C "$to"
 
 for stub in reference/*/*/stub.cu; do

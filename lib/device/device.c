@@ -206,6 +206,14 @@ Model *device_model(Device *device)
     return device->model;
 }
 
+uint64_t device_host_time(const Device *device)
+{
+    uint64_t latest = 0;
+    for (guint i = 0; i < device->clients->len; i++)
+        latest = MAX(latest, ((const Client *)device->clients->pdata[i])->time);
+    return latest;
+}
+
 Sim *device_sim(Device *device)
 {
     return device->sim;

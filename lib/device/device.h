@@ -63,6 +63,7 @@ void device_free(Device *device);
  * any call but cudaFree. Host-side findings go to sim_findings too. owner_data is left alone. */
 Sim *device_sim(Device *device);
 Model *device_model(Device *device);
+uint64_t device_host_time(const Device *device); /* on the modelled timeline, in nanoseconds */
 
 /* ---- The child ---- */
 

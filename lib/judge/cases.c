@@ -152,7 +152,8 @@ static void note_time(const Trial *trial, const char *text)
     if (trial->scale == CASE_SMALL || !trial->counted || *trial->judging->part->name)
         return;
     const Model *model = device_model(trial->counted->device);
-    double ns = model_total_ns(model);
+    double ns = trial->counted->kind.only_times ? session_elapsed_ns(trial->counted)
+                                                : model_total_ns(model);
     if (ns <= verdict->modelled_ns || model_is_out_of_depth(model))
         return;
     g_free(verdict->timed_case);
@@ -191,13 +192,17 @@ START_TEST(test_case)
 {
     const char *text = running.cases->pdata[_i];
     Verdict *verdict = running.judging->verdict;
-    /* Slow cases wait until nothing else is wrong, and until then count neither way. */
+    bool is_timed = find_word(text, "timed") && !running.judging->gpu;
+    /* Slow cases wait until nothing else is wrong, and until then count neither way. But a time
+     * that was never taken earns nothing, or a slow answer would gain by being wrong. */
     if (scale_of(text) != CASE_SMALL && verdict->problems->len > 0) {
         verdict->cases--;
+        running.judging->is_partial |= is_timed;
         return;
     }
     ck_assert_msg(!running.judging->is_over, "%s was not reached", text);
     bool passed = run_case(running.judging, text);
+    running.judging->is_partial |= is_timed && !passed;
     ck_assert_msg(passed, "%s failed", text);
 }
 END_TEST

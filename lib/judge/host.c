@@ -235,6 +235,7 @@ const Operation *operations(size_t *count)
                 .is_async = call->is_async,
                 .is_pinned = call->from.kind == MEMORY_PINNED || call->to.kind == MEMORY_PINNED,
                 .kernel = is_launch(call) ? sim_kernel_function(call->kernel)->source_name : NULL,
+                .is_library = is_launch(call) && kernel_is_librarys(call->kernel),
                 .grid = {call->grid.x, call->grid.y, call->grid.z},
                 .block = {call->block.x, call->block.y, call->block.z},
                 .gpu = call->gpu,

@@ -51,12 +51,3 @@ bool run_large(Trial *trial)
     trial->has_problem = true;
     return trial->is_right = false;
 }
-
-bool run_for_times(Trial *trial)
-{
-    Session *session = trial->other = session_open(trial->judging, trial, (SessionKind){0});
-    g_autoptr(GBytes) reply = session ? session_try(session, trial) : NULL;
-    if (reply && session_findings(session)->len == 0)
-        trial->counted = session;
-    return false;
-}

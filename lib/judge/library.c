@@ -30,7 +30,7 @@ void refuse_compiled_libraries(Judging *judging, const char *ptx)
         refuse(judging, NULL, (SourceLine){0});
 }
 
-static bool is_librarys(const SimKernel *kernel)
+bool kernel_is_librarys(const SimKernel *kernel)
 {
     const char *name = sim_kernel_function(kernel)->name;
     return g_str_has_prefix(name, "_ZN3cub") || g_str_has_prefix(name, "_ZN6thrust");
@@ -39,7 +39,7 @@ static bool is_librarys(const SimKernel *kernel)
 /* A kernel that only fills memory reads none, and runs nothing that the learner wrote. */
 static bool is_algorithm(const SimKernel *kernel)
 {
-    for (uint32_t i = 0; is_librarys(kernel) && i < sim_kernel_site_count(kernel); i++) {
+    for (uint32_t i = 0; kernel_is_librarys(kernel) && i < sim_kernel_site_count(kernel); i++) {
         const SimSite *site = sim_kernel_site(kernel, i);
         const PtxLocation *location = site->instruction->location;
         if ((location && location->line && !location->in_library) ||
@@ -71,7 +71,7 @@ static const SimSite *find_inlined_algorithm(const Counters *counters)
         const KernelCounts *kernel = kernels->pdata[i];
         if (is_algorithm(kernel->kernel))
             return sim_kernel_site(kernel->kernel, 0);
-        for (uint32_t j = 0; j < kernel->site_count && !is_librarys(kernel->kernel); j++) {
+        for (uint32_t j = 0; j < kernel->site_count && !kernel_is_librarys(kernel->kernel); j++) {
             const SiteCounts *counts = &kernel->sites[j];
             /* The optimiser may hoist a few moves out of a branch that is never taken. */
             if (counts->site && counts->executions.threads && is_from_algorithm(counts->site) &&

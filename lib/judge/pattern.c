@@ -26,6 +26,14 @@ static bool reads_special(const PtxInstruction *instruction, const char *name)
     return false;
 }
 
+static bool is_from_cub(const PtxInstruction *instruction, const char *word)
+{
+    for (const PtxLocation *at = instruction->location; at; at = at->inlined_at)
+        if (at->in_library && strstr(at->file, "/cub/") && strstr(strrchr(at->file, '/'), word))
+            return true;
+    return false;
+}
+
 static bool matches_one(const char *pattern, const SimSite *site, PtxSpace space)
 {
     static const char *const spaces[] = {"", "global", "shared", "const", "local", "param"};
@@ -35,6 +43,13 @@ static bool matches_one(const char *pattern, const SimSite *site, PtxSpace space
             return false;
         pattern += strlen("asm ");
         space = PTX_GENERIC; /* it is what the learner wrote that counts */
+    }
+    if (g_str_has_prefix(pattern, "cub:") && strchr(pattern, ' ')) {
+        pattern += strlen("cub:");
+        g_autofree char *word = g_strndup(pattern, strcspn(pattern, " "));
+        if (!is_from_cub(instruction, word))
+            return false;
+        pattern += strlen(word) + 1;
     }
     /* A special register comes last, and may have a dot of its own. */
     const char *special = strchr(pattern, '%');
@@ -66,5 +81,6 @@ const char *pattern_in_words(const char *pattern)
     g_autofree char *any = text_replace(pattern, "asm \\*(?!\\.)", "inline PTX");
     g_autofree char *special = text_replace(any, "(\\*|mov)\\.%", "%");
     g_autofree char *inline_ptx = text_replace(special, "asm ", "inline ");
-    return trial_keep(text_replace(inline_ptx, "\\|", " or "));
+    g_autofree char *cub = text_replace(inline_ptx, "cub:(\\w+)(?: \\*)?", "CUB's \\1");
+    return trial_keep(text_replace(cub, "\\|", " or "));
 }

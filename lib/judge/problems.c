@@ -215,7 +215,7 @@ void complain(Judging *judging, Trial *trial, Complaint complaint, const char *f
         g_string_append_printf(text, "%5u | %s\n", at.line, source);
     g_auto(GStrv) details = g_strsplit(complaint.detail ? complaint.detail : "", "\n", -1);
     for (char **detail = details; *detail && **detail; detail++)
-        text_wrap(text, "        ", INDENT, *detail);
+        text_wrap(text, "        ", INDENT + (g_str_has_prefix(*detail, "- ") ? 2 : 0), *detail);
     if (complaint.advice)
         text_wrap(text, "   fix: ", INDENT, complaint.advice);
 

@@ -209,6 +209,20 @@ static void compare_final_stores(const Sample *sample)
     }
 }
 
+/* A host that has seen none of the device's results returns what it would after a whole run. */
+static void compare_returned(const Sample *sample, GBytes *reply)
+{
+    Trial *trial = sample->trial;
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(reply, &size);
+    for (guint i = 0; i < trial->buffers->len && size >= sizeof(Reply); i++) {
+        const Buffer *buffer = trial->buffers->pdata[i];
+        if (buffer->role == ROLE_RETURN && !buffer->check && !trial->has_problem &&
+            !is_host_misled(sample))
+            compare_element(trial, buffer, bytes + offsetof(Reply, returned), 0, (SourceLine){0});
+    }
+}
+
 /* One block, however right, never comes to the end of so much. */
 static void refuse_lone_block(const Sample *sample)
 {
@@ -327,6 +341,7 @@ bool run_sampled(Trial *trial)
     report_changed_input(sample);
     if (reply && !hit_limit) {
         compare_final_stores(sample);
+        compare_returned(sample, reply);
         refuse_short_grid(sample);
     }
     /* With no gaps, a whole run only repeats this one, and says what is wrong with it. */

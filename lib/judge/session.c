@@ -197,7 +197,7 @@ static Device *new_device(Session *session, CaseScale scale)
 {
     const SessionKind *kind = &session->kind;
     const Judging *judging = session->judging;
-    bool only_times = judging->options->only_times;
+    bool only_times = kind->only_times;
     bool is_timed = kind->is_counted || scale != CASE_SMALL;
     return device_new(&(DeviceOptions){
         .sim =
@@ -391,6 +391,7 @@ GBytes *session_try(Session *session, Trial *trial)
     g_string_truncate(device_host_output(device), 0);
     g_string_truncate(device_kernel_output(device), 0);
     model_reset(device_model(device));
+    session->began_ns = device_host_time(device);
     if (session->counters)
         counters_reset(session->counters);
     g_autoptr(GBytes) reply = converse(session, "", 0);

@@ -74,7 +74,7 @@ double estimate_nanoseconds(const Exercise *exercise, const char *path, const ch
     bool runs_whole = workload && workload->runs_whole;
     g_autofree char *text = g_strconcat(sizes, runs_whole ? LARGE("") : SAMPLED(""), NULL);
     double ns = time_case(exercise, path, text, !runs_whole, options);
-    return ns > 0 ? ns + GPU_DEFAULT->speeds.launch_call_ns : 0;
+    return ns > 0 && runs_whole ? ns + GPU_DEFAULT->speeds.launch_call_ns : ns;
 }
 
 void time_at_main_case(Verdict *verdict, const JudgeOptions *options)

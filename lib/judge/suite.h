@@ -262,7 +262,8 @@ Measure bytes_loaded_from(const void *array, size_t first, size_t count);
  * any of its modifiers and types, in any order: "ld.global.v4" matches ld.global.nc.v4.f32. "*"
  * is any opcode, and a word starting with % is a special register that it must read. A leading
  * "asm " asks for the learner's own inline PTX, and | separates alternatives:
- * "shfl|redux", "asm mov.%laneid", "asm add.cc|asm addc", "asm *". */
+ * "shfl|redux", "asm mov.%laneid", "asm add.cc|asm addc", "asm *". A leading "cub:WORD " asks for
+ * code from a header of CUB's whose name has that word: "cub:scan *". */
 Measure executed(const char *pattern);
 Measure executed_by_warps(const char *pattern);
 
@@ -277,6 +278,12 @@ Measure per(Measure measure, double divisor, const char *unit);
 void at_most(Measure measure, double limit, const char *advice);
 void at_least(Measure measure, double limit, const char *advice);
 void technique(bool holds, const char *advice, const char *format, ...) SUITE_PRINTF(3, 4);
+
+/* After CALL, in a LARGE or SAMPLED case that is marked "timed": makes the call again on a modelled
+ * H100, whose kernels are timed and not run, so no answer is too slow for it. The time is from the
+ * call until its last work ends, with the cost of the host's CUDA calls. A miss shows each kernel's
+ * profile. From here on, launches and the host's calls are counted in that run. */
+void time_at_most(double microseconds, const char *advice);
 
 /* At least this share (0 to 1) of the output's elements must derive from the results of matching
  * instructions, through arithmetic, memory, copies or addresses, but not through branches. So an
@@ -316,6 +323,7 @@ typedef struct {
     size_t bytes;
     bool is_async, is_pinned; /* of a copy */
     const char *kernel;       /* of a launch: as the source names it */
+    bool is_library;          /* that kernel is CUB's or Thrust's */
     unsigned grid[3], block[3];
     unsigned gpu;        /* that it ran on */
     double work;         /* of a launch: about how many warp instructions */

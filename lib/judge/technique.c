@@ -235,7 +235,8 @@ void budget_free(void *data)
     g_free(budget);
 }
 
-static void hold_to(Measure measure, double limit, bool is_upper_limit, const char *advice)
+void hold_to(Measure measure, double limit, bool is_upper_limit, const char *detail,
+             const char *advice)
 {
     Trial *trial = current_trial();
     SourceLine at = {measure.file, measure.line};
@@ -251,19 +252,19 @@ static void hold_to(Measure measure, double limit, bool is_upper_limit, const ch
     if (budget->is_met)
         return;
     g_autofree char *value = text_figure(measure.value), *bound = text_figure(limit);
-    complain(trial->judging, trial, (Complaint){"technique", at, .advice = advice},
+    complain(trial->judging, trial, (Complaint){"technique", at, detail, .advice = advice},
              "%s: %s, but %s %s", measure.what, value,
              is_upper_limit ? "the budget is" : "there must be at least", bound);
 }
 
 void at_most(Measure measure, double limit, const char *advice)
 {
-    hold_to(measure, limit, true, advice);
+    hold_to(measure, limit, true, NULL, advice);
 }
 
 void at_least(Measure measure, double limit, const char *advice)
 {
-    hold_to(measure, limit, false, advice);
+    hold_to(measure, limit, false, NULL, advice);
 }
 
 void technique(bool holds, const char *advice, const char *format, ...)

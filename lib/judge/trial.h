@@ -205,7 +205,6 @@ bool call_simulate(Trial *trial, Session **slot, SessionKind kind);
 /* ---- runaway.c, large.c, sampled.c, orders.c: false means that the call did not end ---- */
 
 bool run_checked(Trial *trial);
-bool run_for_times(Trial *trial); /* always false: there is nothing for the suite to look at */
 bool run_large(Trial *trial);
 bool run_sampled(Trial *trial);
 bool run_in_other_orders(Trial *trial);
@@ -236,6 +235,7 @@ bool compare_lines(Trial *trial, const char *printed, bool allows_others);
 struct SessionKind {
     const char *variant; /* as for built_ptx */
     bool has_checks, finds_races, is_counted, gives_values;
+    bool only_times; /* its kernels are timed on an H100, and do not run */
     SimTagging (*tag)(const SimSite *site);
     SimSchedule schedule;
     SimObserver *observer; /* one more, or NULL */
@@ -258,6 +258,7 @@ struct Session {
     /* Of the last case. */
     SimObject *objects[MAX_BUFFERS];
     guint first_call, end_call; /* the learner's part of the device's log */
+    uint64_t began_ns;          /* on the modelled timeline */
     bool is_full;               /* the buffers did not fit */
     bool has_overslept;
     size_t unflushed; /* bytes that kernels printed and nobody waited for */
@@ -311,6 +312,8 @@ const DeviceCall *host_find_call(const Session *session,
 
 /* ---- library.c ---- */
 
+bool kernel_is_librarys(const SimKernel *kernel);
+
 /* Complains, and returns false, if CUB or Thrust did work in the session's last call. */
 bool libraries_kept_out(Trial *trial, const Session *session);
 
@@ -325,9 +328,20 @@ const Counters *counted_counters(void);
 bool counts_match(const SiteCounts *counts, const char *pattern);
 void budget_free(void *data);
 
+/* Records the budget, and complains if it is missed. */
+void hold_to(Measure measure, double limit, bool is_upper_limit, const char *detail,
+             const char *advice);
+
 /* Runs the case once more, for this observer alone, in a session that *slot holds meanwhile. The
  * suite ends here if the call does not finish. */
 void watch_again(const char *variant, SimObserver *observer, Session **slot);
+
+/* ---- stopwatch.c ---- */
+
+bool run_for_times(Trial *trial); /* always false: there is nothing for the suite to look at */
+
+/* From the session's last call until the end of the work that it queued. */
+double session_elapsed_ns(const Session *session);
 
 /* ---- reloads.c, bypasses.c, shares.c ---- */
 
