@@ -27,6 +27,18 @@ expect "estimates without a GPU, at full size, and says so" status 0 stdout 'est
 run warpschool bench vector_add --file "$top_srcdir"/reference/*/vector_add/mistakes/rounds_down.cu
 expect "times no wrong code" status 1 stdout 'yours +WRONG' stdout 'solution .* estimated$'
 
+run warpschool bench graph_launch --file "$top_srcdir"/reference/*/graph_launch/stub.cu
+expect "an estimate counts the host's calls" status 0 stdout 'yours +2[0-9]\.[0-9]+ ' \
+    stdout 'solution +[6-9]\.[0-9]+ '
+
+slow=$(echo "$top_srcdir"/reference/*/occupancy/mistakes/one_warp_blocks.cu)
+run warpschool check occupancy --file "$slow"
+expect "a missed time shows the profile" status 1 stdout ' 8 of 10 points' \
+    stderr 'bound by starting blocks' stderr 'occupancy 50%' stderr '% at one_warp_blocks\.cu:13: '
+sed 's/largest = -INFINITY/largest = -1/' "$slow" >slow_and_wrong.cu
+run warpschool check occupancy --file slow_and_wrong.cu
+expect "and a wrong case does not excuse it" status 1 stdout 'wrong-value; 6\.[0-9]+ of 10 points'
+
 warpschool init mine >/dev/null && cd mine || exit
 file=$(find . -name vector_add.cu -not -path '*/.*/*')
 sed 's/256/32/g' "$top_srcdir"/reference/*/vector_add/solution.cu >"$file"

@@ -26,6 +26,11 @@ expect "a pipe gets no colour" no-stdout $'\033'
 run warpschool next
 expect "next starts at the beginning" status 0 stdout "^$hello"
 
+run warpschool lesson roofline
+expect "a lesson's links become footnotes, into the workspace's manual" status 0 \
+    stdout '^How a GPU works \[1\] ' stdout '^\[1\] docs/how-a-gpu-works\.md$' no-stdout '\]\('
+check "which has its pictures" test -s docs/gpu-chip.svg
+
 if command -v clangd >/dev/null; then
     run clangd --check=$vector_add --check-lines=1
     expect "clangd understands a stub" status 0 stderr ' 0 errors'

@@ -1,0 +1,24 @@
+// One literal without its f makes the exponent a double, and then the whole of pow.
+// expect: technique: microseconds
+
+__global__ void add_waves(const float *microphones, const float *speakers, float *heard, int n,
+                          int count, float falloff)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+
+    float x = microphones[i], sum = 0;
+    for (int s = 0; s < count; s++) {
+        float along = x - speakers[s], squared = along * along + 1.0f;
+        float r = squared * rsqrtf(squared);
+        sum += __sinf(6.0f * r) * pow(r, -1.0 * falloff);
+    }
+    heard[i] = sum;
+}
+
+extern "C" void fast_math(const float *microphones, const float *speakers, float *heard, int n,
+                          int count, float falloff)
+{
+    add_waves<<<(n + 255) / 256, 256>>>(microphones, speakers, heard, n, count, falloff);
+}

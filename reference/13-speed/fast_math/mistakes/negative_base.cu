@@ -1,0 +1,24 @@
+// __powf takes the logarithm of its base, and a negative number has none.
+// expect: wrong-value
+
+__global__ void add_waves(const float *microphones, const float *speakers, float *heard, int n,
+                          int count, float falloff)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+
+    float x = microphones[i], sum = 0;
+    for (int s = 0; s < count; s++) {
+        float along = x - speakers[s], squared = __powf(along, 2.0f) + 1.0f;
+        float r = squared * rsqrtf(squared);
+        sum += __sinf(6.0f * r) * __powf(r, -falloff);
+    }
+    heard[i] = sum;
+}
+
+extern "C" void fast_math(const float *microphones, const float *speakers, float *heard, int n,
+                          int count, float falloff)
+{
+    add_waves<<<(n + 255) / 256, 256>>>(microphones, speakers, heard, n, count, falloff);
+}

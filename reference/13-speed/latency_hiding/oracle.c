@@ -1,0 +1,4 @@
+static float rectified(float value)
+{
+    return value > 0 ? value : 0;
+}
