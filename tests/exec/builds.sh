@@ -22,6 +22,13 @@ expect "the socket is in a folder that only its user can enter" status 0 stdout 
 
 # ---- Builds ----
 
+exercise=18-libraries-and-systems/call_from_python
+cp "$top_srcdir/exercises/$exercise/try_it.py" .
+cp "$top_srcdir/reference/$exercise/solution.cu" call_from_python.cu
+run warpschool exec -- python3 try_it.py
+expect "ctypes: the script of call_from_python builds a library and calls it" status 0 \
+    stdout '^10 \* a\.T = \[\[0\.0, 40\.0, 80\.0\], ' no-stderr .
+
 run warpschool exec -- make -f plain.mk NVCC="$NVCC" CASE=stray test
 expect "Make: a build for machine code alone runs, a device for each process" status 1 \
     stdout '^right$' stderr "$stray: error: out-of-bounds: .*'values'"
