@@ -2,8 +2,8 @@
 bin_PROGRAMS += warpschool
 warpschool_LDADD = $(INTERNAL_LIBS) $(SYSTEM_LIBS)
 ## Suites are loaded at run time, and call back into the program.
-## Only they call feeding.c, which the linker would otherwise leave in its archive.
-warpschool_LDFLAGS = -export-dynamic -Wl,--undefined=must_feed
+## Only they call feeding.c and pipelines.c, which the linker would otherwise leave in its archive.
+warpschool_LDFLAGS = -export-dynamic -Wl,--undefined=must_feed -Wl,--undefined=overlapped_bulk_bytes
 warpschool_SOURCES = %D%/main.c %D%/command.h %D%/commands.def
 
 ## Learning

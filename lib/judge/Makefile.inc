@@ -24,7 +24,8 @@ noinst_LIBRARIES += %D%/libjudge.a
 	%D%/trimming.c %D%/trimming.h
 
 ## Metrics that take a run of their own.
-%C%_libjudge_a_SOURCES += %D%/bypasses.c %D%/reloads.c %D%/stopwatch.c %D%/children.c %D%/shares.c
+%C%_libjudge_a_SOURCES += %D%/bypasses.c %D%/reloads.c %D%/stopwatch.c %D%/children.c %D%/shares.c \
+	%D%/pipelines.c
 
 pkglibexec_PROGRAMS += %D%/harness
 %C%_harness_SOURCES = %D%/harness.c %D%/protocol.h

@@ -217,7 +217,7 @@ typedef enum {
     BRANCHES,           /* by warps */
     DIVERGENT_BRANCHES, /* those on which a warp's lanes parted */
     BARRIERS,           /* __syncthreads, by warps */
-    OVERLAPPED_FMAS,    /* by threads, while a cp.async of their warp has not been waited for */
+    OVERLAPPED_FMAS,    /* and mma, by threads, while their warp has a cp.async in flight */
     /* Of kernels that kernels launched. One that the host launched too counts whole. */
     CHILD_LAUNCHES,
     CHILD_LOAD_BYTES, /* for counted_in */
@@ -266,6 +266,10 @@ Measure bytes_loaded_from(const void *array, size_t first, size_t count);
  * code from a header of CUB's whose name has that word: "cub:scan *". */
 Measure executed(const char *pattern);
 Measure executed_by_warps(const char *pattern);
+
+/* Of the copy engine's loads. Each use runs the case once more. */
+Measure overlapped_bulk_bytes(void); /* in flight while their block's threads used shared memory */
+Measure warps_with_both_roles(void); /* those that start such loads, and wgmma too */
 
 /* Instructions in the optimised PTX that start with one of these prefixes, executed or not: all
  * that can be counted for an exercise that only a real GPU can run. */

@@ -63,7 +63,7 @@ static KernelCounts *counts_of_kernel(Counters *counters, SimKernel *kernel)
 static void classify(SiteCounts *counts, const SimSite *site)
 {
     counts->site = site;
-    counts->is_fma = site->kind == SITE_FMA;
+    counts->is_fma = site->kind == SITE_FMA || g_str_equal(site->instruction->opcode, "mma");
     counts->is_copy = site->kind == SITE_COPY;
     counts->is_branch = site->kind == SITE_JUMP && site->instruction->guard;
     counts->is_barrier = site->kind == SITE_BARRIER;

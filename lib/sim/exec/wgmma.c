@@ -170,7 +170,7 @@ static void spread_undefined(const Share *share, uint32_t first, uint32_t count,
             origin = origin_merge(origin, share->a.origins[2 * i / count * 8 + lane / 4]);
             origin = origin_merge(taint_of_operand(warp, op, first + i, lane).origin, origin);
             if (op->flags & OP_TAGS)
-                origin = ORIGIN_TAG;
+                origin = op->flags & OP_UNTAGS ? 0 : ORIGIN_TAG;
             if (origin)
                 taint_set(warp, op->operands.at[first + i], lane,
                           (Taint){UINT32_MAX, origin | ORIGIN_COMPUTED});
