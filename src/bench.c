@@ -52,7 +52,7 @@ static char *build_measuring_program(const Bench *bench, const char *workload, G
     g_autofree char *source = g_strdup_printf("%s/workloads/%s.cu", folder, workload);
     GPtrArray *flags = words_new("-std=c++17", "-ldl", NULL);
 #ifdef HAVE_CUBLAS
-    words_append(flags, WORDS("-DHAVE_CUBLAS", "-lcublas"));
+    words_append(flags, WORDS("-DHAVE_CUBLAS", "-lcublas", "-lcublasLt"));
 #endif
     return build(bench, WORDS(measure, source), flags, NULL, error);
 }

@@ -19,6 +19,13 @@ static inline void launched_once_as(int blocks, int threads)
               used_threads, blocks, threads);
 }
 
+static inline void launched_once_within(int blocks)
+{
+    const char *advice = "Launch once, with at most `blocks` blocks that loop over the tiles.";
+    at_most(counted(LAUNCHES), 1, advice);
+    at_most(counted(GRID_BLOCKS), blocks, advice);
+}
+
 /* NULL if there was none. */
 static inline const Operation *last_operation(OperationKind kind)
 {

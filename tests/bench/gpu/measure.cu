@@ -73,7 +73,7 @@ static void prepare_device_copy(const Problem *problem)
     plain_copy.to = case_alloc(plain_copy.bytes);
 }
 
-static int device_attribute(cudaDeviceAttr attribute)
+int device_attribute(cudaDeviceAttr attribute)
 {
     int device = 0, value = 0;
     REQUIRE(cudaGetDevice(&device));
@@ -99,6 +99,8 @@ static double card_limit(Limit limit)
         return cycles * (sm == 60 || (sm >= 70 && sm <= 80) ? 128 : 256);
     case LIMIT_TENSOR_FP16:
         return cycles * fp16_per_cycle;
+    case LIMIT_TENSOR_FP8:
+        return cycles * fp16_per_cycle * 2;
     case LIMIT_THREE_TF32:
         return cycles * fp16_per_cycle / 2 / 3;
     }
@@ -313,7 +315,7 @@ int main(int argc, char **argv)
     if (workload.vendor)
         contenders[count++] = Contender{workload.vendor_name, workload.vendor};
     else
-        printf("\nNo comparison with %s: configure did not find cuBLAS.\n", workload.vendor_name);
+        printf("\nNo comparison with %s: its library was not found.\n", workload.vendor_name);
 
     bool right = true;
     for (const Case *current = workload.cases; current->label; current++)

@@ -21,7 +21,13 @@ enum { SWEEP_BLOCKS = 1024, SWEEP_THREADS = 256 };
 typedef void (*EntryPoint)(void);
 
 /* The part of the card that bounds a workload, which also sets the unit of its rate. */
-typedef enum { LIMIT_MEMORY, LIMIT_FP32, LIMIT_TENSOR_FP16, LIMIT_THREE_TF32 } Limit;
+typedef enum {
+    LIMIT_MEMORY,
+    LIMIT_FP32,
+    LIMIT_TENSOR_FP16,
+    LIMIT_TENSOR_FP8,
+    LIMIT_THREE_TF32,
+} Limit;
 
 typedef enum {
     DATA_UNIFORM,
@@ -69,6 +75,8 @@ extern const Workload workload;
 void device_copy(void);
 
 void require_success(cudaError_t status, const char *call);
+
+int device_attribute(cudaDeviceAttr attribute);
 
 /* Device memory that lasts until the current case ends. */
 void *case_alloc(size_t bytes);

@@ -30,10 +30,9 @@ __global__ void exact_product(const In *a, const In *b, Exact *c, size_t m, size
 }
 
 template <typename Out>
-__global__ void compare_product(const Out *c, const Exact *exact, size_t count, Tally *tally)
+__global__ void compare_product(const Out *c, const Exact *exact, size_t count,
+                                double sum_tolerance, Tally *tally)
 {
-    /* Far above any honest order of summation, and below a product of inputs cut to tf32. */
-    const double sum_tolerance = 0x1p-16;
     const double output_rounding = sizeof(Out) == sizeof(half) ? 0x1p-10 : 0;
     double squares = 0;
     FOR_EACH_INDEX (i, count) {
@@ -67,11 +66,13 @@ template <typename In, typename Out> void call_matmul(EntryPoint entry, const Pr
         problem->size[0], problem->size[1], problem->size[2]);
 }
 
-template <typename Out> void check_matmul(const Problem *problem, Tally *tally)
+/* The sum must be right to BITS bits. 16 is far fewer than any honest order of summation keeps, and
+ * more than a product of inputs cut to tf32 does. */
+template <typename Out, int BITS = 16> void check_matmul(const Problem *problem, Tally *tally)
 {
-    compare_product<<<SWEEP_BLOCKS, SWEEP_THREADS>>>((const Out *)problem->output,
-                                                     (const Exact *)problem->expected,
-                                                     problem->output_bytes / sizeof(Out), tally);
+    compare_product<<<SWEEP_BLOCKS, SWEEP_THREADS>>>(
+        (const Out *)problem->output, (const Exact *)problem->expected,
+        problem->output_bytes / sizeof(Out), 1.0 / (1 << BITS), tally);
 }
 
 #endif

@@ -19,7 +19,7 @@ static void prepare_matrix(Problem *problem, Data data)
     problem->work = 2.0 * (double)problem->output_bytes;
 }
 
-static void call_on_matrix(EntryPoint entry, const Problem *problem)
+static inline void call_on_matrix(EntryPoint entry, const Problem *problem)
 {
     ((void (*)(const float *, float *, int, int))entry)((const float *)problem->input[0],
                                                         (float *)problem->output, problem->size[0],

@@ -1,0 +1,1 @@
+../ldmatrix_swizzle/mma.cuh

@@ -1,0 +1,1 @@
+../matmul_mma_pipelined/tiles.cuh

@@ -1,0 +1,1 @@
+../matmul_warp_specialized/roles.cuh

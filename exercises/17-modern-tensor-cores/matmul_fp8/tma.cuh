@@ -1,0 +1,1 @@
+../../12-tensor-cores/tma_copy/tma.cuh

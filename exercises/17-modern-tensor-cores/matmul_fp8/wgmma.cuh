@@ -1,0 +1,1 @@
+../../12-tensor-cores/matmul_wgmma/wgmma.cuh

@@ -1,0 +1,1 @@
+#include "../07-matmul/oracle.c"
