@@ -18,3 +18,4 @@ noinst_LIBRARIES += %D%/libdevice.a
 	%D%/transfer_kernels.c %D%/transfer_kernels.h
 %C%_libdevice_a_SOURCES += %D%/conditions.c %D%/graph_copies.c %D%/graph_drawing.c \
 	%D%/graph_launch.c %D%/graph_memory.c %D%/user_objects.c
+%C%_libdevice_a_SOURCES += %D%/virtual_memory.c %D%/virtual_memory.h

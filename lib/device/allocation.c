@@ -133,7 +133,7 @@ void allocation_release(Device *device, Allocation *allocation, SourceLine at)
         return;
     unwritten_end_managed(allocation);
     check_end(device, allocation);
-    if (allocation->home && allocation->context)
+    if (allocation->home && (allocation->context || allocation->virtual_memory))
         allocation->home->bytes_allocated -= allocation->object->size;
     sim_release(device->sim, allocation->object, at);
     g_ptr_array_set_size(allocation->uses, 0);
@@ -190,6 +190,12 @@ Allocation *registered_allocation(const Client *client, uint64_t address)
     return NULL;
 }
 
+uint64_t start_seen_from(const SimObject *object, uint64_t address)
+{
+    const SimMapping *mapping = sim_mapping_at(object, address);
+    return mapping ? mapping->address : object->address;
+}
+
 DevicePlace place_of(const Client *client, uint64_t address)
 {
     static const DeviceMemoryKind kinds[ALLOCATORS] = {[ALLOCATOR_DEVICE] = MEMORY_DEVICE,
@@ -201,7 +207,7 @@ DevicePlace place_of(const Client *client, uint64_t address)
         return (DevicePlace){is_registered ? MEMORY_PINNED : MEMORY_PAGEABLE, .address = address};
     }
     const Allocation *allocation = allocation_of(client->device, object);
-    size_t offset = address - object->address;
+    size_t offset = address - start_seen_from(object, address);
     if (allocation->allocator == ALLOCATOR_REGISTERED)
         return (DevicePlace){MEMORY_PINNED, .address = allocation->host_address + offset};
     return (DevicePlace){kinds[allocation->allocator], object, offset, .address = address};

@@ -52,6 +52,10 @@ typedef struct Allocation {
     uint32_t poison, reviews_left;
     bool host_may_have_set;
 
+    /* See virtual_memory.h. */
+    size_t reserved_size;
+    struct VirtualMemory *virtual_memory;
+
     uint64_t host_address; /* of registered memory */
     bool is_mapped;        /* a kernel may have its address */
 } Allocation;
@@ -67,6 +71,7 @@ void *allocation_share(Client *client, Allocation *allocation, size_t size, Allo
 void allocation_send(Allocation *allocation);
 
 Allocation *registered_allocation(const Client *client, uint64_t address);
+uint64_t start_seen_from(const SimObject *object, uint64_t address); /* it may have several */
 DevicePlace place_of(const Client *client, uint64_t address);
 
 /* Those that a task is given the addresses of, in turn, and then NULL. *next starts as 0. */

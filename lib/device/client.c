@@ -192,6 +192,7 @@ Client *client_new(Device *device, int door)
     shared_memory_init(&client->shared);
     unwritten_init(&client->unwritten);
     client->set_shadows = g_ptr_array_new();
+    client->reservations = g_ptr_array_new();
     for (uint32_t gpu = 0; gpu < MAX(device->options.gpu_count, 1); gpu++)
         g_ptr_array_add(client->contexts, gpu_context_new(client));
     g_ptr_array_add(device->clients, client);
@@ -215,6 +216,7 @@ void client_free(void *data)
     shared_memory_clear(&client->shared);
     unwritten_clear(&client->unwritten);
     g_ptr_array_unref(client->set_shadows);
+    g_ptr_array_unref(client->reservations);
     vector_clear(&client->waited_for);
     if (client->ring)
         munmap(client->ring, sizeof *client->ring);

@@ -39,7 +39,8 @@ typedef struct Client {
     uint32_t polls;         /* queries in a row that were told "not ready" */
     SharedMemory shared;
     Unwritten unwritten;
-    GPtrArray *set_shadows; /* of Allocation: see shadows.c */
+    GPtrArray *set_shadows;  /* of Allocation: see shadows.c */
+    GPtrArray *reservations; /* of Allocation: see virtual_memory.c */
     uint64_t calls;
     bool has_queried;   /* since it last waited */
     const Task *moving; /* the copy whose bytes it is moving, or NULL */

@@ -4,6 +4,7 @@
 #include "device/graph.h"
 #include "device/peers.h"
 #include "device/variables.h"
+#include "device/virtual_memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -71,6 +72,9 @@ static cudaError_t check_place(const Call *call, const DevicePlace *place, const
                       "the size, %" PRId64 " bytes, is impossible", (int64_t)span);
     if (!object)
         check_host_buffer(call, host, role, span);
+    cudaError_t error = mapping_check_place(call, place, role);
+    if (error)
+        return error;
     if (object && object->freed) {
         refuse(call, FINDING_USE_AFTER_FREE, cudaErrorInvalidValue,
                "free it only after its last use", "its %s, %s, has been freed", role, object->name);
@@ -207,10 +211,8 @@ static cudaError_t submit_transfer(Call *call, Task *task)
     return submit(call, target, task, how);
 }
 
-cudaError_t serve_copy(Call *call)
+static cudaError_t copy_piece(Call *call)
 {
-    if (is_empty(call))
-        return cudaSuccess;
     Task task = transfer_of(call, &copy_work);
     cudaError_t error = check_direction(call, &task);
     if (!error)
@@ -224,11 +226,8 @@ cudaError_t serve_copy(Call *call)
     return submit_transfer(call, &task);
 }
 
-cudaError_t serve_fill(Call *call)
+static cudaError_t fill_piece(Call *call)
 {
-    check_fill_value(call);
-    if (is_empty(call))
-        return cudaSuccess;
     Task task = transfer_of(call, &fill_work);
     uint64_t size = task.arguments.transfer.value_size;
     if (contradicts(&task.to, true))
@@ -240,4 +239,61 @@ cudaError_t serve_fill(Call *call)
                       "the range is not made of whole, aligned values");
     cudaError_t error = check_place(call, &task.to, "destination", (HostBuffer){0});
     return error ? error : submit_transfer(call, &task);
+}
+
+/* ---- Virtual memory, where neighbouring addresses may be in different objects ---- */
+
+static bool crosses_seam(const Call *call, uint64_t address, uint64_t pitch)
+{
+    uint64_t room = mapping_room(call->device, address);
+    const Arguments *arguments = call->arguments;
+    return room != UINT64_MAX && pitch >= arguments->transfer.width &&
+           (arguments->transfer.rows - 1) * pitch + arguments->transfer.width > room;
+}
+
+static HostBuffer further_on(Device *device, HostBuffer host, uint64_t distance)
+{
+    uint64_t room = room_in(device, host);
+    return (HostBuffer){HOST_HEAP, 0, room > distance ? room - distance : 0};
+}
+
+static cudaError_t serve_in_pieces(Call *call, Service *serve_piece)
+{
+    __typeof__(call->request.arguments.transfer) whole = call->arguments->transfer,
+                                                 *piece = &call->request.arguments.transfer;
+    if (is_empty(call))
+        return cudaSuccess;
+    if (!crosses_seam(call, whole.to, whole.to_pitch) &&
+        !crosses_seam(call, whole.from, whole.from_pitch))
+        return serve_piece(call);
+    if (handle_peek(call->client, whole.stream, HANDLE_NODE))
+        return stop_unsupported(call, "a graph node whose bytes lie in several mappings");
+    cudaError_t error = cudaSuccess;
+    for (uint64_t row = 0; row < whole.rows && !error; row++) {
+        for (uint64_t done = 0; done < whole.width && !error; done += piece->width) {
+            piece->to = whole.to + row * whole.to_pitch + done;
+            piece->from = whole.from + row * whole.from_pitch + done;
+            piece->rows = 1;
+            piece->width = MIN(whole.width - done, MIN(mapping_room(call->device, piece->to),
+                                                       mapping_room(call->device, piece->from)));
+            if (row || done) {
+                piece->to_buffer = further_on(call->device, whole.to_buffer, piece->to - whole.to);
+                piece->from_buffer =
+                    further_on(call->device, whole.from_buffer, piece->from - whole.from);
+            }
+            error = serve_piece(call);
+        }
+    }
+    return error;
+}
+
+cudaError_t serve_copy(Call *call)
+{
+    return serve_in_pieces(call, copy_piece);
+}
+
+cudaError_t serve_fill(Call *call)
+{
+    check_fill_value(call);
+    return serve_in_pieces(call, fill_piece);
 }

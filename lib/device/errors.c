@@ -5,6 +5,8 @@
 
 #include "lib/runtime/error_table.h"
 
+#include <inttypes.h>
+
 char *line_name(SourceLine line)
 {
     g_autofree char *file = line.file ? g_path_get_basename(line.file) : NULL;
@@ -129,6 +131,18 @@ cudaError_t decline(const Call *call, ProbeKind kind, cudaError_t error, const c
         finding_free(finding);
     }
     return error;
+}
+
+cudaError_t out_of_memory(const Call *call, uint64_t size)
+{
+    if (size > INT64_MAX)
+        return misuse(call, cudaErrorMemoryAllocation,
+                      "compute sizes in size_t: a product of ints overflows at 2 GiB",
+                      "the size is negative, %" PRId64 " bytes", (int64_t)size);
+    return decline(call, PROBE_CAPABILITY, cudaErrorMemoryAllocation,
+                   "check the result; free what is no longer needed, or work in smaller pieces",
+                   "there is no room for %" PRIu64 " bytes; the simulated device has %zu MiB", size,
+                   call->device->options.sim.memory_limit >> 20);
 }
 
 /* Other faults are findings of their own. */

@@ -9,6 +9,9 @@ cudaError_t refuse(const Call *call, FindingKind kind, cudaError_t error, const 
                    const char *format, ...) G_GNUC_PRINTF(5, 6);
 #define misuse(call, ...) refuse(call, FINDING_API_MISUSE, __VA_ARGS__)
 
+/* Fails a call that asks for more memory than there is. */
+cudaError_t out_of_memory(const Call *call, uint64_t size);
+
 /* A failure that may be the answer to a question. It is a mistake if the result is ignored; that of
  * PROBE_LOOKUP is one too if the program then gives up. */
 typedef enum { PROBE_CAPABILITY, PROBE_LOOKUP } ProbeKind;

@@ -39,15 +39,11 @@ void *handle_peek(const Client *client, uint64_t value, HandleKind kind)
 void *handle_find(const Call *call, uint64_t value, HandleKind kind)
 {
     static const char *const nouns[] = {
-        [HANDLE_MODULE] = "module",
-        [HANDLE_KERNEL] = "kernel",
-        [HANDLE_STREAM] = "stream",
-        [HANDLE_EVENT] = "event",
-        [HANDLE_GRAPH] = "graph",
-        [HANDLE_EXECUTABLE] = "executable graph",
-        [HANDLE_NODE] = "node",
-        [HANDLE_CONDITION] = "condition",
-        [HANDLE_USER_OBJECT] = "user object",
+        [HANDLE_MODULE] = "module",       [HANDLE_KERNEL] = "kernel",
+        [HANDLE_STREAM] = "stream",       [HANDLE_EVENT] = "event",
+        [HANDLE_GRAPH] = "graph",         [HANDLE_EXECUTABLE] = "executable graph",
+        [HANDLE_NODE] = "node",           [HANDLE_MEMORY] = "memory handle",
+        [HANDLE_CONDITION] = "condition", [HANDLE_USER_OBJECT] = "user object",
     };
     Handle *handle = handle_peek(call->client, value, kind);
     if (handle && !handle->is_destroyed)

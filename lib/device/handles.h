@@ -7,6 +7,7 @@
 typedef enum {
     HANDLE_MODULE,
     HANDLE_KERNEL,
+    HANDLE_MEMORY,
     HANDLE_STREAM,
     HANDLE_EVENT,
     HANDLE_GRAPH,

@@ -33,6 +33,23 @@ void hazards_prune(Allocation *allocation)
     }
 }
 
+void hazards_check_idle(const Call *call, Allocation *allocation, const char *why, const char *fix)
+{
+    hazards_prune(allocation);
+    for (guint i = allocation->uses->len; i-- > 0;) {
+        const Use *use = allocation->uses->pdata[i];
+        if (source_line_equal(use->at, allocation->made_at) && !use->is_kernel)
+            continue;
+        g_autofree char *work = use_describe(use);
+        g_autofree char *note = g_strdup_printf("%s %s it, and the host has not waited", work,
+                                                touch_verb(use->touch.kind));
+        refuse(call, FINDING_STREAM_ORDER, cudaSuccess, fix, "%s %s", allocation->object->name,
+               why);
+        add_note(call->device, allocation->object->address, use->at, note);
+        break;
+    }
+}
+
 static bool is_by(const Use *use, const Work *work)
 {
     return use->ticket.queue == work->ticket.queue && use->ticket.number == work->ticket.number;

@@ -17,6 +17,11 @@ typedef struct {
 
 /* Reports any unordered work that it conflicts with, and remembers it. Takes the touch's bytes. */
 void hazards_add(const Work *work, Touch touch, bool has_fenced);
+
+/* For a call that takes memory away without waiting: reports any work that may still be using it.
+ * `why` follows the memory's name. */
+void hazards_check_idle(const Call *call, Allocation *allocation, const char *why, const char *fix);
+
 void hazards_prune(Allocation *allocation);
 void hazards_forget(const Work *work);
 

@@ -9,18 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static cudaError_t out_of_memory(const Call *call, uint64_t size)
-{
-    if (size > INT64_MAX)
-        return misuse(call, cudaErrorMemoryAllocation,
-                      "compute sizes in size_t: a product of ints overflows at 2 GiB",
-                      "the size is negative, %" PRId64 " bytes", (int64_t)size);
-    return decline(call, PROBE_CAPABILITY, cudaErrorMemoryAllocation,
-                   "check the result; free what is no longer needed, or work in smaller pieces",
-                   "there is no room for %" PRIu64 " bytes; the simulated device has %zu MiB", size,
-                   call->device->options.sim.memory_limit >> 20);
-}
-
 static bool are_valid_flags(uint64_t allocator, uint64_t flags)
 {
     switch (allocator) {
@@ -162,6 +150,10 @@ static cudaError_t check_freeable(const Call *call, const Allocation *allocation
                  object->freed ? object->freed_at : allocation->freed_at, "it was freed here");
         return cudaErrorInvalidValue;
     }
+    if (allocation->virtual_memory || allocation->reserved_size)
+        return misuse(call, cudaErrorInvalidValue,
+                      "undo each step: cuMemUnmap, cuMemRelease and cuMemAddressFree",
+                      "this call cannot free %s", object->name);
     if (!allocation->context)
         return misuse(call, cudaErrorInvalidValue, "free only what you allocated",
                       "%s is not this code's to free", object->name);
@@ -224,21 +216,9 @@ static cudaError_t finish_free(Call *call)
 static cudaError_t free_pooled(Call *call)
 {
     Allocation *allocation = call->subject;
-    hazards_prune(allocation);
-    for (guint i = allocation->uses->len; i-- > 0;) {
-        const Use *use = allocation->uses->pdata[i];
-        if (source_line_equal(use->at, allocation->made_at) && !use->is_kernel)
-            continue;
-        g_autofree char *work = use_describe(use);
-        g_autofree char *note = g_strdup_printf("%s %s it, and the host has not waited", work,
-                                                touch_verb(use->touch.kind));
-        refuse(call, FINDING_STREAM_ORDER, cudaSuccess,
-               "free it with cudaFreeAsync in that stream, or wait for the stream first",
-               "%s is from a pool, so this does not wait for the work that still uses it",
-               allocation->object->name);
-        add_note(call->device, allocation->object->address, use->at, note);
-        break;
-    }
+    hazards_check_idle(call, allocation,
+                       "is from a pool, so this does not wait for the work that still uses it",
+                       "free it with cudaFreeAsync in that stream, or wait for the stream first");
     return finish_free(call);
 }
 
@@ -296,7 +276,8 @@ cudaError_t serve_locate(Call *call)
         allocation->is_mapped = true;
     }
     const SimObject *object = sim_object_near(call->device->sim, address);
-    if (object && !object->freed && address - object->address < object->size)
+    uint64_t start = object ? start_seen_from(object, address) : 0;
+    if (object && !object->freed && address - start < object->size)
         allocation = allocation_of(call->device, object);
 
     Allocator found = allocation ? allocation->allocator : ALLOCATOR_NONE;
@@ -312,8 +293,8 @@ cudaError_t serve_locate(Call *call)
                        "the address is in no allocation");
     if (allocation)
         memcpy(call->results,
-               (uint64_t[RESULT_COUNT]){found, address, object->address, object->size,
-                                        allocation->flags, object->gpu},
+               (uint64_t[RESULT_COUNT]){found, address, start, object->size, allocation->flags,
+                                        object->gpu},
                sizeof call->results);
     return cudaSuccess;
 }

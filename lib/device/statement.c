@@ -21,7 +21,8 @@ static char *variable_made(const Device *device, SourceLine line)
 {
     static const char pattern[] =
         /* cudaMalloc((void **)&p, ... */
-        "(?|(?:alloc|StreamCreate)\\w*\\s*\\(\\s*(?:\\([^()]*\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
+        "(?|(?:alloc|StreamCreate|MemCreate|AddressReserve|HandleCreate)\\w*\\s*\\(\\s*(?:\\([^()]*"
+        "\\)|\\w+_cast<[^<>]*>)?[\\s(]*&[\\s(]*"
         "((?:\\w|\\.|->)+(?:\\[\\w+\\])?)[\\s)]*[,)]"
         /* thrust::device_vector<int> v(n); */
         "|^(?:thrust::)?device_vector<[^;(]*>\\s+(\\w+)\\s*[=(](?!.*\\)\\s*,\\s*\\w+\\()[^;{]*;$)";

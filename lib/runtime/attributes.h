@@ -94,7 +94,9 @@
 /* Of one below cudaDevAttrMax. Those that are not listed are features that the simulator lacks. */
 static inline int gpu_attribute(const Gpu *gpu, unsigned attribute)
 {
-    const int values[cudaDevAttrMax] = {PROPERTIES(AS_ELEMENT) FORMER_PROPERTIES(AS_ELEMENT)};
+    enum { VIRTUAL_MEMORY = 102 }; /* only the driver API has a name for it */
+    const int values[cudaDevAttrMax] = {[VIRTUAL_MEMORY] = 1,
+                                        PROPERTIES(AS_ELEMENT) FORMER_PROPERTIES(AS_ELEMENT)};
     return values[attribute];
 }
 

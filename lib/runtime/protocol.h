@@ -23,6 +23,7 @@ enum {
     MAX_BODIES = 1 << 16, /* of a switch node */
     RESULT_COUNT = 6,
     PITCH_ALIGNMENT = 512,
+    MAPPING_GRANULE = 2 << 20,
     PENDING_LAUNCH_LIMIT = 2048, /* until the program sets another */
     LOWEST_PRIORITY = 0,
     HIGHEST_PRIORITY = -5,
@@ -44,8 +45,21 @@ typedef enum {
     REQUEST_FOREIGN_RUNTIME, /* <the file that has NVIDIA's own runtime in it>: it is stopped */
     REQUEST_HOST_FREE,  /* memory: the C library was asked to free CUDA's; the program is stopped */
     REQUEST_ERROR_READ, /* the program has asked for the last error, and there was one */
-    REQUEST_REFUSE,     /* refuse: the stand-in has found the call wrong */
-    REQUEST_NOTHING,    /* fails only after a fault */
+
+    /* These need no context. Each takes mapping. */
+    REQUEST_RESERVE, /* offset is the alignment -> address */
+    REQUEST_UNRESERVE,
+    REQUEST_MEMORY_CREATE, /* gpu, flags -> memory */
+    REQUEST_MEMORY_RETAIN, /* -> the memory at the address */
+    REQUEST_MEMORY_RELEASE,
+    REQUEST_MEMORY_ASK, /* -> GPU, flags */
+    REQUEST_MAP,
+    REQUEST_UNMAP,
+    REQUEST_SET_ACCESS, /* gpu, flags */
+    REQUEST_GET_ACCESS, /* gpu -> flags */
+
+    REQUEST_REFUSE,  /* refuse: the stand-in has found the call wrong */
+    REQUEST_NOTHING, /* fails only after a fault */
     REQUEST_RESET,
     REQUEST_SET_HEAP_LIMIT,   /* memory.size */
     REQUEST_SET_STACK_LIMIT,  /* memory.size */
@@ -226,6 +240,9 @@ typedef union {
         uint64_t allocator, address, size, flags, stream, is_async, pitch;
         uint32_t names_gpu, gpu; /* or else it is the stream's */
     } memory;
+    struct {
+        uint64_t address, size, offset, memory, gpu, flags;
+    } mapping;
     struct {
         uint64_t owner, visitor, may_enter, only_asks;
     } peer;

@@ -57,10 +57,10 @@ check_cases() {
         [[ $kind != warning* ]] || severity=warning
         local finding="$file:$line: $severity: ${kind#warning }: "
         case $kind in
-        "") expect "$name $2" status 0 no-stderr . ;;
-        warning*) check "$name $2" has_one_finding 0 "$finding" ;;
-        unsupported) check "$name $2" has_one_finding 3 "$finding" ;;
-        *) check "$name $2" has_one_finding 1 "$finding" ;;
+        "") expect "$name ${2-}" status 0 no-stderr . ;;
+        warning*) check "$name ${2-}" has_one_finding 0 "$finding" ;;
+        unsupported) check "$name ${2-}" has_one_finding 3 "$finding" ;;
+        *) check "$name ${2-}" has_one_finding 1 "$finding" ;;
         esac
     done < <(awk -F '[()]' '
         /^CASE/ { name = $2 }
