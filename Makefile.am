@@ -117,6 +117,7 @@ include lib/clock/Makefile.inc
 include lib/runtime/Makefile.inc
 include lib/loader/Makefile.inc
 include lib/device/Makefile.inc
+include lib/device/libraries/Makefile.inc
 include lib/judge/Makefile.inc
 include lib/inspect/Makefile.inc
 include lib/grade/Makefile.inc

@@ -168,7 +168,7 @@ static void compile(Program *program, const char *target, GError **error)
     for (const char *const *flag = words_argv(program->flags); flag && *flag; flag++)
         words_append(flags, WORDS(g_str_equal(*flag, "-arch=sm_90a") ? HOPPER_TARGET : *flag));
     words_append(flags, WORDS(target));
-    words_append(flags, WORDS("-L", places()->standin_dir, "-lcuda"));
+    words_append(flags, WORDS("-L", places()->standin_dir, "-lcuda", "-lcudalibs"));
 
     const char *const *sources = words_argv(program->sources), *const *all = words_argv(flags);
     DebugBuild *debug =
@@ -269,6 +269,7 @@ static void make_device(Program *program, const char *executable, const char *co
         .gpu_count = (uint32_t)program->gpu_count,
         .keep_log = program->keeps_log,
         .executable = executable,
+        .standin_dir = places()->standin_dir,
         .ptxas_usage = program->usages,
         .read_line = finding_read_line,
         .library_dirs = places()->library_dirs,

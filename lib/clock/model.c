@@ -344,6 +344,47 @@ Duration model_transfer(Model *model, CopySide to, CopySide from, uint64_t bytes
     return duration;
 }
 
+/* What a multiprocessor does in a cycle of a large product in cuBLAS. */
+static double routine_flops(const GpuSpeeds *speeds, MathKind math)
+{
+    const double of_plain_peak = 0.77, of_tensor_peak = 0.68;
+    double halves = of_tensor_peak * speeds->tensor_flops;
+    /* GPUs with many lanes for doubles have tensor cores for them, which are twice as fast. */
+    double doubles = speeds->fp64_lanes * (speeds->fp64_lanes >= GPU_WARP_SIZE ? 2 : 1);
+    const double rates[] = {[MATH_FLOAT] = of_plain_peak * 2 * speeds->fp32_lanes,
+                            [MATH_DOUBLE] = of_plain_peak * 2 * doubles,
+                            [MATH_TF32] = halves / 2,
+                            [MATH_HALF] = halves,
+                            [MATH_INT8] = halves * 2};
+    return rates[math];
+}
+
+Duration model_routine(Model *model, const Routine *routine)
+{
+    const Gpu *gpu = model->options.gpu;
+    const GpuSpeeds *speeds = &gpu->speeds;
+    g_autofree Span *spans = g_new(Span, routine->array_count);
+    double l2_ns = 0, cold;
+    for (uint32_t i = 0; i < routine->array_count; i++) {
+        const RoutineArray *array = &routine->arrays[i];
+        double lines = (double)array->bytes / LINE_BYTES;
+        double sectors = (double)array->bytes / SECTOR_BYTES;
+        spans[i] = span_of_side((CopySide){SIDE_GPU, array->object, array->offset}, array->bytes,
+                                array->is_written);
+        spans[i].first_read = array->is_read ? (double)array->bytes : 0;
+        l2_ns += (array->is_read ? l2_nanoseconds(gpu, SIM_LOAD, lines, sectors) : 0) +
+                 (array->is_written ? l2_nanoseconds(gpu, SIM_STORE, lines, sectors) : 0);
+    }
+    double dram_ns =
+        l2_use(&model->l2, gpu, spans, routine->array_count, &cold) / speeds->dram_gbps;
+    double math_ns = routine->flops / routine_flops(speeds, routine->math) / gpu->multiprocessors /
+                     gpu_cycles_per_ns(gpu);
+    Duration duration = {.busy_ns = MAX(MAX(l2_ns, dram_ns), math_ns), .engine = ENGINE_KERNELS};
+    duration.ns = duration.busy_ns + 2 * speeds->kernel_ns;
+    model->total_ns += duration.ns;
+    return duration;
+}
+
 /* ---- The model ---- */
 
 Model *model_new(ModelOptions options)

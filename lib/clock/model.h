@@ -44,6 +44,24 @@ typedef struct {
 /* A fill is from SIDE_NONE. */
 Duration model_transfer(Model *model, CopySide to, CopySide from, uint64_t bytes);
 
+/* A routine of one of NVIDIA's libraries, of which only the amount of work is known. */
+typedef enum { MATH_FLOAT, MATH_DOUBLE, MATH_TF32, MATH_HALF, MATH_INT8 } MathKind;
+
+typedef struct {
+    const SimObject *object;
+    uint64_t offset, bytes;
+    bool is_read, is_written;
+} RoutineArray;
+
+typedef struct {
+    const RoutineArray *arrays;
+    uint32_t array_count;
+    double flops;
+    MathKind math;
+} Routine;
+
+Duration model_routine(Model *model, const Routine *routine);
+
 /* The sum of the durations so far. No waiting, overlap or work of the host's is in it. */
 double model_total_ns(const Model *model);
 

@@ -87,6 +87,10 @@ size_t page_round_up(size_t size);
 /* Copies a range between registered memory and its mirror. */
 void mirror_move(const Allocation *allocation, bool is_to_host, size_t begin, size_t end);
 
+/* Copies bytes to the client's own memory at the task's `to`, or from there at its `from`. */
+void transfer_host_bytes(Client *client, const Task *task, void *bytes, size_t size,
+                         bool is_to_host);
+
 /* Reads an upload's pageable source now, for a copy that may run after its call has returned. */
 GBytes *transfer_stage(Client *client, const Task *task);
 

@@ -23,6 +23,7 @@ struct Call {
     bool asks_for_permit; /* a launch that was held: see ring.c */
 
     cudaError_t error;
+    const char *failure_name; /* a library's own, in place of the error's; or NULL */
     uint64_t results[RESULT_COUNT];
     GByteArray *answer; /* or NULL */
     DeviceCall *log;

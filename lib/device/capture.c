@@ -129,7 +129,8 @@ void capture_note_outsider(const Call *call, const Stream *stream, const Task *t
     for (guint i = 0; i < captures->len; i++) {
         Graph *graph = captures->pdata[i];
         if (graph->thread != call->request.thread ||
-            (task->type != &launch_work && !(task->to.kind && task->arguments.transfer.is_async)))
+            (task->type != &launch_work && task->type != &library_work &&
+             !(task->to.kind && task->arguments.transfer.is_async)))
             continue;
         if (!graph->outsiders)
             graph->outsiders = g_ptr_array_new_with_free_func(outsider_free);

@@ -30,6 +30,8 @@ typedef struct {
     const char *executable;
     GHashTable *ptxas_usage;         /* from ptxas_read_usage, for register counts; may be NULL */
     SourceReader read_line;          /* called with sim.data, to name allocations; may be NULL */
+    const char *standin_dir;         /* where cuFFT's module is; may be NULL */
+    bool idles_libraries;            /* the routines of cuBLAS and its kin change nothing */
     const char *const *library_dirs; /* lines under these are not the programmer's; may be NULL */
 
     /* PTX texts, NULL-terminated, that stand in for all the device code compiled into the program,
@@ -149,6 +151,7 @@ typedef enum {
     CALL_SYNCHRONIZE, /* the host waits for, or queries, an event, a stream or the device */
     CALL_ELAPSED,     /* from event to end_event */
     CALL_HOST_TOUCH,  /* no call: the host touched managed memory that the device had written */
+    CALL_LIBRARY,     /* a routine of cuBLAS, cuFFT or cuRAND */
 } DeviceCallKind;
 
 typedef enum {

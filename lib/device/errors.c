@@ -71,6 +71,7 @@ static uint32_t effects_of_failure(const Call *call)
     case CALL_COPY:
     case CALL_FILL:
     case CALL_LAUNCH:
+    case CALL_LIBRARY:
         return 1U << FINDING_UNINITIALIZED;
     default:
         return 0;
@@ -85,6 +86,7 @@ static Finding *failure(const Call *call, FindingKind kind, cudaError_t error, c
     const char *what = g_str_equal(call->name, "<<<>>>") ? "the launch" : call->name;
     const char *code = call->is_driver_call && driver_errors[error] ? driver_errors[error]
                                                                     : runtime_errors[error].name;
+    code = call->failure_name ? call->failure_name : code;
     if (error == cudaSuccess)
         return finding_new(kind, call->at, fix, "%s: %s", what, why);
     Finding *finding = finding_new(kind, call->at, fix, "%s fails with %s: %s", what, code, why);

@@ -51,6 +51,12 @@ static void mark(Marks *marks, size_t begin, size_t size)
     marks->end = MAX(marks->end, begin + size);
 }
 
+void footprint_mark(Footprint *footprint, const SimObject *object, TouchKind kind, size_t begin,
+                    size_t size)
+{
+    mark(marks_for(footprint, object, kind, (SourceLine){0}), begin, size);
+}
+
 static TouchKind kind_of(const SimAccess *access)
 {
     bool is_flag = access->site->flags & (SITE_VOLATILE | SITE_ATOMIC);

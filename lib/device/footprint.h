@@ -37,6 +37,10 @@ SimObserver *footprint_observer(Footprint *footprint);
 /* Whether to watch the launches that follow. When off, it costs nothing. */
 void footprint_enable(Footprint *footprint, bool is_on);
 
+/* For work that is no launch. */
+void footprint_mark(Footprint *footprint, const SimObject *object, TouchKind kind, size_t begin,
+                    size_t size);
+
 /* The last launch's Touches, whose bytes the caller frees, and whether it used a fence. */
 GArray *footprint_take(Footprint *footprint, bool *has_fenced);
 

@@ -15,6 +15,7 @@ typedef enum {
     HANDLE_NODE,
     HANDLE_CONDITION,
     HANDLE_USER_OBJECT,
+    HANDLE_LIBRARY, /* see libraries/library.h */
 } HandleKind;
 
 /* The first member of whatever the program names by a handle. All live as long as the device. */

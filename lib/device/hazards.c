@@ -116,6 +116,9 @@ static const char *fix_for(const Use *earlier, const Use *later)
     if (earlier->stream->context != later->stream->context)
         return "devices do not wait for one another, even in their default streams: record an "
                "event after the first, and make the second's stream wait for it";
+    if (earlier->is_library || later->is_library)
+        return "a library works in the stream that it was given, by cublasSetStream or its kin, or "
+               "else in the default one: put both in one stream, or order them with an event";
     if (!earlier->is_kernel && !strstr(earlier->name, "Async") && !earlier->is_in_graph)
         return "this call may return before the bytes have arrived, and a non-blocking stream does "
                "not wait for it: use its Async form in that stream, or call cudaDeviceSynchronize";
@@ -157,6 +160,7 @@ void hazards_add(const Work *work, Touch touch, bool has_fenced)
                  .name = is_kernel ? kernel_name(task->subject) : task->name,
                  .stream = work->stream,
                  .is_kernel = is_kernel,
+                 .is_library = task->type == &library_work,
                  .is_in_graph = work->is_in_graph,
                  .has_fenced = has_fenced};
     if (!device->options.sim.checks || touch.object->freed) {

@@ -12,7 +12,7 @@ typedef struct {
     SourceLine at;
     const char *name; /* of the call or the kernel */
     const Stream *stream;
-    bool is_kernel, is_in_graph, has_fenced;
+    bool is_kernel, is_library, is_in_graph, has_fenced;
 } Use;
 
 /* Reports any unordered work that it conflicts with, and remembers it. Takes the touch's bytes. */

@@ -97,6 +97,11 @@ void timeline_time_transfer(Work *work)
         allocation_of(device, task->to.object)->is_on_gpu = true;
 }
 
+void timeline_time_routine(Work *work, const Routine *routine)
+{
+    work->duration = model_routine(work->client->device->model, routine);
+}
+
 void timeline_time_prefetch(Work *work, Allocation *allocation)
 {
     bool to_gpu = work->task.arguments.memory.flags;

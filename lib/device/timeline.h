@@ -13,6 +13,7 @@ Model *timeline_model_new(Device *device);
 /* These set the work's duration. */
 void timeline_time_launch(Work *work, SimLaunch *launch); /* before it begins */
 void timeline_time_transfer(Work *work);
+void timeline_time_routine(Work *work, const Routine *routine);
 void timeline_time_prefetch(Work *work, Allocation *allocation);
 
 /* Of the work's launch, or of one by its kernels that starts so much later. */

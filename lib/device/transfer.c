@@ -110,6 +110,16 @@ void mirror_move(const Allocation *allocation, bool is_to_host, size_t begin, si
                                     .rows = 1});
 }
 
+void transfer_host_bytes(Client *client, const Task *task, void *bytes, size_t size,
+                         bool is_to_host)
+{
+    End host = {.place = {.address = is_to_host ? task->to.address : task->from.address}};
+    End ours = {.bytes = bytes};
+    if (size)
+        move_through_window(&(Transfer){client, task, .to = is_to_host ? host : ours,
+                                        .from = is_to_host ? ours : host, .width = size, .rows = 1});
+}
+
 static Transfer transfer_for(Client *client, const Task *task)
 {
     const Arguments *arguments = &task->arguments;

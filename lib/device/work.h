@@ -28,6 +28,7 @@ typedef struct {
     bool runs_past_faults;
 } WorkType;
 
+extern const WorkType library_work;
 extern const WorkType empty_work, launch_work, copy_work, fill_work, host_function_work;
 
 /* What to do, already checked. A graph's node holds one too. */

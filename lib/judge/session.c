@@ -219,6 +219,7 @@ static Device *new_device(Session *session, CaseScale scale)
         .timed_as = GPU_DEFAULT,
         .gpu_count = (uint32_t)(judging->gpus ? judging->gpus : judging->exercise->gpus),
         .executable = judging->built->binary,
+        .standin_dir = places()->standin_dir,
         .ptxas_usage = judging->usages,
         .read_line = read_line,
         .library_dirs = places()->library_dirs,

@@ -86,6 +86,8 @@ typedef enum {
     REQUEST_CLUSTER_INFO,    /* launch -> ClusterInfo */
     REQUEST_LAUNCH, /* launch, <parameters> -> a permit or 0, whether frames[0] is enough */
 
+    REQUEST_LIBRARY, /* <a LibraryRequest> -> see libraries.h */
+
     REQUEST_STREAM_CREATE,      /* create -> stream */
     REQUEST_STREAM_DESTROY,     /* order */
     REQUEST_STREAM_INFO,        /* order: mode is a StreamQuestion -> the answer */
@@ -298,7 +300,7 @@ typedef struct {
 
 static inline bool names_driver_call(const char *name)
 {
-    return name[0] == 'c' && name[1] == 'u' && name[2] != 'd';
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
 }
 
 typedef enum {

@@ -1,6 +1,8 @@
 #include "sim/unwritten.h"
 
+#include "sim/exec/undefined.h"
 #include "sim/memory.h"
+#include "sim/state.h"
 
 enum { STRIDE = 4096 };
 
@@ -32,4 +34,41 @@ size_t sim_next_unwritten_word(const SimObject *object, size_t begin, size_t end
         at += region_is_defined(region, at, stride) ? stride : SIM_WORD;
     }
     return end;
+}
+
+SimOrigin sim_origin_at(const SimObject *object, size_t offset)
+{
+    return origin_source(region_origin(&((const Object *)object)->region, offset));
+}
+
+SimOrigin sim_origin_for(Sim *sim, Finding *finding)
+{
+    uint64_t cause = finding->subject ^ (uint64_t)finding->at.line << 48;
+    Origin origin = origin_find(sim->worker, NULL, cause);
+    if (!origin)
+        return origin_add(sim->worker, NULL, cause, finding);
+    finding_free(finding);
+    return origin;
+}
+
+void sim_report_use(Sim *sim, SimOrigin origin)
+{
+    undefined_report(sim->worker, origin, NULL, NULL);
+}
+
+void sim_undefine(Sim *sim, SimObject *object, size_t offset, size_t size, SimOrigin origin)
+{
+    Region *region = &((Object *)object)->region;
+    if (!region->defined) {
+        sim_report_use(sim, origin);
+        return;
+    }
+    region_undefine(region, offset, size, origin | ORIGIN_COMPUTED);
+    g_hash_table_add(sim->memory.incomplete, object);
+}
+
+bool sim_spend_budget(Sim *sim, uint64_t instructions)
+{
+    sim->budget_used += instructions;
+    return !sim->options.instruction_budget || sim->budget_used <= sim->options.instruction_budget;
 }

@@ -14,4 +14,19 @@ bool sim_is_defined(const SimObject *object, size_t offset, size_t size);
 /* Something outside the simulator has written these bytes of an object's backing. */
 void sim_define(SimObject *object, size_t offset, size_t size);
 
+/* ---- For an owner that computes with memory itself ---- */
+
+/* The finding that the use of an undefined value would be. */
+typedef uint16_t SimOrigin;
+
+SimOrigin sim_origin_at(const SimObject *object, size_t offset); /* 0 if nothing wrote the byte */
+SimOrigin sim_origin_for(Sim *sim, Finding *finding);            /* takes it */
+void sim_report_use(Sim *sim, SimOrigin origin);
+
+/* These bytes were computed from an undefined value. In the host's sight, that is a use. */
+void sim_undefine(Sim *sim, SimObject *object, size_t offset, size_t size, SimOrigin origin);
+
+/* Counts the owner's work as so many warp instructions. False if that passes the budget. */
+bool sim_spend_budget(Sim *sim, uint64_t instructions);
+
 #endif
