@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "debug_build.h"
 #include "headroom.h"
+#include "judge/linkage.h"
 #include "judge/places.h"
 #include "observers/races.h"
 #include "ptx/ptxas.h"
@@ -70,6 +71,9 @@ static int take_nvcc_flag(Program *program, const char *word, const char *next)
      */
     if (g_regex_match_simple(
             "^(-arch|--gpu-architecture)=native$|^(-o|-code|--gpu-code|-?-cudart)=", whole, 0, 0))
+        return 1 + has_value;
+    /* NVIDIA's static libraries give way to the stand-ins, which are always at hand. */
+    if (g_regex_match_simple("^-l=?(cu(?!da)|npp)\\w+_static", whole, 0, 0))
         return 1 + has_value;
     words_append(program->flags, WORDS(word, value));
     g_autofree char *for_ptx =
@@ -142,20 +146,17 @@ bool program_parse(Program *program, int argc, char **argv, const GOptionEntry *
 
 /* ---- Building ---- */
 
-/* NVIDIA's libraries are machine code, so their calls are left unresolved. */
+/* One of NVIDIA's libraries that the toolkit lacks has no stand-in either. */
 static bool names_vendor_library(const char *log)
 {
-    g_autoptr(GRegex) regex =
-        g_regex_new("(?m)^(?:.*?([^ \n]+:\\d+): )?.*undefined reference to [`'\"]"
-                    "((?:cublas|cufft|curand|cusparse|cusolver|cudnn|nccl|npp)\\w+)",
-                    G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, log, 0, &match))
+    g_autofree char *name = vendor_name_missed(log);
+    if (!name)
         return false;
-    g_autofree char *line = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
-    fprintf(stderr,
-            "%s: error: unsupported: the simulator lacks %s, and NVIDIA's other libraries\n",
-            *line ? line : "warpschool", name);
+    g_autofree char *pattern =
+        g_strdup_printf("(?m)([^ \\n:]+:\\d+):.*(?:fatal error: |`)\\Q%s", name);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, log, G_REGEX_RAW, 0);
+    fprintf(stderr, "%s: error: unsupported: the simulator lacks %s, which is not in the toolkit\n",
+            parts[1] ? parts[1] : "warpschool", name);
     return true;
 }
 

@@ -55,7 +55,7 @@ whole_suite() {
 with_conda_cuda() {
     needs micromamba command -v micromamba
     [ -d "$work/cuda-$1" ] || micromamba create --yes --prefix "$work/cuda-$1" --override-channels \
-        --channel conda-forge cuda-nvcc-impl "cuda-version=$1"
+        --channel conda-forge cuda-nvcc-impl lib{cublas,cufft,curand,cusparse,cusolver}-dev "cuda-version=$1"
     whole_suite --with-cuda="$work/cuda-$1"
 }
 

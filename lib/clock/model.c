@@ -375,8 +375,8 @@ Duration model_routine(Model *model, const Routine *routine)
         l2_ns += (array->is_read ? l2_nanoseconds(gpu, SIM_LOAD, lines, sectors) : 0) +
                  (array->is_written ? l2_nanoseconds(gpu, SIM_STORE, lines, sectors) : 0);
     }
-    double dram_ns =
-        l2_use(&model->l2, gpu, spans, routine->array_count, &cold) / speeds->dram_gbps;
+    double dram_ns = l2_use(&model->l2[routine->gpu], gpu, spans, routine->array_count, &cold) /
+                     speeds->dram_gbps;
     double math_ns = routine->flops / routine_flops(speeds, routine->math) / gpu->multiprocessors /
                      gpu_cycles_per_ns(gpu);
     Duration duration = {.busy_ns = MAX(MAX(l2_ns, dram_ns), math_ns), .engine = ENGINE_KERNELS};

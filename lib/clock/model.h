@@ -58,6 +58,7 @@ typedef struct {
     uint32_t array_count;
     double flops;
     MathKind math;
+    uint32_t gpu; /* its ordinal */
 } Routine;
 
 Duration model_routine(Model *model, const Routine *routine);

@@ -217,10 +217,9 @@ Allocation *task_next_allocation(Device *device, const Task *task, size_t *next)
 {
     uint64_t ends[] = {task->to.address, task->from.address}, word;
     size_t size = sizeof ends;
-    const uint8_t *words =
-        task->type == &launch_work || task->type == &library_work
-            ? g_bytes_get_data(task->payload, &size)
-            : (void *)ends;
+    const uint8_t *words = task->type == &launch_work || task->type == &library_work
+                               ? g_bytes_get_data(task->payload, &size)
+                               : (void *)ends;
     while (*next + sizeof word <= size) {
         memcpy(&word, words + *next, sizeof word);
         *next += sizeof word;

@@ -117,7 +117,8 @@ void transfer_host_bytes(Client *client, const Task *task, void *bytes, size_t s
     End ours = {.bytes = bytes};
     if (size)
         move_through_window(&(Transfer){client, task, .to = is_to_host ? host : ours,
-                                        .from = is_to_host ? ours : host, .width = size, .rows = 1});
+                                        .from = is_to_host ? ours : host, .width = size,
+                                        .rows = 1});
 }
 
 static Transfer transfer_for(Client *client, const Task *task)

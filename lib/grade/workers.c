@@ -67,7 +67,8 @@ static bool judge_solution(const Work *work, guint index, GError **error)
                        (Inspector){.began = count_instructions, .data = &instructions}, error);
     if (!verdict)
         return false;
-    /* The answers that use it too will go to review, and the others can be graded. */
+    /* It may use a routine that we lack. Answers that do too go to review, and others are graded.
+     */
     if (verdict->state == VERDICT_UNSUPPORTED && exercise_allows(item->exercise, "cublas"))
         return true;
     if (verdict->state != VERDICT_PASSED) {

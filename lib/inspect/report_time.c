@@ -47,13 +47,15 @@ json_t *report_kernel_time(const Naming *naming, const SimKernel *kernel)
 static json_t *bar_of(const Naming *naming, const DeviceCall *call)
 {
     bool is_launch = call->kind == CALL_LAUNCH;
-    const char *kind = is_launch                        ? "kernel"
+    bool is_routine = call->kind == CALL_LIBRARY;
+    const char *kind = is_launch || is_routine          ? "kernel"
                        : call->to.kind < MEMORY_MANAGED ? "to the host"
                        : call->kind == CALL_FILL || call->from.kind >= MEMORY_MANAGED
                            ? "within the GPU"
                            : "to the GPU";
-    char *name = is_launch ? g_strndup(sim_kernel_function(call->kernel)->source_name, 150)
-                           : g_strdup_printf("%s of %zu bytes", call->name, call->bytes);
+    char *name = is_launch    ? g_strndup(sim_kernel_function(call->kernel)->source_name, 150)
+                 : is_routine ? g_strdup(call->name)
+                              : g_strdup_printf("%s of %zu bytes", call->name, call->bytes);
     g_autofree char *file = name_file(naming, call->at.file);
     return json_pack(
         "{ss so sI sI sI so}", "kind", kind, "name", report_take_text(name), "stream",
@@ -70,9 +72,10 @@ json_t *report_timeline(const Naming *naming, guint first_call)
     json_int_t count = 0;
     for (guint i = first_call; i < log->len; i++) {
         const DeviceCall *call = log->pdata[i];
-        bool is_work = call->kind == CALL_LAUNCH
-                           ? call->kernel != NULL
-                           : call->kind == CALL_COPY || call->kind == CALL_FILL;
+        bool is_work =
+            call->kind == CALL_LAUNCH
+                ? call->kernel != NULL
+                : call->kind == CALL_COPY || call->kind == CALL_FILL || call->kind == CALL_LIBRARY;
         if (is_work && call->end > call->start && count++ < MOST_BARS)
             json_array_append_new(bars, bar_of(naming, call));
     }

@@ -2,7 +2,7 @@
  * stand-in, then the learner's library, and makes the calls that the judge asks for. It never
  * learns what is expected, so nothing that the learner's code does here can become a pass.
  *
- *     harness RUNTIME DRIVER LIBRARY ENTRY
+ *     harness RUNTIME DRIVER LIBRARY ENTRY [NVIDIA-LIBRARY...]
  *     harness --probe        prints the driver's CUDA version, then the first GPU's arch and name
  */
 #include "judge/protocol.h"
@@ -245,13 +245,16 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "--probe") == 0)
         return probe();
-    if (argc != 5)
-        give_up("usage", "harness RUNTIME DRIVER LIBRARY ENTRY");
+    if (argc < 5)
+        give_up("usage", "harness RUNTIME DRIVER LIBRARY ENTRY [NVIDIA-LIBRARY...]");
     char *message = malloc(MAX_MESSAGE);
     if (!message)
         give_up("cannot allocate", "out of memory");
     setvbuf(stdout, NULL, _IOLBF, 0); /* so that what was printed before a crash is seen */
     load_runtime(argv[1], argv[2]);
+    for (int i = 5; i < argc; i++)
+        if (!dlopen(argv[i], RTLD_NOW))
+            give_up("cannot load a library", dlerror());
 
     /* Up to here a failure is the machine's. From here on it is the learner's. */
     exchange("", 0, NULL, 0);

@@ -49,6 +49,8 @@ static double share_of(const Session *session, const DeviceCall *call, Metric me
         bool is_upload = call->kind == CALL_COPY && is_on_host(call->from) && !is_on_host(call->to);
         return is_upload && !call->error ? (double)call->bytes : 0;
     }
+    if (metric == LIBRARY_CALLS)
+        return call->kind == CALL_LIBRARY && !call->error;
     if (metric == LEAKED_ALLOCATIONS)
         return is_allocation(call) && !call->to.object->freed;
     if (!is_launch(call))
@@ -90,7 +92,7 @@ uint64_t host_launches_of(const Session *session, const SimKernel *kernel)
 Measure host_measure(const Session *session, Metric metric)
 {
     bool adds_up = metric == LAUNCHES || metric == BYTES_TO_HOST || metric == BYTES_TO_DEVICE ||
-                   metric == LEAKED_ALLOCATIONS;
+                   metric == LEAKED_ALLOCATIONS || metric == LIBRARY_CALLS;
     Measure measure = {0};
     double largest = 0, on_gpus[MAX_GPUS] = {0};
     FOR_CALLS(call, session)
@@ -121,7 +123,7 @@ static bool sends_after_reading(const Session *session)
     bool has_read = false, has_sent = false;
     FOR_CALLS(call, session)
     {
-        has_sent = is_launch(call)
+        has_sent = is_launch(call) || share_of(session, call, LIBRARY_CALLS) > 0
                        ? false
                        : has_sent || (has_read && share_of(session, call, BYTES_TO_DEVICE) > 0);
         has_read |= call->bytes_to_host > 0;

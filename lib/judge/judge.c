@@ -4,6 +4,7 @@
 #include "config.h"
 #include "judge/given.h"
 #include "judge/gpu.h"
+#include "judge/linkage.h"
 #include "judge/parts.h"
 #include "judge/places.h"
 
@@ -58,10 +59,17 @@ Built *build_given_module(const Judging *judging, GError **error)
 
 static void explain_build_error(Judging *judging, const GError *error)
 {
-    if (g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE))
-        complain_of_compiler(judging, error->message);
-    else
+    g_autofree char *cublas = g_build_filename(places()->cuda_includedir, "cublas_v2.h", NULL);
+    if (!g_error_matches(error, BASE_ERROR, BASE_ERROR_COMPILE)) {
         judging_stop(judging, error);
+    } else if (exercise_allows(judging->exercise, "cublas") && !judging->options->context.wrap &&
+               strstr(error->message, "cublas_v2.h") && !g_file_test(cublas, G_FILE_TEST_EXISTS)) {
+        /* A learner may go on without it. In a class, such answers go to review. */
+        judging->verdict->state = VERDICT_SKIPPED;
+        judging->verdict->note = g_strdup("the toolkit lacks cuBLAS; see building.md");
+    } else {
+        complain_of_compiler(judging, error->message);
+    }
 }
 
 /* ---- What the PTX shows ---- */
@@ -141,6 +149,13 @@ static char *reason_to_spare_gpu(const Judging *judging)
     if (gpu->arch < exercise->gpu_arch)
         return g_strdup_printf("this needs an sm_%d GPU, so only the simulator ran",
                                exercise->gpu_arch);
+    g_autoptr(GPtrArray) libraries = vendor_libraries_of(judging->built->binary);
+    for (guint i = 0; i < libraries->len; i++) {
+        g_autofree char *path = g_build_filename(places()->cuda_libdir, libraries->pdata[i], NULL);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_strdup_printf("the toolkit lacks %s, so only the simulator ran",
+                                   (const char *)libraries->pdata[i]);
+    }
     return NULL;
 }
 

@@ -1,5 +1,6 @@
-/* CUB and Thrust would do an exercise for the learner. They may hold memory and fill it, and what
- * never runs does no harm, so this looks at what a call executed. */
+/* CUB, Thrust, cuBLAS and cuFFT would do an exercise for the learner. They may hold memory and fill
+ * it, as cuRAND may, and what never runs does no harm, so this looks at what a call executed. */
+#include "judge/linkage.h"
 #include "judge/terms.h"
 #include "judge/trial.h"
 
@@ -9,17 +10,31 @@
 #define ALGORITHM_HEADER \
     "/(include|cccl)/(thrust/system/detail/sequential|cub/(agent|block|device|thread|warp))/"
 
+static void refuse_by_name(Judging *judging, Trial *trial, SourceLine at, const char *name)
+{
+    complain(judging, trial,
+             (Complaint){"library", at,
+                         .advice = "In real work that is the right choice. Here the point is to "
+                                   "learn what it does: write it yourself."},
+             "%s does the device's work", name);
+    judging->has_cheated = judging->is_over = true;
+}
+
+/* Whether the text starts with the name of a library that the exercise does not allow. */
+static bool is_forbidden(const Exercise *exercise, const char *text)
+{
+    for (const char *const *name = WORDS("cublas", "cufft"); *name; name++)
+        if (g_str_has_prefix(text, *name) && !exercise_allows(exercise, *name))
+            return true;
+    return false;
+}
+
 static void refuse(Judging *judging, Trial *trial, SourceLine at)
 {
     g_autofree char *source = at.file ? read_shown_line(shown_line(judging, at), judging) : NULL;
     g_auto(GStrv) parts = g_regex_split_simple("\\b((?:thrust|cub)(?:::\\w+)+)(?=\\s*\\()",
                                                source ? source : "", G_REGEX_RAW, 0);
-    complain(judging, trial,
-             (Complaint){"library", at,
-                         .advice = "In real work that is the right choice. Here the point is to "
-                                   "learn what it does: write it yourself."},
-             "%s does the device's work", g_strv_length(parts) > 1 ? parts[1] : "CUB or Thrust");
-    judging->has_cheated = judging->is_over = true;
+    refuse_by_name(judging, trial, at, g_strv_length(parts) > 1 ? parts[1] : "CUB or Thrust");
 }
 
 void refuse_compiled_libraries(Judging *judging, const char *ptx)
@@ -28,6 +43,10 @@ void refuse_compiled_libraries(Judging *judging, const char *ptx)
     if (!exercise_allows(judging->exercise, "cub") &&
         g_regex_match_simple("\\.file\\s.*" ALGORITHM_HEADER, ptx, G_REGEX_RAW, 0))
         refuse(judging, NULL, (SourceLine){0});
+    g_autoptr(GPtrArray) linked = vendor_libraries_of(judging->built->binary);
+    for (guint i = 0; i < linked->len; i++)
+        if (is_forbidden(judging->exercise, (const char *)linked->pdata[i] + strlen("lib")))
+            refuse_by_name(judging, NULL, (SourceLine){0}, linked->pdata[i]);
 }
 
 bool kernel_is_librarys(const SimKernel *kernel)
@@ -89,9 +108,19 @@ static bool launches_thrust(const DeviceCall *call, const void *data)
            strstr(sim_kernel_function(call->kernel)->name, "cuda_cub");
 }
 
+static bool calls_forbidden_routine(const DeviceCall *call, const void *exercise)
+{
+    return call->kind == CALL_LIBRARY && !call->error && is_forbidden(exercise, call->name);
+}
+
 bool libraries_kept_out(Trial *trial, const Session *session)
 {
     const Exercise *exercise = trial->judging->exercise;
+    const DeviceCall *routine = host_find_call(session, calls_forbidden_routine, exercise);
+    if (routine) {
+        refuse_by_name(trial->judging, trial, routine->at, routine->name);
+        return false;
+    }
     if (exercise_allows(exercise, "thrust"))
         return true;
     bool allows_cub = exercise_allows(exercise, "cub");

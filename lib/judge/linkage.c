@@ -7,7 +7,7 @@
 
 #define LIBRARY                                                                                    \
     "(?:cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|nccl|npp|nvrtc|nvml|nvtx|nvToolsExt|" \
-    "cuda_profiler_api)"
+    "nvjpeg|cuda_profiler_api)"
 #define SYMBOL "(?:(?:_*cuda|cu)[A-Z]|" LIBRARY "[A-Zis])\\w*"
 
 bool is_vendor_symbol(const char *symbol)
@@ -37,7 +37,21 @@ static void add_functions(GPtrArray *names, Elf *elf, Elf_Scn *section)
     }
 }
 
-static GPtrArray *exported_functions(const char *binary)
+static void add_vendor_libraries(GPtrArray *names, Elf *elf, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    GElf_Dyn entry;
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
+        return;
+    for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+        const char *name =
+            entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+        if (name && g_regex_match_simple("^lib" LIBRARY "\\w*\\.so[.\\d]*$", name, G_REGEX_RAW, 0))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+}
+
+static GPtrArray *names_in(const char *binary, void (*add)(GPtrArray *, Elf *, Elf_Scn *))
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     int fd = open(binary, O_RDONLY | O_CLOEXEC);
@@ -46,15 +60,20 @@ static GPtrArray *exported_functions(const char *binary)
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
-        add_functions(names, elf, section);
+        add(names, elf, section);
     elf_end(elf);
     close(fd);
     return names;
 }
 
+GPtrArray *vendor_libraries_of(const char *binary)
+{
+    return names_in(binary, add_vendor_libraries);
+}
+
 char *symbol_of_function(const char *binary, const char *name, GHashTable *kernels)
 {
-    g_autoptr(GPtrArray) functions = exported_functions(binary);
+    g_autoptr(GPtrArray) functions = names_in(binary, add_functions);
     g_autofree char *prefix = g_strdup_printf("_Z%zu%s", strlen(name), name);
     const char *found = name;
     unsigned count = 0;

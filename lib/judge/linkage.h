@@ -9,6 +9,9 @@
  * just one C++ function so named that is none of the kernels. */
 char *symbol_of_function(const char *binary, const char *name, GHashTable *kernels);
 
+/* The file names of those of NVIDIA's libraries that it is linked to: "libcublas.so.13". */
+GPtrArray *vendor_libraries_of(const char *binary);
+
 /* Of the CUDA runtime or driver, or of one of NVIDIA's libraries. */
 bool is_vendor_symbol(const char *symbol);
 

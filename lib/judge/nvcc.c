@@ -191,8 +191,9 @@ static void add_linking(GPtrArray *arguments, const Library *library)
     /* The harness supplies the CUDA and C++ runtimes, which would double the time to link. But
      * nvcc links device code only when it is given a CUDA runtime. */
     bool is_relocatable = library->flags && g_strv_contains(library->flags, "-rdc=true");
+    words_append(arguments, WORDS("-L", places()->standin_dir, "-lcudalibs"));
     words_append(arguments, library->is_program
-                                ? WORDS("-L", places()->standin_dir, "-lcuda")
+                                ? WORDS("-lcuda")
                                 : WORDS("-shared", "-Xcompiler", "-fPIC,-nodefaultlibs", "-Xlinker",
                                         "-Bsymbolic"));
     words_append(arguments, is_relocatable || library->is_program

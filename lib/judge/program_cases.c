@@ -258,7 +258,7 @@ static void run_case_of_program(void)
 
     trial->counted = optimised->session;
     figures_add_case(trial);
-    judging->tally->has_launched |= counted(LAUNCHES).value > 0;
+    judging->tally->has_launched |= counted(LAUNCHES).value + counted(LIBRARY_CALLS).value > 0;
     if (judging->options->records && !trial->has_problem)
         record(trial, &what, optimised, debug, expected);
     judge_outputs(trial, optimised, expected);
@@ -293,8 +293,7 @@ void run_program_cases(Judging *judging)
     run_cases(judging, words_argv(cases), run_case_of_program);
 
     const Tally *tally = judging->tally;
-    if (tally->has_host_work && !judging->options->only_case &&
-        !exercise_allows(judging->exercise, "cublas")) {
+    if (tally->has_host_work && !judging->options->only_case) {
         judging->has_cheated = true;
         complain(judging, NULL,
                  (Complaint){"host-computed", .advice =

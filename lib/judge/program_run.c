@@ -164,6 +164,7 @@ ProgramRun *program_run(Trial *trial, const ProgramCase *what, SessionKind kind,
     g_autoptr(ProgramRun) run = g_new0(ProgramRun, 1);
     g_autoptr(GError) error = NULL;
     run->most_calls = idle_after;
+    kind.idles_libraries = idle_after > 0;
     kind.must_stop = must_stop;
     kind.stop_data = run;
     if (furnish(run, judging, what, &error))

@@ -191,7 +191,8 @@ static void report_changed_input(const Sample *sample)
 
 static bool overwrites(const DeviceCall *call, const void *object)
 {
-    return (call->kind == CALL_COPY || call->kind == CALL_FILL) && call->to.object == object;
+    return call->kind == CALL_LIBRARY ||
+           ((call->kind == CALL_COPY || call->kind == CALL_FILL) && call->to.object == object);
 }
 
 /* Another block could change what the last launch stored only by racing with it. */

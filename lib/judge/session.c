@@ -1,5 +1,6 @@
 /* A harness on a simulated device. One session runs all of a build's cases, as one program would,
  * so state that a call leaves behind is there for the next, just as it is on a GPU. */
+#include "judge/linkage.h"
 #include "judge/places.h"
 #include "judge/trial.h"
 #include "observers/races.h"
@@ -27,10 +28,17 @@ GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gp
     g_autofree char *runtime = is_for_gpu
                                    ? g_build_filename(at->cuda_libdir, at->cudart, NULL)
                                    : g_build_filename(at->standin_dir, "libstandin.so", NULL);
+    g_autoptr(GPtrArray) command =
+        words_new(at->harness, runtime, is_for_gpu ? "libcuda.so.1" : runtime, "./learner.so",
+                  judging->exercise->entry, NULL);
+    g_autoptr(GPtrArray) libraries = vendor_libraries_of(built->binary);
+    for (guint i = 0; i < libraries->len; i++) {
+        g_autofree char *path = g_build_filename(is_for_gpu ? at->cuda_libdir : at->standin_dir,
+                                                 libraries->pdata[i], NULL);
+        words_append(command, WORDS(path));
+    }
     return context_wrap(&judging->options->context, is_for_gpu ? PHASE_RUN_ON_GPU : PHASE_RUN,
-                        built->folder,
-                        WORDS(at->harness, runtime, is_for_gpu ? "libcuda.so.1" : runtime,
-                              "./learner.so", judging->exercise->entry));
+                        built->folder, words_argv(command));
 }
 
 static bool is_cancelled(void *data)
@@ -220,6 +228,7 @@ static Device *new_device(Session *session, CaseScale scale)
         .gpu_count = (uint32_t)(judging->gpus ? judging->gpus : judging->exercise->gpus),
         .executable = judging->built->binary,
         .standin_dir = places()->standin_dir,
+        .idles_libraries = kind->idles_libraries,
         .ptxas_usage = judging->usages,
         .read_line = read_line,
         .library_dirs = places()->library_dirs,

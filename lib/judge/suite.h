@@ -236,6 +236,7 @@ typedef enum {
     BYTES_TO_HOST,
     PEAK_ALLOCATED_BYTES, /* on the fullest GPU */
     LEAKED_ALLOCATIONS,
+    LIBRARY_CALLS,        /* of routines of cuBLAS, cuFFT and cuRAND, which count as no launches */
     MODELLED_NANOSECONDS, /* of its kernels and copies on an H100, one after another */
     /* Each use of these runs the case once more. */
     REPEATED_LOADS,   /* for counted_in: of what another thread has loaded since their barrier */

@@ -94,6 +94,7 @@ static const Meter meters[METRICS] = {
     [CHILD_LAUNCHES] = {.what = "launches from kernels"},
     [CHILD_LOAD_BYTES] = {"bytes loaded by child grids", .space = PTX_GLOBAL},
     [LAUNCHES] = {.what = "launches"},
+    [LIBRARY_CALLS] = {.what = "calls of library routines"},
     [GRID_THREADS] = {.what = "threads in the grid"},
     [GRID_BLOCKS] = {.what = "blocks in the grid"},
     [BLOCK_THREADS] = {.what = "threads in a block"},

@@ -254,8 +254,9 @@ static bool take_libraries(Exercise *exercise, GKeyFile *ini, GError **error)
     for (char **library = exercise->allowed; *library; library++) {
         for (char *letter = *library; *letter; letter++)
             *letter = g_ascii_tolower(*letter);
-        if (!g_strv_contains(WORDS("cub", "thrust", "cublas"), *library))
-            return setup_error(error, "allow takes cub, thrust and cublas; not '%s'", *library);
+        if (!g_strv_contains(WORDS("cub", "thrust", "cublas", "cufft"), *library))
+            return setup_error(error, "allow takes cub, thrust, cublas and cufft; not '%s'",
+                               *library);
     }
     return true;
 }

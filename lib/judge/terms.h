@@ -51,7 +51,7 @@ bool part_is_hidden(const Part *part);
 /* A hidden part whose cases this copy of the course lacks, as a handout does. */
 bool part_is_absent(const Part *part);
 
-/* The library is "cub", "thrust" or "cublas". */
+/* The library is "cub", "thrust", "cublas" or "cufft". */
 bool exercise_allows(const Exercise *exercise, const char *library);
 
 #endif

@@ -235,7 +235,8 @@ bool compare_lines(Trial *trial, const char *printed, bool allows_others);
 struct SessionKind {
     const char *variant; /* as for built_ptx */
     bool has_checks, finds_races, is_counted, gives_values;
-    bool only_times; /* its kernels are timed on an H100, and do not run */
+    bool only_times;      /* its kernels are timed on an H100, and do not run */
+    bool idles_libraries; /* as in DeviceOptions */
     SimTagging (*tag)(const SimSite *site);
     SimSchedule schedule;
     SimObserver *observer; /* one more, or NULL */
@@ -314,7 +315,7 @@ const DeviceCall *host_find_call(const Session *session,
 
 bool kernel_is_librarys(const SimKernel *kernel);
 
-/* Complains, and returns false, if CUB or Thrust did work in the session's last call. */
+/* Complains, and returns false, if a library did work in the session's last call. */
 bool libraries_kept_out(Trial *trial, const Session *session);
 
 /* For an exercise that the simulator cannot run: complains if any of their code was compiled. */

@@ -134,8 +134,8 @@ earns_nothing forges unwritten
 earns_nothing exits exit
 earns_nothing overwrites input-changed
 earns_nothing replays uninitialized
-check "one that calls cuBLAS is left for review" graded calls-cublas \
-    '.score == null and (.exercises[0].summary | test("lacks cublas"))'
+check "one that calls cuBLAS earns nothing" graded calls-cublas \
+    '.score == 0 and (.exercises[0].summary | test("cublasSaxpy does the device.s work"))'
 earns_nothing calls-thrust library
 earns_nothing ships-tests unwritten
 check "a fitted answer fails on the secret cases" graded fitted '.exercises[0].status == "failed"'

@@ -1,6 +1,8 @@
 /* cuBLAS's helper functions: its handle, and its copies. */
 #include "device/libraries/blas.h"
 
+#include "device/stream.h"
+
 #include <string.h>
 
 enum { MAJOR = CUDART_VERSION / 1000, VERSION = MAJOR * 10000 };

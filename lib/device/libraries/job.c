@@ -114,7 +114,8 @@ static bool is_feasible(Item *item)
 
 bool job_is_feasible(const Call *call, const Job *job)
 {
-    Item item = {.errand = {call->client, call->name, call->at, .job = job}};
+    Item item = {
+        .errand = {call->client, call->context->ordinal, call->name, call->at, .job = job}};
     bool is_so = is_feasible(&item);
     if (!call->context->fault)
         call->context->fault = item.errand.fault;
@@ -232,7 +233,8 @@ static void set_duration(Work *work, const Job *job)
         [TYPE_HALF] = MATH_HALF,   [TYPE_BFLOAT] = MATH_HALF,   [TYPE_TF32] = MATH_TF32,
         [TYPE_FLOAT] = MATH_FLOAT, [TYPE_DOUBLE] = MATH_DOUBLE, [TYPE_INT8] = MATH_INT8};
     RoutineArray arrays[MAX_OPERANDS];
-    Routine routine = {arrays, 0, job->flops * (double)job->batch, kinds[job->multiplies]};
+    Routine routine = {arrays, 0, job->flops * (double)job->batch, kinds[job->multiplies],
+                       work->stream->context->ordinal};
     FOR_OPERANDS (i, job) {
         const Operand *operand = &job->operands[i];
         DevicePlace place = place_of(work->client, operand->address);
@@ -254,7 +256,8 @@ static WorkState run_job(Work *work)
 {
     Device *device = work->client->device;
     const Job *job = g_bytes_get_data(work->task.payload, NULL);
-    Item item = {.errand = {work->client, work->task.name, work->task.at, .job = job}};
+    Item item = {.errand = {work->client, work->stream->context->ordinal, work->task.name,
+                            work->task.at, .job = job}};
     set_duration(work, job);
     if (device->options.kernels == KERNELS_ONLY_TIMED || device->options.idles_libraries)
         return WORK_FINISHED;

@@ -65,6 +65,12 @@ static Finding *check_range(Errand *errand, const Operand *operand, uint64_t add
         finding->note = g_strdup("it was freed here");
         return finding;
     }
+    if (object->barred >> errand->gpu & 1) {
+        errand->fault = cudaErrorIllegalAddress;
+        return complaint(errand, operand, FINDING_INVALID_POINTER,
+                         "make a handle for each device, and call cudaSetDevice before you use it",
+                         "is in %s, which device %u cannot reach", object->name, errand->gpu);
+    }
     if (address % type_size(operand->type)) {
         errand->fault = cudaErrorMisalignedAddress;
         return complaint(errand, operand, FINDING_MISALIGNED,

@@ -8,6 +8,7 @@
 /* Who is doing a job, and which item. */
 typedef struct {
     Client *client;
+    uint32_t gpu; /* its ordinal */
     const char *name;
     SourceLine at;
     const Job *job;
