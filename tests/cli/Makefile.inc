@@ -36,3 +36,4 @@ CLI_TESTS += %D%/trace.sh %D%/report.sh
 EXTRA_DIST += %D%/inspect/access_patterns.cu %D%/inspect/reader.js %D%/inspect/sample.cu
 CLI_TESTS += %D%/gradebooks.sh
 EXTRA_DIST += %D%/release-1/grades
+CLI_TESTS += %D%/libraries.sh

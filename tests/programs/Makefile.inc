@@ -8,3 +8,5 @@ SLOW_TESTS += %D%/devices.sh %D%/graphs_and_mappings.sh
 EXTRA_DIST += %D%/devices.sh %D%/devices.cu %D%/graphs_and_mappings.sh %D%/graphs.cu %D%/mappings.cu
 	%D%/bugs %D%/clean %D%/errors %D%/parts %D%/cases.h %D%/host_data.cu %D%/host_side.cu \
 	%D%/nested.cu
+PROGRAM_TESTS += %D%/libraries.sh
+EXTRA_DIST += %D%/libraries %D%/library_calls.cu

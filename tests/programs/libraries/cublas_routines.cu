@@ -12,13 +12,13 @@ static const cublasDiagType_t UNIT = CUBLAS_DIAG_UNIT, FULL = CUBLAS_DIAG_NON_UN
 static const float two = 2, three = 3, zero = 0;
 
 // The call has arrays a and b of one type, and c, which is shown, of another.
-#define TRY_AS(In, Part, Out, OutPart, name, ...)                      \
-    {                                                                  \
-        In *a = (In *)numbers<Part>(1), *b = (In *)numbers<Part>(2);   \
-        Out *c = (Out *)numbers<OutPart>(3);                           \
-        CHECK(cublas##name(h, __VA_ARGS__));                           \
-        show(#name, (OutPart *)c);                                     \
-        CHECK(cudaFree(a) || cudaFree(b) || cudaFree(c));              \
+#define TRY_AS(In, Part, Out, OutPart, name, ...)                    \
+    {                                                                \
+        In *a = (In *)numbers<Part>(1), *b = (In *)numbers<Part>(2); \
+        Out *c = (Out *)numbers<OutPart>(3);                         \
+        CHECK(cublas##name(h, __VA_ARGS__));                         \
+        show(#name, (OutPart *)c);                                   \
+        CHECK(cudaFree(a) || cudaFree(b) || cudaFree(c));            \
     }
 #define TRY(...) TRY_AS(float, float, float, float, __VA_ARGS__)
 #define TRY_DOUBLE(...) TRY_AS(double, double, double, double, __VA_ARGS__)
