@@ -26,7 +26,7 @@ imitate() {
     ${NM:-nm} -D -P --defined-only "$original" |
         sed -nE "s/^((cu|nccl|npp|nv|fftw)[A-Za-z0-9_]+)(@[^ ]*)? T .*/$macro(\\1)/p" | sort -u |
         "$@" -O0 -g0 -w -fPIC -shared -include runtime/libraries.h -x c - -o "$standin/$soname" \
-            -L"$standin" -lstandin -Wl,-soname,"$soname",--version-script="$standin/$name.map" \
+            -L"$standin" -lstandin "-Wl,-soname,$soname,--version-script=$standin/$name.map" \
             -Wl,-rpath,\$ORIGIN
     rm "$standin/$name.map"
     ln -sf "$soname" "$standin/lib$name.so"
