@@ -25,7 +25,19 @@ static const char module_text[] =
                    "st.volatile.global.u32 [b], r1;\n")
     KERNEL("chain", "mad.wide.u32 x, r0, 4, a;\n"
                     "AGAIN: ld.volatile.global.u32 r1, [x]; setp.eq.u32 p, r1, 0; @p bra AGAIN;\n"
-                    "add.u32 r1, r1, 1; st.volatile.global.u32 [x+4], r1;\n");
+                    "add.u32 r1, r1, 1; st.volatile.global.u32 [x+4], r1;\n")
+    /* Thread 0 takes locks 0 and 1, thread 1 locks 0 and 2, and threads 2 and 3 locks 1 and 2. */
+    KERNEL("two_locks", "shr.u32 r1, r0, 1; mad.wide.u32 x, r1, 4, a;\n"
+                        "min.u32 r1, r0, 1; mad.wide.u32 a, r1, 4, a;\n"
+                        "LOW: atom.global.cas.b32 r1, [x], 0, 1; setp.ne.u32 p, r1, 0; @p bra LOW;\n"
+                        "HIGH: atom.global.cas.b32 r1, [a+4], 0, 1; setp.ne.u32 p, r1, 0;\n"
+                        "@p bra HIGH; red.global.add.u32 [b], 1;\n"
+                        "atom.global.exch.b32 r1, [x], 0; atom.global.exch.b32 r1, [a+4], 0;\n")
+    /* A chain in the order of tickets, which counts the reads that came too early. */
+    KERNEL("queue", "atom.global.add.u32 r1, [b], 1; mad.wide.u32 x, r1, 4, a;\n"
+                    "AGAIN: ld.volatile.global.u32 r1, [x]; add.u32 r3, r1, 1; setp.eq.u32 p, r1, 0;\n"
+                    "@p red.global.add.u32 [b+4], 1; @p bra AGAIN;\n"
+                    "st.volatile.global.u32 [x+4], r3;\n");
 // clang-format on
 
 enum { WORDS = 8192 };
@@ -120,6 +132,28 @@ START_TEST(a_block_may_wait_for_an_earlier_one_in_any_order)
 }
 END_TEST
 
+START_TEST(lanes_that_hold_locks_go_on_while_others_spin_in_two_loops)
+{
+    for (SimOrder order = SIM_IN_ORDER; order <= SIM_SHUFFLED; order++) {
+        start((SimSchedule){.order = order});
+        launch("two_locks", 1, 4);
+        ck_assert_uint_eq(word(second, 0), 4);
+    }
+}
+END_TEST
+
+START_TEST(shuffled_blocks_overlap_where_they_could_wait_for_each_other)
+{
+    for (SimOrder order = SIM_IN_ORDER; order <= SIM_SHUFFLED; order++) {
+        start((SimSchedule){.order = order});
+        set_word(first, 0, 1);
+        launch("queue", 40, 1);
+        ck_assert_uint_eq(word(first, 40), 41);
+        ck_assert_int_eq(word(second, 1) > 0, order == SIM_SHUFFLED);
+    }
+}
+END_TEST
+
 static SimRunState resume_in_slices(SimRun *run)
 {
     SimRunState state = SIM_PAUSED;
@@ -194,5 +228,7 @@ END_TEST
 UNIT_SUITE("launches", blocks_warps_and_lanes_follow_the_order,
            a_shuffle_runs_each_thread_once_and_depends_on_its_seed,
            a_block_may_wait_for_an_earlier_one_in_any_order,
+           lanes_that_hold_locks_go_on_while_others_spin_in_two_loops,
+           shuffled_blocks_overlap_where_they_could_wait_for_each_other,
            launches_wait_for_the_host_and_for_each_other, ending_a_waiting_launch_is_a_hang,
            memory_may_be_freed_under_a_waiting_launch, a_sample_reaches_both_ends_of_a_huge_array)

@@ -127,4 +127,5 @@ void run_atomic(Lanes *lanes, const Operands *operands)
     taint_clear(warp, operands->at[RESULT], skipped);
     if (op->flags & OP_POLLS)
         progress_note_poll(warp, op, addresses);
+    progress_may_lag(warp);
 }

@@ -129,6 +129,7 @@ static void warp_start(Warp *warp)
     warp->idle_state = warp->earlier_state = warp->turns = 0;
     warp->fuel = ITERATIONS_PER_TURN;
     warp->saw_no_change = false;
+    warp->chances_to_lag = 0;
     warp_activate(warp, warp->alive);
     if (warp->tainted)
         memset(warp->undefined, 0, program->register_bytes / REGISTER_BYTES * sizeof(LaneMask));
@@ -258,6 +259,7 @@ bool block_run(Block *block)
             return true;
         }
         block->only_waiting = true;
+        block->lags = false;
         uint32_t phases_ended = block->phases_ended;
         block->round = block->warp_order ? mask_order_positions(block->warp_order, block->runnable)
                                          : block->runnable;
@@ -281,7 +283,8 @@ bool block_run(Block *block)
         }
         if (worker->executed >= block->next_cycle_check && block->runnable)
             cycles_check_block(block);
-        if ((block->only_waiting && block->phases_ended == phases_ended) || worker->ended)
+        if ((block->only_waiting && block->phases_ended == phases_ended) || block->lags ||
+            worker->ended)
             return true;
         if (block->live && worker->executed >= worker->slice_end)
             return false;

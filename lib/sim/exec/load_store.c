@@ -109,8 +109,10 @@ static void load_generally(Lanes *lanes, const Operands *operands)
     access_addresses(warp, op, op->destinations, addresses);
     access_load(warp, op, op->space, addresses, lanes->active, &payload);
     payload_to_results(warp, op, &payload, operands->mode & LOAD_SIGNED);
-    if (op->flags & OP_POLLS)
+    if (op->flags & OP_POLLS) {
         progress_note_poll(warp, op, addresses);
+        progress_may_lag(warp);
+    }
 }
 
 /* False if some of the bytes are undefined; otherwise tells the observers. */

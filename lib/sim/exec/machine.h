@@ -58,8 +58,9 @@ typedef struct {
     LaneMask tagged; /* lanes whose current operation is tagged */
     uint8_t join, path_count, join_count;
     bool saw_no_change;
-    const Op *yielded_in; /* the branch that ended its last turn */
-    LaneMask suspect;     /* lanes whose current load is a finding if it is used */
+    uint8_t chances_to_lag; /* that it has had, in a shuffled order */
+    const Op *yielded_in;   /* the branch that ended its last turn */
+    LaneMask suspect;       /* lanes whose current load is a finding if it is used */
     Origin suspicion;
     const Op *widest_loop; /* in this turn */
 
@@ -119,8 +120,8 @@ struct Block {
     Region *shared;                /* by slot */
     uint64_t next_cycle_check;     /* in instructions that its worker has executed */
     CycleSearch cycle;
-    uint32_t round;    /* the positions, in warp_order, that have yet to have their turn */
-    bool only_waiting; /* so far in this round */
+    uint32_t round;          /* the positions, in warp_order, that have yet to have their turn */
+    bool only_waiting, lags; /* so far in this round */
     const MaskOrder *warp_order; /* NULL for index order */
     MaskOrder warp_order_storage;
     GHashTable *byte_counts;         /* of its mbarriers' current phases; may be NULL */

@@ -236,8 +236,9 @@ static void yield(Warp *warp, const Op *op)
     warp->saw_no_change = false;
     if (stalled || warp->worker->program->polls) {
         exchanges_complete(warp, false);
-        if (!path_in_state(warp, PATH_READY))
-            release_innermost_join(warp);
+        /* The lanes at any join may hold the lock that these are waiting for. */
+        while (release_innermost_join(warp))
+            continue;
     }
     if (warp->path_count) {
         memmove(warp->paths + 1, warp->paths, warp->path_count++ * sizeof(Path));

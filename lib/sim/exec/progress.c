@@ -7,7 +7,25 @@
 
 #include <time.h>
 
-enum { INSTRUCTIONS_BETWEEN_CHECKS = 1 << 17 };
+enum { INSTRUCTIONS_BETWEEN_CHECKS = 1 << 17, POLLS_PER_TURN = 64 };
+
+/* A block that never has to wait would run whole before the next began, and never be seen half way
+ * through a protocol. So in a shuffled order, a block may lose its turn at its first few flags. */
+void progress_may_lag(Warp *warp)
+{
+    enum { CHANCES = 4, LAGGING_BLOCKS = 512 };
+    const SimSchedule *schedule = &warp->worker->run->schedule;
+    uint64_t block = warp->block->base.number;
+    if (schedule->order != SIM_SHUFFLED || !warp->block->program->polls ||
+        block >= LAGGING_BLOCKS || warp->chances_to_lag == CHANCES || warp->state != WARP_RUNNING)
+        return;
+    uint64_t who = hash_mix(schedule->seed, block * MAX_WARPS + warp->base.index);
+    if (hash_mix(who, ++warp->chances_to_lag) >> 63) {
+        warp->block->lags = true;
+        warp->yielded_in = NULL;
+        warp->state = WARP_YIELDED;
+    }
+}
 
 void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES])
 {
@@ -17,6 +35,8 @@ void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES
     uint64_t *last = &warp->polls[op->site->index % REMEMBERED_POLLS];
     warp->saw_no_change |= *last == seen;
     *last = seen;
+    /* Lanes that take a lock and give it back see changes all the time, and are waiting too. */
+    warp->fuel -= ITERATIONS_PER_TURN / POLLS_PER_TURN;
 }
 
 static uint64_t control_state(Warp *warp, const Op *loop)

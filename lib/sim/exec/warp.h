@@ -61,6 +61,7 @@ uint32_t special_of_block(const Block *block, const Value *value);
 /* ---- progress.c ---- */
 
 /* A polling operation has run: notes whether it read what it read the last time. */
+void progress_may_lag(Warp *warp);
 void progress_note_poll(Warp *warp, const Op *op, const uint64_t addresses[LANES]);
 
 /* After a turn that ended in a loop: halts a warp that provably never ends, or marks it idle. */
