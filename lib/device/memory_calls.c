@@ -317,6 +317,10 @@ cudaError_t serve_prefetch(Call *call)
     const SimObject *object = sim_object_near(call->device->sim, call->arguments->memory.address);
     if (!object)
         return cudaErrorInvalidValue;
-    task.subject = allocation_of(call->device, object);
+    Allocation *allocation = task.subject = allocation_of(call->device, object);
+    bool to_gpu = call->arguments->memory.flags;
+    if (call->device->options.keep_log && to_gpu && allocation->view &&
+        !allocation_is_untouched(allocation))
+        call->log->bytes = MIN(call->arguments->memory.size, object->size);
     return submit(call, call->arguments->memory.stream, &task, SUBMIT_PROMPT);
 }

@@ -211,6 +211,10 @@ static bool kind_of(const DeviceCall *call, OperationKind *kind)
         *kind = OP_UNLOAD_MODULE;
         return true;
     }
+    if (!call->error && g_regex_match_simple("^cu(da)?MemPrefetchAsync", call->name, 0, 0)) {
+        *kind = OP_PREFETCH;
+        return true;
+    }
     if (call->error || call->kind == CALL_OTHER || call->kind >= G_N_ELEMENTS(kinds))
         return false;
     *kind = kinds[call->kind];

@@ -319,6 +319,7 @@ typedef enum {
     OP_SYNCHRONIZE,  /* the host waits for a stream, an event or the device */
     OP_ELAPSED_TIME, /* cudaEventElapsedTime */
     OP_UNLOAD_MODULE,
+    OP_PREFETCH, /* its bytes are 0 unless it brings the GPU memory that has been written */
 } OperationKind;
 
 typedef struct {
