@@ -125,7 +125,7 @@ typedef struct {
     const Op **targets;
 } Switch;
 
-enum { DYNAMIC_SHARED_SLOT = 1, PARAM_SLOTS = 61 };
+enum { DYNAMIC_SHARED_SLOT = 1, PARAM_SLOTS = 61, PASSING_SURVEYS = 8 };
 #define FROM_THREAD (UINT64_C(1) << 61)
 #define FROM_VARIABLE (UINT64_C(1) << 62)
 #define FROM_ANYWHERE (UINT64_C(1) << 63)
@@ -148,7 +148,8 @@ struct Program {
     uint32_t loop_count;
     bool reads_clock;
     uint32_t register_bytes, frame_size;
-    uint32_t spare_survey;   /* for an access that its usual one does not admit */
+    uint32_t passing_surveys[PASSING_SURVEYS]; /* where they are, up to the first 0 */
+    uint32_t spare_survey;                     /* for an access that its usual one does not admit */
     uint64_t written_params; /* a bit for each 8-byte parameter that a store's address comes from */
     uint64_t read_params;    /* likewise, for whatever may read global memory */
     uint32_t shared_store_sizes; /* all of them, ORed */

@@ -23,6 +23,16 @@ static const Way plain = {"plain", 1, false};
 static const Way fast_ways[] = {
     {"usual", 1, false}, {"eager", 3, false}, {"eager", 1, true}, {"eager", 3, true}};
 
+/* Its load is compiled, and its guarded store is left to the interpreter. */
+static const char half_compiled[] =
+    ".version 7.0\n.target sm_80\n.address_size 64\n"
+    ".visible .entry test(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) {\n"
+    ".reg .pred p; .reg .u32 r<3>; .reg .u64 x;\n"
+    "ld.param.u64 x, [c]; mov.u32 r0, %tid.x; mov.u32 r1, %ctaid.x; mov.u32 r2, %ntid.x;\n"
+    "mad.lo.u32 r0, r1, r2, r0; mad.wide.u32 x, r0, 4, x;\n"
+    "ld.global.u32 r1, [x]; add.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p st.global.u32 [x], r1;\n"
+    "ret; }\n";
+
 static const char *cache;
 
 static void describe_array(GString *out, const Sim *sim, const SimObject *array)
@@ -120,9 +130,8 @@ static void comment(const char *title, const char *text)
         printf("# %s: %s\n", title, *line);
 }
 
-static bool agrees(uint32_t seed, uint32_t *with_findings)
+static bool agrees(const char *text, uint32_t seed, uint32_t *with_findings)
 {
-    g_autofree char *text = memory_kernel(seed);
     g_autofree char *expected = run(text, seed, plain);
     *with_findings += strstr(expected, "error: ") != NULL;
     for (const Way *way = fast_ways; way < fast_ways + G_N_ELEMENTS(fast_ways); way++) {
@@ -145,9 +154,14 @@ int main(int argc, char **argv)
     g_autofree char *folder = g_dir_make_tmp("warpschool-engines-XXXXXX", NULL);
     cache = folder;
     uint32_t with_findings = 0;
-    printf("1..%u\n", count + 1);
-    for (uint32_t seed = first; seed < first + count; seed++)
-        printf("%s - random kernel %u\n", agrees(seed, &with_findings) ? "ok" : "not ok", seed);
+    printf("1..%u\n", count + 2);
+    for (uint32_t seed = first; seed < first + count; seed++) {
+        g_autofree char *text = memory_kernel(seed);
+        printf("%s - random kernel %u\n", agrees(text, seed, &with_findings) ? "ok" : "not ok",
+               seed);
+    }
+    printf("%s - a compiled load and an interpreted store share an address\n",
+           agrees(half_compiled, 1, &with_findings) ? "ok" : "not ok");
     printf("%s - some of them make mistakes, and some do not\n# %u do\n",
            with_findings > 0 && with_findings < count ? "ok" : "not ok", with_findings);
     files_remove_tree(folder);

@@ -6,7 +6,7 @@
 #include "sim/exec/handlers.h"
 
 /* Each takes room in every warp, and registers should stay in the host's cache. */
-enum { MOST_LASTING_SURVEYS = 32, PASSING_SURVEYS = 8 };
+enum { MOST_LASTING_SURVEYS = 32 };
 
 static uint32_t add_survey(Program *program)
 {
@@ -47,7 +47,7 @@ static void forget_changed(const Op *passing[PASSING_SURVEYS], const Op *op)
 void share_surveys(Program *program, const bool *starts_block, const Sim *sim)
 {
     const Op *passing[PASSING_SURVEYS] = {0};
-    uint32_t places[PASSING_SURVEYS] = {0};
+    uint32_t *places = program->passing_surveys;
     uint32_t next = 0;
     GPtrArray *lasting = program->lasting_surveys;
     program->spare_survey = add_survey(program);

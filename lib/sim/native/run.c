@@ -1,4 +1,5 @@
 /* Runs warps through compiled code, and interprets whatever lies between its stretches. */
+#include "sim/exec/survey.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
 #include "sim/native/native.h"
@@ -54,11 +55,19 @@ ALWAYS_INLINE void count(const Runner *runner, uint32_t ran)
     runner->worker->ran_compiled += ran;
 }
 
+/* Compiled code takes no surveys, so those that the interpreter finds are from an earlier pass. */
+static void forget_surveys(Lanes *lanes, const Program *program)
+{
+    for (uint32_t i = 0; i < PASSING_SURVEYS && program->passing_surveys[i]; i++)
+        survey_at(lanes, program->passing_surveys[i])->room = 0;
+}
+
 /* The operation in hand counts as compiled too: another plan would leave it as it is. */
 static Lanes *interpret(Lanes *lanes, NativeIo *io, uint32_t ran, uint32_t op)
 {
     Runner *runner = (Runner *)io;
     Warp *warp = WARP_OF(lanes);
+    forget_surveys(lanes, runner->worker->program);
     /* A store may have ended the launch. */
     if (warp->state <= WARP_CHANGED_MODE) {
         count(runner, ran + 1);
