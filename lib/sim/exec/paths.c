@@ -228,6 +228,14 @@ void run_exit(Lanes *lanes, const Operands *operands)
     }
 }
 
+/* Paths are resumed from the end of the list. */
+static void send_newest_path_back(Warp *warp)
+{
+    Path newest = warp->paths[warp->path_count - 1];
+    memmove(warp->paths + 1, warp->paths, (warp->path_count - 1U) * sizeof(Path));
+    warp->paths[0] = newest;
+}
+
 /* Gives every other path, and then every other warp, a turn. */
 static void yield(Warp *warp, const Op *op)
 {
@@ -238,11 +246,11 @@ static void yield(Warp *warp, const Op *op)
         exchanges_complete(warp, false);
         /* The lanes at any join may hold the lock that these are waiting for. */
         while (release_innermost_join(warp))
-            continue;
+            send_newest_path_back(warp);
     }
     if (warp->path_count) {
-        memmove(warp->paths + 1, warp->paths, warp->path_count++ * sizeof(Path));
-        warp->paths[0] = (Path){warp->pc, warp->lanes.active, warp->join, PATH_READY};
+        path_push(warp, warp->pc, warp->lanes.active, warp->join, PATH_READY);
+        send_newest_path_back(warp);
         resume_ready_path(warp);
     }
     warp->state = stalled ? WARP_STALLED : WARP_YIELDED;
