@@ -1,0 +1,36 @@
+// The block's tree runs until 64 values are left. From there the first warp works in registers:
+// a shuffle waits for its lanes, and as nobody writes to memory any more, nothing can race.
+
+enum { WARP = 32, THREADS = 128 };
+
+__global__ void sum_rows(const float *in, float *sums, int cols)
+{
+    __shared__ float partial[THREADS];
+    int t = threadIdx.x;
+    const float *row = in + (size_t)blockIdx.x * cols;
+
+    float sum = 0.0f;
+    for (int col = t; col < cols; col += THREADS)
+        sum += row[col];
+    partial[t] = sum;
+    __syncthreads();
+
+    for (int half = THREADS / 2; half > WARP; half /= 2) {
+        if (t < half)
+            partial[t] += partial[t + half];
+        __syncthreads();
+    }
+
+    if (t < WARP) {
+        sum = partial[t] + partial[t + WARP];
+        for (int distance = WARP / 2; distance > 0; distance /= 2)
+            sum += __shfl_down_sync(0xffffffff, sum, distance);
+        if (t == 0)
+            sums[blockIdx.x] = sum;
+    }
+}
+
+extern "C" void fix_warp_tail(const float *in, float *sums, int rows, int cols)
+{
+    sum_rows<<<rows, THREADS>>>(in, sums, cols);
+}

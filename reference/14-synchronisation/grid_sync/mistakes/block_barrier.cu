@@ -1,0 +1,37 @@
+// The cells at a block's ends belong to other blocks, which do not wait.
+// expect: race
+
+enum { THREADS = 256 };
+
+__device__ float next_heat(const float *ring, int i, int n)
+{
+    return (ring[i == 0 ? n - 1 : i - 1] + 2.0f * ring[i] + ring[i == n - 1 ? 0 : i + 1]) / 4.0f;
+}
+
+__global__ void spread_heat(const float *in, float *out, float *spare, int n, int steps)
+{
+    const float *from = in;
+    for (int left = steps - 1; left >= 0; left--) {
+        float *to = left % 2 == 0 ? out : spare;
+        for (int i = blockIdx.x * THREADS + threadIdx.x; i < n; i += gridDim.x * THREADS)
+            to[i] = next_heat(from, i, n);
+        __syncthreads();
+        from = to;
+    }
+}
+
+static int blocks_that_fit(void)
+{
+    int device, sms, per_sm;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, spread_heat, THREADS, 0);
+    return sms * per_sm;
+}
+
+extern "C" void grid_sync(const float *in, float *out, float *spare, int n, int steps)
+{
+    int blocks = min((n + THREADS - 1) / THREADS, blocks_that_fit());
+    void *arguments[] = {&in, &out, &spare, &n, &steps};
+    cudaLaunchCooperativeKernel((void *)spread_heat, blocks, THREADS, arguments);
+}

@@ -1,0 +1,1 @@
+#include "../../06-cooperation/summation.c"

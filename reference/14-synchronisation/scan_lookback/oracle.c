@@ -1,0 +1,1 @@
+#include "../../06-cooperation/scan_device/oracle.c"
