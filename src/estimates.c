@@ -31,7 +31,8 @@ Status print_estimates(const GArray *contenders, bool all_sizes)
     if (!workload)
         return command_error("the workload %s has no recorded sizes, so it needs a GPU",
                              all->exercise->bench);
-    JudgeOptions options = {.backend = BACKEND_SIM, .context = command_context()};
+    JudgeOptions options = {
+        .backend = BACKEND_SIM, .context = command_context(), .judges_untouched = true};
     g_autofree bool *is_wrong = g_new0(bool, contenders->len);
     for (guint i = 0; i < contenders->len; i++)
         is_wrong[i] = is_learners(&all[i]) && !gives_right_values(&all[i], &options);

@@ -61,6 +61,7 @@ static double time_case(const Exercise *exercise, const char *path, const char *
     JudgeOptions timing = {.backend = BACKEND_SIM,
                            .seed = options->seed,
                            .context = options->context,
+                           .judges_untouched = options->judges_untouched,
                            .timed_case = text,
                            .only_times = only_times};
     g_autoptr(Verdict) verdict = judge_file(exercise, path, &timing);

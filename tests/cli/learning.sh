@@ -28,7 +28,7 @@ expect "next starts at the beginning" status 0 stdout "^$hello"
 
 run warpschool lesson roofline
 expect "a lesson's links become footnotes, into the workspace's manual" status 0 \
-    stdout '^How a GPU works \[1\] ' stdout '^\[1\] docs/how-a-gpu-works\.md$' no-stdout '\]\('
+    stdout '^- How a GPU works \[1\] ' stdout '^\[1\] docs/how-a-gpu-works\.md$' no-stdout '\]\('
 check "which has its pictures" test -s docs/gpu-chip.svg
 
 if command -v clangd >/dev/null; then
