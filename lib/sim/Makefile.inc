@@ -68,6 +68,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/plumbing.c \
 	%D%/exec/progress.c \
 	%D%/exec/flow.c %D%/exec/cycles.c \
+	%D%/exec/register_pool.c \
 	%D%/exec/specials.c \
 	%D%/exec/step.c \
 	%D%/exec/store.h \

@@ -266,9 +266,21 @@ KERNEL(rank_beyond_the_cluster, PAIRS)
     CLUSTER.sync();
 }
 
-#define CASE(name, blocks)           \
-    if (strcmp(argv[1], #name) == 0) \
-    name<<<blocks, 128>>>(map, data, argc > 2)
+KERNEL(more_registers_than_were_given_up, __launch_bounds__(384, 1))
+{
+    if (T >= 256)
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+    else if (right)
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+    else
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 240;"); // hang: Ask for fewer
+    __syncthreads();
+}
+
+#define CASE_OF(name, blocks, threads) \
+    if (strcmp(argv[1], #name) == 0)   \
+    name<<<blocks, threads>>>(map, data, argc > 2)
+#define CASE(name, blocks) CASE_OF(name, blocks, 128)
 
 int main(int argc, char **argv)
 {
@@ -299,5 +311,6 @@ int main(int argc, char **argv)
     CASE(neighbour_may_have_left, 2);
     CASE(block_barrier_for_a_cluster, 2);
     CASE(rank_beyond_the_cluster, 2);
+    CASE_OF(more_registers_than_were_given_up, 1, 384);
     return cudaDeviceSynchronize() != cudaSuccess;
 }

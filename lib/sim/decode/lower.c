@@ -174,7 +174,7 @@ static const Lowerer lowerers[] = {
     {"elect", lower_exchange, SITE_EXCHANGE, false},
     {"mapa", lower_mapa, SITE_OTHER, true},
     {"getctarank", lower_mapa, SITE_OTHER, true},
-    {"setmaxnreg", lower_hint, SITE_OTHER, true},
+    {"setmaxnreg", lower_set_registers, SITE_OTHER, true},
     {"griddepcontrol", lower_hint, SITE_OTHER, true},
     {"tex", lower_texture, SITE_TEXTURE, true},
     {"tld4", lower_texture, SITE_TEXTURE, true},

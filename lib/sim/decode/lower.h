@@ -198,6 +198,7 @@ bool lower_fence(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_exchange(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_active_mask(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction);
+bool lower_set_registers(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_sleep(Lowering *lowering, const PtxInstruction *instruction);
 
 #endif

@@ -160,6 +160,12 @@ bool lower_mbarrier(Lowering *lowering, const PtxInstruction *instruction)
     return true;
 }
 
+bool lower_set_registers(Lowering *lowering, G_GNUC_UNUSED const PtxInstruction *instruction)
+{
+    finish_op(lowering, OP_EFFECT, run_set_registers, 0);
+    return true;
+}
+
 bool lower_sleep(Lowering *lowering, const PtxInstruction *instruction)
 {
     lower_source(lowering, operand_at(instruction, 0), PTX_U32);

@@ -144,6 +144,7 @@ static void warp_start(Warp *warp)
         pending_reset(warp);
     warp->awaited = NULL;
     warp->product = NULL;
+    warp->registers_asked = 0;
     warp->at_cluster_barrier = 0;
 }
 

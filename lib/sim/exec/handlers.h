@@ -41,6 +41,7 @@ static inline bool value_lasts_a_launch(const Value *value)
 
 bool special_is_clock(Special special);
 void run_clock(Lanes *lanes, const Operands *operands); /* d */
+void run_set_registers(Lanes *lanes, const Operands *operands);
 void run_sleep(Lanes *lanes, const Operands *operands); /* nanoseconds */
 
 /* ---- paths.c ---- */

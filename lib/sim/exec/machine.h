@@ -77,6 +77,7 @@ typedef struct {
     const Op *awaited_in;
     const Op *product; /* the wgmma at which it waits for the rest of its warpgroup, or NULL */
     LaneMask at_cluster_barrier; /* lanes that have arrived in its current phase */
+    uint32_t registers_asked;    /* in its last setmaxnreg, or 0 */
     uint64_t awaited_since, failed_tests;
     uint64_t polls[REMEMBERED_POLLS];
     uint64_t idle_state, idle_changes;
