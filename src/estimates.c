@@ -51,7 +51,7 @@ Status print_estimates(const GArray *contenders, bool all_sizes)
                 print_row(label, ns, rate_at_1ns, vendors, "estimated");
             else
                 printf("  %-34s %s\n", label,
-                       is_wrong[i] ? "WRONG" : "no estimate: it uses wgmma, or fails at this size");
+                       is_wrong[i] ? "WRONG" : "no estimate: it fails at this size");
             status = ns > 0 || !is_learners(one) ? status : STATUS_FAILED;
         }
         print_row(workload->vendor, rate_at_1ns / vendors, rate_at_1ns, vendors, "measured");

@@ -390,11 +390,13 @@ static void set_cycles(Machine *machine, Expansion expansion, const GpuSpeeds *s
 static void cost_matrix_product(Machine *machine, const GpuSpeeds *speeds)
 {
     enum { FLOPS_IN_AN_INSTRUCTION = 4096, TENSOR_LATENCY = 17 };
+    const double SUSTAINED_SHARE = 0.8; /* of wgmma's peak. Fitted */
     double cost = 0, operations = matrix_operations(instruction_of(machine), &cost);
     if (!operations)
         return;
     bool is_group = is(machine, "wgmma");
-    double cycles = operations * cost / (is_group ? speeds->tensor_flops : speeds->mma_flops);
+    double rate = is_group ? SUSTAINED_SHARE * speeds->tensor_flops : speeds->mma_flops;
+    double cycles = operations * cost / rate;
     machine->cycles[USE_TENSOR] = (float)cycles;
     machine->matrix_flops = (float)operations;
     double instructions = is_group ? 1 : operations * cost / FLOPS_IN_AN_INSTRUCTION;
@@ -476,7 +478,6 @@ MachineCode *machine_code_new(const SimKernel *kernel, const Gpu *gpu)
         machine->site = sim_kernel_site(kernel, i);
         machine->role = role_of(machine);
         machine->is_float = ptx_type_is_float(instruction_of(machine)->types[0]);
-        code->has_wgmma |= is(machine, "wgmma");
         code->reads_clock |= machine->role == ROLE_READS_CLOCK;
     }
     number_registers(&analysis);

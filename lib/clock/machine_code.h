@@ -70,7 +70,7 @@ enum { UNROLLING = 4 };
 typedef struct {
     Machine *sites; /* by SimSite.index */
     uint32_t site_count, register_count;
-    bool reads_clock, has_wgmma;
+    bool reads_clock;
     bool depends_on_data; /* for its branches or its addresses */
 } MachineCode;
 

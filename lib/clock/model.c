@@ -43,7 +43,6 @@ struct Model {
     GPtrArray *launched; /* of SimKernel */
     L2Contents l2[MAX_GPUS];
     double total_ns;
-    bool is_out_of_depth;
 };
 
 /* ---- Sharing a launch's time among its instructions ---- */
@@ -293,7 +292,6 @@ Duration model_launch(Model *model, SimLaunch *launch, uint64_t start_ns)
         memo->estimate = estimate_launch(model->options.gpu, memo->sample, now);
     }
     add_launch(kernel, memo, launch);
-    model->is_out_of_depth |= kernel->code->has_wgmma;
     if (kernel->readings)
         launch->clocks = clocks_of(model->options.gpu, kernel, memo, start_ns);
     model->total_ns += memo->estimate.ns;
@@ -415,15 +413,9 @@ void model_reset(Model *model)
     g_ptr_array_set_size(model->launched, 0);
     memset(model->l2, 0, sizeof model->l2);
     model->total_ns = 0;
-    model->is_out_of_depth = false;
 }
 
 double model_total_ns(const Model *model)
 {
     return model->total_ns;
-}
-
-bool model_is_out_of_depth(const Model *model)
-{
-    return model->is_out_of_depth;
 }

@@ -66,9 +66,6 @@ Duration model_routine(Model *model, const Routine *routine);
 /* The sum of the durations so far. No waiting, overlap or work of the host's is in it. */
 double model_total_ns(const Model *model);
 
-/* Whether a kernel has used wgmma, whose times can be wrong many times over. */
-bool model_is_out_of_depth(const Model *model);
-
 /* ---- Why ---- */
 
 typedef struct {

@@ -28,6 +28,7 @@ typedef struct {
     double loads[MOST_LOADS_IN_FLIGHT]; /* when each of the latest words arrives */
     uint32_t load_count, unrolled_passes, group_count;
     Ready copies, groups[MOST_GROUPS];
+    Ready bulk_loads[1 + TOLD_MBARRIERS]; /* by the mbarrier that they report to */
     bool is_at_barrier;
     double last_reading, slept; /* on the block's clock */
     uint32_t last_reading_site;
@@ -131,6 +132,13 @@ static Ready later(Ready a, Ready b)
     return b.at > a.at ? b : a;
 }
 
+static void start_copy(const PathSetting *setting, WarpPath *warp, const Event *event, double start)
+{
+    Ready *copies = event->mbarrier ? &warp->bulk_loads[event->mbarrier] : &warp->copies;
+    *copies = later(*copies,
+                    (Ready){MAX(start, warp->now) + memory_latency(setting, event), event->site});
+}
+
 static Ready copies_awaited(const WarpPath *warp, const Machine *machine)
 {
     uint32_t left = machine->copies_left;
@@ -169,15 +177,15 @@ static void take_step(Path *path, const Event *event)
         warp->last_store[setting->reaches[event->site].space] = start.at;
         break;
     case ROLE_COPIES:
-        warp->copies =
-            later(warp->copies,
-                  (Ready){MAX(start.at, warp->now) + memory_latency(setting, event), event->site});
+        start_copy(setting, warp, event, start.at);
         break;
     case ROLE_COMMITS_COPIES:
         warp->groups[warp->group_count++ % MOST_GROUPS] = warp->copies;
         break;
     case ROLE_AWAITS_COPIES:
-        start = later(start, copies_awaited(warp, machine));
+        start = later(start, event->mbarrier && warp->bulk_loads[event->mbarrier].at > 0
+                                 ? warp->bulk_loads[event->mbarrier]
+                                 : copies_awaited(warp, machine));
         is_boundary = true;
         break;
     case ROLE_BRANCHES:

@@ -15,8 +15,9 @@ enum {
     CONSTANT_PASS_CYCLES = 2,
     CONSTANT_MISS_CYCLES = 6,
     CONSTANT_CACHE_BYTES = 2048,
-    SWAP_LOOP_CYCLES = 4,   /* floats in shared memory are added by compare-and-swap... */
-    SWAP_RETRY_CYCLES = 14, /* ...and lanes with one address take turns */
+    SWAP_LOOP_CYCLES = 4,     /* floats in shared memory are added by compare-and-swap... */
+    SWAP_RETRY_CYCLES = 14,   /* ...and lanes with one address take turns */
+    REMOTE_ATOMIC_CYCLES = 3, /* for each lane, in another block's shared memory */
 };
 
 /* A line that this block has used. Warps run one after another here and side by side on a GPU, so
@@ -188,7 +189,7 @@ static void pass_through_l1(Recorder *recorder, const SimAccess *access, const L
         if (access->kind == SIM_LOAD) {
             add_flow(&work->flow, lines->sectors[i] & (uint8_t)~old, repeats * kept);
             add_flow(&work->flow, lines->sectors[i], repeats * (1 - kept));
-            recorder->event.missed_lines += old != lines->sectors[i] || kept < 0.5;
+            recorder->event.missed_lines |= old != lines->sectors[i] || kept < 0.5;
         } else {
             add_flow(&work->flow, lines->sectors[i], repeats);
         }
@@ -309,6 +310,8 @@ static uint32_t update_shared(const SimAccess *access, const Machine *machine, u
         longest_line = MAX(longest_line, place);
         work->lanes_in_line += place > 1 ? access->warp->repeats : 0;
     }
+    if (access->owner)
+        return (uint32_t)__builtin_popcount(access->lanes) * REMOTE_ATOMIC_CYCLES;
     if (machine->is_float || access->size > BANK_BYTES)
         return wavefronts * SWAP_LOOP_CYCLES + (longest_line - 1) * SWAP_RETRY_CYCLES;
     return machine->adds_one || is_uniform(machine) ? wavefronts : most_in_bank;
@@ -366,9 +369,24 @@ static void extend(Reach *reach, const SimAccess *access)
     }
 }
 
+static uint8_t mbarrier_number(uint64_t key)
+{
+    return (uint8_t)(1 + key / sizeof(uint64_t) % TOLD_MBARRIERS);
+}
+
+static void synced(SimObserver *self, const SimSync *sync)
+{
+    if (sync->kind == SIM_SYNC_WAIT && sync->warp->repeats > 0)
+        ((Recorder *)self)->event.mbarrier = mbarrier_number(sync->key);
+}
+
 static void accessed(SimObserver *self, const SimAccess *access)
 {
     Recorder *recorder = (Recorder *)self;
+    if (access->warp->repeats == 0)
+        return;
+    if (access->pending && access->pending->queue == SIM_QUEUE_MBARRIER)
+        recorder->event.mbarrier = mbarrier_number(access->pending->barrier);
     const Machine *machine = &recorder->setting.code->sites[access->site->index];
     Reach *reach = &recorder->setting.reaches[access->site->index];
     Work *work = &recorder->work[access->site->index];
@@ -397,7 +415,8 @@ static void accessed(SimObserver *self, const SimAccess *access)
         cycles = space == PTX_LOCAL ? access_local(recorder, access, work)
                                     : access_global(recorder, access, machine, work);
     }
-    cycles = access->site->kind == SITE_TEXTURE ? 0 : cycles;
+    bool goes_round_l1 = is_bulk_copy(access->site) && space == PTX_GLOBAL;
+    cycles = access->site->kind == SITE_TEXTURE || goes_round_l1 ? 0 : cycles;
     *(space == PTX_CONST ? &work->constant_cycles : &work->l1_cycles) += repeats * cycles;
     work->wasted_cycles += repeats * MAX(cycles - ideal, 0);
     recorder->event.amount += (float)cycles;
@@ -414,6 +433,8 @@ static uint64_t nanoseconds_asked(const SimStep *step)
 static void stepped(SimObserver *self, const SimStep *step)
 {
     Recorder *recorder = (Recorder *)self;
+    if (step->warp->repeats == 0)
+        return;
     const Machine *machine = &recorder->setting.code->sites[step->site->index];
     Work *work = &recorder->work[step->site->index];
     Event event = recorder->event;
@@ -435,6 +456,7 @@ Recorder *recorder_new(void)
     recorder->observer = (SimObserver){
         .spaces = 1 << PTX_GLOBAL | 1 << PTX_SHARED | 1 << PTX_CONST | 1 << PTX_LOCAL,
         .access = accessed,
+        .sync = synced,
         .step = stepped,
     };
     return recorder;

@@ -41,11 +41,19 @@ typedef struct {
     float amount; /* cycles of L1 or of constant memory; or of sleep */
     uint8_t warp;
     uint8_t missed_lines;
+    uint8_t mbarrier; /* that a bulk load reports to, or a wait has passed: from 1, or 0 */
 } Event;
+
+enum { TOLD_MBARRIERS = 32 }; /* so many neighbours are told apart */
+
+static inline bool is_bulk_copy(const SimSite *site)
+{
+    return site->order & ORDER_ASYNC_PROXY && site->kind == SITE_COPY;
+}
 
 static inline bool bypasses_l1(const SimSite *site)
 {
-    return site->flags & (SITE_VOLATILE | SITE_ACQUIRES);
+    return site->flags & (SITE_VOLATILE | SITE_ACQUIRES) || is_bulk_copy(site);
 }
 
 typedef struct Recorder Recorder;

@@ -19,6 +19,9 @@ static const double WANTED_ERROR = 0.02;
 static const double PORT_CYCLES_FOR_LINE = 0.9, PORT_CYCLES_FOR_SECTOR = 0.15;
 static const double FILL_CYCLES_FOR_SECTOR = 0.25; /* of L1 itself */
 
+/* Tiles that many blocks load at once cost L2 less than as many loads would. Fitted to wgmma. */
+static const double BULK_L2_SHARE = 0.5;
+
 static const double L1_SHARE_KEPT = 0.8; /* the rest holds what is on its way */
 static const double SWAP_CYCLES_FOR_RIVAL = 0.19;
 static const double WIDE_ATOMIC_COST = 1.7; /* of 64 bits, against 32 */
@@ -175,8 +178,9 @@ static void cost_site(const Sampling *sampling, const Recorder *recorder, uint32
     /* An operand can come straight from constant memory. */
     if (reach->space == PTX_CONST && is_uniform(machine))
         cycles[USE_ISSUE] /= 2;
-    cycles[USE_L1] += work->l1_cycles +
-                      (reach->kind == SIM_LOAD ? work->flow.sectors * FILL_CYCLES_FOR_SECTOR : 0);
+    bool is_bulk = is_bulk_copy(machine->site), fills_l1 = reach->kind == SIM_LOAD && !is_bulk;
+    cycles[USE_L1] +=
+        work->l1_cycles + (fills_l1 ? work->flow.sectors * FILL_CYCLES_FOR_SECTOR : 0);
     cycles[USE_CONSTANT] = work->constant_cycles;
     double sectors = MAX(work->flow.sectors, work->atomic_passes);
     cycles[USE_L2_PORT] =
@@ -187,6 +191,8 @@ static void cost_site(const Sampling *sampling, const Recorder *recorder, uint32
                         : work->flow.sectors;
     cycles[USE_L2] =
         l2_cycles(sampling->gpu, reach->kind, work->flow.lines, (work->flow.sectors + filled) / 2);
+    if (is_bulk && reach->kind == SIM_LOAD)
+        cycles[USE_L2] *= BULK_L2_SHARE;
     cycles[USE_HOT_SPOT] = work->flow.sectors > 0 ? hot_spot_cycles(sampling, recorder, site) : 0;
     sample->instructions += work->executions;
     sample->flops += machine->flops * work->lanes;

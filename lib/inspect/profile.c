@@ -289,7 +289,5 @@ char *profile_format(const Counters *counters, GHashTable *usages, Model *model)
     g_autofree char *caveat = model_caveat(model_gpu(model));
     if (kernels->len)
         text_wrap(g_string_append_c(text, '\n'), "", 0, caveat);
-    if (model_is_out_of_depth(model))
-        g_string_append(text, "That is not so for kernels that use wgmma: ignore their times.\n");
     return g_string_free(text, false);
 }

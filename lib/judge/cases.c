@@ -154,7 +154,7 @@ static void note_time(const Trial *trial, const char *text)
     const Model *model = device_model(trial->counted->device);
     double ns = trial->counted->kind.only_times ? session_elapsed_ns(trial->counted)
                                                 : model_total_ns(model);
-    if (ns <= verdict->modelled_ns || model_is_out_of_depth(model))
+    if (ns <= verdict->modelled_ns)
         return;
     g_free(verdict->timed_case);
     g_free(verdict->timed_sizes);

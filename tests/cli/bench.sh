@@ -39,6 +39,14 @@ sed 's/largest = -INFINITY/largest = -1/' "$slow" >slow_and_wrong.cu
 run warpschool check occupancy --file slow_and_wrong.cu
 expect "and a wrong case does not excuse it" status 1 stdout 'wrong-value; 6\.[0-9]+ of 10 points'
 
+run warpschool bench --references matmul_wgmma
+expect "estimates a kernel whose warps meet at mbarriers: 0.196 ms on an H100" status 0 \
+    stdout 'solution +0\.(1[6-9]|2[0-4]).* estimated$'
+
+run warpschool bench --references cluster_histogram
+expect "and one block of a cluster stands for itself alone: 1.6 ms" status 0 \
+    stdout 'solution +1\.[3-9].* estimated$'
+
 warpschool init mine >/dev/null && cd mine || exit
 file=$(find . -name vector_add.cu -not -path '*/.*/*')
 sed 's/256/32/g' "$top_srcdir"/reference/*/vector_add/solution.cu >"$file"

@@ -6,6 +6,7 @@
 #include "sim/exec/handlers.h"
 #include "sim/exec/pending.h"
 #include "sim/exec/warp.h"
+#include "sim/rehearsal/stage.h"
 
 enum { RESULT, ADDRESS, ARGUMENT };
 enum { TESTS_BETWEEN_CHECKS = 1024 };
@@ -153,6 +154,8 @@ static void count_bytes(const Op *op, const MbarrierPlace *place, uint32_t bytes
 void mbarrier_deliver(Warp *warp, const Op *op, const MbarrierPlace *place, uint32_t lane,
                       uint32_t bytes)
 {
+    if (stage_is_out_of_step(warp->worker->sim->stage))
+        return;
     announce(warp, op, place, SIM_SYNC_ARRIVE, 1U << lane, NULL);
     count_bytes(op, place, bytes, false);
     end_phase_if_complete(warp, op, place);
@@ -224,7 +227,7 @@ static void note_failure(Warp *warp, const Op *op, const MbarrierPlace *place)
 
 static void test(Warp *warp, const Op *op, const MbarrierPlace *place, LaneMask lanes)
 {
-    LaneMask passed = 0;
+    LaneMask passed = stage_is_out_of_step(warp->worker->sim->stage) ? lanes : 0;
     FOR_LANES_IN (lane, lanes) {
         uint64_t argument = operand_get(warp, op, ARGUMENT, lane);
         uint64_t phase =
@@ -249,6 +252,8 @@ static void operate(Warp *warp, const Op *op, const MbarrierPlace *place, LaneMa
         test(warp, op, place, lanes);
         return;
     }
+    if (action != MBARRIER_INIT && stage_is_out_of_step(warp->worker->sim->stage))
+        return;
     if (action == MBARRIER_TRACK_COPIES || action == MBARRIER_ARRIVE_AFTER_COPIES) {
         SimPending copies = pending_end(warp, SIM_QUEUE_COPIES, 0);
         announce(warp, op, place, SIM_SYNC_ARRIVE, lanes, &copies);

@@ -60,7 +60,9 @@ typedef struct {
     SimObserver observer;
     LoopPlan *plans; /* by SimLoop.index */
     uint32_t plan_count;
-    Traveller *travellers[MAX_WARPS];
+    Traveller *travellers[GPU_MAX_CLUSTER][MAX_WARPS];
+    uint64_t block;
+    bool has_leapt;
 } FastForward;
 
 /* ---- Plans ---- */
@@ -340,12 +342,13 @@ static void block_began(SimObserver *observer, const SimBlock *began)
     FastForward *self = (FastForward *)observer;
     const Block *block = (const Block *)began;
     for (uint32_t i = 0; i < block->warp_count; i++) {
-        if (!self->travellers[i])
-            self->travellers[i] = g_new0(Traveller, 1);
-        self->travellers[i]->depth = 0;
-        self->travellers[i]->loop = NULL;
-        self->travellers[i]->steps_left = PATIENCE / block->warp_count;
-        block->warps[i]->base.repeats = 1;
+        Traveller **traveller = &self->travellers[began->rank][i];
+        if (!*traveller)
+            *traveller = g_new0(Traveller, 1);
+        (*traveller)->depth = 0;
+        (*traveller)->loop = NULL;
+        (*traveller)->steps_left = PATIENCE / block->warp_count;
+        block->warps[i]->base.repeats = began->number == self->block;
     }
 }
 
@@ -353,7 +356,7 @@ static void step(SimObserver *observer, const SimStep *step)
 {
     FastForward *self = (FastForward *)observer;
     Warp *warp = (Warp *)step->warp;
-    Traveller *traveller = self->travellers[warp->base.index];
+    Traveller *traveller = self->travellers[warp->base.block->rank][warp->base.index];
     const SimSite *site = step->site;
     if (site->loop != traveller->loop)
         move_to(traveller, site, warp);
@@ -368,6 +371,7 @@ static void step(SimObserver *observer, const SimStep *step)
     } else if (!plan->is_uncounted) {
         if (site == visit->loop->head)
             begin_pass(visit, plan, warp);
+        self->has_leapt |= visit->phase == SETTLING;
         for (uint32_t i = 0; i < plan->test_count && visit->phase <= LEARNING; i++)
             if (plan->tests[i]->site == site)
                 follow_test(&visit->gaps[i], warp, plan->tests[i], step->lanes);
@@ -381,15 +385,28 @@ SimObserver *fast_forward_new(void)
     return &self->observer;
 }
 
+void fast_forward_begin(SimObserver *observer, uint64_t block)
+{
+    FastForward *self = (FastForward *)observer;
+    self->block = block;
+    self->has_leapt = false;
+}
+
+bool fast_forward_has_leapt(const SimObserver *observer)
+{
+    return ((const FastForward *)observer)->has_leapt;
+}
+
 void fast_forward_free(SimObserver *observer)
 {
     FastForward *self = (FastForward *)observer;
     for (uint32_t i = 0; i < self->plan_count; i++)
         g_clear_pointer(&self->plans[i].written, g_array_unref);
-    for (uint32_t i = 0; i < MAX_WARPS && self->travellers[i]; i++) {
-        for (uint32_t depth = 0; depth < MOST_DEPTH; depth++)
-            g_free(self->travellers[i]->visits[depth].registers);
-        g_free(self->travellers[i]);
+    for (uint32_t i = 0; i < GPU_MAX_CLUSTER * MAX_WARPS; i++) {
+        Traveller *traveller = self->travellers[i / MAX_WARPS][i % MAX_WARPS];
+        for (uint32_t depth = 0; traveller && depth < MOST_DEPTH; depth++)
+            g_free(traveller->visits[depth].registers);
+        g_free(traveller);
     }
     g_free(self->plans);
     g_free(self);

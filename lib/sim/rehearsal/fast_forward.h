@@ -12,4 +12,8 @@ bool takes_tickets(const Op *op); /* it adds to an integer */
 SimObserver *fast_forward_new(void); /* for one kernel, and one block at a time */
 void fast_forward_free(SimObserver *observer);
 
+/* Starts on the cluster that holds this block. */
+void fast_forward_begin(SimObserver *observer, uint64_t block);
+bool fast_forward_has_leapt(const SimObserver *observer);
+
 #endif

@@ -109,6 +109,11 @@ bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
     return true;
 }
 
+bool stage_is_out_of_step(const Stage *stage)
+{
+    return stage && fast_forward_has_leapt(stage->fast_forward);
+}
+
 static GArray *one_block(const SimLaunch *launch, void *number)
 {
     (void)launch;
@@ -131,6 +136,7 @@ void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer
     sim->launch_count = real->launch_count;
     sim->limits[launch->gpu].stack = real->limits[launch->gpu].stack;
     sim->options.instruction_budget = sim->budget_used + MOST_STEPS_IN_A_BLOCK;
+    fast_forward_begin(stage->fast_forward, block);
     sim->observers.count = 1;
     sim_observe(sim, observer);
     sim_set_schedule(sim, (SimSchedule){.choose_blocks = one_block, .data = &block});

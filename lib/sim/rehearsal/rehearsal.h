@@ -14,7 +14,8 @@ enum { REHEARSED_CYCLES_PER_READING = 128 };
 SimKernel *sim_understudy(SimKernel *kernel);
 
 /* The observer hears of every step and access, and finds in SimWarp.repeats how many passes of a
- * loop each stands for. The block ends early if it faults, or runs for too long. */
+ * loop each stands for. The rest of its cluster runs too, with repeats of 0. The block ends early
+ * if it faults, or runs for too long. */
 void sim_rehearse(const SimLaunch *launch, uint64_t block, SimObserver *observer);
 
 /* The nth of a sequence that spreads evenly over `count` blocks, and is in step with no grid. */
