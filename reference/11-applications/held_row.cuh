@@ -1,25 +1,26 @@
-/* A row of a matrix, held in registers, so that any number of passes over it read memory once.
+/* A row of a matrix, held in the registers of a team of threads, so that any number of passes over
+ * it read memory once. The elements are floats or bfloat16.
  *
- * A row belongs to a team: part of a warp, a block, or a cluster of blocks if it is long. Each
- * thread asks for all its 16-byte packs before it needs the first. A row that is no whole number of
- * packs has a few elements left at either end, and the team's first threads hold one of those each.
- */
+ * Each thread asks for all its 16-byte packs before it needs the first. A row that does not start
+ * and end with a pack has a few elements left at its edges, and the team's first threads hold one
+ * of those each. */
 #ifndef HELD_ROW_CUH
 #define HELD_ROW_CUH
 
-#include <cooperative_groups.h>
+#include "row_team.cuh"
+
 #include <string.h>
 #include <type_traits>
 
-enum { WARP = 32, PACK_BYTES = 16, MOST_THREADS = 512, MOST_BLOCKS = 8, MOST_REDUCTIONS = 2 };
+enum { PACK_BYTES = 16, PREFETCH_BYTES_AHEAD = 4 << 20 };
 
 template <typename T> struct Pack {
     static constexpr int WIDTH = PACK_BYTES / sizeof(T);
-    uint4 bits;
+    unsigned words[4];
 
     __device__ float get(int i) const
     {
-        unsigned word = (&bits.x)[i * sizeof(T) / 4];
+        unsigned word = words[i * sizeof(T) / 4];
         if constexpr (sizeof(T) == 4)
             return __uint_as_float(word);
         else /* a bfloat16 is the top half of a float */
@@ -33,24 +34,46 @@ template <typename T> struct Pack {
         for (int i = 0; i < WIDTH; i++)
             elements[i] = T(make(i));
         Pack pack;
-        memcpy(&pack.bits, elements, PACK_BYTES);
+        memcpy(pack.words, elements, PACK_BYTES);
         return pack;
     }
 
-    static __device__ Pack aligned(const T *from)
+    static __device__ Pack load(const T *from)
     {
-        return {__ldg((const uint4 *)from)};
+        uint4 loaded = __ldg((const uint4 *)from);
+        return {{loaded.x, loaded.y, loaded.z, loaded.w}};
     }
 
-    static __device__ Pack unaligned(const T *from)
+    /* For an address that is `skew` elements past a boundary: the two packs around it, shifted. */
+    static __device__ Pack load_skewed(const T *from, int skew)
     {
-        return of([&](int i) { return __ldg(from + i); });
+        Pack low = load(from - skew), high = load(from - skew + WIDTH), pack;
+        unsigned both[8], bytes = skew * sizeof(T);
+        memcpy(both, low.words, PACK_BYTES);
+        memcpy(both + 4, high.words, PACK_BYTES);
+#pragma unroll
+        for (int i = 0; i < 6; i++)
+            both[i] = bytes & 8 ? both[i + 2] : both[i];
+#pragma unroll
+        for (int i = 0; i < 5; i++)
+            both[i] = bytes & 4 ? both[i + 1] : both[i];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            pack.words[i] =
+                sizeof(T) == 4 ? both[i] : __funnelshift_r(both[i], both[i + 1], 8 * bytes);
+        return pack;
+    }
+
+    __device__ void store(T *to) const
+    {
+        *(uint4 *)to = {words[0], words[1], words[2], words[3]};
     }
 };
 
-template <typename T, int PACKS, bool IN_CLUSTER> class HeldRow
+template <typename T, int PACKS, typename Team> class HeldRow
 {
     static constexpr int WIDTH = Pack<T>::WIDTH;
+    static constexpr bool IS_LONG = std::is_same_v<Team, Cluster>;
 
     Pack<T> packs[PACKS];
     float edge;
@@ -60,16 +83,6 @@ template <typename T, int PACKS, bool IN_CLUSTER> class HeldRow
     int edge_column; /* or -1 */
     int reductions = 0;
 
-    static __device__ int team_blocks()
-    {
-        return IN_CLUSTER ? __clusterSizeInBlocks() : 1;
-    }
-
-    static __device__ int block_rank()
-    {
-        return IN_CLUSTER ? __clusterRelativeBlockRank() : 0;
-    }
-
     template <typename Visit> __device__ void for_each_pack(Visit visit)
     {
 #pragma unroll
@@ -78,67 +91,45 @@ template <typename T, int PACKS, bool IN_CLUSTER> class HeldRow
                 visit(packs[p], first + p * step);
     }
 
-    template <typename Join> static __device__ float join_lanes(float value, int lanes, Join join)
+    /* While a cluster's blocks wait for one another, they ask nothing of memory. So each has the L2
+     * cache fetch as much as it holds itself, for a block that will start a little later. */
+    __device__ void prefetch(const T *matrix, int elements, int cols)
     {
-#pragma unroll
-        for (int distance = WARP / 2; distance > 0; distance /= 2)
-            if (distance < lanes)
-                value = join(value, __shfl_xor_sync(~0u, value, distance));
-        return value;
-    }
-
-    /* Each warp posts its part to every block of the team, so one barrier is enough, and no block
-     * needs another's shared memory after it. */
-    template <typename Join> __device__ float join_warps(float value, float nothing, Join join)
-    {
-        __shared__ float posted[MOST_REDUCTIONS][MOST_BLOCKS * MOST_THREADS / WARP];
-        float *parts = posted[reductions];
-        int lane = threadIdx.x % WARP, warps = blockDim.x / WARP;
-        float *own = &parts[block_rank() * warps + threadIdx.x / WARP];
-        if constexpr (IN_CLUSTER) {
-            auto cluster = cooperative_groups::this_cluster();
-            if (reductions == 0)
-                __cluster_barrier_wait(); /* all the blocks have started */
-            if (lane < team_blocks())
-                *cluster.map_shared_rank(own, lane) = value;
-            cluster.sync();
-        } else {
-            if (lane == 0)
-                *own = value;
-            __syncthreads();
-        }
-        reductions++;
-
-        value = nothing;
-        for (int part = lane; part < team_blocks() * warps; part += WARP)
-            value = join(value, parts[part]);
-        return join_lanes(value, WARP, join);
+        int share = cols / Team::blocks();
+        int from = (start + Team::rank() * share + PREFETCH_BYTES_AHEAD / (int)sizeof(T)) & -WIDTH;
+        int count = min(share + WIDTH, elements - from) & -WIDTH;
+        if (count > 0)
+            asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
+                             __cvta_generic_to_global(matrix + from)),
+                         "r"(count * (int)sizeof(T)));
     }
 
   public:
     __device__ HeldRow(const T *matrix, int rows, int cols)
     {
-        int row = IN_CLUSTER ? __clusterIdx().x : blockIdx.x * blockDim.y + threadIdx.y;
-        int thread = block_rank() * blockDim.x + threadIdx.x;
+        int row = IS_LONG ? __clusterIdx().x : blockIdx.x * blockDim.y + threadIdx.y;
+        int thread = Team::rank() * blockDim.x + threadIdx.x;
         start = row * cols;
         if (row >= rows) /* its lanes stay, for the shuffles */
             cols = 0;
-        int head = min(-start & (WIDTH - 1), cols), tail = (cols - head) % WIDTH;
-        first = head + thread * WIDTH;
-        step = team_blocks() * blockDim.x * WIDTH;
-        end = cols - tail;
-        edge_column = thread < head ? thread : thread < head + tail ? end + thread - head : -1;
 
-        for_each_pack([&](Pack<T> &pack, int col) {
-            pack.bits = __ldg((const uint4 *)&matrix[start + col]);
-        });
+        /* A skewed row may give its last pack to the edge, so that load_skewed stays in bounds. */
+        int head = min(-start & (WIDTH - 1), cols);
+        int packed = max(cols / WIDTH - (head > 0), 0) * WIDTH;
+        first = head + thread * WIDTH;
+        step = Team::blocks() * blockDim.x * WIDTH;
+        end = head + packed;
+        edge_column = thread < head ? thread : thread + packed < cols ? thread + packed : -1;
+
+        for_each_pack([&](Pack<T> &pack, int col) { pack = Pack<T>::load(&matrix[start + col]); });
         if (edge_column >= 0)
             edge = matrix[start + edge_column];
-        if constexpr (IN_CLUSTER)
-            __cluster_barrier_arrive_relaxed();
+        if (IS_LONG && threadIdx.x == 0)
+            prefetch(matrix, rows * cols, cols);
+        Team::start();
     }
 
-    /* Joins term(x) over the whole row, and gives every thread of the team the result. */
+    /* Joins term(x) over the whole row. There may be MOST_REDUCTIONS calls. */
     template <typename Term, typename Join>
     __device__ float reduce(Term term, float nothing, Join join)
     {
@@ -148,8 +139,7 @@ template <typename T, int PACKS, bool IN_CLUSTER> class HeldRow
             for (int i = 0; i < WIDTH; i++)
                 value = join(value, term(pack.get(i)));
         });
-        value = join_lanes(value, blockDim.x, join);
-        return IN_CLUSTER || blockDim.x > WARP ? join_warps(value, nothing, join) : value;
+        return join_team<Team>(reductions++, value, nothing, join);
     }
 
     template <typename Term> __device__ float sum(Term term)
@@ -171,17 +161,17 @@ template <typename T, int PACKS, bool IN_CLUSTER> class HeldRow
     __device__ void store(T *matrix, Result result, const Ts *...by_column)
     {
         auto store_pack = [&](int col, Pack<T> pack, auto... weights) {
-            Pack<T> results =
-                Pack<T>::of([&](int i) { return result(pack.get(i), weights.get(i)...); });
-            *(uint4 *)&matrix[start + col] = results.bits;
+            auto result_at = [&](int i) { return result(pack.get(i), weights.get(i)...); };
+            Pack<T>::of(result_at).store(&matrix[start + col]);
         };
-        if (sizeof...(Ts) == 0 || first % WIDTH == 0)
+        int skew = first % WIDTH;
+        if (sizeof...(Ts) == 0 || skew == 0)
             for_each_pack([&](Pack<T> &pack, int col) {
-                store_pack(col, pack, Pack<T>::aligned(by_column + col)...);
+                store_pack(col, pack, Pack<T>::load(by_column + col)...);
             });
         else
             for_each_pack([&](Pack<T> &pack, int col) {
-                store_pack(col, pack, Pack<T>::unaligned(by_column + col)...);
+                store_pack(col, pack, Pack<T>::load_skewed(by_column + col, skew)...);
             });
         if (edge_column >= 0)
             matrix[start + edge_column] = T(result(edge, float(by_column[edge_column])...));
@@ -202,12 +192,11 @@ static inline int divide_up(int n, int divisor)
     return (n + divisor - 1) / divisor;
 }
 
-template <int PACKS, typename T, typename Work>
-void launch_teams(const T *matrix, int rows, int cols, Work work, int block_limit)
+template <int PACKS, typename Team, typename T, typename Work>
+void launch_teams(int blocks, const T *matrix, int rows, int cols, Work work)
 {
     enum { LEAST_TEAM = 16, SMALL_BLOCK = 128 }; /* a team has a thread for each edge element */
-    int team = divide_up(divide_up(cols, Pack<T>::WIDTH), PACKS);
-    int blocks = min(divide_up(team, block_limit), (int)MOST_BLOCKS);
+    int team = divide_up(cols, Pack<T>::WIDTH * PACKS);
     int threads = team <= LEAST_TEAM ? LEAST_TEAM : divide_up(team, blocks * WARP) * WARP;
     int teams = threads <= WARP ? SMALL_BLOCK / threads : 1;
 
@@ -216,19 +205,25 @@ void launch_teams(const T *matrix, int rows, int cols, Work work, int block_limi
     cudaLaunchConfig_t launch = {dim3(divide_up(rows, teams) * blocks), dim3(threads, teams)};
     launch.attrs = &cluster;
     launch.numAttrs = blocks > 1;
-    cudaLaunchKernelEx(&launch,
-                       blocks > 1 ? hold_rows<HeldRow<T, PACKS, true>, T, Work>
-                                  : hold_rows<HeldRow<T, PACKS, false>, T, Work>,
-                       matrix, rows, cols, work);
+    cudaLaunchKernelEx(&launch, hold_rows<HeldRow<T, PACKS, Team>, T, Work>, matrix, rows, cols,
+                       work);
 }
 
+/* Rows of up to 512 KiB. More packs to a thread keep more loads in flight, but leave more of them
+ * empty in a short row. */
 template <typename T, typename Work>
 void for_each_row(const T *matrix, int rows, int cols, Work work)
 {
-    if (cols * sizeof(T) <= 4 * PACK_BYTES * MOST_THREADS)
-        launch_teams<4>(matrix, rows, cols, work, MOST_THREADS);
+    enum { SHORT_BYTES = 512, MIDDLING_BYTES = 8 << 10, BLOCK_BYTES = 32 << 10 };
+    int bytes = cols * sizeof(T), blocks = min(divide_up(bytes, BLOCK_BYTES), (int)MOST_BLOCKS);
+    if (bytes <= SHORT_BYTES)
+        launch_teams<2, OneBlock>(1, matrix, rows, cols, work);
+    else if (bytes <= MIDDLING_BYTES)
+        launch_teams<4, OneBlock>(1, matrix, rows, cols, work);
+    else if (blocks == 1)
+        launch_teams<8, OneBlock>(1, matrix, rows, cols, work);
     else
-        launch_teams<8>(matrix, rows, cols, work, MOST_THREADS);
+        launch_teams<8, Cluster>(blocks, matrix, rows, cols, work);
 }
 
 #endif
