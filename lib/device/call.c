@@ -58,6 +58,7 @@ Call *call_new(Client *client, Channel *channel, const ClientRequest *request)
     if (call->at.file)
         device->last_call_at = call->at;
     call->log = log_entry_new(services[request->kind].logged_as, call->name, call->at);
+    call->log->thread = request->thread;
     call->log->gpu = call->context->ordinal;
     return call;
 }

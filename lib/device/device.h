@@ -178,6 +178,7 @@ struct DeviceCall {
     SourceLine at;
     int error;                 /* the CUDA error code that it returned */
     uint32_t gpu;              /* that its work ran on, or else the current one */
+    uint64_t thread;           /* of the host, from 1; 0 for a graph's node */
     uint64_t stream;           /* 0 for the default stream */
     uint64_t event, end_event; /* or 0 */
     bool is_async;             /* a copy or fill that the host did not wait for */

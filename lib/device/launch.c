@@ -183,14 +183,16 @@ static void redirect_to_mirrors(const Client *client, uint8_t *parameters, size_
 
 cudaError_t serve_launch(Call *call)
 {
+    /* The driver runs a kernel where its stream is. The runtime insists on the current device. */
+    const Stream *stream = handle_peek(call->client, call->arguments->launch.stream, HANDLE_STREAM);
+    if (stream && call->is_driver_call)
+        call->context = stream->context;
     Kernel *kernel = find_kernel(call);
     if (!kernel)
         return BAD_HANDLE;
     call->log->kernel = kernel->sim;
     cudaError_t error = launch_check(call, kernel);
     if (error) {
-        const Stream *stream =
-            handle_peek(call->client, call->arguments->launch.stream, HANDLE_STREAM);
         if (stream && stream->capture.graph)
             stream->capture.graph->is_spoilt = true;
         return error;

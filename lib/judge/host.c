@@ -245,6 +245,7 @@ const Operation *operations(size_t *count)
                 .grid = {call->grid.x, call->grid.y, call->grid.z},
                 .block = {call->block.x, call->block.y, call->block.z},
                 .gpu = call->gpu,
+                .thread = call->thread,
                 .work = (double)call->instructions,
                 .milliseconds = call->milliseconds,
                 .file = call->at.file,

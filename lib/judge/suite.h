@@ -332,6 +332,7 @@ typedef struct {
     bool is_library;          /* that kernel is CUB's or Thrust's */
     unsigned grid[3], block[3];
     unsigned gpu;        /* that it ran on */
+    uint64_t thread;     /* of the host; the order between two threads is a matter of chance */
     double work;         /* of a launch: about how many warp instructions */
     double milliseconds; /* the answer to OP_ELAPSED_TIME */
     const char *file;

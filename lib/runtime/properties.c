@@ -4,6 +4,8 @@
 #include "runtime/attributes.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const char device_name[] = "warpschool simulator";
 
@@ -72,7 +74,22 @@ static int give_bus(const char *api, char *out, int size, int device)
     return give_text(api, out, size, device, id);
 }
 
+/* The domain may be left out. */
+static int find_on_bus(const char *api, int *device, const char *id)
+{
+    const char *last = id ? strrchr(id, ':') : NULL, *first = id ? strchr(id, ':') : NULL;
+    if (!device || !last)
+        return REFUSE_AS(api, REFUSE_VALUE);
+    int bus = (int)strtol(first == last ? id : first + 1, NULL, 16);
+    int error = context_check_device(api, bus);
+    if (!error)
+        *device = bus;
+    return error;
+}
+
 // clang-format off
+TWINS(cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, (int *device, const char *id),
+      find_on_bus(__func__, device, id))
 TWINS(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int size, int device),
       give_bus(__func__, id, size, device))
 // clang-format on

@@ -4,8 +4,9 @@
 static bool runs_beside_another(const Operation *launch, const Operation *log, size_t count)
 {
     for (const Operation *op = log; op < log + count; op++)
-        if (op->kind == OP_LAUNCH && op->gpu != launch->gpu && !ordered_before(op, launch) &&
-            !ordered_before(launch, op))
+        if (op->kind == OP_LAUNCH && op->gpu != launch->gpu &&
+            (op->thread != launch->thread ||
+             (!ordered_before(op, launch) && !ordered_before(launch, op))))
             return true;
     return false;
 }

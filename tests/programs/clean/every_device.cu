@@ -80,7 +80,11 @@ int main()
         CHECK(cudaSetDevice(d));
         CHECK(cudaGetDevice(&current));
         CHECK(cudaMemcpyFromSymbol(&seen, launches, sizeof seen));
-        is_own &= seen == 1 && found.device == d && current == d;
+        char bus[32];
+        int on_bus;
+        CHECK(cudaDeviceGetPCIBusId(bus, sizeof bus, d));
+        CHECK(cudaDeviceGetByPCIBusId(&on_bus, bus));
+        is_own &= on_bus == d && seen == 1 && found.device == d && current == d;
     }
     printf("each has its own variables and memory: %d\n", is_own);
     return 0;
