@@ -72,7 +72,7 @@ static cudaError_t check_place(const Call *call, const DevicePlace *place, const
                       "the size, %" PRId64 " bytes, is impossible", (int64_t)span);
     if (!object)
         check_host_buffer(call, host, role, span);
-    cudaError_t error = mapping_check_place(call, place, role);
+    cudaError_t error = mapping_check_place(call, place, role, g_str_equal(role, "destination"));
     if (error)
         return error;
     if (object && object->freed) {
@@ -211,7 +211,7 @@ static cudaError_t submit_transfer(Call *call, Task *task)
     return submit(call, target, task, how);
 }
 
-static cudaError_t copy_piece(Call *call)
+static cudaError_t check_copy(Call *call)
 {
     Task task = transfer_of(call, &copy_work);
     cudaError_t error = check_direction(call, &task);
@@ -223,10 +223,10 @@ static cudaError_t copy_piece(Call *call)
         return error;
     check_overlap(call, &task);
     peers_check_copy(call, &task);
-    return submit_transfer(call, &task);
+    return cudaSuccess;
 }
 
-static cudaError_t fill_piece(Call *call)
+static cudaError_t check_fill(Call *call)
 {
     Task task = transfer_of(call, &fill_work);
     uint64_t size = task.arguments.transfer.value_size;
@@ -237,8 +237,13 @@ static cudaError_t fill_piece(Call *call)
         (task.to.address | task.arguments.transfer.width) % size)
         return misuse(call, cudaErrorInvalidValue, "align the pointer to the value's size",
                       "the range is not made of whole, aligned values");
-    cudaError_t error = check_place(call, &task.to, "destination", (HostBuffer){0});
-    return error ? error : submit_transfer(call, &task);
+    return check_place(call, &task.to, "destination", (HostBuffer){0});
+}
+
+static cudaError_t submit_checked(Call *call)
+{
+    Task task = transfer_of(call, call->request.kind == REQUEST_COPY ? &copy_work : &fill_work);
+    return submit_transfer(call, &task);
 }
 
 /* ---- Virtual memory, where neighbouring addresses may be in different objects ---- */
@@ -257,12 +262,11 @@ static HostBuffer further_on(Device *device, HostBuffer host, uint64_t distance)
     return (HostBuffer){HOST_HEAP, 0, room > distance ? room - distance : 0};
 }
 
+/* Each piece is the call's transfer in turn. */
 static cudaError_t serve_in_pieces(Call *call, Service *serve_piece)
 {
     __typeof__(call->request.arguments.transfer) whole = call->arguments->transfer,
                                                  *piece = &call->request.arguments.transfer;
-    if (is_empty(call))
-        return cudaSuccess;
     if (!crosses_seam(call, whole.to, whole.to_pitch) &&
         !crosses_seam(call, whole.from, whole.from_pitch))
         return serve_piece(call);
@@ -284,16 +288,25 @@ static cudaError_t serve_in_pieces(Call *call, Service *serve_piece)
             error = serve_piece(call);
         }
     }
+    *piece = whole;
     return error;
+}
+
+static cudaError_t serve_transfer(Call *call, Service *check)
+{
+    if (is_empty(call))
+        return cudaSuccess;
+    cudaError_t error = serve_in_pieces(call, check);
+    return error ? error : serve_in_pieces(call, submit_checked);
 }
 
 cudaError_t serve_copy(Call *call)
 {
-    return serve_in_pieces(call, copy_piece);
+    return serve_transfer(call, check_copy);
 }
 
 cudaError_t serve_fill(Call *call)
 {
     check_fill_value(call);
-    return serve_in_pieces(call, fill_piece);
+    return serve_transfer(call, check_fill);
 }

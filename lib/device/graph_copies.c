@@ -114,6 +114,9 @@ void executable_release_queues(Client *client, const Graph *executable)
 
 static cudaError_t instantiate(Call *call, Graph *graph)
 {
+    if (graph->holder)
+        return misuse(call, cudaErrorNotSupported, "instantiate the outermost graph",
+                      "the graph belongs to a node of another");
     cudaError_t error = conditions_check(call, graph);
     if (error)
         return error;

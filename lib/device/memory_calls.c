@@ -288,7 +288,8 @@ cudaError_t serve_locate(Call *call)
     if (wanted == ALLOCATOR_MANAGED && found != ALLOCATOR_MANAGED)
         return misuse(call, cudaErrorInvalidValue, "allocate it with cudaMallocManaged",
                       "the memory is not managed");
-    if (wanted == ALLOCATOR_DEVICE && !allocation)
+    const SimMapping *mapping = allocation ? sim_mapping_at(object, address) : NULL;
+    if (wanted == ALLOCATOR_DEVICE && (!allocation || (mapping && !mapping->readers)))
         return decline(call, PROBE_LOOKUP, cudaErrorSymbolNotFound, "check the result",
                        "the address is in no allocation");
     if (allocation)

@@ -89,7 +89,7 @@ cudaError_t serve_object_count(Call *call)
     bool is_release = arguments->reference.is_release;
     bool takes_own = graph ? arguments->reference.is_moved : is_release;
     if (takes_own ? count > object->own : is_release && count > references_of(graph, object))
-        return misuse(call, cudaErrorInvalidValue,
+        return misuse(call, takes_own ? cudaErrorInvalidValue : cudaSuccess,
                       "release each reference once; one that was moved to a graph is the graph's",
                       "%s has fewer references to the object than that",
                       takes_own ? "the program" : "the graph");

@@ -317,7 +317,8 @@ uint64_t mapping_room(const Device *device, uint64_t address)
     return mapped.memory ? mapped.mapping.address + mapped.memory->size - address : UINT64_MAX;
 }
 
-cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, const char *role)
+cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, const char *role,
+                                bool is_written)
 {
     const SimObject *object = place->object;
     if (!object || object->freed || object->barred != SIM_ALL_GPUS)
@@ -331,5 +332,8 @@ cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, cons
     if (!mapped.mapping.readers)
         return misuse(call, cudaErrorInvalidValue, "call cuMemSetAccess after each cuMemMap",
                       "no device has access to its %s, %s, at this address", role, object->name);
+    if (is_written && !mapped.mapping.writers)
+        return misuse(call, cudaErrorInvalidValue, "give it CU_MEM_ACCESS_FLAGS_PROT_READWRITE",
+                      "its %s, %s, is only for reading at this address", role, object->name);
     return cudaSuccess;
 }

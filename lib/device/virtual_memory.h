@@ -9,6 +9,7 @@
 uint64_t mapping_room(const Device *device, uint64_t address);
 
 /* Fails a transfer that has one end where nothing is mapped, or where no GPU has that access. */
-cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, const char *role);
+cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, const char *role,
+                                bool is_written);
 
 #endif

@@ -90,7 +90,8 @@ CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *des
 {
     int error = RULES({!size || !count, REFUSE_EMPTY}, {!desc, REFUSE_NULL});
     for (size_t i = 0; i < count && !error; i++) {
-        error = check_location(__func__, &desc[i].location);
+        error = is_gpu(desc[i].location.id) ? check_location(__func__, &desc[i].location)
+                                            : REFUSE(REFUSE_VALUE);
         if (!error)
             error = forward(MAPPING(REQUEST_SET_ACCESS, ptr, size, .gpu = desc[i].location.id,
                                     .flags = desc[i].flags));
