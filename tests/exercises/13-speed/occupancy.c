@@ -26,7 +26,7 @@ SUITE("n=300 radius=2", "n=1 radius=0", "n=5 radius=9 negative", "n=1025 radius=
         fill_random(in, -FLT_MAX, -FLT_MAX / 2);
     /* On a slope, each window's largest value is at its very end. */
     for (int i = 0; radius > 1000 && i < n; i++)
-        in[i] += 4 * fabsf((float)(i - n / 2));
+        in[i] += 2 * fabsf((float)(2 * i - n));
     Signal signal = {in, n, radius};
     expect_each(out, largest_near, &signal);
     CALL(in, out, n, radius);
