@@ -48,11 +48,19 @@ EXPORT unsigned la_version(unsigned version UNUSED)
     return standin_folder ? LAV_CURRENT : 0;
 }
 
+/* Python's wheels bring their own copies of NVIDIA's libraries, with symbols that the toolkit's may
+ * lack. They keep those, so that a package such as torch can still be imported. */
+static bool is_wheels_library(const char *name, const struct link_map *user)
+{
+    return !starts_with(basename(name), "libcuda") &&
+           (strstr(name, "-packages/") || strstr(user->l_name, "-packages/"));
+}
+
 /* Each library in the stand-in's folder takes the place of all others of its name. */
-EXPORT char *la_objsearch(const char *name, uintptr_t *cookie UNUSED, unsigned flag)
+EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
     static char path[PATH_MAX]; /* the loader holds its lock */
-    if (flag != LA_SER_ORIG)
+    if (flag != LA_SER_ORIG || is_wheels_library(name, (struct link_map *)*cookie))
         return (char *)name;
     /* Programs dlopen the driver, and glibc's unwinder cannot see behind a filter opened so. */
     bool is_driver = starts_with(basename(name), "libcuda.so");
@@ -63,15 +71,16 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie UNUSED, unsigned f
 
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space UNUSED, uintptr_t *cookie)
 {
-    bool is_compiler = is_compiler_library(basename(map->l_name));
-    *cookie = is_compiler ? (uintptr_t)map : 0;
-    return is_compiler ? LA_FLG_BINDTO : LA_FLG_BINDFROM;
+    *cookie = (uintptr_t)map;
+    return is_compiler_library(basename(map->l_name)) ? LA_FLG_BINDTO : LA_FLG_BINDFROM;
 }
 
 EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index UNUSED, uintptr_t *user UNUSED,
                               uintptr_t *owner, unsigned *flags UNUSED, const char *name)
 {
-    return *owner ? compilers_bind((struct link_map *)*owner, name, symbol->st_value)
-                  : symbol->st_value;
+    struct link_map *library = (struct link_map *)*owner;
+    return is_compiler_library(basename(library->l_name))
+               ? compilers_bind(library, name, symbol->st_value)
+               : symbol->st_value;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)

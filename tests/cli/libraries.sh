@@ -41,7 +41,7 @@ run env WARPSCHOOL_EXERCISES="$PWD/course" warpschool prove --record length
 expect "a solution with no kernel of its own is recorded" status 0
 run warpschool handout --course course/hw.ini
 expect "and handed out" status 0
-tar -xzf warpschool-handout.tar.gz
+tar -xzf warpschool-handout.tar.gz --exclude=18-libraries-and-systems # which we have already
 
 program length | hand_in class/ann/length.cu
 hand_in class/ann/cublas_row_major.cu <"$layer/solution.cu"

@@ -14,20 +14,18 @@ $(LIBRARY_STANDINS): lib/runtime/libraries.sh lib/runtime/libraries.h config.sta
 	$(AM_V_GEN)NM='$(NM)' OBJDUMP='$(OBJDUMP)' $(SHELL) $(srcdir)/lib/runtime/libraries.sh \
 	  '$(CUDA_LIBDIR)' $(@D) $(CC) -I$(srcdir)/lib $(LDFLAGS)
 
-## The linker script is the list of the stand-ins. Each has a link to it, without its version.
-list_library_standins = $$(grep -so 'lib[^ ]*' $(1)/libcudalibs.so)
+CLEANFILES += lib/runtime/standin/lib*.so*
+
+## The linker script lists the stand-ins. Each has a link to it, without its version.
+EACH_LIBRARY_STANDIN = for file in $$(grep -so 'lib[^ ]*' $(LIBRARY_STANDINS))
 install-library-standins: $(LIBRARY_STANDINS)
 	$(MKDIR_P) "$(DESTDIR)$(standindir)"
-	for file in $(call list_library_standins,lib/runtime/standin); do \
+	$(EACH_LIBRARY_STANDIN); do \
 	  $(INSTALL_DATA) lib/runtime/standin/$$file "$(DESTDIR)$(standindir)" && \
 	  ln -sf $$file "$(DESTDIR)$(standindir)/$${file%.so*}.so" || exit; done
-remove_library_standins = for file in $(call list_library_standins,lib/runtime/standin); do \
-	rm -f $(1)/$$file $(1)/$${file%.so*}.so; done
 uninstall-library-standins:
-	$(call remove_library_standins,"$(DESTDIR)$(standindir)")
-clean-library-standins:
-	$(call remove_library_standins,lib/runtime/standin)
+	$(EACH_LIBRARY_STANDIN); do \
+	  rm -f "$(DESTDIR)$(standindir)/$$file" "$(DESTDIR)$(standindir)/$${file%.so*}.so"; done
 install-data-local: install-library-standins
 uninstall-local: uninstall-library-standins
-mostlyclean-local: clean-library-standins
-.PHONY: install-library-standins uninstall-library-standins clean-library-standins
+.PHONY: install-library-standins uninstall-library-standins

@@ -31,7 +31,7 @@ typedef enum {
     NONE,
     TRANSA, TRANSB, TRANS, SIDE, UPLO, DIAG,
     M, N, K, KL, KU, NRHS,
-    ALPHA, BETA, COSINE, SINE, FIRST, SECOND, D1, D2, PARAM, RESULT,
+    ALPHA, BETA, COSINE, SINE, FIRST, SECOND, PARAM, RESULT,
     A, B, C, AP, X, Y, PIVOTS, INFO, HOST_INFO,
     LDA, LDB, LDC, INCX, INCY,
     /* Extents that follow from the others. */
@@ -83,6 +83,7 @@ enum {
     REAL_BETA = 1 << 7,   /* or sine */
     GIVES_INDEX = 1 << 8,
     GIVES_REAL = 1 << 9,
+    LENIENT = 1 << 10, /* incx may be 0, and nothing is checked if there is nothing to do */
 };
 
 enum { MAX_PARAMETERS = 14, MAX_SHAPES = 5 };

@@ -87,7 +87,8 @@ static const BlasRoutine *parse_name(Reading *reading, bool *is_legacy)
     while (routine->name && !names_routine(reading, stem, routine))
         routine++;
     if (!routine->name || (is_batched && !(routine->traits & BATCHES)) ||
-        (reading->is_ex && !(routine->traits & MIXES_TYPES)))
+        (reading->is_ex && !(routine->traits & MIXES_TYPES)) ||
+        (reading->is_ex && reading->type && routine->traits & LEVEL_1))
         return NULL;
     *is_legacy = !is_v2 && !is_batched && !reading->is_ex && reading->type != TYPE_HALF &&
                  !(routine->traits & EXTENSION);
@@ -137,8 +138,8 @@ static cudaError_t check_values(Reading *reading)
              "pass a constant such as CUBLAS_OP_N, not a letter, and check the order"},
             {traits->kind == IS_SIZE && value < 0 && is_strict, .why = "is negative",
              "check the order of the arguments"},
-            {(*each == INCX || *each == INCY) && value == 0 && is_strict &&
-                 !(routine->traits & EXTENSION),
+            {value == 0 && is_strict &&
+                 (*each == INCY || (*each == INCX && !(routine->traits & (EXTENSION | LENIENT)))),
              .why = "may not be zero", "pass 1 for a vector whose elements lie side by side"},
         };
         for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
@@ -427,6 +428,8 @@ cudaError_t serve_blas_routine(Call *call)
     if (error || (error = choose_types(&reading)))
         return error;
     derive_extents(blas);
+    if (blas->routine->traits & LENIENT && has_nothing_to_do(blas))
+        return cudaSuccess;
     add_operands(&reading);
     error = check_leading_dimensions(&reading);
     if (!error && takes(blas->routine, HOST_INFO))

@@ -16,7 +16,6 @@ const ParameterTraits blas_parameters[BLAS_PARAMETERS] = {
     PLAIN(ALPHA, "alpha", IS_SCALAR), PLAIN(BETA, "beta", IS_SCALAR),
     PLAIN(COSINE, "c", IS_SCALAR),    PLAIN(SINE, "s", IS_SCALAR),
     PLAIN(FIRST, "a", IS_SCALAR),     PLAIN(SECOND, "b", IS_SCALAR),
-    PLAIN(D1, "d1", IS_SCALAR),       PLAIN(D2, "d2", IS_SCALAR),
     PLAIN(PARAM, "param", IS_SCALAR), PLAIN(RESULT, "result", IS_SCALAR),
     PLAIN(LDA, "lda", IS_STEP),       PLAIN(LDB, "ldb", IS_STEP),     PLAIN(LDC, "ldc", IS_STEP),
     PLAIN(INCX, "incx", IS_STEP),     PLAIN(INCY, "incy", IS_STEP),   PLAIN(AP, "AP", IS_VECTOR),
@@ -98,13 +97,11 @@ const BlasRoutine blas_routines[] = {
     {"?rotg",  "SD",   {FIRST, SECOND, COSINE, SINE},
                        {UPDATES(FIRST, ONE), UPDATES(SECOND, ONE), WRITES(COSINE, ONE), WRITES(SINE, ONE)},
                        LEVEL_1},
-    {"?rotmg", "SD",   {D1, D2, FIRST, SECOND, PARAM},
-                       {UPDATES(D1, ONE), UPDATES(D2, ONE), UPDATES(FIRST, ONE), WRITES(PARAM, FIVE)},
-                       LEVEL_1},
 
     /* ---- Level 2 ---- */
     {"?gemv",  "SDCZ", {TRANS, M, N, ALPHA, A, LDA, X, INCX, BETA, Y, INCY},
-                       {READS(A, M, N), READS(X, N, M, TRANS), ACCUMULATES(Y, M, N, TRANS)}, BATCHES},
+                       {READS(A, M, N), READS(X, N, M, TRANS), ACCUMULATES(Y, M, N, TRANS)},
+                       BATCHES | LENIENT},
     {"?gbmv",  "SDCZ", {TRANS, M, N, KL, KU, ALPHA, A, LDA, X, INCX, BETA, Y, INCY},
                        {READS(A, BAND, N), READS(X, N, M, TRANS), ACCUMULATES(Y, M, N, TRANS)}},
     {"?symv",  "SDCZ", SYMV}, {"?hemv", "CZ", SYMV},

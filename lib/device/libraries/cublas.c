@@ -32,7 +32,8 @@ static const char *status_name(int status)
 static cudaError_t describe_status(Call *call)
 {
     uint32_t status = (uint32_t)call_word(call, 0);
-    const char *text = status >= G_N_ELEMENTS(statuses) || !statuses[status].name ? "<unknown>"
+    const char *text = status >= G_N_ELEMENTS(statuses) || !statuses[status].name
+                           ? "unrecognized status"
                        : call_variant(call) ? statuses[status].text
                                             : statuses[status].name;
     return call_give(call, text, strlen(text) + 1, &call->results[LIBRARY_RESULT]);
@@ -90,11 +91,6 @@ static cudaError_t get_runtime_version(Call *call)
     return cudaSuccess;
 }
 
-static cudaError_t accept_workspace(Call *call)
-{
-    return library_handle_find(call) ? cudaSuccess : BAD_HANDLE;
-}
-
 /* ---- Copies ---- */
 
 enum { COPIES_MATRIX = 1 << 0, COPIES_TO_HOST = 1 << 1, IS_ASYNC = 1 << 2, IS_WIDE = 1 << 3 };
@@ -117,7 +113,7 @@ static cudaError_t copy(Call *call)
         {size <= 0, CUBLAS_STATUS_INVALID_VALUE, "the size of an element is not positive", order},
         {from_step <= 0 || to_step <= 0, CUBLAS_STATUS_INVALID_VALUE, "a step is not positive",
          order},
-        {columns > 0 && (from_step < rows || to_step < rows), CUBLAS_STATUS_INVALID_VALUE,
+        {columns > 0 && (from_step < rows || to_step < rows), CUBLAS_STATUS_MAPPING_ERROR,
          "a leading dimension is less than the number of rows",
          "cuBLAS is column-major: a leading dimension is the distance between columns"});
     if (error)
@@ -160,7 +156,7 @@ static const LibraryFunction functions[] = {
     {"Destroy_v2", serve_library_destroy, 0},
     {"SetStream_v2", serve_library_set_stream, 0},
     {"GetStream_v2", get_stream, 0},
-    {"SetWorkspace_v2", accept_workspace, 0},
+    {"SetWorkspace_v2", serve_library_hint, 0},
     {"GetVersion_v2", get_version, 0},
     {"GetProperty", serve_library_property, MAJOR},
     {"GetCudartVersion", get_runtime_version, 0},

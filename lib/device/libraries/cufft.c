@@ -110,7 +110,7 @@ static cudaError_t take_many(Cursor *cursor, Geometry *geometry, bool has_types)
     Call *call = cursor->call;
     geometry->rank = call_integer(call, cursor->next++, false);
     if (geometry->rank < 1 || geometry->rank > MAX_RANK)
-        return reject(call, CUFFT_INVALID_SIZE, "a transform has 1, 2 or 3 dimensions",
+        return reject(call, CUFFT_INVALID_VALUE, "a transform has 1, 2 or 3 dimensions",
                       "the rank is %d", (int)geometry->rank);
     cudaError_t error =
         read_sizes(cursor, "n", call_word(call, cursor->next++), geometry->rank, geometry->lengths);
@@ -169,7 +169,8 @@ static cudaError_t check_geometry(Call *call, const Geometry *geometry)
         double step = (double)embedding->stride;
         is_stuck |= embedding->stride < 1 || embedding->distance < 0;
         for (int i = 0; i + 1 < geometry->rank; i++) {
-            is_cramped |= embedding->room[i] < length_at(geometry, end, i);
+            is_stuck |= embedding->room[i] < 1;
+            is_cramped |= end == OUTPUT && embedding->room[i] < length_at(geometry, end, i);
             step *= (double)embedding->room[i];
         }
         reach = MAX(reach, step);
@@ -180,10 +181,11 @@ static cudaError_t check_geometry(Call *call, const Geometry *geometry)
         {is_empty, CUFFT_INVALID_SIZE, "a size is less than 1", "check the order of the arguments"},
         {geometry->batch < 1, CUFFT_INVALID_SIZE, "the batch is less than 1",
          "pass 1 for a single transform"},
-        {is_stuck, CUFFT_INVALID_VALUE, "a stride is less than 1, or a distance is negative",
-         advanced},
-        {is_cramped, CUFFT_INVALID_VALUE, "inembed or onembed is smaller than the transform",
-         advanced});
+        {is_stuck, CUFFT_INVALID_VALUE,
+         "a stride or an embedding is less than 1, or a distance is negative", advanced});
+    if (!error && is_cramped)
+        misuse(call, cudaSuccess, advanced,
+               "onembed is smaller than the transform, so its rows overlap");
     return error || reach <= INT32_MAX
                ? error
                : stop_unsupported(call, "%s on 2^31 elements or more", call->name);
@@ -235,11 +237,6 @@ static cudaError_t get_size(Call *call)
     return library_handle_find(call) ? give_work_size(call, 1) : BAD_HANDLE;
 }
 
-static cudaError_t accept_setting(Call *call)
-{
-    return library_handle_find(call) ? cudaSuccess : BAD_HANDLE;
-}
-
 /* ---- Executing ---- */
 
 static Operand operand_at(const Geometry *geometry, int end, uint64_t address, bool is_in_place)
@@ -282,16 +279,15 @@ static cudaError_t execute(Call *call)
     int64_t direction = types[INPUT] == types[OUTPUT]    ? call_integer(call, 3, false)
                         : type_is_complex(types[OUTPUT]) ? CUFFT_FORWARD
                                                          : CUFFT_INVERSE;
+    /* cuFFT does not notice, and does what was planned. */
     if (geometry->rank && asked != AS_PLANNED && asked != geometry->transform)
-        return reject(call, CUFFT_EXEC_FAILED, "make a plan for each type of transform",
-                      "the plan is for CUFFT_%s", transforms[geometry->transform].name);
+        misuse(call, cudaSuccess, "make a plan for each type of transform",
+               "the plan is for CUFFT_%s", transforms[geometry->transform].name);
     size_t complex_size = MAX(type_size(types[INPUT]), type_size(types[OUTPUT]));
     cudaError_t error =
         OBEYS(call,
               {!geometry->rank, CUFFT_INVALID_PLAN, "the plan is empty",
                "after cufftCreate, call cufftMakePlan1d or one of its kin"},
-              {!in || !out, CUFFT_INVALID_VALUE, "idata or odata is a null pointer",
-               "allocate both with cudaMalloc"},
               {(in | out) % complex_size != 0, CUFFT_INVALID_VALUE,
                "idata or odata is not aligned as a complex number is",
                "start real data at an even element"},
@@ -334,8 +330,8 @@ static const LibraryFunction functions[] = {
     {"XtMakePlanMany", plan_transform, MAKES | IS_WIDE | HAS_TYPES},
     {"XtGetSizeMany", plan_transform, IS_WIDE | HAS_TYPES},
     {"GetSize", get_size, 0},
-    {"SetAutoAllocation", accept_setting, 0},
-    {"SetWorkArea", accept_setting, 0},
+    {"SetAutoAllocation", serve_library_hint, 0},
+    {"SetWorkArea", serve_library_hint, 0},
     {"ExecC2C", execute, C2C},
     {"ExecR2C", execute, R2C},
     {"ExecC2R", execute, C2R},

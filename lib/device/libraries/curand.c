@@ -92,6 +92,8 @@ typedef struct {
     LibraryHandle base;
     Source *source;
     bool is_on_host;
+    int type;
+    bool is_seeded; /* it has drawn numbers since its options last changed */
 } Generator;
 
 static void generator_clear(void *data)
@@ -110,17 +112,20 @@ static cudaError_t create(Call *call)
     Generator *generator = library_handle_new(call, sizeof *generator, generator_clear);
     generator->source = g_rc_box_dup(sizeof source, &source);
     generator->is_on_host = call_variant(call);
+    generator->type = (int)call_word(call, 1);
     uint64_t number = library_handle_number(call, generator);
     return call_write(call, "generator", call_word(call, 0), &number, sizeof number);
 }
 
-/* Each of these takes the generator and at most one integer. */
+/* Each of these takes the generator and one integer. */
 static cudaError_t set_option(Call *call)
 {
-    const Generator *generator = library_handle_find(call);
-    return generator ? pass_on(call, REAL(call_request(call)->name, (void *, uint64_t),
-                                          generator->source->real, call_word(call, 1)))
-                     : BAD_HANDLE;
+    Generator *generator = library_handle_find(call);
+    if (!generator)
+        return BAD_HANDLE;
+    generator->is_seeded = false;
+    return pass_on(call, REAL(call_request(call)->name, (void *, uint64_t), generator->source->real,
+                              call_word(call, 1)));
 }
 
 /* ---- Generating ---- */
@@ -195,12 +200,21 @@ static Operand output_of(const Call *call, const Generator *generator, size_t co
     return output;
 }
 
+/* As for Job.effort. The first draw seeds thousands of streams, which a GPU does side by side. */
+static double effort_of(const Generator *generator, size_t count)
+{
+    enum { CURAND_RNG_PSEUDO_MRG32K3A = 121, CURAND_RNG_PSEUDO_MT19937 = 142, PER_NUMBER = 64 };
+    double seeding = generator->type == CURAND_RNG_PSEUDO_MT19937    ? 1e10
+                     : generator->type == CURAND_RNG_PSEUDO_MRG32K3A ? 2e9
+                                                                     : 3e7;
+    return PER_NUMBER * (double)count + (generator->is_seeded ? 0 : seeding);
+}
+
 /* The numbers are drawn now, which tells whether the call fails, and are stored in their turn. */
 static cudaError_t generate(Call *call)
 {
-    enum { EFFORT_PER_NUMBER = 256 };
     call->log->kind = CALL_LIBRARY;
-    const Generator *generator = library_handle_find(call);
+    Generator *generator = library_handle_find(call);
     if (!generator)
         return BAD_HANDLE;
     size_t count = call_word(call, 2);
@@ -209,7 +223,7 @@ static cudaError_t generate(Call *call)
                          .batch = 1,
                          .compute = compute,
                          .clear = random_job_clear,
-                         .effort = EFFORT_PER_NUMBER * (double)count},
+                         .effort = effort_of(generator, count)},
                         .source = generator->source,
                         .function = g_intern_string(call_request(call)->name),
                         .drawing = (Drawing)call_variant(call),
@@ -218,10 +232,13 @@ static cudaError_t generate(Call *call)
     if (count == 0 || !job_is_feasible(call, &random.job))
         return cudaSuccess;
     int status = 0;
+    double began = thread_cpu_seconds();
     void *drawn =
         call->device->options.kernels == KERNELS_ONLY_TIMED ? NULL : draw(&random, &status);
+    job_excuse_time(call->device, began);
     if (status)
         return pass_on(call, status);
+    generator->is_seeded = true;
     random.drawn = g_memdup2(&drawn, sizeof drawn);
     g_rc_box_acquire(random.source);
     return job_submit(call, generator->base.stream, &random.job, sizeof random);
@@ -256,7 +273,7 @@ static const LibraryFunction functions[] = {
     {"SetGeneratorOffset", set_option, 0},
     {"SetGeneratorOrdering", set_option, 0},
     {"SetQuasiRandomGeneratorDimensions", set_option, 0},
-    {"GenerateSeeds", set_option, 0},
+    {"GenerateSeeds", serve_library_hint, 0},
     {"Generate", generate, BITS},
     {"GenerateLongLong", generate, LONG_BITS},
     {"GenerateUniform", generate, UNIFORM},

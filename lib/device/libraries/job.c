@@ -252,6 +252,12 @@ static void set_duration(Work *work, const Job *job)
     timeline_time_routine(work, &routine);
 }
 
+void job_excuse_time(Device *device, double since)
+{
+    if (device->options.sim.instruction_budget)
+        device->serving_seconds -= thread_cpu_seconds() - since;
+}
+
 static WorkState run_job(Work *work)
 {
     Device *device = work->client->device;
@@ -273,9 +279,7 @@ static WorkState run_job(Work *work)
     note_footprint(work, job);
     if (!work->stream->context->fault)
         work->stream->context->fault = item.errand.fault;
-    /* Where work has a budget of instructions, no clock may judge it. */
-    if (device->options.sim.instruction_budget)
-        device->serving_seconds -= thread_cpu_seconds() - began;
+    job_excuse_time(device, began);
     return WORK_FINISHED;
 }
 

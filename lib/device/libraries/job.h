@@ -70,6 +70,10 @@ static inline double operand_count(const Operand *operand)
 /* Whether the job may be done; if not, it has a finding. Submitting checks this too, but later. */
 bool job_is_feasible(const Call *call, const Job *job);
 
+/* Where jobs have a budget of instructions, no clock may judge them. `since` is a reading of
+ * thread_cpu_seconds. */
+void job_excuse_time(Device *device, double since);
+
 /* Queues a copy of the job, which is the first member of `size` bytes. The host waits for one that
  * has a result for it. */
 cudaError_t job_submit(Call *call, uint64_t stream, Job *job, size_t size);

@@ -185,6 +185,11 @@ void *library_handle_find(Call *call)
     return NULL;
 }
 
+cudaError_t serve_library_hint(Call *call)
+{
+    return library_handle_find(call) ? cudaSuccess : BAD_HANDLE;
+}
+
 cudaError_t serve_library_destroy(Call *call)
 {
     LibraryHandle *found = library_handle_find(call);

@@ -98,6 +98,7 @@ void *library_handle_find(Call *call);
 uint32_t library_handle_number(const Call *call, const void *handle);
 
 /* For the calls that each library has. The last two's variants are its version and its major. */
+Service serve_library_hint; /* on a handle, and of no effect here */
 Service serve_library_destroy, serve_library_set_stream, serve_library_version,
     serve_library_property;
 

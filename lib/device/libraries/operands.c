@@ -1,6 +1,7 @@
 #include "device/libraries/operands.h"
 
 #include "device/allocation.h"
+#include "device/virtual_memory.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -65,11 +66,18 @@ static Finding *check_range(Errand *errand, const Operand *operand, uint64_t add
         finding->note = g_strdup("it was freed here");
         return finding;
     }
-    if (object->barred >> errand->gpu & 1) {
+    const SimMapping *mapping = sim_mapping_at(object, address);
+    SimGpuSet users = !mapping              ? (SimGpuSet)~object->barred
+                      : operand->is_written ? mapping->writers
+                                            : mapping->readers;
+    if (!(users >> errand->gpu & 1)) {
         errand->fault = cudaErrorIllegalAddress;
-        return complaint(errand, operand, FINDING_INVALID_POINTER,
-                         "make a handle for each device, and call cudaSetDevice before you use it",
-                         "is in %s, which device %u cannot reach", object->name, errand->gpu);
+        return complaint(
+            errand, operand, FINDING_INVALID_POINTER,
+            object->barred == SIM_ALL_GPUS
+                ? "map memory there, and call cuMemSetAccess"
+                : "make a handle for each device, and call cudaSetDevice before you use it",
+            "is in %s, which device %u cannot reach", object->name, errand->gpu);
     }
     if (address % type_size(operand->type)) {
         errand->fault = cudaErrorMisalignedAddress;
@@ -77,9 +85,16 @@ static Finding *check_range(Errand *errand, const Operand *operand, uint64_t add
                          "advance the pointer by whole elements",
                          "is not aligned to its elements' %zu bytes", type_size(operand->type));
     }
-    Wide offset = (Wide)address - object->address;
+    Wide offset = (Wide)address - start_seen_from(object, address);
     if (offset + begin >= 0 && offset + end <= object->size)
         return NULL;
+    Device *device = errand->client->device;
+    if (mapping && mapping_room(device, (uint64_t)(address + end - 1)) != UINT64_MAX) {
+        device_stop(device, DEVICE_UNSUPPORTED);
+        return finding_new(FINDING_UNSUPPORTED, errand->at, "run this program on a GPU",
+                           "the simulator lacks %s on an array that lies in several mappings",
+                           errand->name);
+    }
     g_autofree char *shape = describe_shape(operand);
     return complaint(errand, operand, FINDING_OUT_OF_BOUNDS,
                      operand->extent_fix ? operand->extent_fix
@@ -103,7 +118,7 @@ static bool place_at(Errand *errand, const Operand *operand, uint64_t address, W
         device_report(device, finding);
         return false;
     }
-    Wide offset = (Wide)address - object->address;
+    Wide offset = (Wide)address - start_seen_from(object, address);
     placed->object = object;
     placed->offset = (size_t)(offset + skipped * size);
     placed->begin = (size_t)(offset + begin);
