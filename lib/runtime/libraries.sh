@@ -21,6 +21,7 @@ imitate() {
     original=$(original_of "$name")
     [ -n "$original" ] || return 0
     soname=$("${OBJDUMP:-objdump}" -p "$original" | awk '$1 == "SONAME" { print $2 }')
+    [ -n "$soname" ] || return 0
     echo "$soname { *; };" >"$standin/$name.map"
     rm -f "$standin/$soname"
     ${NM:-nm} -D -P --defined-only "$original" |

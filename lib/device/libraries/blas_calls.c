@@ -275,9 +275,8 @@ static cudaError_t choose_types(Reading *reading)
 /* ---- Operands ---- */
 
 static const char column_major[] =
-    "cuBLAS is column-major: a leading dimension is the distance between columns, and at least the "
-    "rows of the matrix as it is stored. A row-major matrix is its transpose, with its width as "
-    "that";
+    "a leading dimension is the distance between columns in memory, whatever the op. cuBLAS sees a "
+    "row-major matrix as its transpose: swap its two sizes, and pass the distance between its rows";
 
 static void lay_out(const Reading *reading, const Shape *shape, Operand *operand)
 {
