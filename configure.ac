@@ -28,11 +28,13 @@ PKG_INSTALLDIR
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AC_ARG_ENABLE([sanitizers],
-  [AS_HELP_STRING([--enable-sanitizers], [build the command and its tests with ASan and UBSan])])
+  [AS_HELP_STRING([--enable-sanitizers@<:@=LIST@:>@],
+    [build the command and its tests with sanitizers (address,undefined)])])
 WARN_CFLAGS="-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
-AS_IF([test "$enable_sanitizers" = yes],
-  [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AS_IF([test "$enable_sanitizers" = yes], [enable_sanitizers=address,undefined])
+AS_IF([test "${enable_sanitizers-no}" != no],
+  [SANITIZER_CFLAGS="-fsanitize=$enable_sanitizers -fno-sanitize-recover=all"])
 AC_SUBST([WARN_CFLAGS])
 AC_SUBST([SANITIZER_CFLAGS])
 

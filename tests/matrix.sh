@@ -4,7 +4,8 @@
 # shellcheck disable=SC2317 # each leg is called by its name
 set -euo pipefail
 
-all_legs=(cuda-oldest cuda-newest clang scalar from-tarball from-git debian-conda debian-wheels gpu)
+all_legs=(cuda-oldest cuda-newest clang scalar threads arm from-tarball from-git debian-conda
+    debian-wheels gpu)
 
 usage() {
     cat <<END
@@ -87,6 +88,48 @@ leg_scalar() {
         WARPSCHOOL_VECTORS=$vectors verdicts vector | diff scalar.json -
     done
     WARPSCHOOL_VECTORS=baseline make -C scalar/build -j"$jobs" check-project "${only[@]}"
+}
+
+leg_threads() {
+    build source --enable-sanitizers=thread
+    make -j"$jobs" check-project PROJECT_TESTS='tests/unit/launches tests/differential/engines.sh
+        tests/programs/clean.sh tests/cli/scale.sh'
+}
+
+# Lets Arm programs start one another. The registration ends with this user namespace.
+with_qemu() {
+    mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
+    # shellcheck disable=SC2028 # the kernel reads these escapes
+    echo ":arm:M:18:\\xb7\\x00::$(command -v qemu-aarch64):" >/proc/sys/fs/binfmt_misc/register
+    CK_TIMEOUT_MULTIPLIER=20 "$@"
+}
+export -f with_qemu
+
+leg_arm() {
+    local root=$PWD/root link tool
+    for tool in mmdebstrap aarch64-linux-gnu-gcc qemu-aarch64; do
+        needs "$tool" command -v "$tool"
+    done
+    needs "Linux 6.7 or later" unshare -Urm bash -ec 'with_qemu true'
+    mmdebstrap --variant=extract --architectures=arm64 --include="libc6-dev libglib2.0-dev
+        libjansson-dev check libffi-dev libdw-dev liblz4-dev libzstd-dev libiberty-dev
+        libarchive-dev libcsv-dev" bookworm root
+    find root -lname '/*' | while read -r link; do ln -sfn "$root$(readlink "$link")" "$link"; done
+
+    # The toolkit is this machine's, but the simulator's native code must be Arm's.
+    install /dev/stdin g++ <<'END'
+#!/bin/sh
+case " $* " in *" kernel.c "*) exec aarch64-linux-gnu-gcc "$@" ;; esac
+exec g++ "$@"
+END
+    export QEMU_LD_PREFIX=$root PKG_CONFIG_SYSROOT_DIR=$root
+    export PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig:$root/usr/share/pkgconfig
+    build source --host=aarch64-linux-gnu CC="aarch64-linux-gnu-gcc --sysroot=$root" \
+        --with-cuda-host-compiler="$PWD/g++"
+    # shellcheck disable=SC2016 # for make
+    unshare -Urm bash -ec 'with_qemu "$@"' bash make -j"$jobs" check-project \
+        PROJECT_TESTS='$(UNIT_TESTS) tests/differential/handlers tests/differential/engines.sh'
+    qemu-aarch64 tests/differential/replay ../tests/differential/forms.{txt,recorded}
 }
 
 leg_gpu() {
