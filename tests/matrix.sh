@@ -92,6 +92,9 @@ leg_scalar() {
 
 leg_threads() {
     build source --enable-sanitizers=thread
+    # The screen's marks have no locks, by design: bet/marks.h says how a lost change is noticed.
+    printf 'race:lib/sim/bet/%s\n' marking.h mark_table.c >suppressions
+    export TSAN_OPTIONS=suppressions=$PWD/suppressions G_SLICE=always-malloc
     make -j"$jobs" check-project PROJECT_TESTS='tests/unit/launches tests/differential/engines.sh
         tests/programs/clean.sh tests/cli/scale.sh'
 }

@@ -24,10 +24,10 @@ void bet_lose(Worker *worker)
     worker->ended = true;
     if (g_atomic_int_get(&bet->is_lost))
         return;
-    g_mutex_lock(&bet->lock);
+    pthread_mutex_lock(&bet->lock);
     g_atomic_int_set(&bet->is_lost, true);
-    g_cond_broadcast(&bet->turn_passed);
-    g_mutex_unlock(&bet->lock);
+    pthread_cond_broadcast(&bet->turn_passed);
+    pthread_mutex_unlock(&bet->lock);
 }
 
 void bet_forget(Object *object)
@@ -141,6 +141,8 @@ static Outcome try_with(Worker *main, uint32_t worker_count, bool screens_races)
                .screens_races = screens_races,
                .batch_size = batch_size,
                .batch_count = (count + batch_size - 1) / batch_size,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .turn_passed = PTHREAD_COND_INITIALIZER,
                .saved = g_ptr_array_new(),
                .marked = g_ptr_array_new(),
                .output = g_string_new(NULL)};

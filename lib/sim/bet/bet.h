@@ -8,6 +8,8 @@
 #include "sim/bet/marks.h"
 #include "sim/exec/machine.h"
 
+#include <pthread.h>
+
 /* What its workers share. They take the blocks in order, a batch at a time. */
 struct Bet {
     uint64_t id;
@@ -18,8 +20,9 @@ struct Bet {
     int is_lost;
     _Alignas(128) uint64_t next_batch;
     uint64_t turn; /* the first batch that has not ended */
-    GMutex lock;   /* for all that follows, and for changes to turn */
-    GCond turn_passed;
+    /* For all that follows, and for changes to turn. ThreadSanitizer cannot see a GMutex. */
+    pthread_mutex_t lock;
+    pthread_cond_t turn_passed;
     bool *has_ended;           /* per batch */
     GPtrArray *saved, *marked; /* of Object: those with an undo, and a table, in use */
     GString *output;           /* of printf */

@@ -158,12 +158,13 @@ ALWAYS_INLINE void mark_place(Marking *marking, const Place *place, uint32_t siz
 G_GNUC_NO_INLINE static void open_table(Screen *screen, Object *object, uint32_t size)
 {
     Bet *bet = screen->bet;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bet->lock);
-    if (object->marks && object->marks->bet == bet->id)
-        return;
-    mark_table_open(object, size);
-    g_ptr_array_add(bet->marked, object);
-    __atomic_store_n(&object->marks->bet, bet->id, __ATOMIC_RELEASE);
+    pthread_mutex_lock(&bet->lock);
+    if (!object->marks || object->marks->bet != bet->id) {
+        mark_table_open(object, size);
+        g_ptr_array_add(bet->marked, object);
+        __atomic_store_n(&object->marks->bet, bet->id, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&bet->lock);
 }
 
 G_GNUC_NO_INLINE static void add_uses(Screen *screen, MarkTable *table, uint32_t more)

@@ -50,10 +50,10 @@ void turn_take(Worker *worker)
         return;
     for (int spin = 0; spin < SPINS && !is_due(worker); spin++)
         continue;
-    g_mutex_lock(&bet->lock);
+    pthread_mutex_lock(&bet->lock);
     while (!is_due(worker))
-        g_cond_wait(&bet->turn_passed, &bet->lock);
-    g_mutex_unlock(&bet->lock);
+        pthread_cond_wait(&bet->turn_passed, &bet->lock);
+    pthread_mutex_unlock(&bet->lock);
     if (g_atomic_int_get(&bet->is_lost)) {
         bet_lose(worker);
         return;
@@ -105,12 +105,12 @@ void turn_end_batch(Worker *worker)
             bet_lose(worker);
     }
     worker->has_turn = false;
-    g_mutex_lock(&bet->lock);
+    pthread_mutex_lock(&bet->lock);
     bet->has_ended[worker->batch] = true;
     uint64_t turn = bet->turn;
     while (turn < bet->batch_count && bet->has_ended[turn])
         turn++;
     __atomic_store_n(&bet->turn, turn, __ATOMIC_RELEASE);
-    g_cond_broadcast(&bet->turn_passed);
-    g_mutex_unlock(&bet->lock);
+    pthread_cond_broadcast(&bet->turn_passed);
+    pthread_mutex_unlock(&bet->lock);
 }

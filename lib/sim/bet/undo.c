@@ -25,7 +25,7 @@ static size_t chunk_size(const Object *object, size_t chunk)
 
 static void begin_use(Bet *bet, Object *object)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bet->lock);
+    pthread_mutex_lock(&bet->lock);
     if (!object->undo) {
         Undo *undo = g_new0(Undo, 1);
         undo->states = g_new0(int, chunk_count(object));
@@ -36,6 +36,7 @@ static void begin_use(Bet *bet, Object *object)
     if (!object->undo->is_in_use)
         g_ptr_array_add(bet->saved, object);
     g_atomic_int_set(&object->undo->is_in_use, true);
+    pthread_mutex_unlock(&bet->lock);
 }
 
 /* Copies a chunk's bytes and their definedness, to the undo or back. */
