@@ -2,11 +2,11 @@
 # Fuzzes a reader with clang's libFuzzer, under ASan and UBSan. The corpus, and any input that
 # fails, are kept in fuzz-READER/ in the working folder.
 #
-#   tests/fuzz/readers.sh ptx|fatbin|grades|answers [SECONDS]
+#   tests/fuzz/readers.sh ptx|fatbin|grades|answers|model [SECONDS]
 #
-# grades and answers need a build, in the source tree or in $top_builddir.
+# The last three need a build, in the source tree or in $top_builddir.
 set -eu
-reader=${1:?name a reader: ptx, fatbin, grades or answers}
+reader=${1:?name a reader: ptx, fatbin, grades, answers or model}
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "fuzz-$reader/corpus"
 cd "fuzz-$reader"
@@ -19,9 +19,11 @@ sources=("$here"/../../lib/ptx/*.c)
 if [ -f "$here/$reader.seeds" ]; then
     build=${top_builddir:-$here/../..}
     split -t $'\f' -l 1 --filter="tr -d '\f' >\$FILE" "$here/$reader.seeds" corpus/seed-
-    mapfile -t sources < <(grep -L '^int main' "$here"/../../lib/grade/*.c)
-    [ "$reader" = grades ] ||
-        sources=("$here"/../../lib/judge/{answer,binary_output,given,notebook,output,program_run,slips,terms}.c)
+    case $reader in
+    grades) mapfile -t sources < <(grep -L '^int main' "$here"/../../lib/grade/*.c) ;;
+    answers) sources=("$here"/../../lib/judge/{answer,binary_output,given,notebook,output,program_run,slips,terms}.c) ;;
+    model) sources=("$here"/../../src/{checkpoint,hub,tokenizer}.c) ;;
+    esac
     sources+=(-I"$build" "-Wl,--start-group" "$build"/lib/*/lib*.a "$build"/lib/helper/.libs/libhelper.a
         "-Wl,--end-group" -lcsv -lm)
 elif [ "$reader" = ptx ]; then

@@ -15,3 +15,4 @@ UNIT_TESTS += tests/fuzz/messages
 EXTRA_DIST += tests/fuzz/grades_reader.c tests/fuzz/grades.seeds
 UNIT_TESTS += %D%/answers
 EXTRA_DIST += tests/fuzz/answers_reader.c tests/fuzz/answers.seeds
+EXTRA_DIST += tests/fuzz/model_reader.c tests/fuzz/model.seeds
