@@ -50,10 +50,17 @@ static int fetch(void *address, void *handle, void *out)
     return function(handle, out);
 }
 
+/* A library that was linked in, and not opened, has to be opened before dlsym can search it. */
+static void *function_in(const struct link_map *library, const char *name)
+{
+    void *handle = checked(dlmopen(LM_ID_BASE, library->l_name, RTLD_LAZY | RTLD_NOLOAD));
+    return dlsym(handle, name);
+}
+
 static void *jit_link_function(const char *what)
 {
     char *name = format("%snvJitLink%s%s", *jit_link_version ? "__" : "", what, jit_link_version);
-    void *address = dlsym(jit_link, name);
+    void *address = function_in(jit_link, name);
     free(name);
     return address;
 }
@@ -75,12 +82,12 @@ static int compile(void *program, int count, const char **options)
 
 static int get_cubin_size(void *program, size_t *size)
 {
-    return fetch(dlsym(nvrtc, "nvrtcGetPTXSize"), program, size);
+    return fetch(function_in(nvrtc, "nvrtcGetPTXSize"), program, size);
 }
 
 static int get_cubin(void *program, char *cubin)
 {
-    return fetch(dlsym(nvrtc, "nvrtcGetPTX"), program, cubin);
+    return fetch(function_in(nvrtc, "nvrtcGetPTX"), program, cubin);
 }
 
 /* ---- nvJitLink: it optimises LTO-IR into PTX, and the simulator links that with the rest ---- */
