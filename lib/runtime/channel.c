@@ -126,7 +126,7 @@ static int receive_all(int socket, void *data, size_t size)
         ssize_t got = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
         if (got < 0 && errno == EINTR)
             continue;
-        while (got <= 0 && guest_has_left())
+        while (got <= 0 && guest_is_leaving_elsewhere())
             pause();
         if (got <= 0)
             _exit(2);

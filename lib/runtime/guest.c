@@ -18,7 +18,8 @@
 
 static char folder_path[PATH_MAX];
 static int door = -1, exit_status;
-static atomic_bool has_left;
+static atomic_bool has_left, is_leaving;
+static _Thread_local bool is_the_one_leaving;
 
 /* Early, since a program may clear its environment. */
 __attribute__((constructor(101))) static void read_invitation(void)
@@ -35,6 +36,11 @@ bool guest_is_invited(void)
 bool guest_has_left(void)
 {
     return has_left;
+}
+
+bool guest_is_leaving_elsewhere(void)
+{
+    return is_leaving && !is_the_one_leaving;
 }
 
 static void note_status(int status, void *unused UNUSED)
@@ -77,6 +83,7 @@ __attribute__((destructor)) static void leave(void)
     if (door < 0)
         return;
     fflush(stdout);
+    is_leaving = is_the_one_leaving = true;
     warpschool_exchange(&exit_status, sizeof exit_status, NULL, 0);
     has_left = true;
     while (recv(door, &(char){0}, 1, 0) < 0 && errno == EINTR)

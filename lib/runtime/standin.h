@@ -136,6 +136,7 @@ bool guest_is_invited(void);
 int guest_connect(void); /* returns the door, or -1 */
 void guest_forget(void); /* after a fork */
 bool guest_has_left(void);
+bool guest_is_leaving_elsewhere(void); /* another thread is ending the process */
 
 /* ---- posting.c ---- */
 

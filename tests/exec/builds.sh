@@ -44,7 +44,20 @@ sed 's/saxpy/reverse/g; $a TESTS = reverse' "$top_srcdir/docs/examples/saxpy/Mak
 run warpschool exec -- sh -c 'cd autotools && autoreconf -i && ./configure && make check'
 expect "Autotools: configure, make and make check" status 0 stdout '^PASS: reverse'
 
+# A mock of NVRTC, whose PTX has a size of 2 and whose cubin one of 3.
+printf 'int nvrtcGet%sSize(void *p, long *size) { *size = %d; return 0; }\n' PTX 2 CUBIN 3 |
+    cc -shared -fPIC -x c - -o libnvrtc.so
+echo 'int nvrtcGetCUBINSize(void *, long *);
+      int main(void) { long size; nvrtcGetCUBINSize(0, &size); return (int)size; }' |
+    cc -x c - -o linked_to_nvrtc -L. -lnvrtc -Wl,-rpath,"$PWD"
+run warpschool exec -- ./linked_to_nvrtc
+expect "a program that is linked to NVRTC gets PTX for a cubin" status 2 no-stderr .
+
 # ---- A shell ----
+
+# shellcheck disable=SC2016
+run warpschool exec -- sh -c 'for _ in $(seq 20); do ./reverse helpers || exit; done'
+expect "the threads that run host functions leave the status alone" status 0 no-stderr .
 
 run warpschool exec -- bash -c './reverse race; echo prompt >&2; ./reverse crash; echo "status $?"'
 expect "a crash is explained, and is a crash to the shell" status 1 stdout '^status 139$' \

@@ -38,6 +38,9 @@ static int run(const char *name)
         fflush(stdout);
         spin<<<1, 1>>>((int *)values);
     }
+    if (!strcmp(name, "helpers"))
+        cudaLaunchHostFunc(
+            0, [](void *) {}, NULL);
     reverse<<<1, N>>>(values, out, N - !strcmp(name, "stray"), strcmp(name, "race"));
     if (!strcmp(name, "race"))
         return 0; // with the kernel still to run
