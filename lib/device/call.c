@@ -204,6 +204,7 @@ void call_serve(Call *call)
         g_clear_pointer(&call->device->excused, finding_free);
     call->client->calls++;
     timeline_note_call(call);
+    host_function_tell(call);
     call->error = admit_and_serve(call);
     reply_unless_put_off(call);
 }

@@ -20,6 +20,15 @@ bool call_is_from_host_function(const Call *call)
            call->channel == client->helpers[HELPER_OF_HOST_FUNCTIONS];
 }
 
+void host_function_tell(const Call *call)
+{
+    Scheduler *scheduler = &call->client->scheduler;
+    if (!scheduler->untold.queues || call_is_from_host_function(call))
+        return;
+    host_learns(call->client, &scheduler->untold);
+    vector_clear(&scheduler->untold);
+}
+
 bool host_function_has_the_floor(Client *client)
 {
     Scheduler *scheduler = &client->scheduler;
@@ -52,9 +61,11 @@ static WorkState run_host_function(Work *work)
     const Arguments *arguments = &work->task.arguments;
     if (client->is_gone)
         return WORK_FINISHED;
-    /* It may tell the other threads that the work before it is done; but it has not told one whose
-     * access to that work's memory is the reason why it starts. */
-    if (!scheduler->is_for_fault)
+    /* It may tell the other threads that the work before it is done; but that is too late for an
+     * access which is the reason why it starts. */
+    if (scheduler->is_for_fault)
+        vector_join(&scheduler->untold, &work->after);
+    else
         host_learns(client, &work->after);
     client->current = helper;
     output_flush(client);

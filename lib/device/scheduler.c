@@ -50,6 +50,7 @@ void scheduler_clear(Scheduler *scheduler)
     g_ptr_array_unref(scheduler->busy);
     g_array_unref(scheduler->spare);
     vector_clear(&scheduler->finished);
+    vector_clear(&scheduler->untold);
 }
 
 /* ---- Queues ---- */

@@ -87,6 +87,7 @@ cudaError_t host_asks_about(Call *call, const VectorClock *work);
 /* ---- host_functions.c ---- */
 
 bool call_is_from_host_function(const Call *call);
+void host_function_tell(const Call *call); /* as any call arrives */
 bool host_function_has_the_floor(Client *client);
 bool host_function_is_overdue(Client *client);
 

@@ -91,6 +91,7 @@ typedef struct {
     /* See host_functions.c. */
     Work *host_function; /* that is running */
     bool is_for_fault;
+    VectorClock untold; /* what the host learns at its next call */
     gint64 linger, linger_until, patience, patient_until;
 } Scheduler;
 

@@ -3,6 +3,7 @@
 
 #include <cooperative_groups.h>
 #include <initializer_list>
+#include <semaphore.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -181,6 +182,24 @@ CASE(read_ahead_of_a_host_function)
     cudaLaunchHostFunc(0, do_nothing, NULL);
     clear<<<1, N>>>(data);
     exit(data[0]); // <- stream-order
+}
+
+static void CUDART_CB post(void *semaphore)
+{
+    sem_post((sem_t *)semaphore);
+}
+
+CASE(told_by_a_host_function_that_another_access_started)
+{
+    int *data = managed(BYTES), *other = managed(BYTES);
+    sem_t is_done;
+    sem_init(&is_done, 0, 0);
+    cudaLaunchHostFunc(0, do_nothing, NULL);
+    clear<<<1, N>>>(data);
+    cudaLaunchHostFunc(0, post, &is_done);
+    other[0] = 1;
+    sem_wait(&is_done);
+    exit(data[0]);
 }
 
 CASE(read_after_many_posted_launches)
