@@ -135,6 +135,9 @@ double matrix_operations(const PtxInstruction *instruction, double *cost)
             : input == PTX_F32 || input == PTX_NO_TYPE ? 1
             : input == PTX_TF32                        ? 2
                                                        : ptx_type_bits(input) / 16.0;
+    if (ptx_has_modifier(instruction, "sp") ||
+        ptx_has_modifier(instruction, "sp::ordered_metadata"))
+        *cost /= 2;
     for (const char *const *modifier = instruction->modifiers; *modifier; modifier++) {
         if (**modifier != 'm' || !g_ascii_isdigit((*modifier)[1]))
             continue;

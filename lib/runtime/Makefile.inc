@@ -17,6 +17,7 @@ standin_PROGRAMS = %D%/standin/libstandin.so
 	%D%/settings.c %D%/tensor_maps.c
 %C%_standin_libstandin_so_SOURCES += %D%/graph_nodes.c %D%/graphs.h %D%/node_queries.c \
 	%D%/peers.c %D%/pools.c %D%/virtual_memory.c
+%C%_standin_libstandin_so_SOURCES += %D%/driver_arrays.c %D%/mipmaps.c
 ## In this order: of two weak definitions, the first stands.
 nodist_%C%_standin_libstandin_so_SOURCES = %D%/versions.c %D%/missing.c %D%/per_thread.c
 %C%_standin_libstandin_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)

@@ -13,7 +13,7 @@ unsigned format_channels(const struct cudaChannelFormatDesc *format)
                       format->z == (channels > 2 ? bits : 0);
 
     if (format->f > cudaChannelFormatKindNone)
-        stop_unsupported("a compressed, planar or pre-normalised channel format");
+        stop_unsupported(UNUSUAL_FORMATS);
     if (format->f == cudaChannelFormatKindNone || !is_uniform)
         return 0;
     return bits == 32 || bits == 16 || (bits == 8 && format->f != cudaChannelFormatKindFloat)
@@ -49,6 +49,16 @@ bool array_exists(cudaArray_const_t array)
     return exists;
 }
 
+bool mipmap_exists(cudaMipmappedArray_const_t mipmap)
+{
+    standin_lock();
+    cudaArray_const_t array = arrays;
+    while (array && array->mipmap != mipmap)
+        array = array->next;
+    standin_unlock();
+    return mipmap && array;
+}
+
 static size_t at_least_one(size_t size)
 {
     return size ? size : 1;
@@ -63,7 +73,7 @@ struct cudaPitchedPtr array_rows(cudaArray_const_t array)
 
 static bool is_possible(struct cudaExtent extent, unsigned flags)
 {
-    bool layered = flags & cudaArrayLayered;
+    bool layered = flags & (cudaArrayLayered | cudaArrayCubemap);
     size_t side = layered ? 32768 : extent.depth ? 16384 : 131072;
 
     if (flags & cudaArrayTextureGather && (!extent.height || extent.depth))
@@ -73,19 +83,28 @@ static bool is_possible(struct cudaExtent extent, unsigned flags)
            (layered ? extent.depth : extent.height || !extent.depth);
 }
 
-static int allocate(const char *api, cudaArray_t *out, const struct cudaChannelFormatDesc *format,
-                    struct cudaExtent extent, unsigned flags)
+static bool is_cube(struct cudaExtent extent, unsigned flags)
+{
+    return extent.width == extent.height &&
+           (flags & cudaArrayLayered ? extent.depth % CUBE_FACES == 0 : extent.depth == CUBE_FACES);
+}
+
+int array_new(const char *api, cudaArray_t *out, const struct cudaChannelFormatDesc *format,
+              struct cudaExtent extent, unsigned flags)
 {
     if (!out || !format)
         return REFUSE_AS(api, REFUSE_NULL);
-    if (flags & ~(unsigned)(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
-        stop_unsupported("a cubemap, sparse or graphics array");
+    if (flags & ~(unsigned)(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather |
+                            cudaArrayCubemap))
+        stop_unsupported("a sparse or graphics array");
     if (!format_channels(format))
         return REFUSE_AS(api, REFUSE_CHANNELS);
+    if (flags & cudaArrayCubemap && !is_cube(extent, flags))
+        return REFUSE_AS(api, REFUSE_CUBEMAP);
     if (!is_possible(extent, flags))
         return REFUSE_AS(api, REFUSE_VALUE);
 
-    struct cudaArray array = {0, *format, extent, flags, NULL};
+    struct cudaArray array = {0, *format, extent, flags, NULL, NULL};
     struct cudaPitchedPtr rows = array_rows(&array);
     size_t size = rows.pitch * rows.ysize * at_least_one(extent.depth);
     int error = forward_for(
@@ -104,19 +123,17 @@ static int allocate(const char *api, cudaArray_t *out, const struct cudaChannelF
 cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
                             size_t width, size_t height, unsigned flags)
 {
-    return allocate(__func__, array, desc, (struct cudaExtent){width, height, 0}, flags);
+    return array_new(__func__, array, desc, (struct cudaExtent){width, height, 0}, flags);
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
                               struct cudaExtent extent, unsigned flags)
 {
-    return allocate(__func__, array, desc, extent, flags);
+    return array_new(__func__, array, desc, extent, flags);
 }
 
-cudaError_t cudaFreeArray(cudaArray_t array)
+int array_free(const char *api, cudaArray_t array)
 {
-    if (!array)
-        return ACCEPT();
     standin_lock();
     struct cudaArray **link = find(array);
     bool exists = *link;
@@ -124,10 +141,17 @@ cudaError_t cudaFreeArray(cudaArray_t array)
         *link = array->next;
     standin_unlock();
     if (!exists)
-        return REFUSE(REFUSE_ARRAY);
+        return REFUSE_AS(api, REFUSE_ARRAY);
     uint64_t address = array->address;
     free(array);
-    return forward(CALL(REQUEST_FREE, .memory = {ALLOCATOR_DEVICE, .address = address}));
+    return forward(CALL_AS(api, REQUEST_FREE, .memory = {ALLOCATOR_DEVICE, .address = address}));
+}
+
+/* A mipmap's level lasts as long as the mipmap. */
+cudaError_t cudaFreeArray(cudaArray_t array)
+{
+    return !array || (array_exists(array) && array->mipmap) ? ACCEPT()
+                                                            : array_free(__func__, array);
 }
 
 cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *desc, cudaArray_const_t array)
@@ -173,7 +197,7 @@ static int replace_array(const char *api, cudaArray_t *array, struct cudaPos at,
                : REFUSE_AS(api, REFUSE_ARRAY_RANGE);
 }
 
-static int replace_arrays(const char *api, struct cudaMemcpy3DParms *copy)
+int replace_arrays(const char *api, struct cudaMemcpy3DParms *copy)
 {
     int error = replace_array(api, &copy->srcArray, copy->srcPos, copy->extent, &copy->srcPtr);
     return error ? error

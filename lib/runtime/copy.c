@@ -173,21 +173,50 @@ DRIVER_FILL(cuMemsetD8, cuMemsetD8Async, unsigned char)
 DRIVER_FILL(cuMemsetD16, cuMemsetD16Async, unsigned short)
 DRIVER_FILL(cuMemsetD32, cuMemsetD32Async, unsigned)
 
-static int copy_2d(const char *api, const CUDA_MEMCPY2D *copy, CUstream stream, bool is_async)
+/* One end of a CUDA_MEMCPY2D or CUDA_MEMCPY3D, in the runtime's terms. */
+#define END(side, z, height)                                                              \
+    .side##Array =                                                                        \
+        c->side##MemoryType == CU_MEMORYTYPE_ARRAY ? (cudaArray_t)c->side##Array : NULL,  \
+    .side##Pos = {c->side##XInBytes, c->side##Y, z},                                      \
+    .side##Ptr = {POINTER(c->side##MemoryType == CU_MEMORYTYPE_HOST ? WORD(c->side##Host) \
+                                                                    : c->side##Device),   \
+                  c->side##Pitch, c->side##Pitch, height}
+
+static int copy_bytes(const char *api, struct cudaMemcpy3DParms copy, CUstream stream,
+                      bool is_async)
 {
-    if (!copy)
+    copy.kind = cudaMemcpyDefault;
+    int error = replace_arrays(api, &copy);
+    return error ? error : copy_3d(api, &copy, stream, is_async);
+}
+
+static int copy_2d(const char *api, const CUDA_MEMCPY2D *c, CUstream stream, bool is_async)
+{
+    if (!c)
         return REFUSE_AS(api, REFUSE_NULL);
-    CUDA_MEMCPY2D c = *copy;
-    if (c.srcMemoryType == CU_MEMORYTYPE_ARRAY || c.dstMemoryType == CU_MEMORYTYPE_ARRAY)
-        stop_unsupported("cuMemcpy2D of a CUDA array");
-    uint64_t to = c.dstMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.dstHost) : c.dstDevice;
-    uint64_t from = c.srcMemoryType == CU_MEMORYTYPE_HOST ? WORD(c.srcHost) : c.srcDevice;
-    to += c.dstY * c.dstPitch + c.dstXInBytes;
-    from += c.srcY * c.srcPitch + c.srcXInBytes;
-    return forward(CALL_AS(api, REQUEST_COPY,
-                           .transfer = {ROWS(to, c.dstPitch, c.WidthInBytes, c.Height),
-                                        FROM(from, c.srcPitch, cudaMemcpyDefault),
-                                        .stream = WORD(stream), .is_async = is_async}));
+    struct cudaMemcpy3DParms copy = {END(src, 0, 0), END(dst, 0, 0),
+                                     .extent = {c->WidthInBytes, c->Height, 1}};
+    return copy_bytes(api, copy, stream, is_async);
+}
+
+static int copy_volume(const char *api, const CUDA_MEMCPY3D *c, CUstream stream, bool is_async)
+{
+    if (!c)
+        return REFUSE_AS(api, REFUSE_NULL);
+    struct cudaMemcpy3DParms copy = {END(src, c->srcZ, c->srcHeight),
+                                     END(dst, c->dstZ, c->dstHeight),
+                                     .extent = {c->WidthInBytes, c->Height, c->Depth}};
+    return copy_bytes(api, copy, stream, is_async);
+}
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D *pCopy)
+{
+    return copy_volume(__func__, pCopy, NULL, false);
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)
+{
+    return copy_volume(__func__, pCopy, hStream, true);
 }
 
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)

@@ -17,19 +17,21 @@ EXTRA_DIST += %D%/engines.sh
 
 QUICK_DIFFERENTIAL_TESTS = %D%/handlers %D%/matrices_and_textures.sh
 TESTS += $(QUICK_DIFFERENTIAL_TESTS)
-SLOW_TESTS += %D%/replay.sh
+SLOW_TESTS += %D%/replay.sh %D%/sparse_and_im2col.sh
 EXTRA_DIST += %D%/replay.sh %D%/forms.txt %D%/forms.recorded %D%/textures.cu %D%/textures.recorded \
 	%D%/matrices_and_textures.sh %D%/math_library.cu %D%/surfaces.cu %D%/wmma.cu \
-	%D%/hopper.cu %D%/hopper.recorded
-CLEANFILES += %D%/textures %D%/hopper
+	%D%/hopper.cu %D%/hopper.recorded %D%/hopper_cases.cuh %D%/sparse_and_im2col.sh \
+	%D%/sparse.cu %D%/sparse.recorded %D%/im2col.cu %D%/im2col.recorded \
+	%D%/mipmaps.cu %D%/mipmaps.recorded
+RECORDED_WHOLE = %D%/textures %D%/mipmaps %D%/hopper %D%/sparse %D%/im2col
+CLEANFILES += $(RECORDED_WHOLE)
 
 record-differential: %D%/record$(EXEEXT)
-	$(NVCC) -ccbin '$(CUDA_HOST_COMPILER)' -arch=sm_90 -L'$(CUDA_LIBDIR)' -o %D%/textures \
-	  $(srcdir)/%D%/textures.cu
-	%D%/textures >%D%/textures.new && mv %D%/textures.new $(srcdir)/%D%/textures.recorded
-	$(NVCC) -ccbin '$(CUDA_HOST_COMPILER)' -gencode=arch=compute_90a,code=sm_90a -L'$(CUDA_LIBDIR)' \
-	  -o %D%/hopper $(srcdir)/%D%/hopper.cu -lcuda
-	%D%/hopper >%D%/hopper.new && mv %D%/hopper.new $(srcdir)/%D%/hopper.recorded
+	for program in $(RECORDED_WHOLE); do \
+	  $(NVCC) -ccbin '$(CUDA_HOST_COMPILER)' -gencode=arch=compute_90a,code=sm_90a \
+	    -L'$(CUDA_LIBDIR)' -o $$program $(srcdir)/$$program.cu -lcuda && \
+	  $$program >$$program.new && mv $$program.new $(srcdir)/$$program.recorded || exit; \
+	done
 	%D%/record $(srcdir)/%D%/forms.txt >%D%/forms.new && \
 	  mv %D%/forms.new $(srcdir)/%D%/forms.recorded
 .PHONY: record-differential

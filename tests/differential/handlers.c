@@ -154,7 +154,7 @@ START_TEST(refuses_what_it_does_not_understand)
         "vadd.u32.u32.u32.sat r, r, r;\n"
         "vadd.u32.u32.u32 r.h1, r, r, r;\n"
         "vote.sync.all.pred p, p, r;\n"
-        "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {r,r}, {r,r}, {r,r}, {r,r}, r, 0;\n"
+        "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {r,r}, {r,r}, {r}, {r,r}, r, 0;\n"
         "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {r,r}, {r,r}, {r,r}, {r,r};\n"
         "mma.sync.aligned.row.col.f16.f16.f16.f16 {r,r}, {r,r,r,r}, {r,r}, {r,r};\n"
         "}");

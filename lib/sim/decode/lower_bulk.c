@@ -21,6 +21,7 @@ static BulkForm *form_new(Lowering *lowering, const PtxInstruction *instruction)
     form->is_multicast = ptx_has_modifier(instruction, "multicast::cluster");
     form->reduces = modifier_among(instruction, REDUCTIONS) >= 0;
     form->rank = (uint32_t)(modifier_among(instruction, "1d 2d 3d 4d 5d") + 1);
+    form->is_im2col = modifier_among(instruction, "im2col im2col_no_offs") >= 0;
     return form;
 }
 
@@ -65,9 +66,10 @@ bool lower_bulk(Lowering *lowering, const PtxInstruction *instruction)
                            ptx_has_modifier(instruction, "read") ? SIM_QUEUE_BULK_READS
                                                                  : SIM_QUEUE_BULK_WRITES);
     if (instruction->operand_count < 2 ||
-        !modifiers_within(instruction, REDUCTIONS "async bulk reduce tensor tile 1d 2d 3d 4d 5d "
-                                                  "shared* global mbarrier::* bulk_group noftz "
-                                                  "multicast::cluster L2::cache_hint"))
+        !modifiers_within(instruction,
+                          REDUCTIONS "async bulk reduce tensor tile 1d 2d 3d 4d 5d "
+                                     "shared* global mbarrier::* bulk_group noftz "
+                                     "multicast::cluster L2::cache_hint im2col im2col_no_offs"))
         return false;
     BulkForm *form = form_new(lowering, instruction);
     uint32_t next = 2;
@@ -78,11 +80,18 @@ bool lower_bulk(Lowering *lowering, const PtxInstruction *instruction)
         add_address(lowering, form, operand_at(instruction, next++), PTX_SHARED);
     else
         add_nothing(lowering);
+    const PtxOperand *offsets =
+        ptx_has_modifier(instruction, "im2col") ? operand_at(instruction, next++) : NULL;
     lower_source(lowering, form->is_multicast ? operand_at(instruction, next) : NULL, PTX_U16);
     const PtxOperand *tensor = &instruction->operands[form->to_space == PTX_SHARED];
     if (form->rank && tensor->kind == PTX_ADDRESS && tensor->item_count == 2)
         lower_source(lowering, &tensor->items[1], PTX_S32);
-    lowering->failed |= lowering->count != BULK_REST + form->rank;
+    uint32_t offset_count = form->is_im2col && form->rank > 2 ? form->rank - 2 : 0;
+    if (offsets)
+        lower_source(lowering, offsets, PTX_U16);
+    for (uint32_t i = 0; !offsets && i < offset_count; i++)
+        add_nothing(lowering);
+    lowering->failed |= lowering->count != BULK_REST + form->rank + offset_count;
     lowering->site->order = ORDER_ASYNC_PROXY;
     finish_bulk(lowering, form, form->rank ? run_tensor_copy : run_bulk_copy);
     return true;

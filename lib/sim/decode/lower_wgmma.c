@@ -67,9 +67,9 @@ void check_sums_in_flight(Lowering *lowering, const PtxInstruction *instruction)
 
 /* ---- Products ---- */
 
-static uint32_t read_columns(const PtxInstruction *instruction, uint32_t bits)
+static uint32_t read_columns(const PtxInstruction *instruction, uint32_t k)
 {
-    g_autofree char *depth = g_strdup_printf("k%u", 256 / bits);
+    g_autofree char *depth = g_strdup_printf("k%u", k);
     for (const char *const *name = instruction->modifiers; *name; name++) {
         char *end = NULL;
         uint64_t columns =
@@ -96,10 +96,9 @@ static bool has_valid_types(const PtxType *types)
     return types[0] == PTX_F32 && (both == PTX_BF16 || both == PTX_TF32);
 }
 
-/* The operands after the fourth: the signs of A and B, and whether each is transposed. */
 static int64_t immediate(Lowering *lowering, const PtxInstruction *instruction, uint32_t index)
 {
-    const PtxOperand *operand = operand_at(instruction, 4 + index);
+    const PtxOperand *operand = operand_at(instruction, index);
     lowering->failed |= operand && operand->kind != PTX_INTEGER;
     return operand ? (int64_t)operand->bits : 0;
 }
@@ -108,21 +107,29 @@ static bool lower_product(Lowering *lowering, const PtxInstruction *instruction)
 {
     const PtxType *types = instruction->types;
     const PtxOperand *operands = instruction->operands;
-    if (instruction->operand_count < 4 || !has_valid_types(types) ||
-        !modifiers_within(instruction, "mma_async sync aligned m64n* satfinite and popc"))
+    bool is_sparse = ptx_has_modifier(instruction, "sp");
+    /* After the sums, A, B and any metadata and selector: whether the sums are kept, the signs of A
+     * and B, and whether each is transposed. */
+    uint32_t keeps = is_sparse ? 5 : 3, signs = keeps + 1, transposes = signs + 2;
+    if (instruction->operand_count <= keeps || !has_valid_types(types) ||
+        !modifiers_within(instruction, "mma_async sp sync aligned m64n* satfinite and popc"))
         return false;
     uint32_t bits = ptx_type_bits(types[1]);
     bool is_in_registers = operands[1].kind == PTX_VECTOR;
     WgmmaForm *form = program_allocate(lowering->program, sizeof *form);
     *form = (WgmmaForm){
-        .columns = read_columns(instruction, bits),
-        .a = {types[1], 2, .negated = immediate(lowering, instruction, 0) < 0},
-        .b = {types[2], 2, .negated = immediate(lowering, instruction, 1) < 0},
+        .columns = read_columns(instruction, (is_sparse ? 512 : 256) / bits),
+        .a = {types[1], 2, .negated = immediate(lowering, instruction, signs) < 0},
+        .b = {types[2], 2, .negated = immediate(lowering, instruction, signs + 1) < 0},
         .sum = {types[0], types[0], .slices = 64 / bits, .slices_at_once = 64 / bits,
                 .is_coarse = bits == 8, .saturates = ptx_has_modifier(instruction, "satfinite")},
         .is_a_in_registers = is_in_registers,
-        .is_a_transposed = bits == 16 && !is_in_registers && immediate(lowering, instruction, 2),
-        .is_b_transposed = bits == 16 && immediate(lowering, instruction, is_in_registers ? 2 : 3),
+        .is_a_transposed =
+            bits == 16 && !is_in_registers && immediate(lowering, instruction, transposes),
+        .is_b_transposed =
+            bits == 16 && immediate(lowering, instruction, transposes + !is_in_registers),
+        .is_sparse = is_sparse,
+        .selector = is_sparse ? (uint32_t)immediate(lowering, instruction, 4) : 0,
         .sum_sets = sets_among(lowering->frame, operands, 1),
     };
     if (!form->columns || (is_in_registers && operands[1].item_count != 4) ||
@@ -130,9 +137,11 @@ static bool lower_product(Lowering *lowering, const PtxInstruction *instruction)
         return false;
     lower_destination(lowering, operands, PTX_B32);
     lower_source(lowering, &operands[2], PTX_B64);
-    lower_source(lowering, &operands[3], PTX_PRED);
+    lower_source(lowering, &operands[keeps], PTX_PRED);
     lower_source(lowering, &operands[1], is_in_registers ? PTX_B32 : PTX_B64);
     lower_source(lowering, operands, PTX_B32);
+    if (is_sparse)
+        lower_source(lowering, &operands[3], PTX_B32);
     Op *op = finish_op(lowering, OP_WARPGROUP, run_wgmma, 0);
     op->flags |= OP_ALL_LANES;
     op->strict = is_in_registers ? WGMMA_A : WGMMA_A + 1;

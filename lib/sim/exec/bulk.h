@@ -16,7 +16,8 @@ typedef struct {
     PtxSpace to_space, from_space, mbarrier_space;
     int64_t offsets[BULK_BLOCKS];
     bool has_mbarrier, is_multicast;
-    uint32_t rank; /* of the tensor, if one side is a tensor map's address; or 0 */
+    uint32_t rank;  /* of the tensor, if one side is a tensor map's address; or 0 */
+    bool is_im2col; /* then an offset for each dimension of the image follows the coordinates */
     bool reduces;
 } BulkForm;
 

@@ -1,6 +1,6 @@
 /* TMA: a box of a tensor moves to or from shared memory, where its rows lie one after another,
  * perhaps swizzled. What hangs over the tensor's edge is filled in on a load, and left out on a
- * store. */
+ * store. In im2col mode the rows are pixels, taken in reading order through a batch of images. */
 #include "sim/exec/bulk.h"
 #include "sim/exec/handlers.h"
 #include "sim/tensor_map.h"
@@ -26,13 +26,9 @@ static const char map_fix[] =
 
 static bool is_valid(const TensorMap *map, uint32_t rank)
 {
-    if (map->last_dimension + 1 != rank || map->type >= TENSOR_TYPES || map->swizzle > 3)
-        return false;
-    uint64_t bytes = tensor_element_bytes(map->type);
-    bool fits = map->box[0] * bytes % PIECE_BYTES == 0;
-    for (uint32_t d = 0; d < rank; d++)
-        fits &= map->box[d] - 1 < TENSOR_MAX_BOX && map->steps[d] - 1 < TENSOR_MAX_STEP;
-    return fits;
+    return map->last_dimension + 1 == rank && map->type < TENSOR_TYPES && map->swizzle <= 3 &&
+           map->box[0] * tensor_element_bytes(map->type) % PIECE_BYTES == 0 &&
+           tensor_box_is_valid(map);
 }
 
 static bool read_map(Pieces *pieces, uint64_t address)
@@ -55,7 +51,13 @@ static bool read_map(Pieces *pieces, uint64_t address)
                             "the tensor map is not on a 64-byte boundary") &&
            transfer_require(transfer, is_valid(&pieces->map, transfer->form->rank),
                             FINDING_INVALID_POINTER, map_fix,
-                            "this is no tensor map, or not one with as many dimensions");
+                            "this is no tensor map, or not one with as many dimensions") &&
+           transfer_require(
+               transfer, !pieces->map.is_im2col == !transfer->form->is_im2col,
+               FINDING_INVALID_POINTER,
+               "An im2col copy takes a map from cuTensorMapEncodeIm2col, and any other "
+               "one from cuTensorMapEncodeTiled.",
+               "the tensor map was made for the other mode of copying");
 }
 
 /* A piece that the edge cuts is loaded an element at a time. */
@@ -127,13 +129,47 @@ static uint32_t extent(const TensorMap *map, uint32_t dimension)
     return (map->box[dimension] + map->steps[dimension] - 1) / map->steps[dimension];
 }
 
-static void add_row(Pieces *pieces, uint32_t row, uint32_t shared)
+static uint64_t row_count(const TensorMap *map)
+{
+    uint64_t rows = 1;
+    for (uint32_t d = 1; !map->is_im2col && d <= map->last_dimension; d++)
+        rows *= extent(map, d);
+    return map->is_im2col ? map->column.pixels : rows;
+}
+
+/* From one row's coordinates to the next's, as an odometer turns. */
+static void advance(const Pieces *pieces, int64_t *at)
+{
+    const TensorMap *map = &pieces->map;
+    for (uint32_t d = 1; d <= map->last_dimension; d++) {
+        at[d] += map->steps[d];
+        if (d == map->last_dimension)
+            return;
+        const Margins *margins = &map->column.margins[d - 1];
+        int64_t first = map->is_im2col ? margins->lower : coordinate(pieces, d);
+        if (at[d] <
+            (map->is_im2col ? (int64_t)map->sizes[d] + margins->upper : first + map->box[d]))
+            return;
+        at[d] = first;
+    }
+}
+
+/* Where a filter's tap lies from the pixel. */
+static int64_t im2col_offset(const Pieces *pieces, uint32_t dimension)
+{
+    uint32_t last = pieces->map.last_dimension;
+    return pieces->map.is_im2col && dimension < last
+               ? (uint16_t)transfer_operand(&pieces->transfer, BULK_REST + last + dimension)
+               : 0;
+}
+
+static void add_row(Pieces *pieces, const int64_t *place, uint32_t shared)
 {
     const TensorMap *map = &pieces->map;
     uint64_t address = map->address;
     bool is_inside = true;
-    for (uint32_t d = 1; d <= map->last_dimension; row /= extent(map, d++)) {
-        int64_t index = coordinate(pieces, d) + (int64_t)(row % extent(map, d)) * map->steps[d];
+    for (uint32_t d = 1; d <= map->last_dimension; d++) {
+        int64_t index = place[d] + im2col_offset(pieces, d);
         is_inside &= index >= 0 && index < map->sizes[d];
         address += (uint64_t)index * map->pitches[d - 1];
     }
@@ -194,13 +230,14 @@ static void move_box(Pieces *pieces)
     uint32_t shared = (uint32_t)transfer_operand(transfer, pieces->is_load ? BULK_TO : BULK_FROM);
     uint32_t row_bytes = map->box[0] * pieces->element;
     uint32_t pitch = MAX(row_bytes, (uint32_t)PIECE_BYTES << map->swizzle);
-    uint64_t rows = 1;
-    for (uint32_t d = 1; d <= map->last_dimension; d++)
-        rows *= extent(map, d);
+    uint64_t rows = row_count(map);
     if (!check_box(pieces, shared, rows * pitch))
         return;
-    for (uint32_t row = 0; row < rows; row++)
-        add_row(pieces, row, shared + row * pitch);
+    int64_t place[TENSOR_MAX_RANK];
+    for (uint32_t d = 0; d <= map->last_dimension; d++)
+        place[d] = coordinate(pieces, d);
+    for (uint32_t row = 0; row < rows; row++, advance(pieces, place))
+        add_row(pieces, place, shared + row * pitch);
     move_pieces(pieces);
     transfer_end(transfer, (uint32_t)rows * row_bytes);
 }

@@ -3,7 +3,6 @@
 
 #include "sim/exec/access.h"
 #include "sim/exec/undefined.h"
-#include "sim/isa/sampler.h"
 
 #include <string.h>
 
@@ -70,37 +69,57 @@ static uint32_t texel_bytes(const Texture *texture)
     return texture->channels * texture->channel_bytes;
 }
 
-static bool is_inside(const Texture *texture, const int64_t at[TEXTURE_AXES])
+static bool is_inside(const Texture *texture, const Tap *tap)
 {
-    return (uint64_t)at[0] < texture->size[0] && (uint64_t)at[1] < texture->size[1] &&
-           (uint64_t)at[2] < texture->size[2];
+    bool inside = true;
+    for (uint32_t axis = 0; axis < TEXTURE_AXES; axis++)
+        inside &= (uint64_t)tap->at[axis] < texture_size(texture, tap->level, axis);
+    return inside;
 }
 
-static uint64_t texel_address(const Texture *texture, const int64_t at[TEXTURE_AXES])
+static uint64_t texel_address(const Texture *texture, const Tap *tap)
 {
-    uint64_t row = (uint64_t)at[2] * texture->size[1] + (uint64_t)at[1];
-    return texture->address + row * texture->pitch + (uint64_t)at[0] * texel_bytes(texture);
+    uint32_t level = tap->level;
+    uint64_t pitch =
+        level ? (uint64_t)texture_size(texture, level, 0) * texel_bytes(texture) : texture->pitch;
+    uint64_t row = (uint64_t)tap->at[2] * texture_size(texture, level, 1) + (uint64_t)tap->at[1];
+    return texture->addresses[level] + row * pitch + (uint64_t)tap->at[0] * texel_bytes(texture);
+}
+
+static void read_floats(Warp *warp, const Op *op, uint32_t first, uint32_t count, uint32_t lane,
+                        float *values)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t bits = coordinate_bits(warp, op, first + i, lane);
+        memcpy(&values[i], &bits, sizeof bits);
+    }
 }
 
 static uint32_t find_taps(Warp *warp, const Op *op, const Texture *texture, uint32_t lane,
                           Tap *taps)
 {
     const TextureUse *use = op->data;
-    float coordinates[TEXTURE_AXES] = {0};
-    uint32_t count = 1;
+    uint32_t axes = use->axes, count = 1;
+    Lookup lookup = {.axes = axes,
+                     .is_layered = use->is_layered,
+                     .is_cube = use->is_cube,
+                     .detail = use->detail,
+                     .layer = use->is_layered ? layer_of(warp, op, lane) : 0};
+
+    read_floats(warp, op, 0, axes, lane, lookup.coordinates);
+    read_floats(warp, op, axes, use->detail == DETAIL_LEVEL, lane, &lookup.level);
+    for (uint32_t i = 0; use->detail == DETAIL_GRADIENTS && i < 2; i++)
+        read_floats(warp, op, (i + 1) * axes, axes, lane, lookup.gradients[i]);
+    if (!use->gathers && !use->has_integer_coordinates)
+        return mipmap_taps(texture, &lookup, taps);
 
     taps[0] = (Tap){.weight = SAMPLER_ONE};
-    for (uint32_t axis = 0; axis < use->axes; axis++) {
-        uint32_t bits = coordinate_bits(warp, op, axis, lane);
-        memcpy(&coordinates[axis], &bits, sizeof bits);
-        taps[0].at[axis] = (int32_t)bits;
-    }
+    for (uint32_t axis = 0; axis < axes; axis++)
+        taps[0].at[axis] = (int32_t)coordinate_bits(warp, op, axis, lane);
     if (use->gathers)
-        count = sampler_gather_taps(texture, coordinates, taps);
-    else if (!use->has_integer_coordinates) /* a lone row is sampled as a plane, at y = 0 */
-        count = sampler_taps(texture, coordinates, MAX(use->axes, use->is_layered ? 1 : 2), taps);
+        count = sampler_gather_taps(texture, lookup.coordinates, taps);
     for (uint32_t i = 0; use->is_layered && i < count; i++)
-        taps[i].at[2] = MIN(layer_of(warp, op, lane), texture->size[2] - 1);
+        taps[i].at[2] = MIN(lookup.layer, texture->size[2] - 1);
     return count;
 }
 
@@ -122,8 +141,8 @@ static void load_tap(Warp *warp, const Op *op, const Texture *texture, LaneMask 
     FOR_LANES_IN (lane, lanes) {
         const Tap *tap = &samples->taps[lane][index];
         weighty |= (LaneMask)(tap->weight > 0) << lane;
-        inside |= (LaneMask)is_inside(texture, tap->at) << lane;
-        addresses[lane] = texel_address(texture, tap->at);
+        inside |= (LaneMask)is_inside(texture, tap) << lane;
+        addresses[lane] = texel_address(texture, tap);
     }
     payload.size = texel_bytes(texture);
     access_load(warp, op, PTX_GLOBAL, addresses, weighty & inside, &payload);
@@ -171,7 +190,12 @@ void run_texture(Lanes *lanes, const Operands *operands)
 
     memset(samples.origins, 0, sizeof samples.origins);
     FOR_OBJECTS (users, &texture) {
+        const TextureUse *use = op->data;
         uint32_t count = 0;
+        if (texture.is_anisotropic && use->detail == DETAIL_GRADIENTS) {
+            warp_unsupported(warp, op, "anisotropic filtering");
+            break;
+        }
         FOR_LANES_IN (lane, users)
             count = find_taps(warp, op, &texture, lane, samples.taps[lane]);
         for (uint32_t i = 0; i < count; i++)
@@ -210,7 +234,7 @@ static bool surface_address(Warp *warp, const Op *op, const Texture *surface, ui
         at[axis] = CLAMP(asked, 0, last[axis]);
         inside &= at[axis] == asked;
     }
-    *address = texel_address(surface, (int64_t[]){0, at[1], at[2]}) + (uint64_t)at[0];
+    *address = texel_address(surface, &(Tap){.at = {0, at[1], at[2]}}) + (uint64_t)at[0];
     if (!inside && use->traps && !warp->worker->ended) {
         warp_report(warp, 1U << lane,
                     finding_new(FINDING_OUT_OF_BOUNDS, op->site->line,

@@ -2,12 +2,15 @@
 #ifndef WARPSCHOOL_SIM_EXEC_TEXTURE_H
 #define WARPSCHOOL_SIM_EXEC_TEXTURE_H
 
+#include "sim/isa/mipmap.h"
 #include "sim/lanes.h"
 
-/* The data of each. A layer, if there is one, stands before the coordinates. */
+/* The data of each. A layer, if there is one, stands before the coordinates, and a level of
+ * detail or two gradients after them. */
 typedef struct {
     uint32_t axes;
-    bool is_layered;
+    bool is_layered, is_cube;
+    Detail detail;
     bool has_integer_coordinates;
     bool gathers;       /* tld4, of the channel below */
     uint32_t channel;   /* for a query, the axis whose size it asks */

@@ -6,6 +6,7 @@
 #include "sim/exec/pending.h"
 #include "sim/exec/undefined.h"
 #include "sim/isa/fragment.h"
+#include "sim/isa/sparse.h"
 #include "sim/tensor_map.h"
 
 #include <string.h>
@@ -57,15 +58,15 @@ static Layout layout_of(Warp *warp, uint32_t source, bool is_transposed)
                     is_transposed};
 }
 
-/* Of one line of the piece that has rows from 8 * band and the given half of k. A line is a row, or
- * if the factor is transposed, one k of all eight. */
-static uint32_t line_address(const Layout *layout, uint32_t band, uint32_t half, uint32_t line)
+/* Of one line of the piece that has rows from 8 * band and the given 16 bytes of k. A line is a
+ * row, or if the factor is transposed, one k of all eight. */
+static uint32_t line_address(const Layout *layout, uint32_t band, uint32_t piece, uint32_t line)
 {
     uint32_t chunks = layout->span / CHUNK;
-    uint32_t offset = chunks == 1             ? band * layout->stride + half * layout->leading
-                      : layout->is_transposed ? band / chunks * layout->leading +
-                                                    band % chunks * CHUNK + half * layout->stride
-                                              : band * layout->stride + half * CHUNK;
+    uint32_t offset =
+        layout->is_transposed && chunks > 1
+            ? band / chunks * layout->leading + band % chunks * CHUNK + piece * layout->stride
+            : band * layout->stride + piece / chunks * layout->leading + piece % chunks * CHUNK;
     return swizzled(layout->start + offset + line * layout->span, layout->span, layout->first_line);
 }
 
@@ -80,12 +81,13 @@ static void note_undefined_rows(const Payload *lines, bool is_transposed, Rows *
     }
 }
 
-/* One or two bands of eight rows. */
-static void load_rows(Warp *warp, const Layout *layout, uint32_t band, uint32_t bands, Rows *rows)
+/* One or two bands of eight rows, from this piece of k on. */
+static void load_rows(Warp *warp, const Layout *layout, uint32_t band, uint32_t bands,
+                      uint32_t first, Rows *rows)
 {
     uint64_t addresses[LANES];
     for (uint32_t lane = 0; lane < LANES; lane++)
-        addresses[lane] = line_address(layout, band + lane / 16, lane / 8 % 2, lane % 8);
+        addresses[lane] = line_address(layout, band + lane / 16, first + lane / 8 % 2, lane % 8);
     Payload lines;
     lines.size = CHUNK;
     access_load(warp, warp->product, PTX_SHARED, addresses, (LaneMask)low_bits(16 * bands), &lines);
@@ -120,6 +122,7 @@ typedef struct {
     TallFactor unpacked;
     uint32_t first_sum; /* among the operands */
     bool keeps_sums;
+    SparseFactor sparse;
 } Share;
 
 static uint32_t *sum_register(const Share *share, uint32_t index)
@@ -188,26 +191,33 @@ static void count_common_bits(const Rows *a, const uint32_t (*b)[LANES], uint32_
                                                  b[k / 4][(lane % 4 * 2 + i % 2) * 4 + k % 4]);
 }
 
+/* A sparse product's B is twice as deep, and b is then its two halves. */
 static void multiply_band(const TensorCore *core, const Share *shares, uint32_t band, const Rows *b)
 {
     const WgmmaForm *form = shares->warp->product->data;
     const uint32_t(*pieces)[LANES] = b->pieces[band % 2];
+    const Rows *last = b + form->is_sparse;
+    const uint32_t *const all[] = {pieces[0], pieces[1], last->pieces[band % 2][0],
+                                   last->pieces[band % 2][1]};
     uint32_t count = sum_registers(form->sum.result);
     NarrowFactor unpacked;
     if (form->b.type != PTX_B1)
-        core->unpack_narrow(&unpacked, &form->b, (const uint32_t *[]){pieces[0], pieces[1]});
+        core->unpack_narrow(&unpacked, &form->b, all);
     for (const Share *share = shares; share < shares + WARPGROUP; share++) {
         uint32_t *sums[4];
         for (uint32_t i = 0; i < 4; i++)
             sums[i] = sum_register(share, band * count + i % count);
+        const uint32_t *const *addends = (const uint32_t *const *)sums;
         if (form->b.type == PTX_B1)
             count_common_bits(&share->a, pieces, sums);
+        else if (form->is_sparse)
+            sparse_multiply(core, &form->sum, &share->sparse, &form->b, all, addends, sums);
         else
-            core->multiply(&form->sum, &share->unpacked, &unpacked, (const uint32_t *const *)sums,
-                           sums);
-        if (b->has_undefined || share->a.has_undefined || share->warp->tainted ||
-            share->warp->product->flags & OP_TAGS)
-            spread_undefined(share, band * count, count, b->origins + (size_t)band % 2 * 8);
+            core->multiply(&form->sum, &share->unpacked, &unpacked, addends, sums);
+        for (const Rows *half = b; half <= last; half++)
+            if (half->has_undefined || share->a.has_undefined || share->warp->tainted ||
+                share->warp->product->flags & OP_TAGS)
+                spread_undefined(share, band * count, count, half->origins + (size_t)band % 2 * 8);
     }
 }
 
@@ -223,13 +233,18 @@ static void begin_share(const TensorCore *core, Share *share, Warp *warp)
         take_registers(warp, &share->a);
     } else {
         Layout layout = layout_of(warp, WGMMA_A, form->is_a_transposed);
-        load_rows(warp, &layout, warp->base.index % WARPGROUP * 2, 2, &share->a);
+        load_rows(warp, &layout, warp->base.index % WARPGROUP * 2, 2, 0, &share->a);
     }
     const Rows *a = &share->a;
     if (form->a.type != PTX_B1)
         core->unpack_tall(&share->unpacked, &form->a,
                           (const uint32_t *[]){a->pieces[0][0], a->pieces[1][0], a->pieces[0][1],
                                                a->pieces[1][1]});
+    if (form->is_sparse) {
+        uint32_t metadata = op->operands.at[share->first_sum + op->destinations];
+        share->sparse =
+            (SparseFactor){&share->unpacked, lanes32(&warp->lanes, metadata), form->selector};
+    }
     prepare_sums(share);
 }
 
@@ -252,10 +267,14 @@ static void multiply(Warp *const *warps)
     Layout layout = layout_of(warps[0], WGMMA_B, form->is_b_transposed);
     uint32_t bands = form->columns / TILE_COLUMNS;
     for (uint32_t band = 0; band < bands; band += 2) {
-        Rows b = {0};
-        load_rows(warps[band / 2 % WARPGROUP], &layout, band, MIN(bands - band, 2), &b);
+        Rows b[2];
+        for (uint32_t half = 0; half <= form->is_sparse; half++) {
+            b[half] = (Rows){0};
+            load_rows(warps[band / 2 % WARPGROUP], &layout, band, MIN(bands - band, 2),
+                      half * PIECES_ALONG_K, &b[half]);
+        }
         for (uint32_t next = band; next < MIN(band + 2, bands); next++)
-            multiply_band(&core, shares, next, &b);
+            multiply_band(&core, shares, next, b);
     }
     for (uint32_t w = 0; w < WARPGROUP; w++) {
         warps[w]->issuing = NULL;

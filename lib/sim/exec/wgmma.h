@@ -8,13 +8,19 @@
 enum { SUM_SETS = 64 };
 
 /* The operation's data. Its results are the sums, and its sources these. */
-enum { WGMMA_B, WGMMA_KEEPS_SUMS, WGMMA_A /* a descriptor or four registers; then the sums */ };
+enum {
+    WGMMA_B,
+    WGMMA_KEEPS_SUMS,
+    WGMMA_A /* a descriptor or four registers; then the sums, and any metadata */
+};
 
 typedef struct {
     uint32_t columns;
     FactorForm a, b;
     SumForm sum;
     bool is_a_in_registers, is_a_transposed, is_b_transposed;
+    bool is_sparse;
+    uint32_t selector; /* of the metadata */
     uint64_t sum_sets; /* a bit for each */
 } WgmmaForm;
 

@@ -2,7 +2,7 @@
  * bits and of only 8 rows are unpacked into matrices of doubles instead. */
 #include "sim/isa/fragment.h"
 #include "sim/isa/lanewise.h"
-#include "sim/isa/tensor_core.h"
+#include "sim/isa/sparse.h"
 
 enum { MAX_FACTOR = 4096, MAX_RESULT = 256, STRIP = 8 };
 
@@ -135,17 +135,12 @@ ALWAYS_INLINE void point_at(const u32 **registers, Lanes *lanes, const Operands 
         registers[i] = operand(lanes, operands, first + i);
 }
 
-static void mma_tiled(Lanes *lanes, const Operands *operands)
+/* Fills in the forms of A and B too. */
+ALWAYS_INLINE SumForm tiled_forms(Mode mode, FactorForm *forms)
 {
-    const Mode mode = operands->mode;
-    const TensorCore core = tensor_core((VectorLevel)(mode >> LEVEL_SHIFT & 3));
-    const u32 m = dimension(mode, M_SHIFT), n = dimension(mode, N_SHIFT);
     const u32 pieces = mode >> PIECES_SHIFT & 3, bits = dimension(mode, BITS_SHIFT);
-    /* A wide product is computed as the transpose of a tall one. */
-    const bool is_wide = n > m;
-    const u32 talls = MAX(m, n) / TILE_ROWS, narrows = MIN(m, n) / TILE_COLUMNS;
-    const FactorForm forms[] = {{mode_source_type(mode), pieces, .as_half = true},
-                                {mode >> B_SHIFT & 63, pieces, .as_half = true}};
+    forms[0] = (FactorForm){mode_source_type(mode), pieces, .as_half = true};
+    forms[1] = (FactorForm){mode >> B_SHIFT & 63, pieces, .as_half = true};
     SumForm sum = {.addend = mode >> C_SHIFT & 63,
                    .result = mode_type(mode),
                    .slices = pieces * 32 >> __builtin_ctz(bits),
@@ -155,6 +150,39 @@ static void mma_tiled(Lanes *lanes, const Operands *operands)
     sum.slices_at_once = bits == 32 && mode & WMMA ? 1
                          : sum.adds_last           ? sum.slices / 2
                                                    : sum.slices;
+    return sum;
+}
+
+/* The mode's k is that of A as it is stored. */
+static void mma_sparse(Lanes *lanes, const Operands *operands)
+{
+    const TensorCore core = tensor_core((VectorLevel)(operands->mode >> LEVEL_SHIFT & 3));
+    FactorForm forms[2];
+    const SumForm sum = tiled_forms(operands->mode, forms);
+    const u32 results = sum_registers(sum.result), factor = 2 * forms->pieces;
+    const u32 metadata = results + 2 * factor + sum_registers(sum.addend);
+    const u32 *registers[ISA_MAX_OPERANDS];
+    TallFactor kept;
+
+    point_at(registers, lanes, operands, 0, metadata + 2);
+    const u32 *const *a = registers + results, *const *b = a + factor;
+    core.unpack_tall(&kept, &forms[0], a);
+    sparse_multiply(&core, &sum,
+                    &(SparseFactor){&kept, registers[metadata], *registers[metadata + 1]},
+                    &forms[1], b, b + factor, (u32 *const *)registers);
+}
+
+static void mma_tiled(Lanes *lanes, const Operands *operands)
+{
+    const Mode mode = operands->mode;
+    const TensorCore core = tensor_core((VectorLevel)(mode >> LEVEL_SHIFT & 3));
+    const u32 m = dimension(mode, M_SHIFT), n = dimension(mode, N_SHIFT);
+    /* A wide product is computed as the transpose of a tall one. */
+    const bool is_wide = n > m;
+    const u32 talls = MAX(m, n) / TILE_ROWS, narrows = MIN(m, n) / TILE_COLUMNS;
+    FactorForm forms[2];
+    const SumForm sum = tiled_forms(mode, forms);
+    const u32 pieces = forms->pieces;
 
     const u32 result_step = sum_registers(sum.result), addend_step = sum_registers(sum.addend);
     const bool is_padded = mode & WMMA && forms[0].type == PTX_F16;
@@ -306,13 +334,18 @@ static bool select_product(const PtxInstruction *instruction, bool is_wmma, Vect
                 (Mode)types[3] << C_SHIFT;
     Mode allowed;
     Product product;
+    bool is_sparse = false;
 
-    for (const char *const *name = instruction->modifiers; *name; name++)
-        if (!read_modifier(*name, is_wmma, &mode))
+    for (const char *const *name = instruction->modifiers; *name; name++) {
+        if (g_str_equal(*name, "sp") || g_str_equal(*name, "sp::ordered_metadata"))
+            is_sparse = true;
+        else if (!read_modifier(*name, is_wmma, &mode))
             return false;
+    }
+    mode -= (Mode)is_sparse << K_SHIFT;
     if (!allowed_modifiers(types, &allowed) ||
         (mode & (ROUNDING | SATFINITE | AND | XOR) & ~allowed) || !describe(mode, &product) ||
-        instruction->operand_count != 4)
+        instruction->operand_count != (is_sparse ? 6 : 4))
         return false;
 
     MatrixShape shape = product.shape;
@@ -321,20 +354,28 @@ static bool select_product(const PtxInstruction *instruction, bool is_wmma, Vect
         bits == 1 || bits == 64 || (MAX(shape.m, shape.n) == 8 && types[0] == PTX_S32);
     if (!is_chained && (MAX(shape.m, shape.n) == 8 || shape.k * bits > 256))
         return false;
+    if (is_sparse && (is_chained || is_wmma || shape.m != TILE_ROWS || shape.n != TILE_COLUMNS))
+        return false;
     if (!is_chained)
         mode |= (Mode)(shape.k * bits / 128) << PIECES_SHIFT |
                 (Mode)__builtin_ctz(bits) << BITS_SHIFT | (Mode)level << LEVEL_SHIFT;
     const PtxOperand *operands = instruction->operands;
     *form = (IsaForm){
-        .handler = is_chained ? mma_chained->handlers[level] : mma_tiled,
+        .handler = is_chained  ? mma_chained->handlers[level]
+                   : is_sparse ? mma_sparse
+                               : mma_tiled,
         .mode = mode,
         .flags = ISA_WARP_WIDE,
         .destination_count = product.d.register_count,
     };
+    const Fragment word = {.register_count = 1};
+    product.b.register_count <<= is_sparse;
     return add_fragment(&operands[0], &product.d, form) &&
            add_fragment(&operands[1], &product.a, form) &&
            add_fragment(&operands[2], &product.b, form) &&
-           add_fragment(&operands[3], &product.c, form);
+           add_fragment(&operands[3], &product.c, form) &&
+           (!is_sparse ||
+            (add_fragment(&operands[4], &word, form) && add_fragment(&operands[5], &word, form)));
 }
 
 bool isa_select_matrix(const PtxInstruction *instruction, VectorLevel level, IsaForm *form)

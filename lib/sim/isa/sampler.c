@@ -10,27 +10,29 @@ bool sampler_is_valid(const Texture *texture)
 
     return texture->magic == TEXTURE_MAGIC && (channels == 1 || channels == 2 || channels == 4) &&
            (bytes == 1 || bytes == 2 || bytes == 4) && texture->size[0] && texture->size[1] &&
-           texture->size[2];
+           texture->size[2] && texture->level_count - 1 < TEXTURE_LEVELS;
 }
 
-/* Only normalised coordinates wrap or mirror. */
+/* Only normalised coordinates wrap or mirror. A seamless face is left for its neighbours. */
 static TextureAddressing addressing(const Texture *texture, u32 axis)
 {
+    if (texture->is_seamless)
+        return texture->is_filtered ? TEXTURE_BORDER : TEXTURE_CLAMP;
     TextureAddressing asked = texture->addressing[axis];
     return texture->has_normalized_coordinates || asked == TEXTURE_BORDER ? asked : TEXTURE_CLAMP;
 }
 
-static f64 in_texels(const Texture *texture, u32 axis, f32 coordinate)
+static f64 in_texels(const Texture *texture, u32 level, u32 axis, f32 coordinate)
 {
     f64 x = isnan(coordinate) ? 0 : CLAMP(coordinate, -0x1p30F, 0x1p30F);
     if (!texture->has_normalized_coordinates)
         return x;
-    return floor(x * 0x1p21) * 0x1p-21 * texture->size[axis];
+    return floor(x * 0x1p21) * 0x1p-21 * texture_size(texture, level, axis);
 }
 
-static s64 address(const Texture *texture, u32 axis, s64 index)
+static s64 address(const Texture *texture, u32 level, u32 axis, s64 index)
 {
-    s64 size = texture->size[axis];
+    s64 size = texture_size(texture, level, axis);
 
     switch (addressing(texture, axis)) {
     case TEXTURE_WRAP:
@@ -51,23 +53,23 @@ typedef struct {
     u32 fraction;
 } Span;
 
-static Span span(const Texture *texture, u32 axis, f32 coordinate, bool for_weights)
+static Span span(const Texture *texture, u32 level, u32 axis, f32 coordinate, bool for_weights)
 {
-    f64 fixed = floor((in_texels(texture, axis, coordinate) - 0.5) * SAMPLER_ONE + 0.5);
+    f64 fixed = floor((in_texels(texture, level, axis, coordinate) - 0.5) * SAMPLER_ONE + 0.5);
 
     if (for_weights && addressing(texture, axis) == TEXTURE_CLAMP)
-        fixed = CLAMP(fixed, 0, (texture->size[axis] - 1.0) * SAMPLER_ONE);
+        fixed = CLAMP(fixed, 0, (texture_size(texture, level, axis) - 1.0) * SAMPLER_ONE);
     f64 low = floor(fixed / SAMPLER_ONE);
-    return (Span){address(texture, axis, (s64)low), address(texture, axis, (s64)low + 1),
-                  (u32)(fixed - low * SAMPLER_ONE)};
+    return (Span){address(texture, level, axis, (s64)low),
+                  address(texture, level, axis, (s64)low + 1), (u32)(fixed - low * SAMPLER_ONE)};
 }
 
 /* Shares each tap's weight between two along an axis. */
 static u32 split(Tap *taps, u32 count, u32 axis, Span along)
 {
     for (u32 i = 0; i < count; i++) {
-        /* The last split, along y, rounds a tie down where x is the lower. */
-        u32 half = SAMPLER_ONE / 2 - (axis == 1 && i < count / 2);
+        /* A tie is rounded down along z, and along y where x is the lower. */
+        u32 half = SAMPLER_ONE / 2 - (axis == 2 || (axis == 1 && i < count / 2));
         Tap *high = &taps[count + i];
         *high = taps[i];
         high->at[axis] = along.high;
@@ -81,28 +83,30 @@ static u32 split(Tap *taps, u32 count, u32 axis, Span along)
 uint32_t sampler_taps(const Texture *texture, const float *coordinates, uint32_t axes, Tap *taps)
 {
     static const u32 order[] = {2, 0, 1};
+    const u32 level = taps->level;
     u32 count = 1;
 
-    taps[0] = (Tap){.weight = SAMPLER_ONE};
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         u32 axis = order[i];
         if (axis < axes && texture->is_filtered)
-            count = split(taps, count, axis, span(texture, axis, coordinates[axis], true));
+            count = split(taps, count, axis, span(texture, level, axis, coordinates[axis], true));
         else if (axis < axes)
             taps[0].at[axis] =
-                address(texture, axis, (s64)floor(in_texels(texture, axis, coordinates[axis])));
+                address(texture, level, axis,
+                        (s64)floor(in_texels(texture, level, axis, coordinates[axis])));
     }
     return count;
 }
 
 uint32_t sampler_gather_taps(const Texture *texture, const float *coordinates, Tap *taps)
 {
-    Span x = span(texture, 0, coordinates[0], false), y = span(texture, 1, coordinates[1], false);
+    Span x = span(texture, 0, 0, coordinates[0], false),
+         y = span(texture, 0, 1, coordinates[1], false);
 
-    taps[0] = (Tap){{x.low, y.high}, SAMPLER_ONE};
-    taps[1] = (Tap){{x.high, y.high}, SAMPLER_ONE};
-    taps[2] = (Tap){{x.high, y.low}, SAMPLER_ONE};
-    taps[3] = (Tap){{x.low, y.low}, SAMPLER_ONE};
+    taps[0] = (Tap){{x.low, y.high}, SAMPLER_ONE, 0};
+    taps[1] = (Tap){{x.high, y.high}, SAMPLER_ONE, 0};
+    taps[2] = (Tap){{x.high, y.low}, SAMPLER_ONE, 0};
+    taps[3] = (Tap){{x.low, y.low}, SAMPLER_ONE, 0};
     return 4;
 }
 
@@ -164,12 +168,14 @@ static f64 plane_sum(const Tap *taps, const f64 *values, u32 count, u32 step, f6
 static u32 blend_floats(const Texture *texture, const Tap *taps, const f64 *values, u32 count)
 {
     bool is_half = texture->channel_bytes == 2;
-    u32 planes = count == SAMPLER_MAX_TAPS ? 2 : 1;
+    u32 per_level = texture->blends_levels ? count / 2 : count, planes = per_level == 8 ? 2 : 1;
     f64 sum = -0.0;
 
-    for (u32 z = 0; z < planes; z++)
-        sum += plane_sum(taps + z, values + z, count - z, planes, is_half ? 0x1p-14 : 0x1p-27) /
-               SAMPLER_ONE;
+    for (u32 level = 0; level < count; level += per_level)
+        for (u32 z = 0; z < planes; z++)
+            sum += plane_sum(taps + level + z, values + level + z, per_level - z, planes,
+                             is_half ? 0x1p-14 : 0x1p-27) /
+                   SAMPLER_ONE;
     if (is_half)
         return bits32(from_f16((u32)isa_encode_float(sum, PTX_F16, RNA)));
     /* The last bit breaks a tie away from zero. */

@@ -6,16 +6,18 @@
 
 #include <stdbool.h>
 
-enum { SAMPLER_MAX_TAPS = 8, SAMPLER_ONE = 256 };
+enum { SAMPLER_MAX_TAPS = 16, SAMPLER_ONE = 256 };
 
 typedef struct {
     int64_t at[TEXTURE_AXES]; /* outside the texture for a texel of the border */
     uint32_t weight;          /* out of SAMPLER_ONE */
+    uint32_t level;
 } Tap;
 
 bool sampler_is_valid(const Texture *texture);
 
-/* Each fills in the taps' first axes, and returns how many taps there are. */
+/* Each fills in the taps' first axes, and returns how many taps there are. The first starts from a
+ * tap that has the level, and the weight to share out. */
 uint32_t sampler_taps(const Texture *texture, const float *coordinates, uint32_t axes, Tap *taps);
 uint32_t sampler_gather_taps(const Texture *texture, const float *coordinates, Tap *taps);
 
