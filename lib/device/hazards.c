@@ -21,6 +21,10 @@ char *use_describe(const Use *use)
         g_string_append_printf(text, " (at %s)", line);
     }
     g_string_append_printf(text, " in %s", use->is_in_graph ? "a graph" : use->stream->name);
+    const GpuContext *context = use->stream->context;
+    if (context->client->contexts->len > 1 &&
+        (use->is_in_graph || use->stream != context->default_stream))
+        g_string_append_printf(text, " on device %u", context->ordinal);
     return g_string_free(text, false);
 }
 
