@@ -37,6 +37,18 @@ expect "a program that is linked as usual runs under exec" status 0 stdout '^5$'
 run warpschool run dot.c -lcublas_static -lcublasLt_static -lculibos
 expect "static libraries are taken for the shared ones" status 0 stdout '^5$'
 
+mkdir site-packages
+soname=$(basename "$top_builddir"/lib/runtime/standin/libcublas.so.*)
+echo 'int newer(void) { return 7; }' | cc -shared -x c - -o "site-packages/$soname"
+run warpschool exec -- python3 -c "import ctypes; print(ctypes.CDLL('site-packages/$soname').newer())"
+expect "a Python wheel keeps its own copy" status 0 stdout '^7$'
+
+echo 'int main(void) {}' >plain.c
+run warpschool run plain.c
+run env LD_DEBUG=files warpschool run plain.c
+expect "a program that uses no library loads none" status 0 stderr 'file=libc\.so' \
+    no-stderr 'file=.*(libopenblas|libcublas|libcurand|kiss\.so)'
+
 for call in cusparseCreate cusolverDnCreate cublasLtCreate cudnnCreate nppGetLibVersion; do
     printf 'int %s(void *);\nint main(void) { void *handle; %s(&handle); }\n' $call $call >other.c
     run warpschool run other.c

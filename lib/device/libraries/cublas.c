@@ -135,6 +135,7 @@ static cudaError_t copy(Call *call)
         variant & COPIES_TO_HOST ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;
     arguments->transfer.is_async = (variant & IS_ASYNC) != 0;
     arguments->transfer.stream = variant & IS_ASYNC ? call_word(call, next + 4) : 0;
+    call->request.kind = REQUEST_COPY;
     call->log->kind = CALL_COPY;
     return serve_copy(call);
 }
