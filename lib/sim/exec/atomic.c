@@ -103,6 +103,13 @@ static void update_place(Warp *warp, const Op *op, const Place *place)
     taint_clear(warp, op->operands.at[RESULT], place->lanes);
 }
 
+/* A loop that needs two locks may fail at the first, which is not the one that decides its end. */
+static bool tries_a_lock(const Warp *warp, const Op *op)
+{
+    return warp->block->program->polls && op->site->loop &&
+           !(op->site->order & (ORDER_COMBINES | ORDER_BLIND));
+}
+
 void run_atomic(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
@@ -125,7 +132,7 @@ void run_atomic(Lanes *lanes, const Operands *operands)
     FOR_LANES_IN (lane, skipped)
         operand_set(warp, op, RESULT, lane, 0);
     taint_clear(warp, operands->at[RESULT], skipped);
-    if (op->flags & OP_POLLS)
+    if (op->flags & OP_POLLS || tries_a_lock(warp, op))
         progress_note_poll(warp, op, addresses);
     progress_may_lag(warp);
 }

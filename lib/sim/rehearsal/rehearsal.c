@@ -83,6 +83,14 @@ static void let_others_count(Stage *stage, Warp *warp, const Op *op, size_t slot
     memcpy(stage->values + slot * COUNTER_BYTES, &value, op->element);
 }
 
+/* It swaps in a constant, in a loop that waits. A store that gives the lock back is dropped here,
+ * so each attempt finds the lock as it was when the launch began. */
+static bool takes_a_lock(const Program *program, const Op *op)
+{
+    return program->polls && op->site->loop && !takes_tickets(op) &&
+           value_is_preset(program_value(program, op->values[op->count - 1]));
+}
+
 bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
 {
     Stage *stage = warp->worker->sim->stage;
@@ -95,7 +103,7 @@ bool stage_divert_write(Warp *warp, const Op *op, Place *place, uint32_t size)
         size_t slot = address / size % COUNTERS;
         const uint8_t *real = place->region->bytes + place->offsets[lane];
         bool is_new = stage->addresses[slot] != address;
-        if (is_new)
+        if (is_new || takes_a_lock(warp->block->program, op))
             memcpy(stage->values + slot * COUNTER_BYTES, real, size);
         if (takes_tickets(op))
             let_others_count(stage, warp, op, slot, is_new);
