@@ -453,8 +453,6 @@ static void write_flag(const FlagUse *use, Moment now)
         knowledge_note_lanes(flag, key_of(now.block, SIGNALS + now.warp), use->lanes,
                              now.clock + 1U);
     }
-    if (signals)
-        tick(use->block);
     view_clear(&view);
 }
 
@@ -478,7 +476,7 @@ static LaneMask lanes_at_first_offset(const SimAccess *access, LaneMask lanes)
     return same & lanes;
 }
 
-void ordering_use_flag(Ordering *ordering, BlockOrder *block, const SimAccess *access)
+static void use_flags(Ordering *ordering, BlockOrder *block, const SimAccess *access)
 {
     /* A flag may be written whole and read in parts, or the other way round. */
     enum { WIDEST_FLAG = 16, RANK_SHIFT = 56 };
@@ -509,4 +507,12 @@ void ordering_use_flag(Ordering *ordering, BlockOrder *block, const SimAccess *a
                 read_flag(&use);
         }
     }
+}
+
+void ordering_use_flag(Ordering *ordering, BlockOrder *block, const SimAccess *access)
+{
+    use_flags(ordering, block, access);
+    /* A write is known by its moment. Whoever reads a later ticket has not read this one too. */
+    if (access->kind != SIM_LOAD)
+        tick(block);
 }

@@ -109,6 +109,14 @@ KERNEL(written_after_the_fence)
         a.zeros[1] = a.fresh[0]; // race: before a __threadfence()
 }
 
+KERNEL(volatile_in_place_of_a_fence)
+{
+    volatile int *parts = a.fresh;
+    parts[blockIdx.x] = 1;
+    if (atomicAdd(a.zeros, 1) == gridDim.x - 1)
+        a.zeros[1] = parts[0]; // race: before a __threadfence()
+}
+
 KERNEL(only_one_warp_fences)
 {
     a.fresh[I] = 1;
@@ -346,14 +354,15 @@ MAIN(CASE(shuffle_as_a_fence, 1, 32, 0), CASE(vote_as_a_fence, 1, 32, 0),
      CASE(block_scope_flag_across_blocks, 2, 1, 0), CASE(volatile_flag_not_acquired, 2, 1, 0),
      CASE(relaxed_load_of_a_released_flag, 2, 1, 0),
      CASE(relaxed_store_of_an_acquired_flag, 2, 1, 0), CASE(acquired_for_the_block_alone, 2, 1, 0),
-     CASE(written_after_the_fence, 3, 1, 0), CASE(only_one_warp_fences, 3, 64, 0),
-     CASE(waits_for_the_wrong_flag, 101, 1, 0), CASE(update_after_the_unlock, 3, 1, 0),
-     CASE(lock_not_acquired, 3, 1, 0), CASE(one_lock_of_many, 100, 1, 0),
-     CASE(grid_barrier_rereads_stale_data, 2, 1, 0), CASE(volatile_sum_cleared_late, 1, 64, 0),
-     CASE(volatile_sum_read_early, 1, 64, 0), CASE(volatile_warp_tail, 1, 64, 0),
-     CASE(fence_as_a_barrier, 1, 64, 0), CASE(loop_steps_by_one_block, 4, 64, 0),
-     CASE(loop_steps_by_the_block_count, 4, 64, 0), CASE(ldg_of_what_was_just_written, 1, 64, 0),
-     CASE(ldg_of_its_own_write, 1, 32, 0), CASE(copy_read_before_its_barrier, 1, 32, 0),
-     CASE(copy_overwritten_in_flight, 1, 32, 0), CASE(pipeline_reads_the_next_stage, 1, 64, 0),
+     CASE(written_after_the_fence, 3, 1, 0), CASE(volatile_in_place_of_a_fence, 3, 1, 0),
+     CASE(only_one_warp_fences, 3, 64, 0), CASE(waits_for_the_wrong_flag, 101, 1, 0),
+     CASE(update_after_the_unlock, 3, 1, 0), CASE(lock_not_acquired, 3, 1, 0),
+     CASE(one_lock_of_many, 100, 1, 0), CASE(grid_barrier_rereads_stale_data, 2, 1, 0),
+     CASE(volatile_sum_cleared_late, 1, 64, 0), CASE(volatile_sum_read_early, 1, 64, 0),
+     CASE(volatile_warp_tail, 1, 64, 0), CASE(fence_as_a_barrier, 1, 64, 0),
+     CASE(loop_steps_by_one_block, 4, 64, 0), CASE(loop_steps_by_the_block_count, 4, 64, 0),
+     CASE(ldg_of_what_was_just_written, 1, 64, 0), CASE(ldg_of_its_own_write, 1, 32, 0),
+     CASE(copy_read_before_its_barrier, 1, 32, 0), CASE(copy_overwritten_in_flight, 1, 32, 0),
+     CASE(pipeline_reads_the_next_stage, 1, 64, 0),
      CASE(stage_released_before_it_is_read, 1, 64, 0), CASE(parity_never_flips, 1, 64, 0),
      CASE(written_after_the_arrival, 1, 64, 0), CASE(too_few_arrive, 1, 64, 0))
