@@ -54,6 +54,9 @@ static char *build_measuring_program(const Bench *bench, const char *workload, G
 #ifdef HAVE_CUBLAS
     words_append(flags, WORDS("-DHAVE_CUBLAS", "-lcublas", "-lcublasLt"));
 #endif
+    g_autofree char *cufft = g_build_filename(places()->cuda_libdir, "libcufft.so", NULL);
+    if (g_str_equal(workload, "fft") && g_file_test(cufft, G_FILE_TEST_EXISTS))
+        words_append(flags, WORDS("-DHAVE_CUFFT", "-lcufft"));
     return build(bench, WORDS(measure, source), flags, NULL, error);
 }
 
