@@ -39,6 +39,8 @@ SUITE("rows=40 width=3 extras=50", "rows=1 width=1 extras=0", "rows=257..400 wid
     Product product = {columns, values, x, rows, width};
     fill_ell(columns, values, rows, width);
     if (case_is_sampled()) {
+        for (size_t i = 0; i < period(extras); i++) /* for the benchmark: they add nothing */
+            extras[i] = (Entry){random_int(0, rows - 1), random_int(0, rows - 1), 0};
         expect_each(y, ell_row, &product);
         within(y, sum_tolerance(width, width), 0);
     } else {

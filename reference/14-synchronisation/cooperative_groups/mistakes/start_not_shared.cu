@@ -1,50 +1,27 @@
-// Only the first member knows where the group's room starts.
+// Only the lane that made the atomic knows where the warp's room starts.
 // expect: race
 
-#include <cooperative_groups.h>
-#include <cooperative_groups/reduce.h>
-
-namespace cg = cooperative_groups;
-
-enum { THREADS = 256, TILE = 8, ROWS_PER_BLOCK = THREADS / TILE };
-
-__device__ int row_sum(cg::thread_block_tile<TILE> tile, const int *row, int cols)
+__global__ void select(const int *in, int *sums, int *list, int *count, int rows, int cols,
+                       int limit)
 {
-    int sum = 0;
-    for (int col = tile.thread_rank(); col < cols; col += tile.size())
-        sum += row[col];
-    return cg::reduce(tile, sum, cg::plus<int>());
-}
+    int lane = threadIdx.x % 32, row = (blockIdx.x * blockDim.x + threadIdx.x) / 16, sum = 0;
+    for (int col = lane % 16; row < rows && col < cols; col += 16)
+        sum += in[row * cols + col];
+    for (int distance = 8; distance; distance /= 2)
+        sum += __shfl_xor_sync(~0u, sum, distance, 16);
 
-__device__ void append(int *list, int *count, int item)
-{
-    cg::coalesced_group here = cg::coalesced_threads();
-    int start = 0;
-    if (here.thread_rank() == 0)
-        start = atomicAdd(count, here.size());
-    list[start + here.thread_rank()] = item;
-}
-
-__global__ void sum_and_select(const int *in, int *sums, int *list, int *count, int rows, int cols,
-                               int limit)
-{
-    cg::thread_block_tile<TILE> tile = cg::tiled_partition<TILE>(cg::this_thread_block());
-    int row = blockIdx.x * ROWS_PER_BLOCK + tile.meta_group_rank();
-    if (row >= rows)
-        return;
-
-    int sum = row_sum(tile, in + (size_t)row * cols, cols);
-    if (tile.thread_rank() == 0) {
+    bool leads = row < rows && lane % 16 == 0;
+    if (leads)
         sums[row] = sum;
-        if (sum > limit)
-            append(list, count, row);
-    }
+    unsigned votes = __ballot_sync(~0u, leads && sum > limit);
+    int start = lane == 0 && votes ? atomicAdd(count, __popc(votes)) : 0;
+    if (votes >> lane & 1)
+        list[start + __popc(votes & ((1u << lane) - 1))] = row;
 }
 
 extern "C" void select_rows(const int *in, int *sums, int *list, int *count, int rows, int cols,
                             int limit)
 {
-    int blocks = (rows + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK;
-    cudaMemsetAsync(count, 0, sizeof(int));
-    sum_and_select<<<blocks, THREADS>>>(in, sums, list, count, rows, cols, limit);
+    cudaMemset(count, 0, sizeof(int));
+    select<<<(rows + 7) / 8, 128>>>(in, sums, list, count, rows, cols, limit);
 }
