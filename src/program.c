@@ -251,6 +251,8 @@ static void make_device(Program *program, const char *executable, const char *co
                         size_t capture_limit)
 {
     const char *const *flags = words_argv(program->flags);
+    g_autofree char *tools = g_path_get_dirname(places()->nvcc);
+    g_autofree char *ptxas = g_build_filename(tools, "ptxas", NULL);
     program->bulletin = bulletin_begin();
     program->device = device_new(&(DeviceOptions){
         .sim = {.gpu = program->gpu,
@@ -272,6 +274,7 @@ static void make_device(Program *program, const char *executable, const char *co
         .executable = executable,
         .standin_dir = places()->standin_dir,
         .ptxas_usage = program->usages,
+        .ptxas = g_intern_string(ptxas),
         .read_line = finding_read_line,
         .library_dirs = places()->library_dirs,
         .substitute_ptx = substitute_ptx,

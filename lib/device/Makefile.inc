@@ -15,7 +15,7 @@ noinst_LIBRARIES += %D%/libdevice.a
 %D%/libdevice_a-errors.$(OBJEXT): lib/runtime/error_table.h
 %C%_libdevice_a_SOURCES += %D%/peers.c %D%/peers.h
 %C%_libdevice_a_SOURCES += %D%/family.c %D%/family.h %D%/kernel_calls.c %D%/kernel_calls.h \
-	%D%/transfer_kernels.c %D%/transfer_kernels.h
+	%D%/transfer_kernels.c %D%/transfer_kernels.h %D%/assembler.c %D%/assembler.h
 %C%_libdevice_a_SOURCES += %D%/conditions.c %D%/graph_copies.c %D%/graph_drawing.c \
 	%D%/graph_launch.c %D%/graph_memory.c %D%/user_objects.c
 %C%_libdevice_a_SOURCES += %D%/virtual_memory.c %D%/virtual_memory.h

@@ -162,14 +162,17 @@ static GList *oldest_first(const Device *device)
     return g_list_sort(g_hash_table_get_values(device->allocations), by_age);
 }
 
-void allocations_reset(const GpuContext *context, SourceLine at)
+void allocations_reset(const GpuContext *context, uint64_t made_under, SourceLine at)
 {
     Device *device = context->client->device;
     g_autoptr(GList) all = oldest_first(device);
     leaks_review(device, all);
-    for (const GList *each = all; each; each = each->next)
-        if (((Allocation *)each->data)->context == context)
-            allocation_release(device, each->data, at);
+    for (const GList *each = all; each; each = each->next) {
+        Allocation *allocation = each->data;
+        if (allocation->context == context &&
+            (made_under == ANY_CONTEXT || allocation->made_under == made_under))
+            allocation_release(device, allocation, at);
+    }
 }
 
 void allocations_review(Device *device)

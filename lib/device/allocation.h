@@ -18,6 +18,7 @@ typedef struct Allocation {
     GpuContext *context; /* NULL unless the program allocated it, and may free it */
     GpuContext *home;    /* of device memory that the program allocated or declared */
     SourceLine made_at;
+    uint64_t made_under; /* the context, as ClientRequest numbers it */
     uint32_t flags;
     LaunchShape last_launch;      /* that was given its address */
     uint64_t made_in, last_named; /* by the client's count of calls */
@@ -78,7 +79,8 @@ DevicePlace place_of(const Client *client, uint64_t address);
 Allocation *task_next_allocation(Device *device, const Task *task, size_t *next);
 void allocations_note_task(const Call *call, const Task *task);
 
-void allocations_reset(const GpuContext *context, SourceLine at);
+/* Frees those of one context, or with ANY_CONTEXT of all. */
+void allocations_reset(const GpuContext *context, uint64_t made_under, SourceLine at);
 void allocations_review(Device *device); /* when the program has ended */
 size_t page_round_up(size_t size);
 
@@ -90,6 +92,10 @@ void mirror_move(const Allocation *allocation, bool is_to_host, size_t begin, si
 /* Copies bytes to the client's own memory at the task's `to`, or from there at its `from`. */
 void transfer_host_bytes(Client *client, const Task *task, void *bytes, size_t size,
                          bool is_to_host);
+
+/* A kernel may have its address, so it is brought up to date before each of their turns. */
+void mirror_keep(Allocation *registered);
+void mirror_open(Allocation *registered); /* lets kernels reach it */
 
 /* Reads an upload's pageable source now, for a copy that may run after its call has returned. */
 GBytes *transfer_stage(Client *client, const Task *task);

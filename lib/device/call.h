@@ -6,6 +6,8 @@
 
 typedef struct Call Call;
 
+#define ANY_CONTEXT UINT64_MAX /* in place of a ClientRequest.context */
+
 /* Serves one kind of request, and returns the CUDA error. It never blocks: see call_wait. */
 typedef cudaError_t Service(Call *call);
 

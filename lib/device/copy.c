@@ -5,6 +5,7 @@
 #include "device/peers.h"
 #include "device/variables.h"
 #include "device/virtual_memory.h"
+#include "sim/runtime_calls.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,6 +71,15 @@ static cudaError_t check_place(const Call *call, const DevicePlace *place, const
     if (!object && span > MAX_HOST_SPAN)
         return misuse(call, cudaErrorInvalidValue, "compute sizes in size_t",
                       "the size, %" PRId64 " bytes, is impossible", (int64_t)span);
+    const Allocation *registered = registered_allocation(call->client, place->address);
+    if (registered && span > registered->host_address + registered->object->size - place->address)
+        return misuse(call, cudaErrorInvalidValue, "register all of the buffer",
+                      "its %s starts in %s, and runs on past the end", role,
+                      registered->object->name);
+    if (object && sim_is_on_heap(object) && call->request.kind == REQUEST_COPY)
+        return misuse(call, cudaErrorInvalidValue,
+                      "let a kernel copy between it and memory from cudaMalloc",
+                      "its %s is %s, which only kernels can use", role, object->name);
     if (!object)
         check_host_buffer(call, host, role, span);
     cudaError_t error = mapping_check_place(call, place, role, g_str_equal(role, "destination"));
@@ -113,13 +123,13 @@ static cudaError_t check_direction(const Call *call, const Task *task)
     bool from_device = direction >= cudaMemcpyDeviceToHost;
     bool is_to_wrong = contradicts(&task->to, to_device);
     bool is_from_wrong = contradicts(&task->from, from_device);
-    if (!is_to_wrong && !is_from_wrong)
-        return cudaSuccess;
     if (strstr(call->name, "ToSymbol") ? !to_device
                                        : strstr(call->name, "FromSymbol") && !from_device)
         return misuse(call, cudaErrorInvalidMemcpyDirection, "leave the direction out",
                       "the copy is called %s, but a symbol is on the device",
                       directions[direction]);
+    if (!is_to_wrong && !is_from_wrong)
+        return cudaSuccess;
     /* A GPU takes device memory that is called host memory for what it is. */
     bool fails = (is_to_wrong && to_device) || (is_from_wrong && from_device);
     return misuse(call, fails ? cudaErrorInvalidValue : cudaSuccess, fix,
@@ -302,7 +312,8 @@ static cudaError_t serve_transfer(Call *call, Service *check)
 
 cudaError_t serve_copy(Call *call)
 {
-    return serve_transfer(call, check_copy);
+    cudaError_t sticky = is_empty(call) ? cudaSuccess : call->context->sticky;
+    return sticky ? sticky : serve_transfer(call, check_copy);
 }
 
 cudaError_t serve_fill(Call *call)

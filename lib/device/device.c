@@ -43,11 +43,13 @@ static cudaError_t reset(Call *call)
 {
     GpuContext *context = call->context;
     streams_reset(context, call->at);
-    allocations_reset(context, call->at);
+    allocations_reset(context, ANY_CONTEXT, call->at);
     modules_reset(context);
     peers_reset(context);
     sim_reset_limits(call->device->sim, context->ordinal);
     context->pending_launch_limit = PENDING_LAUNCH_LIMIT;
+    context->printf_limit = PRINTF_LIMIT;
+    context->has_printed = false;
     /* Only a new process recovers from a fault. */
     if (context->fault)
         context->fault = context->sticky = cudaErrorDevicesUnavailable;
@@ -57,6 +59,32 @@ static cudaError_t reset(Call *call)
 cudaError_t serve_reset(Call *call)
 {
     return call_wait(call, &call->context->all_work, reset);
+}
+
+static cudaError_t end_context(Call *call)
+{
+    allocations_reset(call->context, call->request.context, call->at);
+    return cudaSuccess;
+}
+
+cudaError_t serve_end_context(Call *call)
+{
+    return call_wait(call, &call->context->all_work, end_context);
+}
+
+static cudaError_t set_printf_limit(Call *call)
+{
+    GpuContext *context = call->context;
+    if (context->has_printed && context->printf_limit != call->arguments->memory.size)
+        return misuse(call, cudaErrorInvalidValue, "set the limit before the first launch",
+                      "a kernel has printed already, which fixed the size of the buffer");
+    context->printf_limit = call->arguments->memory.size;
+    return cudaSuccess;
+}
+
+cudaError_t serve_set_printf_limit(Call *call)
+{
+    return call_catch_up(call, set_printf_limit);
 }
 
 static cudaError_t set_heap_limit(Call *call)

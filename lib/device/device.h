@@ -28,10 +28,11 @@ typedef struct {
     /* Where this process can read the line tables of the program, or of the shared object that
      * holds its device code. */
     const char *executable;
-    GHashTable *ptxas_usage;         /* from ptxas_read_usage, for register counts; may be NULL */
-    SourceReader read_line;          /* called with sim.data, to name allocations; may be NULL */
-    const char *standin_dir;         /* where cuFFT's module is; may be NULL */
-    bool idles_libraries;            /* the routines of cuBLAS and its kin change nothing */
+    GHashTable *ptxas_usage; /* from ptxas_read_usage, for register counts; may be NULL */
+    SourceReader read_line;  /* called with sim.data, to name allocations; may be NULL */
+    const char *standin_dir; /* where cuFFT's module is; may be NULL */
+    bool idles_libraries;    /* the routines of cuBLAS and its kin change nothing */
+    const char *ptxas;       /* judges PTX that the program loads, in no sandbox; may be NULL */
     const char *const *library_dirs; /* lines under these are not the programmer's; may be NULL */
 
     /* PTX texts, NULL-terminated, that stand in for all the device code compiled into the program,

@@ -59,7 +59,8 @@ static WorkState run_host_function(Work *work)
     Scheduler *scheduler = &client->scheduler;
     Channel *helper = client->helpers[HELPER_OF_HOST_FUNCTIONS];
     const Arguments *arguments = &work->task.arguments;
-    if (client->is_gone)
+    cudaError_t fault = work->stream->context->fault;
+    if (client->is_gone || (fault && !arguments->host.takes_status))
         return WORK_FINISHED;
     /* It may tell the other threads that the work before it is done; but that is too late for an
      * access which is the reason why it starts. */
@@ -70,11 +71,12 @@ static WorkState run_host_function(Work *work)
     client->current = helper;
     output_flush(client);
     guard_restart(client);
-    channel_notify(helper,
-                   &(Notice){NOTICE_CALLBACK, .wants_done = true,
-                             .values = {arguments->host.function, arguments->host.data,
-                                        arguments->host.stream, arguments->host.takes_status}},
-                   NULL, -1);
+    channel_notify(
+        helper,
+        &(Notice){NOTICE_CALLBACK, .wants_done = true,
+                  .values = {arguments->host.function, arguments->host.data, arguments->host.stream,
+                             arguments->host.takes_status, fault}},
+        NULL, -1);
     if (client->is_gone)
         return WORK_FINISHED;
     call_free(g_steal_pointer(&helper->call));
@@ -86,7 +88,7 @@ static WorkState run_host_function(Work *work)
 }
 
 const WorkType host_function_work = {run_host_function, CALL_OTHER,
-                                     .node_type = cudaGraphNodeTypeHost};
+                                     .node_type = cudaGraphNodeTypeHost, .runs_past_faults = true};
 
 cudaError_t serve_host_function(Call *call)
 {

@@ -7,6 +7,7 @@
 typedef struct {
     Handle handle;
     const Handle *module;
+    uint64_t context; /* the only one that can launch it, or ANY_CONTEXT */
     SimKernel *sim;
     uint32_t registers; /* of a thread */
     size_t dynamic_limit;

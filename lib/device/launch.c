@@ -9,17 +9,22 @@
 #include <inttypes.h>
 #include <string.h>
 
+static size_t threads_with_registers(const Kernel *kernel)
+{
+    return MIN(gpu_threads_with_registers(kernel->registers), GPU_MAX_THREADS_PER_BLOCK);
+}
+
 static size_t max_threads(const Kernel *kernel)
 {
     uint32_t bound = sim_kernel_function(kernel->sim)->max_threads;
-    size_t limit = MIN(gpu_threads_with_registers(kernel->registers), GPU_MAX_THREADS_PER_BLOCK);
+    size_t limit = threads_with_registers(kernel);
     return bound ? MIN(bound, limit) : limit;
 }
 
 static size_t resident_blocks(const Device *device, const Kernel *kernel, size_t threads,
                               size_t dynamic)
 {
-    if (threads == 0 || threads > max_threads(kernel) || dynamic > kernel->dynamic_limit)
+    if (threads == 0 || threads > threads_with_registers(kernel) || dynamic > kernel->dynamic_limit)
         return 0;
     BlockNeeds needs = {.threads = (uint32_t)threads,
                         .registers = kernel->registers,
@@ -166,19 +171,31 @@ cudaError_t launch_check(const Call *call, const Kernel *kernel)
     return error || (error = check_resources(call, kernel)) ? error : check_cluster(call, kernel);
 }
 
-/* A GPU can use registered memory by its host address. Here that has to be the mirror's. */
-static void redirect_to_mirrors(const Client *client, uint8_t *parameters, size_t size)
+/* Any other is fetched only if the kernel reaches it. */
+static void keep_mirrors(const Client *client, const uint8_t *parameters, size_t size)
 {
     uint64_t word;
     for (size_t at = 0; at + sizeof word <= size; at += sizeof word) {
         memcpy(&word, parameters + at, sizeof word);
         Allocation *registered = registered_allocation(client, word);
-        if (registered) {
-            word += registered->object->address - registered->host_address;
-            memcpy(parameters + at, &word, sizeof word);
-            registered->is_mapped = true;
-        }
+        if (registered)
+            mirror_keep(registered);
     }
+}
+
+/* Packed arguments may stop short, but not run on. */
+static cudaError_t check_arguments(const Call *call, const Kernel *kernel, size_t size)
+{
+    size_t given = call->payload_size;
+    if (given == size)
+        return cudaSuccess;
+    return misuse(call,
+                  given > size ? cudaErrorLaunchOutOfResources
+                  : given      ? cudaSuccess
+                               : cudaErrorInvalidValue,
+                  "pass an array with a pointer to each argument",
+                  "%s takes %zu bytes of arguments, and is given %zu", kernel_name(kernel), size,
+                  given);
 }
 
 cudaError_t serve_launch(Call *call)
@@ -199,18 +216,20 @@ cudaError_t serve_launch(Call *call)
     }
     size_t size =
         sim_kernel_param_offset(kernel->sim, sim_kernel_function(kernel->sim)->param_count);
-    if (call->payload_size < size)
-        return misuse(call, cudaErrorInvalidValue, "pass an array with a pointer to each argument",
-                      "%s takes %zu bytes of arguments, and is given %zu", kernel_name(kernel),
-                      size, call->payload_size);
+    if ((error = check_arguments(call, kernel, size)))
+        return error;
+    if (kernel->context != ANY_CONTEXT && kernel->context != call->request.context &&
+        !handle_peek(call->client, call->arguments->launch.stream, HANDLE_STREAM))
+        return misuse(call, BAD_HANDLE, "load the module again in this context",
+                      "%s was loaded in another context", kernel_name(kernel));
 
     shadows_check_launch(call, kernel);
     Client *client = call->client;
     Task task = task_of(call, &launch_work);
     task.needs_host = client->shared.registered->len > 0;
-    if (task.needs_host)
-        redirect_to_mirrors(client, call->payload, size);
-    g_autoptr(GBytes) parameters = g_bytes_new(call->payload, size);
+    keep_mirrors(client, call->payload, call->payload_size);
+    g_autoptr(GBytes) parameters =
+        g_bytes_new_take(memcpy(g_malloc0(size + 1), call->payload, call->payload_size), size);
     task.subject = kernel;
     task.payload = parameters;
     size_t pending = client->scheduler.pending;

@@ -5,6 +5,7 @@
 #include "device/peers.h"
 #include "device/statement.h"
 #include "device/timeline.h"
+#include "sim/runtime_calls.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,6 +108,7 @@ cudaError_t serve_allocate(Call *call)
     allocation->context = context;
     allocation->object->gpu = context->ordinal;
     allocation->made_at = call->at;
+    allocation->made_under = call->request.context;
     allocation->made_in = call->client->calls;
     allocation->flags = (uint32_t)flags;
     allocation->object->pitch = arguments->memory.pitch;
@@ -119,6 +121,10 @@ cudaError_t serve_allocate(Call *call)
         peers_place(context, allocation->object);
         allocation->object->barred &= is_node ? ~(SimGpuSet)flags : SIM_ALL_GPUS;
     }
+    if (allocator == ALLOCATOR_REGISTERED)
+        mirror_open(allocation);
+    if (allocator == ALLOCATOR_DEVICE && call->payload_size == size)
+        sim_write(call->device->sim, allocation->object, 0, call->payload, size);
     allocation_send(allocation);
     unwritten_begin_managed(allocation);
     if (allocation->object->is_pooled)
@@ -253,6 +259,8 @@ cudaError_t serve_free(Call *call)
         return error;
     if (allocation->object->is_pooled)
         return call_catch_up(call, free_pooled);
+    if (call->arguments->memory.flags == FREE_WITHOUT_WAITING)
+        return call_catch_up(call, finish_free);
     VectorClock users = {0};
     peers_add_users(allocation, &users);
     call_wait(call, &users, finish_free);
@@ -271,13 +279,12 @@ cudaError_t serve_locate(Call *call)
 {
     uint64_t address = call->arguments->memory.address, wanted = call->arguments->memory.allocator;
     Allocation *allocation = registered_allocation(call->client, address);
-    if (allocation) {
-        address += allocation->object->address - allocation->host_address;
-        allocation->is_mapped = true;
-    }
-    const SimObject *object = sim_object_near(call->device->sim, address);
-    uint64_t start = object ? start_seen_from(object, address) : 0;
-    if (object && !object->freed && address - start < object->size)
+    const SimObject *object =
+        allocation ? allocation->object : sim_object_near(call->device->sim, address);
+    uint64_t start = allocation ? allocation->host_address
+                     : object   ? start_seen_from(object, address)
+                                : 0;
+    if (object && !object->freed && address - start < object->size && !sim_is_on_heap(object))
         allocation = allocation_of(call->device, object);
 
     Allocator found = allocation ? allocation->allocator : ALLOCATOR_NONE;
@@ -288,6 +295,11 @@ cudaError_t serve_locate(Call *call)
     if (wanted == ALLOCATOR_MANAGED && found != ALLOCATOR_MANAGED)
         return misuse(call, cudaErrorInvalidValue, "allocate it with cudaMallocManaged",
                       "the memory is not managed");
+    if (wanted == ALLOCATOR_MANAGED &&
+        call->arguments->memory.size > page_round_up(object->size) - (address - start))
+        return refuse(call, FINDING_OUT_OF_BOUNDS, cudaErrorInvalidValue, "the size is in bytes",
+                      "the range runs past the end of %s, which has %zu bytes", object->name,
+                      object->size);
     const SimMapping *mapping = allocation ? sim_mapping_at(object, address) : NULL;
     if (wanted == ALLOCATOR_DEVICE && (!allocation || (mapping && !mapping->readers)))
         return decline(call, PROBE_LOOKUP, cudaErrorSymbolNotFound, "check the result",

@@ -1,6 +1,7 @@
 /* Modules: from images to the simulator, and finding kernels and variables in them by name. A
  * module that cannot be read stops the program only when something in it is needed. */
 #include "device/allocation.h"
+#include "device/assembler.h"
 #include "device/errors.h"
 #include "device/kernel.h"
 #include "device/peers.h"
@@ -23,6 +24,7 @@ typedef struct Module {
     SimModule *sim;
     char *trouble; /* what the simulator lacks to load all of it, or NULL */
     bool is_built_in;
+    uint64_t context;    /* as its kernels' */
     GArray *initials;    /* of Initial, for a reset */
     GHashTable *kernels; /* SimKernel -> Kernel */
     GPtrArray *texts;    /* of its parts, if there are other GPUs */
@@ -44,6 +46,7 @@ static Module *module_new(const GpuContext *context, SourceLine at)
 {
     Module *module = handle_new(context->client, HANDLE_MODULE, sizeof *module, module_clear, at);
     module->handle.gpu = context->ordinal;
+    module->context = ANY_CONTEXT;
     module->copies[context->ordinal] = module;
     module->texts = g_ptr_array_new_with_free_func(g_free);
     module->initials = g_array_new(false, false, sizeof(Initial));
@@ -164,11 +167,23 @@ static void load_substitutes(Client *client)
     }
 }
 
+/* Parts that are to be linked mean nothing alone. */
+static cudaError_t check_lone_image(Call *call)
+{
+    uint64_t size = 0;
+    memcpy(&size, call->payload, MIN(call->payload_size, sizeof size));
+    return call->payload_size >= sizeof size && size == call->payload_size - sizeof size
+               ? assembler_check(call, (const char *)call->payload + sizeof size, size)
+               : cudaSuccess;
+}
+
 cudaError_t serve_load(Call *call)
 {
     Device *device = call->device;
     Module *module = module_new(call->context, call->at);
     module->is_built_in = call->arguments->module.is_built_in;
+    if (g_str_has_prefix(call->name, "cuModule"))
+        module->context = call->request.context;
     call->results[0] = module->handle.value;
     if (module->is_built_in && device->options.substitute_ptx) {
         if (!device->substitutes)
@@ -176,9 +191,12 @@ cudaError_t serve_load(Call *call)
         return cudaSuccess;
     }
 
+    uint64_t size;
+    cudaError_t error = module->is_built_in ? cudaSuccess : check_lone_image(call);
+    if (error)
+        return error;
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     bool is_valid = true;
-    uint64_t size;
     for (size_t at = 0; is_valid && call->payload_size - at >= sizeof size; at += size) {
         memcpy(&size, call->payload + at, sizeof size);
         at += sizeof size;
@@ -276,6 +294,7 @@ static Kernel *kernel_for(const Call *call, Module *module, SimKernel *found)
     if (!kernel) {
         kernel = handle_new(call->client, HANDLE_KERNEL, sizeof *kernel, NULL, call->at);
         kernel->module = &module->handle;
+        kernel->context = module->context;
         kernel->sim = found;
         kernel->registers = registers_of(call->device, sim_kernel_function(found));
         kernel->dynamic_limit =
@@ -299,6 +318,14 @@ Kernel *kernel_beside(const Call *call, const Kernel *known, SimKernel *wanted)
     return kernel_for(call, (Module *)known->module, wanted);
 }
 
+static size_t constant_bytes(const PtxModule *part)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < part->variable_count; i++)
+        bytes += part->variables[i]->space == PTX_CONST ? part->variables[i]->size : 0;
+    return bytes;
+}
+
 cudaError_t serve_find_kernel(Call *call)
 {
     Module *module;
@@ -312,6 +339,7 @@ cudaError_t serve_find_kernel(Call *call)
 
     const Kernel *kernel = kernel_for(call, module, found);
     call->results[0] = kernel->handle.value;
+    call->results[1] = constant_bytes(sim_kernel_ptx(found));
     call->answer = g_byte_array_new();
     for (uint32_t i = 0; i < function->param_count; i++) {
         Parameter parameter = {(uint32_t)sim_kernel_param_offset(found, i),

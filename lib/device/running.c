@@ -193,8 +193,10 @@ static SimRunState resume(Work *work)
         device->last_heard = g_get_monotonic_time();
     if (is_budgeted)
         device->serving_seconds -= thread_cpu_seconds() - began;
-    if (device->output.unflushed != printed_before)
+    if (device->output.unflushed != printed_before) {
         device->output.unflushed_at = work->task.at;
+        work->stream->context->has_printed = true;
+    }
     return state;
 }
 

@@ -34,6 +34,8 @@ typedef struct GpuContext {
     cudaError_t fault, sticky;
     Engines engines;
     size_t pending_launch_limit; /* of launches from kernels */
+    size_t printf_limit;
+    bool has_printed;
 
     /* See peers.h. */
     SimGpuSet visitors, pool_visitors; /* the other GPUs that may use its memory */

@@ -39,6 +39,7 @@ GpuContext *gpu_context_new(Client *client)
     context->thread_streams = g_hash_table_new(NULL, NULL);
     context->captures = g_ptr_array_new();
     context->pending_launch_limit = PENDING_LAUNCH_LIMIT;
+    context->printf_limit = PRINTF_LIMIT;
     return context;
 }
 
@@ -255,6 +256,8 @@ cudaError_t serve_stream_info(Call *call)
         return BAD_HANDLE;
     const Graph *graph = stream->capture.graph;
     uint64_t question = call->arguments->order.mode;
+    if (question == STREAM_FLAGS && graph)
+        return capture_forbids(call, stream);
     if (question == STREAM_FLAGS)
         call->results[0] = stream->is_blocking ? cudaStreamDefault : cudaStreamNonBlocking;
     else if (question == STREAM_PRIORITY)

@@ -1,6 +1,7 @@
 /* Copies and fills as work: moving the bytes. The client's own memory goes through a window. */
 #include "device/hazards.h"
 #include "device/timeline.h"
+#include "sim/mirrors.h"
 
 #include <string.h>
 
@@ -121,6 +122,25 @@ void transfer_host_bytes(Client *client, const Task *task, void *bytes, size_t s
                                         .rows = 1});
 }
 
+void mirror_keep(Allocation *registered)
+{
+    if (!registered->is_mapped)
+        sim_keep_mirror(registered->sharer->device->sim, registered->object);
+    registered->is_mapped = true;
+}
+
+static void fetch_mirror(SimObject *mirror, void *registered)
+{
+    mirror_keep(registered);
+    mirror_move(registered, false, 0, mirror->size);
+}
+
+void mirror_open(Allocation *registered)
+{
+    sim_add_mirror(registered->sharer->device->sim, registered->object, registered->host_address,
+                   fetch_mirror, registered);
+}
+
 static Transfer transfer_for(Client *client, const Task *task)
 {
     const Arguments *arguments = &task->arguments;
@@ -195,12 +215,12 @@ static void add_hazard(const Work *work, const DevicePlace *place, TouchKind kin
         place->object ? NULL : registered_allocation(work->client, place->address);
     const SimObject *object = registered ? registered->object : place->object;
     size_t offset = registered ? place->address - registered->host_address : place->offset;
-    if (!object)
+    size_t span = (arguments->transfer.rows - 1) * place->pitch + arguments->transfer.width;
+    /* A part of the host's buffer may have been registered since the copy was checked. */
+    if (!object || span > object->size - offset)
         return;
-    /* A copy may run on from registered memory into the host's own. */
-    size_t room = object->size - offset, width = MIN(arguments->transfer.width, room);
-    size_t rows = MIN(arguments->transfer.rows, (room - width) / MAX(place->pitch, 1) + 1);
-    ByteSet bytes = byteset_of_rows(offset, width, rows, place->pitch);
+    ByteSet bytes =
+        byteset_of_rows(offset, arguments->transfer.width, arguments->transfer.rows, place->pitch);
     hazards_add(work, (Touch){object, kind, .bytes = bytes}, false);
 }
 

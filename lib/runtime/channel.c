@@ -219,7 +219,8 @@ static void call_back(const uint64_t *values)
     int was_busy = busy;
     busy = 0;
     if (values[3])
-        ((cudaStreamCallback_t)values[0])(POINTER(values[2]), cudaSuccess, POINTER(values[1]));
+        ((cudaStreamCallback_t)values[0])(POINTER(values[2]), (cudaError_t)values[4],
+                                          POINTER(values[1]));
     else
         ((cudaHostFn_t)values[0])(POINTER(values[1]));
     busy = was_busy;
@@ -354,6 +355,7 @@ int forward(Forwarded *call)
     if (call->kind > REQUEST_REFUSE && !context_admits(call->name, &why))
         request = (ClientRequest){.kind = REQUEST_REFUSE, .arguments.refuse = {why}};
     request.gpu = (uint32_t)current_gpu();
+    request.context = context_serial();
     memcpy(request.name, call->name, strnlen(call->name, sizeof request.name - 1));
 
     request.host_time = host_clock_enter();

@@ -1,6 +1,6 @@
 /* The devices and their contexts. A device's contexts all share its memory; what is kept here is
- * which one is current, since that chooses the device, and the driver API refuses to work without.
- */
+ * which one is current, since that chooses the device and owns what is allocated, and the driver
+ * API refuses to work without. */
 #include "runtime/standin.h"
 
 #include <stdatomic.h>
@@ -11,7 +11,7 @@ enum { MAX_PUSHED = 64, FIRST_CONTEXT = 0x1c0000 };
 static atomic_bool is_initialized;
 static atomic_uintptr_t contexts_made;
 static struct {
-    atomic_bool is_used_by_runtime;
+    atomic_bool is_used_by_runtime, has_ended;
     atomic_int retains;
 } primaries[MAX_GPUS];
 static _Thread_local CUcontext stack[MAX_PUSHED];
@@ -37,6 +37,11 @@ int context_gpu(CUcontext context)
 int current_gpu(void)
 {
     return depth > 0 ? context_gpu(stack[depth - 1]) : first_choice;
+}
+
+uint64_t context_serial(void)
+{
+    return depth > 0 ? (WORD(stack[depth - 1]) - FIRST_CONTEXT) / MAX_GPUS : 0;
 }
 
 CUcontext context_on(int gpu)
@@ -66,8 +71,13 @@ bool context_admits(const char *api, Refusal *why)
         if (stack[depth - 1] == primary_of(current_gpu()))
             primaries[current_gpu()].is_used_by_runtime = true;
     }
-    *why = is_initialized ? REFUSE_NO_CONTEXT : REFUSE_UNINITIALIZED;
-    return depth > 0;
+    *why = !is_initialized ? REFUSE_UNINITIALIZED
+           : depth == 0    ? REFUSE_NO_CONTEXT
+                           : REFUSE_CONTEXT_ENDED;
+    if (strncmp(api, "cuLibrary", strlen("cuLibrary")) == 0)
+        return is_initialized;
+    return depth > 0 && (context_serial() || primaries[current_gpu()].is_used_by_runtime ||
+                         !primaries[current_gpu()].has_ended);
 }
 
 int context_check_device(const char *api, int device)
@@ -166,8 +176,21 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     int error = context_check_device(__func__, dev);
-    if (!error && !(error = ANSWER(pctx, primary_of(dev))))
+    if (!error && !(error = ANSWER(pctx, primary_of(dev)))) {
         primaries[dev].retains++;
+        primaries[dev].has_ended = false;
+    }
+    return error;
+}
+
+/* Its memory goes with it. */
+static int end_context(const char *api, CUcontext context)
+{
+    int error = cuCtxPushCurrent(context);
+    if (error)
+        return error;
+    error = forward(CALL_AS(api, REQUEST_END_CONTEXT, NO_ARGUMENTS));
+    depth--;
     return error;
 }
 
@@ -178,8 +201,11 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
         return error;
     if (primaries[dev].retains == 0)
         return primaries[dev].is_used_by_runtime ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
-    primaries[dev].retains--;
-    return CUDA_SUCCESS;
+    if (--primaries[dev].retains > 0 || primaries[dev].is_used_by_runtime)
+        return CUDA_SUCCESS;
+    error = end_context(__func__, primary_of(dev));
+    primaries[dev].has_ended = true;
+    return error;
 }
 
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags)
@@ -262,11 +288,9 @@ CUresult cuCtxDestroy(CUcontext ctx)
 {
     if (!ctx)
         return REFUSE(REFUSE_NULL);
-    if (depth > 0 && stack[depth - 1] == ctx) {
-        cuCtxSynchronize();
-        depth--;
-    }
-    return CUDA_SUCCESS;
+    int error = ctx == primary_of(context_gpu(ctx)) ? CUDA_SUCCESS : end_context(__func__, ctx);
+    depth -= depth > 0 && stack[depth - 1] == ctx;
+    return error;
 }
 
 CUresult cuCtxDetach(CUcontext ctx)

@@ -41,7 +41,7 @@ int launch(const char *api, const LaunchCall *launch)
     Forwarded *call =
         CALL_AS(api, REQUEST_LAUNCH,
                 .launch = {.kernel = kernel->handle,
-                           .shared = launch->shared,
+                           .shared = (unsigned)launch->shared, /* as the driver takes it */
                            .stream = WORD(launch->stream),
                            .is_cooperative = launch->is_cooperative,
                            .cluster = {launch->cluster.x, launch->cluster.y, launch->cluster.z},
@@ -183,6 +183,7 @@ static int get_attributes(const char *api, struct cudaFuncAttributes *attributes
             .requiredClusterHeight = (int)clusters[INFO_CLUSTER_Y],
             .requiredClusterDepth = (int)clusters[INFO_CLUSTER_Z],
             .sharedSizeBytes = info[INFO_SHARED],
+            .constSizeBytes = kernel->constant_bytes,
             .maxDynamicSharedSizeBytes = (int)info[INFO_DYNAMIC_LIMIT],
             .numRegs = (int)info[INFO_REGISTERS],
             .maxThreadsPerBlock = (int)info[INFO_THREADS],
@@ -207,6 +208,7 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
     const int values[CU_FUNC_ATTRIBUTE_MAX] = {
         [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = all.maxThreadsPerBlock,
         [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)all.sharedSizeBytes,
+        [CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = (int)all.constSizeBytes,
         [CU_FUNC_ATTRIBUTE_NUM_REGS] = all.numRegs,
         [CU_FUNC_ATTRIBUTE_PTX_VERSION] = all.ptxVersion,
         [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = all.binaryVersion,

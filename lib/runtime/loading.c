@@ -1,5 +1,5 @@
 /* The driver API's ways to load device code: modules, libraries, which are the same here, and the
- * linker. There is no compiler to take their options, and so its logs are empty. */
+ * linker. Of the compiler's options, only the logs mean anything. */
 #include "ptx/fatbin.h"
 #include "runtime/guest.h"
 #include "runtime/standin.h"
@@ -23,6 +23,40 @@ struct CUlinkState_st {
     FILE *stream;
 };
 
+typedef struct {
+    unsigned count;
+    CUjit_option *names;
+    void **values;
+} Options;
+
+#define GIVEN_OPTIONS ((Options){option_count, options, values})
+
+static void **option_value(Options options, CUjit_option name)
+{
+    for (unsigned i = 0; i < options.count; i++)
+        if (options.names[i] == name)
+            return &options.values[i];
+    return NULL;
+}
+
+/* The size says first how much room there is, and afterwards how much was filled. */
+static void fill_log(Options options, CUjit_option buffer_name, CUjit_option size_name,
+                     const char *text)
+{
+    void **buffer = option_value(options, buffer_name), **size = option_value(options, size_name);
+    if (!buffer || !*buffer || !size || !*size)
+        return;
+    snprintf(*buffer, (unsigned)WORD(*size), "%s", text);
+    *size = POINTER(strlen(*buffer));
+}
+
+static void fill_logs(Options options, const char *errors)
+{
+    fill_log(options, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+    fill_log(options, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, errors);
+}
+
+/* The linker's options last as long as it does, so its sizes stay as they are. */
 static void empty_logs(JIT_OPTIONS)
 {
     for (unsigned i = 0; i < option_count; i++)
@@ -30,20 +64,29 @@ static void empty_logs(JIT_OPTIONS)
             *(char *)values[i] = '\0';
 }
 
-static int load_image(const char *api, void *module, const void *image)
+static void unbundle(const char *bundle, const void *images[MAX_LINKED_IMAGES])
 {
-    if (!image)
-        return REFUSE_AS(api, REFUSE_NULL);
-    if (strncmp(image, BUNDLE_MAGIC, sizeof BUNDLE_MAGIC) != 0)
-        return load_module(api, module, (const void *[]){image, NULL}, false);
-    const void *images[MAX_LINKED_IMAGES + 1] = {0};
-    const char *at = (const char *)image + sizeof BUNDLE_MAGIC;
+    const char *at = bundle + sizeof BUNDLE_MAGIC;
     for (uint64_t size, count = 0; memcpy(&size, at, sizeof size), size; at += sizeof size + size) {
         if (count == MAX_LINKED_IMAGES)
             stop_unsupported("room to link over 64 images");
         images[count++] = at + sizeof size;
     }
-    return load_module(api, module, images, false);
+}
+
+static int load_image(const char *api, void *module, const void *image, Options options)
+{
+    if (!image)
+        return REFUSE_AS(api, REFUSE_NULL);
+    const void *images[MAX_LINKED_IMAGES + 1] = {image};
+    if (strncmp(image, BUNDLE_MAGIC, sizeof BUNDLE_MAGIC) == 0) {
+        images[0] = NULL;
+        unbundle(image, images);
+    }
+    char log[LOG_BYTES] = "";
+    int error = load_module(api, module, images, log);
+    fill_logs(options, error == CUDA_ERROR_INVALID_IMAGE ? "the image is not valid\n" : log);
+    return error;
 }
 
 /* Untouched pages cost nothing, so the text ends in a NUL whatever its size. NULL if unreadable. */
@@ -60,10 +103,10 @@ static char *read_image(const char *path)
     return image;
 }
 
-static int load_file(const char *api, void *module, const char *path)
+static int load_file(const char *api, void *module, const char *path, Options options)
 {
     char *image = read_image(path);
-    int error = image ? load_image(api, module, image) : REFUSE_AS(api, REFUSE_FILE);
+    int error = image ? load_image(api, module, image, options) : REFUSE_AS(api, REFUSE_FILE);
     free(image);
     return error;
 }
@@ -82,23 +125,22 @@ static int get_global(const char *api, CUdeviceptr *address, size_t *size, void 
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
-    return load_image(__func__, module, image);
+    return load_image(__func__, module, image, (Options){0});
 }
 
 CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image)
 {
-    return load_image(__func__, module, image);
+    return load_image(__func__, module, image, (Options){0});
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, JIT_OPTIONS)
 {
-    empty_logs(option_count, options, values);
-    return load_image(__func__, module, image);
+    return load_image(__func__, module, image, GIVEN_OPTIONS);
 }
 
 CUresult cuModuleLoad(CUmodule *module, const char *path)
 {
-    return load_file(__func__, module, path);
+    return load_file(__func__, module, path, (Options){0});
 }
 
 CUresult cuModuleUnload(CUmodule module)
@@ -125,14 +167,12 @@ CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode)
 
 CUresult cuLibraryLoadData(CUlibrary *library, const void *image, LIBRARY_OPTIONS)
 {
-    empty_logs(option_count, options, values);
-    return load_image(__func__, library, image);
+    return load_image(__func__, library, image, GIVEN_OPTIONS);
 }
 
 CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, LIBRARY_OPTIONS)
 {
-    empty_logs(option_count, options, values);
-    return load_file(__func__, library, path);
+    return load_file(__func__, library, path, GIVEN_OPTIONS);
 }
 
 CUresult cuLibraryUnload(CUlibrary library)

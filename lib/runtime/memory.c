@@ -176,16 +176,24 @@ CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dpt
     return ask_for_pair(LOCATE(ALLOCATOR_DEVICE, dptr), LOCATED_BASE, pbase, psize);
 }
 
+static int get_device_pointer(const char *api, void *out, void *host, unsigned flags)
+{
+    Forwarded *call = CALL_AS(api, REQUEST_LOCATE, .memory = {ALLOCATOR_PINNED, WORD(host)});
+    int error =
+        flags ? REFUSE_AS(api, REFUSE_FLAGS) : ask_for_pair(call, LOCATED_ADDRESS, out, NULL);
+    return error ? error
+                 : RULES_AS(api, {call->results[LOCATED_ALLOCATOR] == ALLOCATOR_MANAGED,
+                                  REFUSE_NOT_PINNED});
+}
+
 cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags)
 {
-    return flags ? REFUSE(REFUSE_FLAGS)
-                 : ask_for_pair(LOCATE(ALLOCATOR_PINNED, pHost), LOCATED_ADDRESS, pDevice, NULL);
+    return get_device_pointer(__func__, pDevice, pHost, flags);
 }
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned Flags)
 {
-    return Flags ? REFUSE(REFUSE_FLAGS)
-                 : ask_for_pair(LOCATE(ALLOCATOR_PINNED, p), LOCATED_ADDRESS, pdptr, NULL);
+    return get_device_pointer(__func__, pdptr, p, Flags);
 }
 
 cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)

@@ -66,6 +66,7 @@ static int ask_for_kernel(const char *api, uint64_t module, const char *name, Ke
     kernel->staged = NULL;
     kernel->carveout = cudaSharedmemCarveoutDefault;
     kernel->handle = call.results[0];
+    kernel->constant_bytes = call.results[1];
     kernel->parameter_count = (uint32_t)(call.answer_size / sizeof(Parameter));
     *found = checked(realloc(kernel, sizeof *kernel + call.answer_size));
     return 0;
@@ -111,9 +112,11 @@ int find_symbol(const char *api, const void *symbol, uint64_t *address, size_t *
     return find_variable(api, entry->module, entry->name, address, size);
 }
 
-int load_module(const char *api, void *module, const void *const *images, bool is_built_in)
+int load_module(const char *api, void *module, const void *const *images, char log[LOG_BYTES])
 {
-    Forwarded *call = CALL_AS(api, REQUEST_LOAD, .module = {is_built_in});
+    Forwarded *call = CALL_AS(api, REQUEST_LOAD, .module = {.is_built_in = !log});
+    call->answer = log;
+    call->answer_capacity = log ? LOG_BYTES - 1 : 0;
     char *payload = NULL;
     FILE *stream = checked(open_memstream(&payload, &call->payload_size));
     for (; *images; images++) {
@@ -147,7 +150,7 @@ static void **load_built_in(const __fatBinC_Wrapper_t *wrapper)
     bool is_linked = wrapper->version == FATBINC_LINK_VERSION;
     void **module = NULL;
     load_module("__cudaRegisterFatBinary", &module,
-                is_linked ? wrapper->filename_or_fatbins : whole, true);
+                is_linked ? wrapper->filename_or_fatbins : whole, NULL);
     return module;
 }
 

@@ -70,8 +70,9 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 static int give_bus(const char *api, char *out, int size, int device)
 {
     char id[32];
-    snprintf(id, sizeof id, "0000:%02X:00.0", device);
-    return give_text(api, out, size, device, id);
+    int length = snprintf(id, sizeof id, "0000:%02X:00.0", device);
+    int error = give_text(api, out, size, device, id);
+    return error ? error : RULES_AS(api, {size <= length, REFUSE_VALUE});
 }
 
 /* The domain may be left out. */

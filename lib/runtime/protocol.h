@@ -25,6 +25,8 @@ enum {
     PITCH_ALIGNMENT = 512,
     MAPPING_GRANULE = 2 << 20,
     PENDING_LAUNCH_LIMIT = 2048, /* until the program sets another */
+    PRINTF_LIMIT = 8 << 20,      /* likewise */
+    FREE_WITHOUT_WAITING = 1,    /* in memory.flags */
     LOWEST_PRIORITY = 0,
     HIGHEST_PRIORITY = -5,
 };
@@ -61,6 +63,8 @@ typedef enum {
     REQUEST_REFUSE,  /* refuse: the stand-in has found the call wrong */
     REQUEST_NOTHING, /* fails only after a fault */
     REQUEST_RESET,
+    REQUEST_END_CONTEXT,      /* the current one */
+    REQUEST_SET_PRINTF_LIMIT, /* memory.size */
     REQUEST_SET_HEAP_LIMIT,   /* memory.size */
     REQUEST_SET_STACK_LIMIT,  /* memory.size */
     REQUEST_SET_LAUNCH_LIMIT, /* memory.size */
@@ -68,17 +72,18 @@ typedef enum {
     REQUEST_PEER_ACCESS, /* peer: the visitor may use the owner's memory, or no longer */
     REQUEST_POOL_ACCESS, /* peer: likewise for its pool -> whether it could */
 
-    REQUEST_ALLOCATE,    /* memory: a node's flags are the GPUs that may use it -> address */
-    REQUEST_FREE,        /* memory */
+    REQUEST_ALLOCATE, /* memory: a node's flags are the GPUs that may use it, <any bytes> -> address
+                       */
+    REQUEST_FREE,     /* memory */
     REQUEST_MEMORY_INFO, /* -> free bytes, all bytes */
     REQUEST_LOCATE,      /* memory -> Allocator, device address, base, size, flags, GPU */
     REQUEST_PREFETCH,    /* memory: flags is whether it goes to a GPU */
     REQUEST_COPY,        /* transfer */
     REQUEST_FILL,        /* transfer */
 
-    REQUEST_LOAD,            /* module, <images, each after its size as a uint64_t> -> module */
-    REQUEST_UNLOAD,          /* handle */
-    REQUEST_FIND_KERNEL,     /* handle, <name> -> kernel, <a Parameter each> */
+    REQUEST_LOAD,        /* module, <images, each after its size as a uint64_t> -> module, <log> */
+    REQUEST_UNLOAD,      /* handle */
+    REQUEST_FIND_KERNEL, /* handle, <name> -> kernel, constant bytes, <a Parameter each> */
     REQUEST_FIND_VARIABLE,   /* handle, <name> -> address, size */
     REQUEST_KERNEL_INFO,     /* launch -> KernelInfo */
     REQUEST_SET_SHARED_SIZE, /* launch */
@@ -155,6 +160,8 @@ typedef enum {
     REFUSE_TENSOR_SWIZZLE,
     REFUSE_UNINITIALIZED,
     REFUSE_NO_CONTEXT,
+    REFUSE_CONTEXT_ENDED,
+    REFUSE_NOT_PINNED,
     REFUSE_UNAVAILABLE,
     REFUSE_ARRAY,
     REFUSE_ARRAY_RANGE,
@@ -293,6 +300,7 @@ typedef struct {
     uint32_t kind; /* a RequestKind */
     uint32_t payload_size;
     uint64_t thread;        /* numbered from 1 */
+    uint64_t context;       /* its current one: 0 for a primary one, and else from 1 as created */
     uint32_t gpu;           /* the thread's current one */
     uint16_t is_per_thread; /* stream 0 is the thread's own default stream */
     uint16_t capture_mode;  /* the thread's cudaStreamCaptureMode */
@@ -319,7 +327,7 @@ typedef enum {
     NOTICE_WATCH,   /* WatchKind, begin, end, the start of their buffer, poison, steps */
     NOTICE_UNWATCH, /* all but poison */
     NOTICE_START_HELPERS,
-    NOTICE_CALLBACK, /* function, data, stream, takes_status */
+    NOTICE_CALLBACK, /* function, data, stream, takes_status, the status */
     NOTICE_STOP,     /* exit status, signal or 0: flushes the program's output and ends so */
 } NoticeKind;
 

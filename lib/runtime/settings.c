@@ -13,7 +13,7 @@ static const struct {
     RequestKind request;
 } limit_rules[LIMITS] = {
     [cudaLimitStackSize] = {1024, 0, 512 << 10, REQUEST_SET_STACK_LIMIT},
-    [cudaLimitPrintfFifoSize] = {8 << 20, 0, SIZE_MAX, REQUEST_NOTHING},
+    [cudaLimitPrintfFifoSize] = {PRINTF_LIMIT, 0, SIZE_MAX, REQUEST_SET_PRINTF_LIMIT},
     [cudaLimitMallocHeapSize] = {8 << 20, 4 << 20, SIZE_MAX, REQUEST_SET_HEAP_LIMIT},
     [cudaLimitDevRuntimeSyncDepth] = {2, 0, SIZE_MAX, REQUEST_NOTHING},
     [cudaLimitDevRuntimePendingLaunchCount] = {PENDING_LAUNCH_LIMIT, 32, SIZE_MAX,

@@ -198,6 +198,7 @@ static inline bool is_cuda_address(const void *address)
 
 bool context_is_initialized(void);
 void context_initialize(void); /* as any call of the runtime API does */
+uint64_t context_serial(void); /* of the current one, as ClientRequest has it */
 int context_check_device(const char *api, int device);
 
 /* The GPU of a context, and that of this thread's current one. */
@@ -236,15 +237,19 @@ typedef struct {
 typedef struct {
     uint64_t handle;
     Staged *staged; /* or NULL */
-    int carveout;   /* a hint, kept only to be read back */
+    size_t constant_bytes;
+    int carveout; /* a hint, kept only to be read back */
     uint32_t parameter_count;
     Parameter parameters[];
 } KernelEntry;
 
 void *checked(void *memory); /* aborts on NULL */
 
-/* An image is a fat binary or PTX text. Several, up to a NULL, are linked. */
-int load_module(const char *api, void *module, const void *const *images, bool is_built_in);
+enum { LOG_BYTES = 4096 };
+
+/* An image is a fat binary or PTX text. Several, up to a NULL, are linked. The program's built-in
+ * code has no log; any other has one of zeros, where the compiler's complaint is put. */
+int load_module(const char *api, void *module, const void *const *images, char log[LOG_BYTES]);
 
 /* In a forked guest's new device, so that their handles are what they were in its parent's. */
 void modules_load_again(void);

@@ -64,10 +64,13 @@ CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *
     return add_callback(__func__, hStream, WORD(callback), userData, flags);
 }
 
-cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr UNUSED,
-                                   const cudaStreamAttrValue *value UNUSED)
+cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr,
+                                   const cudaStreamAttrValue *value)
 {
-    return ORDER(REQUEST_STREAM_INFO, .stream = WORD(hStream));
+    enum { LAST_ATTRIBUTE = 16 };
+    int error = RULES({!value, REFUSE_NULL}, {(unsigned)attr > LAST_ATTRIBUTE, REFUSE_VALUE});
+    return error ? error
+                 : ORDER(REQUEST_STREAM_INFO, .stream = WORD(hStream), .mode = STREAM_PRIORITY);
 }
 
 // clang-format off

@@ -53,7 +53,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/exec/fragments.c \
 	%D%/exec/fragments.h \
 	%D%/exec/grid.c \
-	%D%/exec/handlers.h %D%/exec/heap.c %D%/exec/heap.h \
+	%D%/exec/handlers.h %D%/exec/heap.c %D%/exec/heap.h %D%/exec/mirrors.c %D%/mirrors.h \
 	%D%/exec/runtime_calls.c %D%/exec/runtime_calls.h %D%/runtime_calls.h \
 	%D%/exec/launch.c \
 	%D%/exec/load_store.c \

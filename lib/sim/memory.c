@@ -35,6 +35,7 @@ void memory_clear(Memory *memory)
     g_free(memory->pages);
     g_ptr_array_unref(memory->objects);
     g_hash_table_unref(memory->incomplete);
+    g_clear_pointer(&memory->mirrors, g_array_unref);
 }
 
 /* The next run of pages that hold nothing live, or 0. */

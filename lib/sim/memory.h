@@ -72,6 +72,7 @@ typedef struct {
     size_t next_page;
     GPtrArray *objects;     /* all that there have been, by id - 1 */
     GHashTable *incomplete; /* those that may hold undefined bytes */
+    GArray *mirrors;        /* see exec/mirrors.c; may be NULL */
     size_t in_use;
     uint64_t releases; /* how often an object has lost its bytes */
 } Memory;
@@ -87,6 +88,9 @@ static inline Object *memory_object_near(const Memory *memory, uint64_t address)
 
 /* The margin is in pages, on each side. */
 Object *memory_allocate(Sim *sim, size_t size, void *backing, const char *name, size_t margin);
+
+/* Likewise, for an address in registered memory. */
+Object *memory_mirror_near(const Memory *memory, uint64_t address);
 
 /* With narrow margins, for variables and the device's heap, of which there may be very many. */
 Object *memory_allocate_small(Sim *sim, size_t size, const char *name);

@@ -23,6 +23,7 @@ void sim_set_runtime(Sim *sim, SimRuntime *runtime, void *data);
 
 bool sim_kernel_calls_runtime(SimKernel *kernel);
 SimKernel *sim_kernel_at(const Sim *sim, uint64_t address); /* NULL if no kernel has it */
+bool sim_is_on_heap(const SimObject *object);               /* a kernel has allocated it */
 size_t sim_heap_limit(const Sim *sim, uint32_t gpu);
 size_t sim_stack_limit(const Sim *sim, uint32_t gpu);
 

@@ -334,3 +334,39 @@ CASE(registered_halves_in_turn)
     cudaHostUnregister(h);
     free(h);
 }
+
+__global__ void print_size(size_t size)
+{
+    printf("%zu\n", size); // <- warning api-misuse
+}
+CASE(kernel_prints_a_size_t)
+{
+    print_size<<<1, 1>>>(3);
+    cudaDeviceSynchronize();
+}
+
+__global__ void allocate_on_heap(void **block)
+{
+    *block = malloc(4);
+}
+CASE(copy_to_the_kernels_heap)
+{
+    void **block;
+    int value = 1;
+    cudaMallocManaged(&block, sizeof *block);
+    allocate_on_heap<<<1, 1>>>(block);
+    cudaDeviceSynchronize();
+    cudaMemcpy(*block, &value, sizeof value, cudaMemcpyHostToDevice); // <- api-misuse
+}
+
+__global__ void clear_bytes(char *bytes)
+{
+    bytes[threadIdx.x] = 0; // <- out-of-bounds
+}
+CASE(kernel_overruns_registered_memory)
+{
+    static char bytes[64];
+    cudaHostRegister(bytes, 32, cudaHostRegisterDefault);
+    clear_bytes<<<1, 64>>>(bytes);
+    cudaDeviceSynchronize();
+}

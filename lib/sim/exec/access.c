@@ -41,9 +41,10 @@ bool request_next(Warp *warp, AccessRequest *request, Place *place)
         uint64_t base = 0;
         if (!(place_near(warp, address, place, &base) ||
               cluster_place(warp, address, place, &base) ||
+              place_in_fetched_mirror(warp, address, place, &base) ||
               (request->kind == SIM_LOAD && place_read_only(warp, address, place, &base))) ||
             !space_admits(request->space, place->object->base.space)) {
-            if (!cluster_report_rank(warp, request->op, address, lane))
+            if (!warp->worker->ended && !cluster_report_rank(warp, request->op, address, lane))
                 fault_no_object(warp, request, lane);
             return false;
         }

@@ -72,6 +72,10 @@ static inline bool space_admits(PtxSpace instruction, PtxSpace object)
 bool mapping_admits(const Warp *warp, const Object *object, uint64_t address, SimAccessKind kind,
                     uint64_t *base);
 
+/* mirrors.c: place_near, for registered memory that is up to date; and for any. */
+bool place_in_mirror(const Warp *warp, uint64_t address, Place *place, uint64_t *base);
+bool place_in_fetched_mirror(Warp *warp, uint64_t address, Place *place, uint64_t *base);
+
 /* Sets the object that a generic address lies near, and its address in *base. False if there is
  * none, or the warp may not both read and write there. */
 ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64_t *base)
@@ -99,8 +103,8 @@ ALWAYS_INLINE bool place_near(Warp *warp, uint64_t address, Place *place, uint64
         return place->start + place->object->base.size <= place->lane_stride;
     } else {
         place->object = memory_object_near(&warp->worker->sim->memory, address);
-        if (!place->object)
-            return false;
+        if (G_UNLIKELY(!place->object))
+            return place_in_mirror(warp, address, place, base);
         place->region = &place->object->region;
         *base = place->object->base.address;
         if (G_UNLIKELY(place->object->base.barred))

@@ -69,6 +69,20 @@ static int read_count(Reader *reader, const char **format)
     return (int)CLAMP(count, -MAX_FIELD_WIDTH, MAX_FIELD_WIDTH);
 }
 
+static void warn_of_format(const Reader *reader, const char *start, const char *end)
+{
+    if (!reader->warp->worker->sim->options.checks ||
+        !warp_first_at(reader->warp, reader->op->site, FINDING_API_MISUSE))
+        return;
+    Finding *finding = finding_new(
+        FINDING_API_MISUSE, reader->op->site->line,
+        "Its only sizes are h, l and ll, and a precision must be written out. Print a size_t with "
+        "%llu, cast to unsigned long long.",
+        "a kernel's printf does not know %.*s", (int)(end - start), start);
+    finding->is_warning = true;
+    warp_report(reader->warp, 1U << reader->lane, finding);
+}
+
 /* Formats the conversion that starts at the %, and returns what follows it. */
 static const char *convert(Reader *reader, const char *start, GString *out)
 {
@@ -77,6 +91,7 @@ static const char *convert(Reader *reader, const char *start, GString *out)
     g_autoptr(GString) spec = g_string_new_len(start, p - start);
     int width = read_count(reader, &p);
     int precision = -1;
+    bool is_unknown = p[0] == '.' && p[1] == '*';
     if (*p == '.') {
         p++;
         precision = read_count(reader, &p);
@@ -84,6 +99,14 @@ static const char *convert(Reader *reader, const char *start, GString *out)
     const char *length = p;
     p += strspn(p, "hlzjt");
     uint32_t bits = *length == 'h' ? (length[1] == 'h' ? 8 : 16) : length == p ? 32 : 64;
+    is_unknown |= p > length && !strchr("hl", *length);
+    if (is_unknown || bits == 8)
+        warn_of_format(reader, start, p + (*p != '\0'));
+    if (is_unknown) {
+        next_argument(reader, 8);
+        g_string_append_len(out, start, p - start);
+        return p;
+    }
     if (width)
         g_string_append_printf(spec, "%d", width);
     if (precision >= 0)

@@ -1,9 +1,16 @@
 #include "sim/exec/heap.h"
 
+#include "sim/runtime_calls.h"
+
 /* The real heap rounds up too, which is what bounds the number of allocations. */
 static size_t heap_cost(size_t size)
 {
     return align_up(MAX(size, 1), 64);
+}
+
+bool sim_is_on_heap(const SimObject *object)
+{
+    return ((const Object *)object)->on_heap;
 }
 
 uint64_t heap_allocate(Warp *warp, const Op *op, size_t size)

@@ -70,6 +70,7 @@ static void mark_reachable_objects(const SimRun *run, const Program *program)
     size_t count = param_bytes(run->launch.kernel) / sizeof *words;
     for (size_t slot = 0; slot < count; slot++) {
         Object *object = memory_object_near(&run->sim->memory, words[slot]);
+        object = object ? object : memory_mirror_near(&run->sim->memory, words[slot]);
         if (object && program->written_params >> slot % PARAM_SLOTS & 1)
             object->writable_in = run->launch.id;
         if (object && program->read_params >> slot % PARAM_SLOTS & 1)
