@@ -288,6 +288,11 @@ static cudaError_t queue_copy(KernelCall *k, KernelTransfer copy, uint64_t kind,
 static cudaError_t queue_fill(KernelCall *k, Pitched to, uint64_t value, struct cudaExtent extent,
                               uint64_t stream)
 {
+    if (value & UINT8_MAX)
+        device_warn(k->calls->device,
+                    finding_new(FINDING_API_MISUSE, k->call->at, "fill the memory with a kernel",
+                                "in a kernel, CUDA 13.0's %s writes zeros whatever its value",
+                                k->call->name));
     return queue_transfer(k,
                           (KernelTransfer){to, .width = extent.width, extent.height, extent.depth,
                                            true, value & UINT8_MAX},

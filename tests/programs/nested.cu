@@ -143,12 +143,21 @@ CASE(children_set_one_value)
 
 __global__ void clears_late(int *data)
 {
-    cudaMemsetAsync(data, 1, sizeof(int));
+    cudaMemsetAsync(data, 0, sizeof(int));
     data[0] += 2; // <- race
 }
 CASE(memset_does_not_wait)
 {
     RUN(clears_late, 1, 1);
+}
+
+__global__ void fills(int *data)
+{
+    cudaMemsetAsync(data, 0xff, sizeof(int)); // <- warning api-misuse
+}
+CASE(memset_with_a_value)
+{
+    RUN(fills, 1, 1);
 }
 
 __global__ void copies_too_much(int *data)
