@@ -123,10 +123,10 @@ static cudaError_t check_direction(const Call *call, const Task *task)
     bool from_device = direction >= cudaMemcpyDeviceToHost;
     bool is_to_wrong = contradicts(&task->to, to_device);
     bool is_from_wrong = contradicts(&task->from, from_device);
-    if (strstr(call->name, "ToSymbol") ? !to_device
-                                       : strstr(call->name, "FromSymbol") && !from_device)
-        return misuse(call, cudaErrorInvalidMemcpyDirection, "leave the direction out",
-                      "the copy is called %s, but a symbol is on the device",
+    if ((!to_device && (strstr(call->name, "ToSymbol") || strstr(call->name, "ToArray"))) ||
+        (!from_device && (strstr(call->name, "FromSymbol") || strstr(call->name, "FromArray"))))
+        return misuse(call, cudaErrorInvalidMemcpyDirection, "pass cudaMemcpyDefault",
+                      "the copy is called %s, but a symbol or an array is on the device",
                       directions[direction]);
     if (!is_to_wrong && !is_from_wrong)
         return cudaSuccess;

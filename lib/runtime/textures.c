@@ -87,8 +87,11 @@ static int describe(const char *api, const struct cudaResourceDesc *resource, Te
 static int publish(const char *api, unsigned long long *handle, const Texture *texture,
                    Origin origin)
 {
-    int error = forward_for(handle, CALL_AS(api, REQUEST_ALLOCATE,
-                                            .memory = {ALLOCATOR_DEVICE, .size = sizeof *texture}));
+    Forwarded *call =
+        CALL_AS(api, REQUEST_ALLOCATE, .memory = {ALLOCATOR_DEVICE, .size = sizeof *texture});
+    call->payload = texture;
+    call->payload_size = sizeof *texture;
+    int error = forward_for(handle, call);
     if (error)
         return error;
     standin_lock();
@@ -97,9 +100,7 @@ static int publish(const char *api, unsigned long long *handle, const Texture *t
     origins = checked(malloc(sizeof origin));
     *origins = origin;
     standin_unlock();
-    return forward(CALL_AS(api, REQUEST_COPY,
-                           .transfer = {BYTES(*handle, sizeof *texture),
-                                        FROM(texture, sizeof *texture, cudaMemcpyHostToDevice)}));
+    return 0;
 }
 
 int texture_new(const char *api, unsigned long long *handle,
@@ -214,7 +215,9 @@ static int destroy(const char *api, unsigned long long handle)
         *link = origin->next;
     standin_unlock();
     free(origin);
-    return forward(CALL_AS(api, REQUEST_FREE, .memory = {ALLOCATOR_DEVICE, .address = handle}));
+    return forward(
+        CALL_AS(api, REQUEST_FREE,
+                .memory = {ALLOCATOR_DEVICE, .address = handle, .flags = FREE_WITHOUT_WAITING}));
 }
 
 TWINS(cudaDestroyTextureObject, cuTexObjectDestroy, (unsigned long long texObject),
