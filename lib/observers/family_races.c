@@ -5,6 +5,7 @@
 
 #include "observers/race_report.h"
 #include "observers/shadow.h"
+#include "sim/position.h"
 #include "sim/runtime_calls.h"
 
 #include <string.h>
@@ -183,12 +184,14 @@ static Finding *describe_race(Side before, Side now, const SimAccess *access, ui
     bool now_is_above = descends_from(before.relative, now.relative);
     bool is_now_first = now_is_above || (!now_is_below && before.event->kind != SIM_LOAD);
     Side first = is_now_first ? now : before, second = is_now_first ? before : now;
+    g_autofree char *position =
+        site_describe_position(now.relative->launch.kernel, access->site, access->size, byte);
     const char *does = race_verb(second.event->kind);
     g_autofree char *grid = describe_grid(second.relative), *thread = describe_thread(second);
     Finding *finding = finding_new(
         FINDING_RACE, line_of(first), fix_for(first, now_is_below || now_is_above),
-        "%s element %u of %s while %s, %s, %s it", race_verb(first.event->kind),
-        byte / access->size, access->object->name, grid,
+        "%s %s of %s while %s, %s, %s it", race_verb(first.event->kind), position,
+        access->object->name, grid,
         now_is_below || now_is_above ? "which this grid set off" : "in another launch", does);
     finding->threads = describe_thread(first);
     finding->other = line_of(second);

@@ -1,5 +1,7 @@
 #include "observers/race_report.h"
 
+#include "sim/position.h"
+
 const char *race_verb(SimAccessKind kind)
 {
     return kind == SIM_LOAD ? "reads" : kind == SIM_STORE ? "writes" : "atomically updates";
@@ -203,11 +205,13 @@ Finding *race_report(const Conflict *conflict)
     const Party *second = now_first ? before : now;
     g_autofree char *note =
         g_strdup_printf("%s it here, in no fixed order", race_verb(second->kind));
+    g_autofree char *position = site_describe_position(access->warp->block->launch->kernel,
+                                                       access->site, access->size, conflict->byte);
     return with_parties(conflict, first, second,
                         finding_new(FINDING_RACE, first->site->line, fix_between_threads(conflict),
-                                    "%s element %u of %s while another thread %s it",
-                                    race_verb(first->kind), conflict->byte / access->size,
-                                    access->object->name, race_verb(second->kind)),
+                                    "%s %s of %s while another thread %s it",
+                                    race_verb(first->kind), position, access->object->name,
+                                    race_verb(second->kind)),
                         note);
 }
 

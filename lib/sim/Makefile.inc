@@ -95,7 +95,7 @@ noinst_LIBRARIES += %D%/libsim.a
 	%D%/observer.h \
 	%D%/op_kinds.h \
 	%D%/pages.c \
-	%D%/pages.h \
+	%D%/pages.h %D%/position.c %D%/position.h \
 	%D%/program.h \
 	%D%/region.c \
 	%D%/region.h %D%/unwritten.c %D%/unwritten.h %D%/walk.h \

@@ -370,3 +370,31 @@ CASE(kernel_overruns_registered_memory)
     clear_bytes<<<1, 64>>>(bytes);
     cudaDeviceSynchronize();
 }
+
+struct Particle {
+    float x, y, mass;
+};
+
+__global__ void weigh(Particle *particles)
+{
+    particles[threadIdx.x].mass = 1; // <- out-of-bounds
+}
+CASE(field_past_the_end)
+{
+    Particle *particles;
+    cudaMalloc(&particles, 5 * sizeof(Particle));
+    weigh<<<1, 6>>>(particles);
+    cudaDeviceSynchronize();
+}
+
+__global__ void lift(Particle *particles)
+{
+    particles[2 + threadIdx.x / 2].y = threadIdx.x; // <- race
+}
+CASE(race_on_a_field)
+{
+    Particle *particles;
+    cudaMalloc(&particles, 5 * sizeof(Particle));
+    lift<<<1, 2>>>(particles);
+    cudaDeviceSynchronize();
+}

@@ -4,6 +4,7 @@
 #include "sim/exec/cluster.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/warp.h"
+#include "sim/position.h"
 #include "sim/rehearsal/stage.h"
 
 #include <string.h>
@@ -181,9 +182,11 @@ static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32
         return origin;
     if (site_is_toolkits(op->site) && object->base.space != PTX_GLOBAL)
         return origin_add(warp->worker, op->site, (uintptr_t)object, NULL);
-    Finding *finding = finding_new(FINDING_UNINITIALIZED, op->site->line, fixes[object->base.space],
-                                   "reads element %u of %s, which nothing has written",
-                                   place->offsets[lane] / size, object->base.name);
+    g_autofree char *position =
+        site_describe_position(warp->worker->launch->kernel, op->site, size, place->offsets[lane]);
+    Finding *finding =
+        finding_new(FINDING_UNINITIALIZED, op->site->line, fixes[object->base.space],
+                    "reads %s of %s, which nothing has written", position, object->base.name);
     finding->subject = object->base.space == PTX_LOCAL ? 0 : (uintptr_t)object;
     return origin_add(warp->worker, op->site, (uintptr_t)object,
                       warp_blame(warp, 1U << lane, finding));

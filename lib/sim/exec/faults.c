@@ -2,6 +2,7 @@
 #include "sim/exec/access.h"
 #include "sim/exec/bad_index.h"
 #include "sim/exec/runtime_calls.h"
+#include "sim/position.h"
 
 const char *access_verb(SimAccessKind kind)
 {
@@ -166,16 +167,19 @@ static Finding *describe_overrun(const Warp *warp, const AccessRequest *request,
     SourceLine line = request->op->site->line;
     const char *verb = access_verb(request->kind);
     const char *fix = bounds_fix(warp, object, offset);
-    int64_t size = request->size;
+    int64_t size =
+        (int64_t)site_element_size(warp->worker->launch->kernel, request->op->site, request->size);
     if (object->is_alloca)
         return finding_new(FINDING_OUT_OF_BOUNDS, line,
                            "Check the index, and that the size given to alloca is in bytes.",
                            "%s outside %s", verb, object->base.name);
-    if (offset % size == 0 && object->base.size % request->size == 0 && object->base.size)
-        return finding_new(FINDING_OUT_OF_BOUNDS, line, fix,
-                           "%s element %" PRId64 " of %s, which has %zu (of %u byte%s each)", verb,
-                           offset / size, object->base.name, object->base.size / request->size,
-                           request->size, size == 1 ? "" : "s");
+    if (size && offset % request->size == 0 && object->base.size % (size_t)size == 0 &&
+        object->base.size)
+        return finding_new(
+            FINDING_OUT_OF_BOUNDS, line, fix,
+            "%s element %" PRId64 " of %s, which has %zu (of %" PRId64 " byte%s each)", verb,
+            (offset < 0 ? offset - size + 1 : offset) / size, object->base.name,
+            object->base.size / (size_t)size, size, size == 1 ? "" : "s");
     return finding_new(FINDING_OUT_OF_BOUNDS, line, fix,
                        "%s %u bytes at byte %" PRId64 " of %s, which has %zu", verb, request->size,
                        offset, object->base.name, object->base.size);
