@@ -132,7 +132,7 @@ Roofline kernel_roofline(const Gpu *gpu, const KernelTime *time)
     const GpuSpeeds *speeds = &gpu->speeds;
     bool is_tensor = time->matrix_flops > time->flops;
     bool is_double = time->alone_ns[USE_FP64] > time->alone_ns[USE_FP32];
-    double per_cycle = is_tensor   ? speeds->tensor_flops
+    double per_cycle = is_tensor   ? speeds->tensor_flops * time->matrix_flops / time->matrix_cost
                        : is_double ? 2 * speeds->fp32_lanes / gpu->fp32_per_fp64
                                    : 2 * speeds->fp32_lanes;
     return (Roofline){

@@ -399,6 +399,7 @@ static void cost_matrix_product(Machine *machine, const GpuSpeeds *speeds)
     double cycles = operations * cost / rate;
     machine->cycles[USE_TENSOR] = (float)cycles;
     machine->matrix_flops = (float)operations;
+    machine->matrix_cost = (float)(operations * cost);
     double instructions = is_group ? 1 : operations * cost / FLOPS_IN_AN_INSTRUCTION;
     set_cycles(machine, (Expansion){.issue = (float)instructions}, speeds);
     machine->latency = is_group ? 0 : machine->own_cycles + TENSOR_LATENCY;

@@ -37,7 +37,8 @@ typedef struct {
     float cycles[SM_RESOURCES]; /* of its multiprocessor, apart from what its addresses add */
     float own_cycles;           /* for which it keeps its warp from issuing another */
     float latency;
-    float flops, matrix_flops;                             /* for each lane, and for the warp */
+    float flops, matrix_flops; /* for each lane, and for the warp */
+    float matrix_cost;         /* the operations on halves that would take as long */
     uint32_t sources[MOST_SOURCES], results[MOST_RESULTS]; /* registers, numbered for the kernel */
     uint32_t result_words;
     uint32_t copies_left; /* the groups that a wait leaves in flight */

@@ -99,6 +99,7 @@ static void add_launch(KernelModel *kernel, Memo *memo, const SimLaunch *launch)
         time->alone_ns[resource] += memo->estimate.alone_ns[resource];
     time->flops += sample->flops * scale;
     time->matrix_flops += sample->matrix_flops * scale;
+    time->matrix_cost += sample->matrix_cost * scale;
     time->spilled_words += sample->spilled_words * scale;
     time->dram_bytes += memo->circumstances.dram_bytes;
     if (memo->estimate.ns > time->longest_ns) {

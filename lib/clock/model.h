@@ -85,7 +85,7 @@ typedef struct {
     SimKernel *kernel;
     uint64_t launches, all_threads;
     double ns, alone_ns[RESOURCES];
-    double flops, matrix_flops, dram_bytes, spilled_words;
+    double flops, matrix_flops, matrix_cost, dram_bytes, spilled_words;
     /* Of the longest launch. */
     double longest_ns, blocks;
     uint32_t threads, resident_blocks;

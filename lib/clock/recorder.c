@@ -415,7 +415,7 @@ static void accessed(SimObserver *self, const SimAccess *access)
         cycles = space == PTX_LOCAL ? access_local(recorder, access, work)
                                     : access_global(recorder, access, machine, work);
     }
-    bool goes_round_l1 = is_bulk_copy(access->site) && space == PTX_GLOBAL;
+    bool goes_round_l1 = site_is_bulk_copy(access->site) && space == PTX_GLOBAL;
     cycles = access->site->kind == SITE_TEXTURE || goes_round_l1 ? 0 : cycles;
     *(space == PTX_CONST ? &work->constant_cycles : &work->l1_cycles) += repeats * cycles;
     work->wasted_cycles += repeats * MAX(cycles - ideal, 0);

@@ -46,14 +46,9 @@ typedef struct {
 
 enum { TOLD_MBARRIERS = 32 }; /* so many neighbours are told apart */
 
-static inline bool is_bulk_copy(const SimSite *site)
-{
-    return site->order & ORDER_ASYNC_PROXY && site->kind == SITE_COPY;
-}
-
 static inline bool bypasses_l1(const SimSite *site)
 {
-    return site->flags & (SITE_VOLATILE | SITE_ACQUIRES) || is_bulk_copy(site);
+    return site->flags & (SITE_VOLATILE | SITE_ACQUIRES) || site_is_bulk_copy(site);
 }
 
 typedef struct Recorder Recorder;

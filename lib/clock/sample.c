@@ -178,7 +178,7 @@ static void cost_site(const Sampling *sampling, const Recorder *recorder, uint32
     /* An operand can come straight from constant memory. */
     if (reach->space == PTX_CONST && is_uniform(machine))
         cycles[USE_ISSUE] /= 2;
-    bool is_bulk = is_bulk_copy(machine->site), fills_l1 = reach->kind == SIM_LOAD && !is_bulk;
+    bool is_bulk = site_is_bulk_copy(machine->site), fills_l1 = reach->kind == SIM_LOAD && !is_bulk;
     cycles[USE_L1] +=
         work->l1_cycles + (fills_l1 ? work->flow.sectors * FILL_CYCLES_FOR_SECTOR : 0);
     cycles[USE_CONSTANT] = work->constant_cycles;
@@ -197,6 +197,7 @@ static void cost_site(const Sampling *sampling, const Recorder *recorder, uint32
     sample->instructions += work->executions;
     sample->flops += machine->flops * work->lanes;
     sample->matrix_flops += machine->matrix_flops * work->executions;
+    sample->matrix_cost += machine->matrix_cost * work->executions;
 }
 
 static void cost_spills(const Sampling *sampling, const PtxasUsage *usage)

@@ -20,7 +20,7 @@ typedef struct {
     GArray *spans;               /* of Span */
     double (*cycles)[RESOURCES]; /* by site: what it asks of each resource, all blocks together */
     double total[RESOURCES];
-    double instructions, flops, matrix_flops;
+    double instructions, flops, matrix_flops, matrix_cost;
     double spilled_words; /* moved by warps */
 
     /* A block alone on its multiprocessor, if all arrays are in L2 at the start, or none is. */

@@ -75,6 +75,11 @@ static inline bool site_is_toolkits(const SimSite *site)
     return site->flags & SITE_LIBRARY && site->instruction->location;
 }
 
+static inline bool site_is_bulk_copy(const SimSite *site)
+{
+    return site->order & ORDER_ASYNC_PROXY && site->kind == SITE_COPY;
+}
+
 SimOrderFlags sim_kernel_order(const SimKernel *kernel); /* of all its sites together */
 uint32_t sim_kernel_site_count(const SimKernel *kernel);
 const SimSite *sim_kernel_site(const SimKernel *kernel, uint32_t index);

@@ -47,6 +47,10 @@ run warpschool bench --references cluster_histogram
 expect "and one block of a cluster stands for itself alone: 1.6 ms" status 0 \
     stdout 'solution +1\.[3-9].* estimated$'
 
+run warpschool bench --references tma_pipeline
+expect "a ring's last loads count too: 2 GiB take over 0.66 ms" status 0 \
+    stdout 'solution +0\.(6[7-9]|[78]).* estimated$'
+
 warpschool init mine >/dev/null && cd mine || exit
 file=$(find . -name vector_add.cu -not -path '*/.*/*')
 sed 's/256/32/g' "$top_srcdir"/reference/*/vector_add/solution.cu >"$file"

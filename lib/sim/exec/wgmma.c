@@ -266,6 +266,8 @@ static void multiply(Warp *const *warps)
     /* The warps take turns to read B, so that it is read once and yet each must have waited. */
     Layout layout = layout_of(warps[0], WGMMA_B, form->is_b_transposed);
     uint32_t bands = form->columns / TILE_COLUMNS;
+    /* A rehearsal has to see the reads, but nothing in it depends on the sums. */
+    bool wants_sums = !warps[0]->worker->sim->stage;
     for (uint32_t band = 0; band < bands; band += 2) {
         Rows b[2];
         for (uint32_t half = 0; half <= form->is_sparse; half++) {
@@ -273,7 +275,7 @@ static void multiply(Warp *const *warps)
             load_rows(warps[band / 2 % WARPGROUP], &layout, band, MIN(bands - band, 2),
                       half * PIECES_ALONG_K, &b[half]);
         }
-        for (uint32_t next = band; next < MIN(band + 2, bands); next++)
+        for (uint32_t next = band; wants_sums && next < MIN(band + 2, bands); next++)
             multiply_band(&core, shares, next, b);
     }
     for (uint32_t w = 0; w < WARPGROUP; w++) {

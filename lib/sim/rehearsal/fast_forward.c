@@ -13,6 +13,7 @@ enum {
     MOST_DEPTH = 8,
     LEARNING_PASSES = 4, /* a ring of this many buffers must not look like a straight line */
     LAST_PASSES = 2,
+    DEEPEST_RING = 8,   /* of bulk copies, whose last start so many passes before the loop ends */
     LINE_OF_BYTES = 32, /* long leaps are multiples of this, to keep their place in a cache line */
 };
 
@@ -24,7 +25,8 @@ typedef struct {
 typedef struct {
     const Op *tests[MOST_TESTS]; /* the comparisons that decide when it ends */
     uint32_t test_count;
-    bool is_uncounted, waits_for_other_blocks;
+    bool is_uncounted, waits_for_other_blocks, has_bulk_copies;
+    uint32_t learning_passes;
     GArray *written; /* of Register */
 } LoopPlan;
 
@@ -120,16 +122,27 @@ static bool is_way_out(const SimLoop *loop, const Op *op)
            sim_loop_holds(loop, op->target->site) != sim_loop_holds(loop, op[1].site);
 }
 
+/* A wait for an mbarrier is a small loop of its own. */
+static bool waits_in(const SimLoop *loop, const Op *op)
+{
+    return op->kind == OP_MBARRIER && op->site->loop->parent == loop &&
+           ptx_has_modifier(op->site->instruction, "parity");
+}
+
 static void make_plan(LoopPlan *plan, const SimLoop *loop, const Program *program)
 {
     g_autofree bool *is_listed = g_new0(bool, program->register_bytes / REGISTER_BYTES);
     bool has_tickets = false, has_polls = false;
     plan->written = g_array_new(false, false, sizeof(Register));
+    plan->learning_passes = LEARNING_PASSES;
     for (const Op *op = program->ops; op < program->ops + program->op_count; op++) {
         if (!sim_loop_holds(loop, op->site))
             continue;
         if (is_way_out(loop, op))
             find_tests(plan, loop, program, op->values[0], 0);
+        plan->has_bulk_copies |= op->site->loop == loop && site_is_bulk_copy(op->site);
+        if (waits_in(loop, op))
+            plan->learning_passes = DEEPEST_RING;
         has_tickets |= takes_tickets(op);
         bool polls = op->flags & OP_POLLS && op->kind == OP_LOAD && op->space != PTX_SHARED;
         has_polls |= polls;
@@ -222,7 +235,7 @@ static void leap(Visit *visit, const LoopPlan *plan, Warp *warp, uint64_t passes
     for (guint i = 0; i < plan->written->len; i++) {
         Register reg = g_array_index(plan->written, Register, i);
         const Trend *trend = &visit->registers[i];
-        FOR_LANES_IN (lane, trend->steady >= LEARNING_PASSES ? warp->lanes.active : 0)
+        FOR_LANES_IN (lane, trend->steady >= plan->learning_passes ? warp->lanes.active : 0)
             register_set(warp, reg.at, reg.is_wide, lane,
                          register_get(warp, reg.at, reg.is_wide, lane) +
                              passes * trend->step[lane]);
@@ -265,7 +278,8 @@ static uint64_t whole_lines(uint64_t passes)
 
 static void begin_pass(Visit *visit, const LoopPlan *plan, Warp *warp)
 {
-    uint32_t window = window_of(visit->loop), kept = window + LAST_PASSES + 1;
+    uint32_t window = window_of(visit->loop);
+    uint32_t kept = window + LAST_PASSES + (plan->has_bulk_copies ? DEEPEST_RING : 0) + 1;
     bool has_new_lanes = warp->lanes.active & ~visit->lanes;
     visit->passes++;
     if (has_new_lanes) {
@@ -275,12 +289,12 @@ static void begin_pass(Visit *visit, const LoopPlan *plan, Warp *warp)
     visit->lanes = warp->lanes.active;
     switch (visit->phase) {
     case COUNTING:
-        if (passes_left(visit, plan) > kept + 2 * LEARNING_PASSES)
+        if (passes_left(visit, plan) > kept + LEARNING_PASSES + plan->learning_passes)
             start_learning(visit, plan, warp);
         break;
     case LEARNING:
         follow_registers(visit, plan, warp);
-        if (visit->passes < LEARNING_PASSES)
+        if (visit->passes < plan->learning_passes)
             break;
         uint64_t left = passes_left(visit, plan);
         visit->skipped = left > kept ? left - kept : 0;
