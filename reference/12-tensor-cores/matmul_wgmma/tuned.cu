@@ -1,5 +1,5 @@
 /* The wgmma product, with the tensor cores kept busy from the first tile to the last. The kernel is
- * in persistent.cuh and halves.cuh. Many shapes of tile let it fit any shape closely. */
+ * in persistent.cuh and halves.cuh. With so many tiles to choose from, one fits any matrix. */
 #include "halves.cuh"
 
 extern "C" void matmul_wgmma(const half *a, const half *bt, half *c, int m, int n, int k)

@@ -5,7 +5,7 @@
 enum { FEW_VALUES = 8 };
 
 SUITE("n=9000 spread", "n=0", "n=10001..10999 few", LARGE("n=1"), LARGE("n=900001"),
-      LARGE("n=70000 same"), SAMPLED(LONGEST))
+      LARGE("n=20000769 same"), SAMPLED(LONGEST))
 {
     int n = case_size("n");
     unsigned short *keys = INPUT(unsigned short, "keys", n);
