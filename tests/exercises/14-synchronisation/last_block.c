@@ -11,7 +11,7 @@ static void check_repeatable(void *out, void *data)
     FirstSum *first = data;
     float got = *(const float *)received(out), expected = *(const float *)out;
     int n = case_size("n");
-    if (!(fabs(got - expected) <= sum_tolerance(n, n)))
+    if (!(fabsf(got - expected) <= sum_tolerance(n, n)))
         reject(out, 0, "the sum is %.9g, but should be %.9g", got, expected);
     else if (first->is_known && got != first->value)
         reject(out, 0, "the sum is %.9g, but was %.9g with the blocks in another order", got,
