@@ -34,15 +34,18 @@ static double only_the_last(size_t segment, const void *values)
 
 SUITE("n=100 count=12", "n=1 count=1", "n=33 count=300", "n=1025..3000 count=1",
       "n=2049..3000 count=1000", "n=40000 count=125 skewed", LARGE("n=2100001 count=300000"),
-      SAMPLED(LONGEST " count=1000000000"))
+      SAMPLED(LONGEST " count=1000000000 constant"))
 {
     int n = case_size("n"), count = case_size("count");
     int *values = INPUT(int, "values", n), *segments = INPUT(int, "segments", n);
     int *sums = OUTPUT(int, "sums", count);
 
-    if (case_is_sampled()) {
+    if (case_has("constant")) {
         fill_repeating(values, segments, count);
         expect_each(sums, only_the_last, values);
+    } else if (case_is_sampled()) { /* the benchmark's, which is only timed */
+        for (size_t i = 0; i < period(segments); i++)
+            segments[i] = (int)(i * count / n);
     } else {
         fill_segments(segments, n, count);
         segmented_reduce(values, segments, n, sums);

@@ -76,8 +76,8 @@ static void prepare(Problem *problem, Data)
 }
 
 static const Case cases[] = {
-    {"2^25 keys and queries", {1 << 25, 1 << 25, 1 << 26}, DATA_UNIFORM},
     {"2^20 keys and queries", {1 << 20, 1 << 20, 1 << 21}, DATA_UNIFORM},
+    {"2^25 keys and queries", {1 << 25, 1 << 25, 1 << 26}, DATA_UNIFORM},
     {"10^6 keys, 5 x 10^7 queries", {1000000, 50000000, 1 << 21}, DATA_UNIFORM},
     {},
 };
