@@ -2,10 +2,11 @@
 
 #include "sim/runtime_calls.h"
 
-/* The real heap rounds up too, which is what bounds the number of allocations. */
+/* No more than a GPU's heap takes, where even one block cannot have all of it. */
 static size_t heap_cost(size_t size)
 {
-    return align_up(MAX(size, 1), 64);
+    enum { HEADER = 16, SMALLEST = 64 };
+    return MAX(align_up(size, HEADER) + HEADER, SMALLEST);
 }
 
 bool sim_is_on_heap(const SimObject *object)
