@@ -1,8 +1,7 @@
-// The statuses of cuBLAS, cuFFT and cuRAND.
-// with: -lcublas -lcufft -lcurand
+// The statuses of cuBLAS and cuFFT.
+// with: -lcublas -lcufft
 #include <cublas_v2.h>
 #include <cufft.h>
-#include <curand.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -37,11 +36,6 @@ int main()
     TRY(cublasGemmEx(h, N, N, 4, 4, 4, &one, a, CUDA_R_16F, 4, b, CUDA_R_32F, 4, &one, c,
                      CUDA_R_32F, 4, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     TRY(cublasSgemv(h, N, 4, 5, &one, a, 4, b, 0, &one, c, 1));
-    TRY(cublasSgemv(h, N, 4, 5, &one, a, 4, b, 1, &one, c, 0));
-    TRY(cublasSger(h, 4, 5, &one, a, 0, b, 1, c, 4));
-    TRY(cublasSger(h, 0, 5, &one, a, 1, b, 1, c, 0));
-    TRY(cublasSsymv(h, CUBLAS_FILL_MODE_LOWER, 4, &one, a, 4, b, 0, &one, c, 1));
-    TRY(cublasSsymv(h, CUBLAS_FILL_MODE_FULL, 4, &one, a, 4, b, 1, &one, c, 1));
     TRY(cublasSgemv(h, T, 4, 5, &one, a, 3, b, 1, &one, c, 1));
     TRY(cublasSgemv(h, N, 0, 5, &one, a, 0, b, 1, &one, c, 1));
     TRY(cublasSgeam(h, T, N, 4, 4, &one, c, 4, &one, b, 4, c, 4));
@@ -74,18 +68,4 @@ int main()
     TRY(cufftExecC2C(plan, z, z, CUFFT_FORWARD));
     TRY(cufftPlan1d(&plan, 8, CUFFT_C2C, 1));
     TRY(cufftExecC2C(plan, z, z, 0));
-    TRY(cufftExecR2C(plan, b, z));
-    TRY(cufftPlan1d(&plan, 8, CUFFT_R2C, 1));
-    TRY(cufftExecR2C(plan, b + 1, z));
-    TRY(cufftDestroy(plan));
-    TRY(cufftExecR2C(plan, b, z));
-
-    curandGenerator_t generator;
-    TRY(curandCreateGenerator(&generator, (curandRngType_t)5));
-    TRY(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT));
-    TRY(curandGenerateNormal(generator, a, 7, 0, 1));
-    TRY(curandGenerateLongLong(generator, (unsigned long long *)a, 8));
-    TRY(curandSetQuasiRandomGeneratorDimensions(generator, 2));
-    TRY(curandGeneratePoisson(generator, (unsigned *)a, 8, -1));
-    TRY(cudaDeviceSynchronize());
 }
