@@ -173,8 +173,8 @@ static const char *fix_for(Side first, bool is_ancestor)
                "results in a kernel that is launched into cudaStreamTailLaunch. If this read is "
                "meant to come first, put __syncthreads() between it and the launch.";
     return "A child is sure to see only what its launching thread did, or waited for, before the "
-           "launch. Put __syncthreads() between this and the launch; to come after every block, "
-           "launch into cudaStreamTailLaunch.";
+           "launch. Write before the launch, with __syncthreads() between if another thread makes "
+           "it. To come after the whole grid, launch into cudaStreamTailLaunch.";
 }
 
 /* The finding stands in the ancestor, if one is the other's, and else at the read. */
