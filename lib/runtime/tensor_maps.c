@@ -124,7 +124,8 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap *tensorMap, CUtensorMapDataType ten
     int error = check_arguments(__func__, &tensor, pixelBoxLowerCorner && pixelBoxUpperCorner, 3);
     if (error)
         return error;
-    TensorMap map = {.is_im2col = true, .column = {channelsPerPixel, pixelsPerColumn}};
+    TensorMap map = {.is_im2col = true,
+                     .column = {.channels = channelsPerPixel, .pixels = pixelsPerColumn}};
     bool fits = pixelsPerColumn - 1 < TENSOR_MAX_PIXELS;
     for (uint32_t d = 0; d < tensorRank - 2; d++) {
         int reach = 1 << (CORNER_BITS / (tensorRank - 2) - 1);
