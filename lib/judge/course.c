@@ -123,6 +123,12 @@ static Exercise *exercise_new(const char *root, const char *chapter, const char 
     return exercise;
 }
 
+bool exercise_is_stock(const Exercise *exercise)
+{
+    g_autofree char *stock = g_canonicalize_filename(places()->course, NULL);
+    return g_str_equal(exercise->root, stock);
+}
+
 static bool add_exercise(Course *course, const char *root, const char *chapter, const char *name,
                          GError **error)
 {
@@ -133,9 +139,14 @@ static bool add_exercise(Course *course, const char *root, const char *chapter, 
         return setup_error(error, "%s: an exercise's name must be a C identifier", ini);
     for (guint i = 0; i < course->exercises->len; i++) {
         const Exercise *other = course->exercises->pdata[i];
-        if (g_str_equal(other->name, name))
+        if (!g_str_equal(other->name, name))
+            continue;
+        if (!exercise_is_stock(other) || g_str_equal(other->root, root))
             return setup_error(error, "%s: the name %s is taken by %s", ini, name,
                                other->reference);
+        /* The course may come to use a name that an instructor had first. */
+        g_ptr_array_remove_index(course->exercises, i);
+        break;
     }
 
     /* An instructor's own folder is its own workspace, unless one has been made. */

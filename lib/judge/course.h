@@ -70,9 +70,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Course, course_free)
 const Exercise *course_find(const Course *course, const char *word, GError **error);
 
 /* The exercises that the words name, in course order; a word may also be a chapter, with or without
- * its number, or several words with spaces or commas between. No words select all. */
+ * its number, or several words with spaces or commas between. No words select all. A word that
+ * is no full name reaches the stock chapters from 13 on only if it fits nothing else. */
 GPtrArray *course_select(const Course *course, const char *const *words, GError **error);
 
+bool exercise_is_stock(const Exercise *exercise);
 char *exercise_title(const Exercise *exercise);
 
 /* The candidate that a mistyped word most likely meant, or NULL. */

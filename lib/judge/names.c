@@ -126,6 +126,23 @@ static bool select_word(const Course *course, const char *word, GHashTable *chos
     return is_chapter || exercise;
 }
 
+/* In a course file, `13` may be a private chapter, and `stencil` means stencil_halo. */
+static bool select_before_part_two(const Course *course, const char *word, GHashTable *chosen)
+{
+    enum { FIRST_CHAPTER_OF_PART_TWO = 13 };
+    g_autofree char *name = name_in(word);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < course->exercises->len; i++) {
+        Exercise *exercise = course->exercises->pdata[i];
+        if (g_ascii_strtoull(exercise->chapter, NULL, 10) < FIRST_CHAPTER_OF_PART_TWO ||
+            !exercise_is_stock(exercise))
+            g_ptr_array_add(others, exercise);
+        else if (g_str_equal(exercise->name, name) || g_str_equal(exercise->chapter, name))
+            return false;
+    }
+    return select_word(&(Course){.exercises = others}, word, chosen, NULL);
+}
+
 GPtrArray *course_select(const Course *course, const char *const *words, GError **error)
 {
     g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
@@ -133,7 +150,8 @@ GPtrArray *course_select(const Course *course, const char *const *words, GError 
         bool is_path = g_file_test(*words, G_FILE_TEST_EXISTS);
         g_auto(GStrv) parts = g_strsplit_set(*words, " ,\t\n", is_path ? 1 : -1);
         for (char **part = parts; *part; part++)
-            if (**part && !select_word(course, *part, chosen, error))
+            if (**part && !select_before_part_two(course, *part, chosen) &&
+                !select_word(course, *part, chosen, error))
                 return NULL;
     }
     GPtrArray *selected = g_ptr_array_new();

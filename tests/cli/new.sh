@@ -23,7 +23,7 @@ expect "make check picks it up" status 0 stdout 'PASS.*saxpy'
 
 run warpschool new 13-homework/axpby
 check "a later one goes to the named folder, last in its chapter" \
-    test "$(warpschool list --json | jq -r '.[-2:] | map(.name) | join(" ")')" = "saxpy axpby"
+    test "$(warpschool list --json | jq -r 'map(select(.chapter == "13-homework").name) | join(" ")')" = "saxpy axpby"
 
 mkdir -p "$reference/draft"
 echo "my work" >"$reference/draft/solution.cu"

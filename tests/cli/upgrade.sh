@@ -10,6 +10,19 @@ unset WARPSCHOOL_WORKSPACE
 run warpschool prove scale_by --backend sim
 expect "a private exercise still proves itself" status 0 stdout '^0 of 3 proofs failed'
 
+# Names that were free then, and that the course has since come to use.
+for folder in 13-homework/merge 13-homework/ours; do
+    mkdir -p clashing/reference/$folder
+    cp private/reference/20-ours/scale_by/{exercise.ini,stub.cu} clashing/reference/$folder
+done
+selected() {
+    WARPSCHOOL_EXERCISES=$scratch/clashing warpschool check "$1" --json |
+        jq -er --arg names "$2" 'map(.exercise) | join(" ") | ., . == $names'
+}
+check "a private exercise keeps its name, and its chapter its number" selected 13 "merge ours"
+check "a prefix keeps its meaning" selected stencil stencil_halo
+check "and the later exercises answer to theirs" selected "stencil_3 19" "stencil_3d train_mlp gpt2"
+
 cd workspace || exit 1
 run warpschool init .
 expect "init brings the workspace up to date" status 0 stdout ' 3 of yours left alone'
