@@ -611,7 +611,20 @@ KERNEL(alloca_past_the_stack_limit)
     a.zeros[T] = own[T];
 }
 
-MAIN(CASE(alloca_in_elements, 1, 32, 0), CASE(alloca_past_the_stack_limit, 1, 32, 0),
+__device__ __noinline__ int *scratch_of(int count)
+{
+    int *volatile own = (int *)alloca(count * sizeof(int));
+    *own = count;
+    return own;
+}
+
+KERNEL(alloca_outlives_its_function)
+{
+    a.zeros[T] = *scratch_of(a.in[4]); // use-after-free
+}
+
+MAIN(CASE(alloca_outlives_its_function, 1, 32, 0), CASE(alloca_in_elements, 1, 32, 0),
+     CASE(alloca_past_the_stack_limit, 1, 32, 0),
      CASE(skips_a_barrier_and_stores_only_to_shared_memory, 1, 64, 0),
      CASE(skips_a_barrier_and_only_prints, 1, 64, 0),
      CASE(skips_a_barrier_beside_a_return, 1, 64, 0), CASE(returns_only_from_a_helper, 1, 64, 0),

@@ -152,6 +152,7 @@ void spill_params(Lowering *lowering);
 
 /* ---- lower_alloca.c ---- */
 
+bool uses_alloca(const PtxFunction *function);
 void frame_start_alloca(Lowering *lowering);
 bool lower_alloca(Lowering *lowering, const PtxInstruction *instruction);
 bool lower_stack_mark(Lowering *lowering, const PtxInstruction *instruction);

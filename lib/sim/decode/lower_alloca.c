@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool uses_alloca(const PtxFunction *function)
+bool uses_alloca(const PtxFunction *function)
 {
     for (uint32_t i = 0; i < function->instruction_count; i++)
         if (strcmp(function->instructions[i].opcode, "alloca") == 0)
@@ -33,6 +33,7 @@ static const Object *window_new(Lowering *lowering)
         .size = ALLOCA_WINDOW,
         .name = g_strdup_printf("the memory from alloca on line %u", lowering->site->line.line),
         .id = locals->len + 1};
+    window->scope = lowering->frame->scope;
     window->is_alloca = lowering->program->has_alloca = true;
     g_ptr_array_add(locals, window);
     return window;

@@ -229,8 +229,9 @@ static void inline_call(Lowering *lowering, const SimKernel *callee, const CallP
     for (uint32_t i = 0; i < call->result_count; i++)
         share_param(lowering, caller, call->results[i].variable, callee->function->results[i]);
     start_results(lowering, callee->function);
-    if (lowering->draft->sim->options.checks && callee->function->stack_variable_count &&
-        opening_line(callee->function).file)
+    if (lowering->draft->sim->options.checks &&
+        ((callee->function->stack_variable_count && opening_line(callee->function).file) ||
+         uses_alloca(callee->function)))
         frame.scope = ++lowering->program->scope_count;
     announce_scope(lowering, SIM_ENTERED);
     lower_body(lowering);

@@ -182,8 +182,10 @@ static Origin never_written(Warp *warp, const Op *op, const Place *place, uint32
         return origin;
     if (site_is_toolkits(op->site) && object->base.space != PTX_GLOBAL)
         return origin_add(warp->worker, op->site, (uintptr_t)object, NULL);
-    g_autofree char *position =
-        site_describe_position(warp->worker->launch->kernel, op->site, size, place->offsets[lane]);
+    g_autofree char *position = object->is_alloca
+                                    ? g_strdup("a part")
+                                    : site_describe_position(warp->worker->launch->kernel, op->site,
+                                                             size, place->offsets[lane]);
     Finding *finding =
         finding_new(FINDING_UNINITIALIZED, op->site->line, fixes[object->base.space],
                     "reads %s of %s, which nothing has written", position, object->base.name);
