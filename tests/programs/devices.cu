@@ -227,3 +227,36 @@ CASE(driver_contexts)
     CHECK(cuMemcpyDtoH(&value, memory[1], sizeof value));
     REQUIRE(value == 5 && device == 1 && ordinal == 1);
 }
+
+static cudaTextureObject_t texture_on(int device)
+{
+    cudaTextureObject_t texture;
+    cudaTextureDesc how = {};
+    cudaResourceDesc row = {cudaResourceTypeLinear};
+    row.res.linear = {allocate_on(device), cudaCreateChannelDesc<int>(), sizeof(int)};
+    CHECK(cudaCreateTextureObject(&texture, &row, &how, NULL));
+    return texture;
+}
+
+__global__ void fetch(cudaTextureObject_t texture, int *to)
+{
+    *to = tex1Dfetch<int>(texture, 0); // <- invalid-pointer
+}
+
+CASE(texture_of_the_other)
+{
+    cudaTextureObject_t texture = texture_on(0);
+    int *near = allocate_on(1);
+    CHECK(cudaDeviceEnablePeerAccess(0, 0));
+    fetch<<<1, 1>>>(texture, near);
+}
+
+__global__ void look_around(cudaTextureObject_t texture, int *to)
+{
+    *to = texCubemap<int>(texture, 1, 0, 0); // <- api-misuse
+}
+
+CASE(texture_is_no_cubemap)
+{
+    look_around<<<1, 1>>>(texture_on(0), allocate_on(0));
+}

@@ -26,6 +26,25 @@ static void report_handle(Warp *warp, const Op *op, uint32_t lane, const Object 
     warp_halt(warp, SIM_ILLEGAL_ADDRESS);
 }
 
+/* A GPU takes the handle for a descriptor of its own, and trusts the instruction's geometry. */
+static void check_use(Warp *warp, const Op *op, uint32_t lane, const Object *object,
+                      const Texture *texture)
+{
+    const TextureUse *use = op->data;
+    uint32_t gpu = warp->worker->launch->gpu;
+    if (object->base.gpu != gpu)
+        warp_report(warp, 1U << lane,
+                    finding_new(FINDING_INVALID_POINTER, op->site->line,
+                                "Create an object for each device, while that device is current.",
+                                "uses a texture or surface object of device %u on device %u",
+                                object->base.gpu, gpu));
+    else if (use->is_cube && !texture->is_cube)
+        warp_report(warp, 1U << lane,
+                    finding_new(FINDING_API_MISUSE, op->site->line,
+                                "Give cudaMalloc3DArray a depth of 6 and cudaArrayCubemap.",
+                                "looks up a direction in a texture that is no cubemap"));
+}
+
 /* Takes from the remaining lanes those that use one object. None if there is no more to do. */
 static LaneMask next_object(Warp *warp, const Op *op, LaneMask *remaining, Texture *texture)
 {
@@ -41,6 +60,7 @@ static LaneMask next_object(Warp *warp, const Op *op, LaneMask *remaining, Textu
         report_handle(warp, op, first_lane(*remaining), object);
         return 0;
     }
+    check_use(warp, op, first_lane(*remaining), object, texture);
 
     LaneMask lanes = 0;
     FOR_LANES_IN (lane, *remaining)
