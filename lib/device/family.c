@@ -352,11 +352,9 @@ static SimRunState take_turn(Family *family, Job *job, uint64_t slice)
 
 SimRunState family_resume(Family *family, uint64_t slice)
 {
-    /* A grid may have written what another waits for, just before it began to wait itself. */
-    enum { IDLE_ROUNDS = 2 };
     guint waits = 0;
     for (int turn = 0; family->ready.length && family->outcome == SIM_COMPLETED; turn++) {
-        if (waits >= IDLE_ROUNDS * family->ready.length)
+        if (waits >= family->ready.length)
             return SIM_WAITING;
         if (turn >= JOBS_IN_A_TURN && !waits)
             return SIM_PAUSED;

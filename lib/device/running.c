@@ -207,13 +207,16 @@ static WorkState run_launch(Work *work)
         prepare(work);
         return WORK_FINISHED;
     }
+    const Sim *sim = work->client->device->sim;
+    uint64_t changes = sim_changes(sim);
     SimRunState state = resume(work);
     note_footprint(work, state);
     /* A fault in one kernel ends them all. */
     if (state != SIM_FINISHED && work->stream->context->fault)
         return WORK_FINISHED;
+    /* Just before it began to wait, it may have written what another waits for. */
     if (state != SIM_FINISHED)
-        return state == SIM_WAITING ? WORK_WAITING : WORK_PAUSED;
+        return state == SIM_WAITING && sim_changes(sim) == changes ? WORK_WAITING : WORK_PAUSED;
     launch_end(work);
     return WORK_FINISHED;
 }

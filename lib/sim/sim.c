@@ -74,6 +74,11 @@ uint64_t sim_budget_used(const Sim *sim)
     return sim->budget_used;
 }
 
+uint64_t sim_changes(const Sim *sim)
+{
+    return sim->changes;
+}
+
 void sim_reset_limits(Sim *sim, uint32_t gpu)
 {
     Limits *limits = &sim->limits[gpu];

@@ -307,6 +307,7 @@ SimProgress sim_progress(const Sim *sim);
 
 /* Cheap to read and the same on every machine; for exact counts of PTX, observe steps. */
 uint64_t sim_budget_used(const Sim *sim);
+uint64_t sim_changes(const Sim *sim); /* it grows whenever a kernel changes memory */
 void sim_set_instruction_budget(Sim *sim, uint64_t budget); /* between launches */
 double thread_cpu_seconds(void);                            /* the clock of cpu_seconds */
 

@@ -53,7 +53,7 @@ struct Sim {
     SimProgress progress;
     GPtrArray *runs;      /* of SimRun: those that are alive */
     uint64_t last_to_run; /* its id */
-    uint64_t launch_count, budget_used, transferred;
+    uint64_t launch_count, budget_used, transferred, changes;
     double cpu_used;
     uint32_t first_dry_object; /* during a dry run, the id of the first that it may make; else 0 */
     Limits limits[MAX_GPUS];

@@ -160,6 +160,25 @@ CASE(atomics_of_one_device)
     cudaDeviceSynchronize();
 }
 
+__global__ void rally(volatile int *ball, int side)
+{
+    for (int stroke = side; stroke < 40; stroke += 2) {
+        while (*ball != stroke)
+            continue;
+        *ball = stroke + 1;
+    }
+}
+
+CASE(kernels_answer_one_another)
+{
+    int *ball = allocate_on(0);
+    rally<<<1, 1>>>(ball, 1);
+    CHECK(cudaSetDevice(1));
+    CHECK(cudaDeviceEnablePeerAccess(0, 0));
+    rally<<<1, 1>>>(ball, 0);
+    CHECK(cudaDeviceSynchronize());
+}
+
 CASE(each_has_its_memory_and_its_reset)
 {
     size_t before, after, total;

@@ -189,6 +189,20 @@ CASE(parent_waits_for_a_flag)
     RUN(waits_for_flag, 1, 1);
 }
 
+__global__ void rally(int *ball, int side)
+{
+    if (side == 0)
+        rally<<<1, 1>>>(ball, 1);
+    for (int stroke = side; stroke < 40; stroke += 2)
+        while (atomicCAS(ball, stroke, stroke + 1) != stroke)
+            continue;
+}
+CASE(parent_and_child_answer_one_another)
+{
+    rally<<<1, 1>>>(zeros(), 0);
+    cudaDeviceSynchronize();
+}
+
 __global__ void waits_for_tail(int *data)
 {
     answer<<<1, 1, 0, cudaStreamTailLaunch>>>(data);

@@ -225,8 +225,10 @@ SimRunState sim_resume(SimRun *run, uint64_t slice)
     enter(run);
     worker->started = is_timed ? thread_cpu_seconds() : 0;
 
+    uint64_t changes = worker->changes;
     run->state = run_slice(run, slice);
 
+    sim->changes += worker->changes - changes;
     sim->budget_used += worker->executed;
     native_review(worker);
     worker->executed = worker->next_limit_check = worker->reviewed = 0;
