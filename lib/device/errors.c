@@ -197,16 +197,24 @@ cudaError_t stop_unsupported_but(const Call *call, const char *way_out, const ch
 
 void stop_hung(Device *device, SourceLine at)
 {
-    for (guint i = 0; i < device->clients->len; i++)
-        scheduler_give_up(device->clients->pdata[i]);
+    const Work *loop = NULL;
+    for (guint i = 0; i < device->clients->len; i++) {
+        Client *client = device->clients->pdata[i];
+        scheduler_give_up(client);
+        loop = loop ? loop : scheduler_self_renewing(&client->scheduler);
+    }
     if (!device_is_running(device))
         return;
-    Finding *finding =
-        finding_new(FINDING_HANG, at,
-                    "check that the loop's condition changes; a result reaches the host "
-                    "only through a copy",
-                    "the host code is still running after %g s of processor time",
-                    device->options.host_cpu_seconds);
+    Finding *finding = finding_new(
+        FINDING_HANG, loop ? loop->task.at : at,
+        loop ? "check the condition on which it goes round, or launches, again"
+             : "check that the loop's condition changes; a result reaches the host only through a "
+               "copy",
+        "%s is still running after %g s of processor time",
+        !loop          ? "the host code"
+        : loop->family ? "this launch, with those that it sets off,"
+                       : "this while node",
+        device->options.host_cpu_seconds);
     finding->is_timeout = true;
     device_report(device, finding);
     device_stop(device, DEVICE_HUNG);

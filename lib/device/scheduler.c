@@ -144,6 +144,17 @@ bool scheduler_has_conversing(const Scheduler *scheduler)
     return false;
 }
 
+const Work *scheduler_self_renewing(const Scheduler *scheduler)
+{
+    for (guint i = 0; i < scheduler->busy->len; i++) {
+        const Work *work = head_of(scheduler, i);
+        if (work->family ||
+            (work->has_branched && work->task.arguments.branch.kind == BRANCH_WHILE))
+            return work;
+    }
+    return NULL;
+}
+
 static bool can_run(const Work *work)
 {
     const Client *client = work->client;

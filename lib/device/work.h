@@ -111,6 +111,9 @@ bool scheduler_run(struct Client *client);
 bool scheduler_has_waiting(const Scheduler *scheduler);
 bool scheduler_has_conversing(const Scheduler *scheduler);
 
+/* A while node or a family that is under way, or NULL. Each can go on for ever in short kernels. */
+const Work *scheduler_self_renewing(const Scheduler *scheduler);
+
 /* Ends each kernel that is waiting, as a hang. */
 void scheduler_give_up(struct Client *client);
 void scheduler_end_host_function(struct Client *client);

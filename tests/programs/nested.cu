@@ -329,3 +329,13 @@ CASE(host_stream_beside_a_child)
     set<<<1, 1, 0, streams[1]>>>(data, 9); // <- stream-order
     cudaDeviceSynchronize();
 }
+
+__global__ void relaunch(int *done)
+{
+    if (!*done)
+        relaunch<<<1, 1, 0, cudaStreamTailLaunch>>>(done);
+}
+SPECIAL_CASE(tails_for_ever)
+{
+    RUN(relaunch, 1, 1);
+}
