@@ -26,6 +26,7 @@ typedef struct Allocation {
     uint32_t shadow;     /* of a variable: see shadows.c */
     bool is_graphs;      /* it was allocated in a graph: each launch of the graph has it anew */
     bool awaits_free;    /* a graph's launch has allocated it, and nothing has freed it since */
+    bool is_absent;      /* a graph's, as of the work that has run: not yet allocated, or freed */
     SourceLine freed_at; /* by a cudaFreeAsync that may not have run yet */
     bool is_being_freed;
     GPtrArray *uses; /* by work that the host has not waited for */

@@ -129,7 +129,6 @@ bool capture_blocks_default_stream(const GpuContext *context);
 /* ---- graph_memory.c ---- */
 
 bool graph_has_memory_nodes(const Graph *graph);
-void graph_memory_check_transfer(const Call *call, const Task *task); /* that is in no graph */
 
 /* Follows which of a graph's allocations are live. Fails if one is made that still is. */
 cudaError_t graph_memory_note_launch(const Call *call, const Graph *graph);

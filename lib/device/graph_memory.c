@@ -56,19 +56,6 @@ cudaError_t graph_memory_note_launch(const Call *call, const Graph *graph)
     return cudaSuccess;
 }
 
-void graph_memory_check_transfer(const Call *call, const Task *task)
-{
-    const SimObject *ends[] = {task->to.object, task->from.object};
-    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        const Allocation *allocation = ends[i] ? allocation_of(call->device, ends[i]) : NULL;
-        if (allocation && allocation->is_graphs && !allocation->awaits_free)
-            refuse(call, FINDING_USE_AFTER_FREE, cudaSuccess,
-                   "use it inside the graph, or leave the free out of the graph and make it later",
-                   "%s is a graph's, and exists only from a launch until it is freed",
-                   ends[i]->name);
-    }
-}
-
 cudaError_t serve_graph_memory(Call *call)
 {
     GpuContext *context = gpu_context_at(call->client, call->arguments->memory.gpu);

@@ -145,6 +145,22 @@ static void report(Device *device, const Use *earlier, const Use *later, size_t 
     device_report(device, finding);
 }
 
+static void report_absent(Device *device, const Use *use, const Allocation *allocation)
+{
+    g_autofree char *user = use_describe(use);
+    Finding *finding = finding_new(
+        FINDING_USE_AFTER_FREE, use->at,
+        "put the use after the allocation's node and before the free's; for a use after the graph, "
+        "leave the free out of it",
+        "%s %s %s, which is a graph's, and exists only from its node until it is freed", user,
+        touch_verb(use->touch.kind), allocation->object->name);
+    finding->other = allocation->freed_at;
+    finding->note = allocation->freed_at.file ? g_strdup("it was freed here") : NULL;
+    finding->subject = allocation->object->address;
+    finding->effects = 1U << FINDING_UNINITIALIZED;
+    device_report(device, finding);
+}
+
 /* Whatever conflicts with the old use, and is not after it, will be so with the new one too. */
 static bool supersedes(const Use *use, const Use *old)
 {
@@ -173,6 +189,10 @@ void hazards_add(const Work *work, Touch touch, bool has_fenced)
     }
 
     Allocation *allocation = allocation_of(device, touch.object);
+    if (allocation->is_absent && !allocation->is_accused) {
+        allocation->is_accused = true;
+        report_absent(device, use, allocation);
+    }
     hazards_prune(allocation);
     for (guint i = allocation->uses->len; i-- > 0;) {
         const Use *old = allocation->uses->pdata[i];

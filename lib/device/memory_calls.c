@@ -6,6 +6,7 @@
 #include "device/statement.h"
 #include "device/timeline.h"
 #include "sim/runtime_calls.h"
+#include "sim/unwritten.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -44,20 +45,34 @@ static cudaError_t check_registration(const Call *call)
 
 /* To allocate or free in a stream waits for nothing outside it, and so is like a write of the
  * whole. A graph's allocation is made at once and kept, for each of its launches to use. */
+static void touch_whole(const Work *work, const SimObject *object)
+{
+    hazards_add(work, (Touch){object, TOUCH_WRITE, .bytes = {0, object->size, NULL}}, false);
+}
+
 static WorkState claim(Work *work)
 {
-    const Allocation *allocation = work->task.subject;
-    SimObject *object = allocation->object;
-    hazards_add(work, (Touch){object, TOUCH_WRITE, .bytes = {0, object->size, NULL}}, false);
+    Allocation *allocation = work->task.subject;
+    if (allocation->is_graphs)
+        sim_unwrite(work->client->device->sim, allocation->object);
+    allocation->is_absent = false;
+    touch_whole(work, allocation->object);
     return WORK_FINISHED;
+}
+
+static void give_back(Device *device, Allocation *allocation, SourceLine at)
+{
+    allocation->is_absent = allocation->is_graphs;
+    allocation->freed_at = at;
+    if (!allocation->is_graphs)
+        allocation_release(device, allocation, at);
 }
 
 static WorkState release(Work *work)
 {
     Allocation *allocation = work->task.subject;
-    claim(work);
-    if (!allocation->is_graphs)
-        allocation_release(work->client->device, allocation, work->task.at);
+    touch_whole(work, allocation->object);
+    give_back(work->client->device, allocation, work->task.at);
     return WORK_FINISHED;
 }
 
@@ -114,7 +129,7 @@ cudaError_t serve_allocate(Call *call)
     allocation->object->pitch = arguments->memory.pitch;
     allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
     allocation->object->is_pooled = arguments->memory.is_async;
-    allocation->is_graphs = is_graphs;
+    allocation->is_graphs = allocation->is_absent = is_graphs;
     if (allocator == ALLOCATOR_DEVICE) {
         allocation->home = context;
         context->bytes_allocated += size;
@@ -213,8 +228,7 @@ static cudaError_t finish_free(Call *call)
 {
     Allocation *allocation = call->subject;
     allocation->awaits_free = false;
-    if (!allocation->is_graphs)
-        allocation_release(call->device, allocation, call->at);
+    give_back(call->device, allocation, call->at);
     return cudaSuccess;
 }
 

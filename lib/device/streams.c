@@ -180,7 +180,6 @@ cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how
     if (error)
         return error;
     capture_note_outsider(call, stream, task);
-    graph_memory_check_transfer(call, task);
     return queue_task(call, stream, task, how);
 }
 

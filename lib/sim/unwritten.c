@@ -16,6 +16,15 @@ void sim_define(SimObject *object, size_t offset, size_t size)
     region_define(&((Object *)object)->region, offset, size, false);
 }
 
+void sim_unwrite(Sim *sim, SimObject *object)
+{
+    Region *region = &((Object *)object)->region;
+    if (!region->defined)
+        return;
+    region_undefine(region, 0, object->size, ORIGIN_NONE);
+    g_hash_table_add(sim->memory.incomplete, object);
+}
+
 static bool is_unwritten(const Region *region, size_t word)
 {
     for (size_t at = word; at < word + SIM_WORD; at++)

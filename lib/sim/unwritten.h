@@ -14,6 +14,9 @@ bool sim_is_defined(const SimObject *object, size_t offset, size_t size);
 /* Something outside the simulator has written these bytes of an object's backing. */
 void sim_define(SimObject *object, size_t offset, size_t size);
 
+/* Makes all of it as if it had just been allocated. */
+void sim_unwrite(Sim *sim, SimObject *object);
+
 /* ---- For an owner that computes with memory itself ---- */
 
 /* The finding that the use of an undefined value would be. */

@@ -130,18 +130,60 @@ CASE(condition_without_a_node)
     cudaGraphInstantiate(&executable, graph, 0); // <- api-misuse
 }
 
-CASE(memory_after_its_free_node)
+// Makes the graph of an allocation, the work that uses it, and its free.
+template <typename Use> static int *capture_scratch(Use use)
 {
     cudaStream_t stream;
-    int *scratch, value;
+    int *scratch;
     cudaStreamCreate(&stream);
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
     cudaMallocAsync(&scratch, sizeof *scratch, stream);
-    cudaMemsetAsync(scratch, 0, sizeof *scratch, stream);
+    use(scratch, stream);
     cudaFreeAsync(scratch, stream);
     cudaStreamEndCapture(stream, &graph);
+    return scratch;
+}
+
+static void clear(int *scratch, cudaStream_t stream)
+{
+    cudaMemsetAsync(scratch, 0, sizeof *scratch, stream);
+}
+
+CASE(memory_after_its_free_node)
+{
+    int value, *scratch = capture_scratch(clear);
     launch();
     cudaMemcpy(&value, scratch, sizeof value, cudaMemcpyDefault); // <- use-after-free
+}
+
+CASE(kernel_after_the_free_node)
+{
+    int *scratch = capture_scratch(clear);
+    launch();
+    count<<<1, 1>>>(0, scratch); // <- use-after-free
+}
+
+CASE(kernel_before_the_launch)
+{
+    int *scratch = capture_scratch(clear);
+    count<<<1, 1>>>(0, scratch); // <- use-after-free
+    launch();
+}
+
+__device__ int launches;
+
+__global__ void remember(int *scratch)
+{
+    if (launches++ == 0)
+        *scratch = 7;
+    printf("%d\n", *scratch); // <- uninitialized
+}
+
+CASE(memory_is_new_at_each_launch)
+{
+    capture_scratch([](int *scratch, cudaStream_t s) { remember<<<1, 1, 0, s>>>(scratch); });
+    cudaGraphLaunch(launch(), 0);
+    cudaDeviceSynchronize();
 }
 
 CASE(drawing_names_kernels_and_bodies)
