@@ -337,3 +337,20 @@ cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, cons
                       "its %s, %s, is only for reading at this address", role, object->name);
     return cudaSuccess;
 }
+
+static void follow(const Client *client, DevicePlace *place, const Arguments *arguments)
+{
+    uint64_t span = (arguments->transfer.rows - 1) * place->pitch + arguments->transfer.width;
+    uint64_t room = mapping_room(client->device, place->address);
+    if (room == UINT64_MAX || span > room)
+        return;
+    DevicePlace now = place_of(client, place->address);
+    place->object = now.object;
+    place->offset = now.offset;
+}
+
+void mapping_follow(const Client *client, Task *transfer)
+{
+    follow(client, &transfer->to, &transfer->arguments);
+    follow(client, &transfer->from, &transfer->arguments);
+}

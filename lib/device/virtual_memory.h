@@ -12,4 +12,7 @@ uint64_t mapping_room(const Device *device, uint64_t address);
 cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, const char *role,
                                 bool is_written);
 
+/* A graph's transfer names addresses, where other memory may have been mapped since. */
+void mapping_follow(const Client *client, Task *transfer);
+
 #endif

@@ -139,3 +139,25 @@ CASE(memory_comes_back_when_unmapped)
     CHECK(cudaMemGetInfo(&after, &total));
     CHECK(before - during != GRANULE || after != before);
 }
+
+CASE(graph_finds_what_is_mapped_now)
+{
+    cudaGraph_t graph;
+    cudaGraphNode_t node;
+    cudaGraphExec_t executable;
+    int *array = map(1), seen;
+    cudaMemsetParams fill = {array, 0, 7, sizeof *array, 1, 1};
+    CHECK(cudaGraphCreate(&graph, 0));
+    CHECK(cudaGraphAddMemsetNode(&node, graph, NULL, 0, &fill));
+    CHECK(cudaGraphInstantiate(&executable, graph, 0));
+    CHECK(cuMemUnmap((CUdeviceptr)array, GRANULE));
+    CHECK(cuMemRelease(memory));
+
+    int *elsewhere = map(1);
+    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CHECK(cuMemMap((CUdeviceptr)array, GRANULE, 0, memory, 0));
+    CHECK(cuMemSetAccess((CUdeviceptr)array, GRANULE, &access, 1));
+    CHECK(cudaGraphLaunch(executable, 0));
+    CHECK(cudaMemcpy(&seen, elsewhere, sizeof seen, cudaMemcpyDeviceToHost));
+    CHECK(seen != 7);
+}
