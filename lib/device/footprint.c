@@ -57,6 +57,17 @@ void footprint_mark(Footprint *footprint, const SimObject *object, TouchKind kin
     mark(marks_for(footprint, object, kind, (SourceLine){0}), begin, size);
 }
 
+size_t footprint_first_written(const Footprint *footprint, const SimObject *object, size_t begin,
+                               size_t size)
+{
+    guint index = object->id * TOUCH_KINDS + TOUCH_WRITE;
+    const Marks *marks = index < footprint->marks->len ? footprint->marks->pdata[index] : NULL;
+    if (!marks || begin >= marks->end)
+        return NO_BYTE;
+    size_t byte = byteset_next(&(ByteSet){0, begin + size, marks->bits}, begin, true);
+    return byte < begin + size ? byte : NO_BYTE;
+}
+
 static TouchKind kind_of(const SimAccess *access)
 {
     bool is_flag = access->site->flags & (SITE_VOLATILE | SITE_ATOMIC);

@@ -41,6 +41,10 @@ void footprint_enable(Footprint *footprint, bool is_on);
 void footprint_mark(Footprint *footprint, const SimObject *object, TouchKind kind, size_t begin,
                     size_t size);
 
+/* The first byte of a range that has been marked as written, or NO_BYTE. */
+size_t footprint_first_written(const Footprint *footprint, const SimObject *object, size_t begin,
+                               size_t size);
+
 /* The last launch's Touches, whose bytes the caller frees, and whether it used a fence. */
 GArray *footprint_take(Footprint *footprint, bool *has_fenced);
 

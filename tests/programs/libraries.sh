@@ -13,6 +13,8 @@ check_cases library_calls.cu
 run warpschool run "$here/library_calls.cu" -- leading_dimension_too_small
 expect "names the argument, and what it must be" \
     stderr 'cublasSgemm fails with CUBLAS_STATUS_INVALID_VALUE: lda is 4, .* k = 6 rows'
+run warpschool run --gpus 2 "$here/library_calls.cu" -- handle_of_another_device
+expect "a handle is one device's" status 1 stderr 'api-misuse: .* the handle belongs to device 1'
 run warpschool run --time-only "$here/library_calls.cu" -- timed
 expect "a product takes the time that it does on an H100" status 0 stdout '^5[0-2] TFLOP/s'
 

@@ -194,7 +194,56 @@ CASE(result_for_the_host_in_a_capture)
     cublasSasum(handle, 8, x, 1, &sum); // <- api-misuse
 }
 
+CASE(results_of_a_batch_overlap)
+{
+    float *a = zeros(4), *c = unset(8);
+    const auto multiply = cublasSgemmStridedBatched;
+    multiply(blas(), N, N, 2, 2, 2, &one, a, 2, 0, a, 2, 0, &zero, c, 2, 2, 3); // <- race
+}
+
+CASE(results_of_a_batch_interleave)
+{
+    float *a = zeros(4), *c = unset(8);
+    cublasSgemmStridedBatched(blas(), N, N, 2, 2, 2, &one, a, 2, 0, a, 2, 0, &zero, c, 4, 2, 2);
+    fetch(c, 8);
+}
+
+CASE(destroying_a_handle_waits)
+{
+    float *x;
+    cudaMallocManaged(&x, sizeof *x);
+    *x = 3;
+    cublasHandle_t handle = blas();
+    cublasSscal(handle, 1, &zero, x, 1);
+    cublasDestroy(handle);
+    require(*x == 0);
+}
+
+SPECIAL_CASE(handle_of_another_device)
+{
+    cudaSetDevice(1);
+    cublasHandle_t handle = blas();
+    cudaSetDevice(0);
+    cudaDeviceReset();
+    cublasSscal(handle, 1, &one, zeros(1), 1);
+}
+
 // ---- cuFFT and cuRAND ----
+
+__global__ void print_first(const float *array)
+{
+    printf("%g\n", *array);
+}
+
+CASE(spectrum_used_after_its_inverse)
+{
+    cufftHandle plan;
+    float *spectrum = zeros(2 * 8 * 5);
+    cufftPlan2d(&plan, 8, 8, CUFFT_C2R);
+    cufftExecC2R(plan, (cufftComplex *)spectrum, unset(64)); // <- uninitialized
+    print_first<<<1, 1>>>(spectrum);
+    cudaDeviceSynchronize();
+}
 
 CASE(no_room_for_the_spectrum)
 {

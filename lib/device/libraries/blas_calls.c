@@ -420,7 +420,7 @@ cudaError_t serve_blas_routine(Call *call)
                                           "%s of the old cublas.h", call->name)
                    : serve_unsupported(call);
     call->log->kind = CALL_LIBRARY;
-    if (!(reading.handle = library_handle_find(call)))
+    if (!(reading.handle = library_handle_use(call)))
         return BAD_HANDLE;
     read_arguments(&reading);
     cudaError_t error = check_values(&reading);

@@ -48,6 +48,18 @@ static cudaError_t create(Call *call)
     return call_write(call, "handle", call_word(call, 0), &number, sizeof number);
 }
 
+static cudaError_t succeed(G_GNUC_UNUSED Call *call)
+{
+    return cudaSuccess;
+}
+
+/* NVIDIA promises that this waits for the device. */
+static cudaError_t destroy(Call *call)
+{
+    cudaError_t error = serve_library_destroy(call);
+    return error ? error : call_wait(call, &call->context->all_work, succeed);
+}
+
 static cudaError_t get_stream(Call *call)
 {
     const LibraryHandle *handle = library_handle_find(call);
@@ -154,7 +166,7 @@ static cudaError_t copy(Call *call)
 
 static const LibraryFunction functions[] = {
     {"Create_v2", create, 0},
-    {"Destroy_v2", serve_library_destroy, 0},
+    {"Destroy_v2", destroy, 0},
     {"SetStream_v2", serve_library_set_stream, 0},
     {"GetStream_v2", get_stream, 0},
     {"SetWorkspace_v2", serve_library_hint, 0},

@@ -260,6 +260,7 @@ static Operand operand_at(const Geometry *geometry, int end, uint64_t address, b
     operand.is_read = end == INPUT;
     operand.is_written = end == OUTPUT;
     operand.may_overlap = is_in_place;
+    operand.is_spoilt = end == INPUT && !is_in_place && !type_is_complex(types[OUTPUT]);
     if (types[INPUT] != types[OUTPUT])
         operand.extent_fix = "a real row of n has n / 2 + 1 complex numbers as its spectrum, and "
                              "in place it needs room for them";
@@ -269,7 +270,7 @@ static Operand operand_at(const Geometry *geometry, int end, uint64_t address, b
 static cudaError_t execute(Call *call)
 {
     call->log->kind = CALL_LIBRARY;
-    const Plan *plan = library_handle_find(call);
+    const Plan *plan = library_handle_use(call);
     if (!plan)
         return BAD_HANDLE;
     const Geometry *geometry = &plan->geometry;

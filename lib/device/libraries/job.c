@@ -5,6 +5,7 @@
 #include "device/libraries/operands.h"
 #include "device/timeline.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -165,10 +166,32 @@ static void deliver_to_host(Work *work, const Operand *operand, const double *nu
     work->log->bytes_to_host += size;
 }
 
+static void check_earlier_items(const Item *item)
+{
+    const Errand *errand = &item->errand;
+    Device *device = errand->client->device;
+    FOR_OPERANDS (i, errand->job) {
+        const Placed *placed = &item->placed[i];
+        size_t byte = placed->object && placed->operand->is_written && errand->item > 0
+                          ? placed_first_written(placed, device->footprint)
+                          : NO_BYTE;
+        if (byte != NO_BYTE && device->options.sim.checks)
+            device_report(device,
+                          finding_new(FINDING_RACE, errand->at,
+                                      "the items of a batch run side by side, so their results "
+                                      "must lie apart: check the stride, which counts elements",
+                                      "%s: %s of item %" PRId64
+                                      " overlaps an earlier item's, at byte %zu of %s",
+                                      errand->name, placed->operand->name, errand->item, byte,
+                                      placed->object->name));
+    }
+}
+
 static void item_run(Work *work, const Item *item)
 {
     Device *device = work->client->device;
     SimOrigin origin = item_origin(item);
+    check_earlier_items(item);
     g_auto(Numbers) numbers = item_compute(item, false);
     g_auto(Numbers) doubts = origin ? item_compute(item, true) : (Numbers){0};
     FOR_OPERANDS (i, item->errand.job) {
@@ -227,6 +250,17 @@ static void note_footprint(Work *work, const Job *job)
     }
 }
 
+/* Last, since the items' inputs may overlap. */
+static void spoil_inputs(Item *item)
+{
+    const Job *job = item->errand.job;
+    FOR_OPERANDS (i, job)
+        for (item->errand.item = 0;
+             job->operands[i].is_spoilt && item->errand.item < job->batch && item_place(item);
+             item->errand.item++)
+            placed_spoil(&item->errand, &item->placed[i]);
+}
+
 static void set_duration(Work *work, const Job *job)
 {
     static const MathKind kinds[] = {
@@ -276,6 +310,8 @@ static WorkState run_job(Work *work)
             device_stop(device, DEVICE_CANCELLED);
         can_go_on = device_is_running(device);
     }
+    if (item.errand.item == job->batch)
+        spoil_inputs(&item);
     note_footprint(work, job);
     if (!work->stream->context->fault)
         work->stream->context->fault = item.errand.fault;

@@ -27,6 +27,7 @@ typedef struct Operand {
     bool is_read, is_written;
     uint8_t factor;   /* from 1: an earlier operand, and if that is zero this one is not read */
     bool may_overlap; /* what the job writes */
+    bool is_spoilt;   /* it is read, and left with any values */
     bool sums_up_all; /* it is undefined if anything that the job reads is */
 
     /* On the host, it is contiguous. What it held is taken at the call. */

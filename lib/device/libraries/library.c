@@ -1,7 +1,7 @@
 /* What the libraries have in common: finding a function, failing, host pointers and handles. */
 #include "device/libraries/library.h"
 
-#include "device/allocation.h"
+#include "device/peers.h"
 #include "sim/unwritten.h"
 
 #include <library_types.h>
@@ -153,6 +153,7 @@ enum { FIRST_NUMBER = 0x11b0000 };
 void *library_handle_new(const Call *call, size_t size, GDestroyNotify clear)
 {
     LibraryHandle *handle = handle_new(call->client, HANDLE_LIBRARY, size, clear, call->at);
+    handle->handle.gpu = call->context->ordinal;
     handle->library = library_of(call);
     return handle;
 }
@@ -182,6 +183,17 @@ void *library_handle_find(Call *call)
            "the %s has been destroyed", library->handle_noun);
     add_note(call->device, found->handle.value, found->handle.destroyed_at,
              "it was destroyed here");
+    return NULL;
+}
+
+void *library_handle_use(Call *call)
+{
+    LibraryHandle *found = library_handle_find(call);
+    if (!found || found->handle.gpu == call->context->ordinal)
+        return found;
+    refuse_other_gpu(call, &found->handle, found->library->handle_noun, call->context,
+                     "the current one",
+                     "make one for each device, and call cudaSetDevice before you use it");
     return NULL;
 }
 

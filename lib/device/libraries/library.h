@@ -94,6 +94,9 @@ void *library_handle_new(const Call *call, size_t size, GDestroyNotify clear);
 /* That of the call's first argument. NULL, with a finding, if it is none: fail with BAD_HANDLE. */
 void *library_handle_find(Call *call);
 
+/* The same, for work: it is a mistake if the handle's GPU is not the current one. */
+void *library_handle_use(Call *call);
+
 /* cuFFT's handles are ints, so all are small numbers. */
 uint32_t library_handle_number(const Call *call, const void *handle);
 

@@ -234,6 +234,15 @@ void placed_mark(const Placed *placed, Footprint *footprint)
                        walk.run.offset, walk.run.count * type_size(operand->type));
 }
 
+size_t placed_first_written(const Placed *placed, const Footprint *footprint)
+{
+    size_t byte = NO_BYTE;
+    for (Walk walk = {.placed = placed}; byte == NO_BYTE && walk_on(&walk);)
+        byte = footprint_first_written(footprint, placed->object, walk.run.offset,
+                                       walk.run.count * type_size(placed->operand->type));
+    return byte;
+}
+
 /* ---- Undefined values ---- */
 
 static SimOrigin origin_of_element(const Errand *errand, const Placed *placed, size_t offset)
@@ -287,4 +296,20 @@ void placed_store_doubts(const Errand *errand, const Placed *placed, const doubl
             if (isnan(numbers[walk.run.index + i]) || placed->operand->sums_up_all)
                 sim_undefine(errand->client->device->sim, placed->object,
                              walk.run.offset + i * size, size, origin);
+}
+
+void placed_spoil(const Errand *errand, const Placed *placed)
+{
+    Device *device = errand->client->device;
+    if (allocation_of(device, placed->object)->sharer || !device->options.sim.checks)
+        return;
+    Finding *finding = finding_new(FINDING_UNINITIALIZED, errand->at,
+                                   "if the input is needed again, give the call a copy of it",
+                                   "%s may overwrite its input, %s, which is used afterwards",
+                                   errand->name, placed->object->name);
+    finding->subject = (uintptr_t)placed->object + 1;
+    SimOrigin origin = sim_origin_for(device->sim, finding);
+    FOR_RUNS (walk, placed)
+        sim_undefine(device->sim, placed->object, walk.run.offset,
+                     walk.run.count * type_size(placed->operand->type), origin);
 }

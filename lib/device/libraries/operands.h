@@ -32,6 +32,10 @@ void placed_load(const Placed *placed, double *numbers);
 void placed_store(const Placed *placed, const double *numbers);
 void placed_mark(const Placed *placed, Footprint *footprint);
 
+/* A byte of it that the footprint has as written already, or NO_BYTE. */
+size_t placed_first_written(const Placed *placed, const Footprint *footprint);
+void placed_spoil(const Errand *errand, const Placed *placed);
+
 /* Where the first undefined element came from, or 0 if there is none. */
 SimOrigin placed_origin(const Errand *errand, const Placed *placed);
 
