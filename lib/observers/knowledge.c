@@ -1,6 +1,7 @@
 #include "observers/knowledge.h"
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* A Patricia tree, as in Okasaki and Gill's "Fast Mergeable Integer Maps". */
@@ -8,6 +9,9 @@ struct Knowledge {
     uint64_t prefix; /* a leaf's key, or the bits above `bit` that a branch's keys share */
     uint64_t bit;    /* on which a branch's sides differ; 0 for a leaf */
     Knowledge *sides[2];
+    /* A branch remembers the last one that added nothing to it. After a grid barrier every block
+     * unites the same two trees, and would otherwise walk both whole. */
+    uint64_t serial, covered_serial;
     uint32_t references;
     uint32_t clocks[]; /* a leaf has LANES */
 };
@@ -44,8 +48,9 @@ static Knowledge *leaf_new(uint64_t key, const uint32_t clocks[LANES])
 /* Takes the sides. */
 static Knowledge *branch_new(uint64_t key, uint64_t bit, Knowledge *low, Knowledge *high)
 {
+    static _Atomic uint64_t branches;
     Knowledge *branch = g_new(Knowledge, 1);
-    *branch = (Knowledge){above(key, bit), bit, {low, high}, 1};
+    *branch = (Knowledge){above(key, bit), bit, {low, high}, .serial = ++branches, .references = 1};
     return branch;
 }
 
@@ -83,6 +88,8 @@ static Knowledge *unite(Knowledge *a, Knowledge *b)
         return hold(a ? a : b);
     if (a->bit < b->bit)
         return unite(b, a);
+    if (b->bit && (a->covered_serial == b->serial || b->covered_serial == a->serial))
+        return hold(a->covered_serial == b->serial ? a : b);
     if (!a->bit && a->prefix == b->prefix)
         return unite_leaves(a, b);
     if (!a->bit || above(b->prefix, a->bit) != a->prefix) {
@@ -103,6 +110,8 @@ static Knowledge *unite(Knowledge *a, Knowledge *b)
         return branch_new(a->prefix, a->bit, low, high);
     drop(low);
     drop(high);
+    if (a->bit == b->bit)
+        same->covered_serial = same == a ? b->serial : a->serial;
     return same;
 }
 
