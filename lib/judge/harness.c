@@ -6,6 +6,7 @@
  *     harness --probe        prints the driver's CUDA version, then the first GPU's arch and name
  */
 #include "judge/protocol.h"
+#include "sim/sim.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,6 +23,7 @@
 /* The few CUDA calls that it makes, found at run time. */
 static struct {
     size_t (*exchange)(const void *, size_t, void *, size_t); /* only the stand-in has this */
+    void (*host_free)(void *);                                /* likewise */
     int (*allocate)(void **, size_t), (*allocate_pinned)(void **, size_t);
     int (*release)(void *);
     int (*copy)(void *, const void *, size_t, int);
@@ -113,6 +115,20 @@ int pause(void)
 {
     return count_sleep(MOST_SLEEP_SECONDS + 1);
 }
+
+/* ---- Free ----
+ * The stand-in is loaded too late for its own free to be the one that is called. It is given the
+ * simulator's addresses, so that it can name the mistake before the C library trips over it. */
+
+static void (*library_free)(void *);
+
+void free(void *memory)
+{
+    if (cuda.host_free && (uintptr_t)memory - SIM_ADDRESS_BASE < SIM_ADDRESS_SPAN)
+        cuda.host_free(memory);
+    else if (library_free)
+        library_free(memory);
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 /* ---- Calls ---- */
@@ -133,7 +149,9 @@ static void load_runtime(const char *runtime_path, const char *driver_path)
     FIND(runtime, cuda.set_device, "cudaSetDevice");
     FIND(runtime, cuda.clear_error, "cudaGetLastError");
     FIND(runtime, cuda.error_string, "cudaGetErrorString");
-    if (!cuda.exchange)
+    if (cuda.exchange)
+        FIND(runtime, cuda.host_free, "free");
+    else
         need(cuda.release(NULL), "cannot start the GPU");
 }
 
@@ -243,6 +261,7 @@ static int probe(void)
 
 int main(int argc, char **argv)
 {
+    FIND(RTLD_NEXT, library_free, "free");
     if (argc == 2 && strcmp(argv[1], "--probe") == 0)
         return probe();
     if (argc < 5)

@@ -65,6 +65,7 @@ extern "C" void managed_memory(const float *in, const int *lengths, float *out, 
     for (int i = 0; i < count; i++)
         peaks[i] = tracks[i].peak;
 
+    // TODO: free takes only what malloc gave.
     free(tracks);
     free(samples);
 }
