@@ -16,8 +16,9 @@ static void steps_are_the_given_ones(int steps)
              "someone else's.");
 }
 
-SUITE("n=100 steps=4", "n=1 steps=1", "n=5 steps=0", "n=257 steps=3", "n=20..30 steps=5..20",
-      LARGE("n=10000 steps=37"), LARGE("n=512 steps=1000 timed"))
+/* Two small cases are long enough to fill a graph of many steps, so one that is kept goes stale. */
+SUITE("n=100 steps=4", "n=1 steps=1", "n=5 steps=0", "n=257 steps=3", "n=20..30 steps=21..30",
+      "n=40 steps=20", LARGE("n=10000 steps=37"), LARGE("n=512 steps=1000 timed"))
 {
     int n = case_size("n"), steps = case_size("steps");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", n);

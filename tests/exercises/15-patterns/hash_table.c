@@ -1,6 +1,8 @@
 #include "basics.h"
 #include "oracle.c"
 
+#include <string.h>
+
 /* Every one of the different keys appears, and half of the queries ask for others. Keys
  * are multiples of an even number, so 0 is among them and the mark of an empty slot is not. */
 static void fill_keys(unsigned *keys, unsigned *queries, int different)
@@ -11,6 +13,9 @@ static void fill_keys(unsigned *keys, unsigned *queries, int different)
             multiplier * (unsigned)(i < (size_t)different ? (int)i : random_int(0, different - 1));
     for (size_t j = 0; j < period(queries); j++)
         queries[j] = multiplier * (unsigned)(j == 0 ? 0 : random_int(0, 2 * different));
+    /* In a large table that is full, each missing key would walk half of it. */
+    if (case_has("present"))
+        memcpy(queries, keys, period(queries) * sizeof *keys);
 }
 
 static double nothing(size_t index, const void *data)
@@ -23,6 +28,7 @@ static double nothing(size_t index, const void *data)
 SUITE("n=60 m=40 slots=64 different=20", "n=1 m=1 slots=2 different=1",
       "n=300..400 m=33 slots=8 different=3", "n=100 m=257..400 slots=64 different=63",
       "n=200 m=100 slots=128 different=127", "n=3000 m=3000 slots=4096 different=2048 budget",
+      LARGE("n=4095 m=4095 slots=4096 different=4095 present"),
       LARGE("n=300001 m=300003 slots=524288 different=200000"),
       SAMPLED("n=100000000 m=100000000 slots=268435456"))
 {

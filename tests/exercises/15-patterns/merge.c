@@ -12,7 +12,7 @@ static void fill_rising(int *array, int count, double low, double high)
 
 static void fill_both(int *a, int m, int *b, int n)
 {
-    double range = case_has("repeats") ? 3 : 1e9;
+    double range = case_has("repeats") ? 3 : 2e9; /* a difference can overflow */
     if (case_is_sampled()) { /* an array that repeats itself is in order only if it is constant */
         fill_rising(a, (int)period(a), 1, 1);
         fill_rising(b, (int)period(b), 0, 0);

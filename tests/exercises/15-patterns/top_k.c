@@ -23,7 +23,7 @@ static double the_peak(size_t index, const void *in)
 
 SUITE("n=100 k=5", "n=1 k=1", "n=300 k=300 wide", "n=1025..2000 k=800..1000 wide",
       "n=700 k=250 ties", "n=1500 k=100..900 close", "n=30000 k=1000 budget",
-      LARGE("n=530001 k=70001"), SAMPLED(LONGEST " k=100"))
+      LARGE("n=4400001 k=70001"), SAMPLED(LONGEST " k=100"))
 {
     int n = case_size("n"), k = case_size("k");
     float *in = INPUT(float, "in", n), *out = OUTPUT(float, "out", k);
