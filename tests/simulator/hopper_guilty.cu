@@ -21,11 +21,15 @@
         barrier_init(&empty, 128);                  \
     }                                               \
     __syncthreads()
-#define MULTIPLY(d)                                                                             \
-    asm volatile("wgmma.fence.sync.aligned; wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 " \
-                 "{%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0; wgmma.commit_group.sync.aligned;"    \
-                 : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                               \
-                 : "l"(shared_address(tile) % (1 << 18) / 16 | 8 << 16 | 16ull << 32)           \
+#define FENCE() asm volatile("wgmma.fence.sync.aligned;" ::: "memory")
+#define MULTIPLY(d) \
+    FENCE();        \
+    PRODUCT(d)
+#define PRODUCT(d)                                                                           \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 "                        \
+                 "{%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0; wgmma.commit_group.sync.aligned;" \
+                 : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                            \
+                 : "l"(shared_address(tile) % (1 << 18) / 16 | 8 << 16 | 16ull << 32)        \
                  : "memory")
 #define FINISH(d)                                                 \
     asm volatile("wgmma.wait_group.sync.aligned 0;"               \
@@ -185,6 +189,20 @@ KERNEL(sums_used_before_the_wait)
     ((float *)data)[2048 + T] = d[1]; // -O race: wgmma.wait_group
 }
 
+KERNEL(no_fence_before_the_first_product)
+{
+    TILE();
+    float d[4] = {};
+    if (T == 0)
+        fetch(tile, &map, &full);
+    barrier_wait(&full, 0);
+    if (right)
+        FENCE();
+    PRODUCT(d); // race: wgmma.fence
+    FINISH(d);
+    ((float *)data)[2048 + T] = d[1];
+}
+
 KERNEL(product_before_its_own_copies)
 {
     __shared__ __align__(1024) unsigned tile[1024];
@@ -304,6 +322,7 @@ int main(int argc, char **argv)
     CASE(no_proxy_fence_before_a_product, 1);
     CASE(source_overwritten_in_flight, 1);
     CASE(sums_used_before_the_wait, 1);
+    CASE(no_fence_before_the_first_product, 1);
     CASE(product_before_its_own_copies, 1);
     CASE(half_a_warpgroup, 1);
     CASE(leaves_while_its_copy_reads, 1);

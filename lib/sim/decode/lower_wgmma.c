@@ -158,5 +158,6 @@ bool lower_wgmma(Lowering *lowering, const PtxInstruction *instruction)
     lowering->site->kind = SITE_OTHER;
     if (modifier_among(instruction, "commit_group wait_group") >= 0)
         return lower_group(lowering, instruction, SIM_QUEUE_PRODUCTS);
+    finish_op(lowering, OP_EFFECT, run_wgmma_fence, 0);
     return ptx_has_modifier(instruction, "fence");
 }

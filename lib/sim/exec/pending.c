@@ -22,6 +22,7 @@ typedef struct {
 struct Queues {
     Queue of[SIM_QUEUE_MBARRIER];
     SumsInFlight sums[SUM_SETS];
+    bool has_fenced_products;
     GArray *copies; /* of CopyInFlight; NULL if no observer asks */
 };
 
@@ -37,6 +38,7 @@ void pending_reset(Warp *warp)
     for (Queue *queue = warp->queues->of; queue < warp->queues->of + SIM_QUEUE_MBARRIER; queue++)
         memset(queue, 0, offsetof(Queue, ends));
     memset(warp->queues->sums, 0, sizeof warp->queues->sums);
+    warp->queues->has_fenced_products = false;
     g_clear_pointer(&warp->queues->copies, g_array_unref);
 }
 
@@ -80,6 +82,17 @@ SumsInFlight *pending_sums(Warp *warp)
 {
     queue_of(warp, SIM_QUEUE_PRODUCTS);
     return warp->queues->sums;
+}
+
+void pending_fence_products(Warp *warp)
+{
+    queue_of(warp, SIM_QUEUE_PRODUCTS);
+    warp->queues->has_fenced_products = true;
+}
+
+bool pending_has_fenced_products(const Warp *warp)
+{
+    return warp->queues && warp->queues->has_fenced_products;
 }
 
 /* Those of the lanes that are before the number, or tied to the barrier. */

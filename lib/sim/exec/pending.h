@@ -28,6 +28,10 @@ typedef struct {
 
 SumsInFlight *pending_sums(Warp *warp); /* SUM_SETS of them */
 
+/* wgmma.fence, and whether the warp has ever run one. */
+void pending_fence_products(Warp *warp);
+bool pending_has_fenced_products(const Warp *warp);
+
 /* For observers that count a cp.async from its issue until its own warp waits for it. */
 void pending_note_copy(Warp *warp, LaneMask lanes, uint32_t number);
 void pending_tie_copies(Warp *warp, LaneMask lanes, uint64_t barrier);

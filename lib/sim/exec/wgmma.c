@@ -296,6 +296,24 @@ static void report_partial_group(Warp *warp, const Op *op)
     warp_halt(warp, SIM_HUNG);
 }
 
+void run_wgmma_fence(Lanes *lanes, const Operands *operands)
+{
+    (void)operands;
+    pending_fence_products(WARP_OF(lanes));
+}
+
+/* Only the first fence is asked for: the compiler moves uses of registers across the later ones. */
+static void check_fenced(Warp *warp, const Op *op)
+{
+    if (pending_has_fenced_products(warp) || !warp_first_at(warp, op->site, FINDING_RACE))
+        return;
+    warp_report(warp, ALL_LANES,
+                finding_new(FINDING_RACE, op->site->line,
+                            "Begin each batch of products with wgmma.fence, which orders it after "
+                            "the threads' own use of its registers.",
+                            "starts a wgmma with no wgmma.fence before it"));
+}
+
 void run_wgmma(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
@@ -305,6 +323,7 @@ void run_wgmma(Lanes *lanes, const Operands *operands)
     uint32_t group = (uint32_t)low_bits(WARPGROUP) << first;
     bool is_whole = (block->live & group) == group;
     bool is_last = true;
+    check_fenced(warp, op);
     warp->product = warp->barrier = op;
     FOR_LANES_IN (index, block->live & group) {
         const Op *other = block->warps[index]->product;

@@ -25,6 +25,7 @@ typedef struct {
 } WgmmaForm;
 
 void run_wgmma(Lanes *lanes, const Operands *operands);
+void run_wgmma_fence(Lanes *lanes, const Operands *operands);
 void run_use_sums(Lanes *lanes, const Operands *operands); /* mode: a bit for each set */
 
 #endif
