@@ -220,6 +220,7 @@ static Device *new_device(Session *session, CaseScale scale)
                                                       : places()->cache,
              .cancelled = is_cancelled,
              .tag = session->kind.tag ? tagging_of : NULL,
+             .given_files = words_argv(judging->given),
              .data = session},
         .kernels = only_times ? KERNELS_ONLY_TIMED
                    : is_timed ? KERNELS_RUN_AND_TIMED

@@ -50,7 +50,7 @@ struct SimSite {
     uint32_t index; /* below sim_kernel_site_count */
     const PtxInstruction *instruction;
     const PtxFunction *function;
-    SourceLine line; /* the innermost line outside library headers */
+    SourceLine line; /* the innermost line outside library headers; see also given_files */
     SiteKind kind;
     SiteFlags flags;
     SimOrderFlags order;

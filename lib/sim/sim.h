@@ -46,6 +46,9 @@ typedef struct {
     /* The program's PTX as built with -G, up to a NULL; or NULL. Kernels then get dry runs of it,
      * which find what the optimiser hides. library_dirs is for ptx_parse. */
     const char *const *debug_ptx, *const *library_dirs;
+    /* Paths, up to a NULL, of files that the programmer was given; or NULL. Only the last part of
+     * each counts. Inline PTX in one of them stands at the programmer's call. */
+    const char *const *given_files;
     GHashTable *ptxas_usage; /* from ptxas_read_usage, for the sizes of stack frames; or NULL */
     void *data;
 } SimOptions;

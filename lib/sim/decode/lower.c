@@ -190,7 +190,34 @@ static const Lowerer lowerers[] = {
     {NULL, lower_arithmetic, SITE_ARITHMETIC, true},
 };
 
-static SimSite *site_new(Lowering *lowering, const PtxInstruction *instruction)
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_given(const Lowering *lowering, const char *file)
+{
+    const char *const *given = lowering->draft->sim->options.given_files;
+    for (; given && *given; given++)
+        if (strcmp(last_part(*given), last_part(file)) == 0)
+            return true;
+    return false;
+}
+
+/* The innermost line that is in no given file, or failing that the location's own. */
+static SourceLine line_outside_given(const Lowering *lowering, const PtxLocation *location)
+{
+    for (const PtxLocation *at = location; at; at = at->inlined_at)
+        if (at->line && !at->in_library && !is_given(lowering, at->file))
+            return (SourceLine){at->file, at->line};
+    for (const Frame *frame = lowering->frame->caller; frame; frame = frame->caller)
+        if (frame->line.file && !is_given(lowering, frame->line.file))
+            return frame->line;
+    return (SourceLine){location->file, location->line};
+}
+
+static SimSite *site_new(Lowering *lowering, const PtxInstruction *instruction, SiteKind kind)
 {
     Frame *frame = lowering->frame;
     const PtxLocation *own = instruction->location;
@@ -205,9 +232,14 @@ static SimSite *site_new(Lowering *lowering, const PtxInstruction *instruction)
                       .instruction = instruction,
                       .function = frame->function->function,
                       .line = line,
+                      .kind = kind,
                       .flags = line.file ? 0 : SITE_LIBRARY};
-    if (instruction->inline_asm && own && own == instruction->location)
+    if (instruction->inline_asm && own && own == instruction->location) {
         site->flags |= SITE_INLINE_PTX;
+        /* A barrier keeps its line, by which it is told from others. */
+        if (own->line && kind != SITE_BARRIER)
+            site->line = line_outside_given(lowering, own);
+    }
     g_ptr_array_add(lowering->program->sites, site);
     return site;
 }
@@ -241,8 +273,7 @@ static void lower_instruction(Lowering *lowering, const PtxInstruction *instruct
     const Lowerer *lowerer = lowerers;
     while (lowerer->opcode && strcmp(lowerer->opcode, instruction->opcode) != 0)
         lowerer++;
-    SimSite *site = lowering->site = site_new(lowering, instruction);
-    site->kind = lowerer->kind;
+    SimSite *site = lowering->site = site_new(lowering, instruction, lowerer->kind);
 
     if (lowering->frame->sum_sets)
         check_sums_in_flight(lowering, instruction);
@@ -309,7 +340,8 @@ void frame_open(Lowering *lowering, Frame *frame, const SimKernel *function)
         static const char *const none[] = {NULL};
         static const PtxInstruction entry = {
             .opcode = "", .modifiers = none, .mnemonic = "", .text = ""};
-        lowering->site = site_new(lowering, body->instruction_count ? body->instructions : &entry);
+        lowering->site = site_new(lowering, body->instruction_count ? body->instructions : &entry,
+                                  SITE_ARITHMETIC);
         /* A block of its own, which nothing jumps back to. */
         emit_op(lowering, OP_NOTHING, run_nothing, 0, 0);
     }

@@ -32,7 +32,7 @@ __global__ void laplacian(const __grid_constant__ CUtensorMap in,
             barrier_arrive(&empty[stage]);
             __syncwarp();
             if (lane == 0) {
-                store_box(&out, left, top + y, results[y]);
+                store_box(&out, left, top + y, results[y]); // <- here
                 wait_for_stores<0>();
             }
             __syncwarp();
