@@ -218,20 +218,26 @@ static int protection_of(const Call *call, const Allocation *allocation, size_t 
     return pending_use(call, allocation, bytes, false) ? PROT_READ : OPEN;
 }
 
+static const char *advice_on_waiting(const Client *client)
+{
+    if (client->has_queried)
+        return "a query only asks, and returns at once: wait with cudaStreamSynchronize or "
+               "cudaEventSynchronize, or ask until it says cudaSuccess";
+    if (client->contexts->len > 1)
+        return "wait first, with cudaStreamSynchronize for each stream: cudaDeviceSynchronize "
+               "waits for the current device alone";
+    return "wait first: cudaDeviceSynchronize, cudaStreamSynchronize or cudaEventSynchronize";
+}
+
 static void report_early_access(const Call *call, Allocation *allocation, const Use *use,
                                 size_t offset, bool is_write)
 {
     const SimObject *object = allocation->object;
     g_autofree char *work = use_describe(use);
-    Finding *finding = finding_new(
-        FINDING_STREAM_ORDER, call->at,
-        call->client->has_queried
-            ? "a query only asks, and returns at once: wait with cudaStreamSynchronize or "
-              "cudaEventSynchronize, or ask until it says cudaSuccess"
-            : "wait first: cudaDeviceSynchronize, cudaStreamSynchronize or cudaEventSynchronize",
-        "the host %s byte %zu of %s, which the device may still be %s",
-        is_write ? "writes" : "reads", offset, object->name,
-        touch_writes(use->touch.kind) ? "writing" : "reading");
+    Finding *finding = finding_new(FINDING_STREAM_ORDER, call->at, advice_on_waiting(call->client),
+                                   "the host %s byte %zu of %s, which the device may still be %s",
+                                   is_write ? "writes" : "reads", offset, object->name,
+                                   touch_writes(use->touch.kind) ? "writing" : "reading");
     finding->other = use->at;
     finding->note =
         g_strdup_printf("%s %s it, and the host has not waited", work, touch_verb(use->touch.kind));

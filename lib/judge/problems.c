@@ -232,6 +232,13 @@ static Finding shown_finding(const Judging *judging, const Finding *finding)
     Finding shown = *finding;
     shown.at = shown_line(judging, finding->at);
     shown.other = shown_line(judging, finding->other);
+    /* The one reader with no line of its own is the harness, once the answer has returned. */
+    if (shown.kind == FINDING_STREAM_ORDER && !shown.at.file &&
+        g_str_has_prefix(shown.message, "the host reads")) {
+        static char too_soon[] = "the function returns before the device has written its output";
+        shown.at = shown.other;
+        shown.message = too_soon;
+    }
     if (!shown.at.file)
         shown.at.file = judging->shown_as;
     return shown;
