@@ -37,6 +37,9 @@ static void draw_weights(float *weights, int layers, int width, int vocabulary)
             ((float *)layer.qkv.bias)[i] = i / HEAD % 2 ? -36 : 36;
             ((float *)layer.qkv.bias)[width + i] = 36;
         }
+        /* Far out, gelu is 0 or its argument, and an exponential of it overflows. */
+        for (int i = 0; case_has("extreme") && i < 2; i++)
+            ((float *)layer.expand.bias)[i] = i ? -20 : 20;
     }
     /* Faint embeddings have a variance near the norm's 1e-5. */
     Ends ends = find_ends(weights, layers, width);

@@ -39,6 +39,7 @@ SUITE("n=6 batch=6 inputs=4 hidden=5 classes=3 steps=1",
       "n=1 batch=1 inputs=1 hidden=1 classes=2 steps=2",
       "n=74 batch=37 inputs=17..23 hidden=33..45 classes=33..40 steps=2",
       "n=8 batch=8 inputs=3 hidden=4 classes=4 steps=2 extreme",
+      "n=4 batch=4 inputs=3 hidden=6 classes=3 steps=2 low saturated",
       "n=64 batch=64 inputs=64 hidden=64 classes=4 steps=2 budget",
       LARGE("n=4000 batch=2000 inputs=3 hidden=9 classes=100 steps=2"),
       LARGE("n=3 batch=3 inputs=5 hidden=2000 classes=3 steps=1"),
@@ -46,7 +47,7 @@ SUITE("n=6 batch=6 inputs=4 hidden=5 classes=3 steps=1",
 {
     int n = case_size("n"), batch = case_size("batch"), steps = case_size("steps");
     int inputs = case_size("inputs"), hidden = case_size("hidden"), classes = case_size("classes");
-    const float rate = 0.5F;
+    const float rate = (float)random_real(0.4, 0.5);
     float *x = INPUT(float, "x", n, inputs);
     int *labels = INPUT(int, "labels", n);
     float *losses = OUTPUT(float, "losses", steps);
@@ -56,6 +57,10 @@ SUITE("n=6 batch=6 inputs=4 hidden=5 classes=3 steps=1",
         labels[r] = r == 0 ? classes - 1 : random_int(0, classes - 1);
     for (int c = 0; case_has("extreme") && c < classes; c++)
         second.biases[c] += c % 2 ? -150 : 150;
+    for (int c = 0; case_has("low") && c < classes; c++)
+        second.biases[c] -= 150;
+    for (int j = 0; case_has("saturated") && j < 2; j++)
+        first.biases[j] += j ? -150 : 150;
 
     /* Float rounding comes to about 1e-6, and a step to 1e-2 or more. */
     const double allowed = 5e-4;
