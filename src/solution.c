@@ -118,5 +118,9 @@ int command_solution(int argc, char **argv)
         verdict_free(reference.verdict);
     }
     verdict_free(yours.verdict);
+
+    g_autofree char *tuned = g_build_filename(exercise->reference, "tuned.cu", NULL);
+    if (g_file_test(tuned, G_FILE_TEST_IS_REGULAR))
+        printf("\nA version that is tuned for speed: %s\n", tuned);
     return STATUS_GOOD;
 }

@@ -110,8 +110,10 @@ static const char *element_text(const Buffer *buffer, const uint8_t *array, size
         g_string_printf(text, "%.0f", buffer_value(buffer, array, index));
     else if (buffer->kind == ELEMENT_SIGNED)
         g_string_printf(text, "%lld", (long long)bits);
+    else if (buffer->kind == ELEMENT_UNSIGNED && bits > 999999) /* a count, or a pattern of bits */
+        g_string_printf(text, "%llu (0x%llx)", (unsigned long long)bits, (unsigned long long)bits);
     else if (buffer->kind == ELEMENT_UNSIGNED)
-        g_string_printf(text, bits > 999999 ? "0x%llx" : "%llu", (unsigned long long)bits);
+        g_string_printf(text, "%llu", (unsigned long long)bits);
     else
         for (size_t i = 0; i < MIN(size, 32); i++)
             g_string_append_printf(text, i % 4 || !i ? "%02x" : " %02x", array[index * size + i]);

@@ -7,6 +7,7 @@ enum { MOST_OPERANDS = 24 }; /* of an mma */
 typedef struct {
     SimObserver observer;
     SourceLine nan, infinity; /* where the first of each was made */
+    SourceLine use;           /* the first of a NaN, which an input may have held */
     char *how;
 } Search;
 
@@ -30,8 +31,11 @@ static void examine_lane(Search *search, const SimStep *step, uint32_t lane, Ptx
     for (uint32_t i = 0, count = sim_step_values(step, lane, values, MOST_OPERANDS); i < count;
          i++) {
         double value = buffer_value(&reals, (const uint8_t *)&values[i].bits, 0);
-        if (!values[i].is_result && isnan(value))
+        if (!values[i].is_result && isnan(value)) {
+            if (!search->use.file)
+                search->use = step->site->line;
             return;
+        }
         makes_nan |= isnan(value);
         makes_infinity |= values[i].is_result && isinf(value);
     }
@@ -84,6 +88,9 @@ const char *lines_of_first_nan(Trial *trial)
     if (search.how) {
         g_string_append(text, "the first NaN was made ");
         append_place(text, judging, search.nan, search.how);
+    } else if (search.use.file) {
+        g_string_append(text, "a NaN, perhaps from an input, was first used ");
+        append_place(text, judging, search.use, NULL);
     }
     g_free(search.how);
     return trial_keep(g_string_free(text, false));
