@@ -72,7 +72,9 @@ expect "unless one insists" status 0 stdout __global__
 cp "$reference/vector_add/honest/spare_block.cu" $vector_add
 run warpschool solution vector_add
 expect "after a pass it sets the counters side by side" status 0 stdout '^sectors loaded +[0-9]+ +[0-9]+' \
-    stdout '^elements per busy thread .*<= 128'
+    stdout '^elements per busy thread .*<= 128' no-stdout tuned
+run warpschool solution histogram --force
+expect "and it names a tuned version" status 0 stdout 'tuned for speed: .*/histogram/tuned\.cu$'
 
 # ---- Nothing is lost ----
 run warpschool reset vector_add
