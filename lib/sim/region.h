@@ -57,4 +57,9 @@ static inline uint64_t region_bits(size_t offset, uint32_t size)
     return ((UINT64_C(1) << size) - 1) << (offset % 64);
 }
 
+static inline bool region_byte_is_defined(const Region *region, size_t offset)
+{
+    return offset < region->defined_prefix || region->defined[offset / 64] & region_bits(offset, 1);
+}
+
 #endif

@@ -49,6 +49,16 @@ KERNEL(garbage_decides_a_branch)
         atomicAdd(a.zeros, 1);
 }
 
+KERNEL(lanes_hold_different_garbage)
+{
+    volatile int *fresh = a.fresh;
+    int dropped = fresh[T];
+    int used = fresh[T + 32]; // uninitialized
+    int v = (T % 3 == 0 ? dropped : T % 3 == 1 ? used : T) * 3 + T;
+    if (a.in[T] % 3 != 0)
+        a.zeros[T] = v;
+}
+
 KERNEL(overrun_into_the_next_tile)
 {
     __shared__ int one[32], two[32];
@@ -648,14 +658,15 @@ MAIN(CASE(alloca_outlives_its_function, 1, 32, 0), CASE(alloca_in_elements, 1, 3
      CASE(local_array_overrun, 1, 32, 0), CASE(local_array_never_cleared, 1, 32, 0),
      CASE(garbage_copied_out, 1, 32, 0), CASE(histogram_never_cleared, 1, 32, 0),
      CASE(garbage_decides_a_branch, 1, 32, 0), CASE(overrun_into_the_next_tile, 1, 32, 0),
-     CASE(index_below_zero, 1, 32, 0), CASE(second_barrier_missing, 1, 64, 0),
-     CASE(shared_counter, 1, 32, 0), CASE(scalar_read_before_the_barrier, 1, 64, 0),
-     CASE(cleared_while_others_add, 1, 64, 0), CASE(blocks_share_an_output, 2, 32, 0),
-     CASE(first_and_last_block_collide, 256, 256, 0), CASE(stencil_in_place, 2, 32, 0),
-     CASE(maximum_without_an_atomic, 2, 32, 0), CASE(flag_without_a_fence, 3, 1, 0),
-     CASE(fence_for_the_block_alone, 3, 1, 0), CASE(different_locks, 2, 1, 0),
-     CASE(barrier_skipped, 1, 64, 0), CASE(barrier_in_an_uneven_loop, 1, 64, 0),
-     CASE(shuffle_from_an_exited_lane, 1, 32, 0), CASE(mask_names_lanes_at_a_barrier, 1, 32, 0),
-     CASE(copy_read_before_its_wait, 1, 32, 0), CASE(pointer_as_a_shared_address, 1, 32, 0),
-     CASE(step_of_zero, 1, 32, 0), CASE(tile_loop_never_advances, 1, 64, 0),
-     CASE(waits_for_nobody, 2, 64, 0), CASE(endless_recursion, 1, 32, 0))
+     CASE(lanes_hold_different_garbage, 1, 32, 0), CASE(index_below_zero, 1, 32, 0),
+     CASE(second_barrier_missing, 1, 64, 0), CASE(shared_counter, 1, 32, 0),
+     CASE(scalar_read_before_the_barrier, 1, 64, 0), CASE(cleared_while_others_add, 1, 64, 0),
+     CASE(blocks_share_an_output, 2, 32, 0), CASE(first_and_last_block_collide, 256, 256, 0),
+     CASE(stencil_in_place, 2, 32, 0), CASE(maximum_without_an_atomic, 2, 32, 0),
+     CASE(flag_without_a_fence, 3, 1, 0), CASE(fence_for_the_block_alone, 3, 1, 0),
+     CASE(different_locks, 2, 1, 0), CASE(barrier_skipped, 1, 64, 0),
+     CASE(barrier_in_an_uneven_loop, 1, 64, 0), CASE(shuffle_from_an_exited_lane, 1, 32, 0),
+     CASE(mask_names_lanes_at_a_barrier, 1, 32, 0), CASE(copy_read_before_its_wait, 1, 32, 0),
+     CASE(pointer_as_a_shared_address, 1, 32, 0), CASE(step_of_zero, 1, 32, 0),
+     CASE(tile_loop_never_advances, 1, 64, 0), CASE(waits_for_nobody, 2, 64, 0),
+     CASE(endless_recursion, 1, 32, 0))

@@ -27,6 +27,13 @@ KERNEL(garbage_loaded_and_dropped)
         a.zeros[T] = v;
 }
 
+KERNEL(garbage_in_other_bits_of_each_lane)
+{
+    unsigned v = (unsigned)a.fresh[T] << T | ((1u << T) - 1);
+    int odd_lanes = __popc(__ballot_sync(FULL, T % 2));
+    a.zeros[T] = __popc(v & ((1u << a.in[T]) - 1)) + odd_lanes;
+}
+
 struct Padded {
     char tag;
     double value;
@@ -480,14 +487,15 @@ MAIN(CASE(alloca_is_given_back, 1, 32, 50 * 496 + 32),
      CASE(barrier_on_some_passes_then_early_return, 1, 64, 368),
      CASE(unrolled_dot_product, 1, 64, 54479), CASE(unrolled_tree, 3, 256, 767 * 768 / 2),
      CASE(carry_read_by_one, 1, 64, 6063), CASE(garbage_loaded_and_dropped, 1, 64, 2380),
-     CASE(padding_is_copied, 1, 32, 592), CASE(bit_fields, 1, 32, 288),
-     CASE(set_on_both_paths, 1, 32, 14), CASE(flag_set_by_many, 3, 64, 7),
-     CASE(cas_seeded_by_a_read, 3, 64, 384), CASE(check_then_set, 3, 64, 30),
-     CASE(last_block_adds_up, 5, 64, 325), CASE(lock_taken_in_a_branch, 3, 64, 192),
-     CASE(waits_for_a_later_block, 4, 64, 644), CASE(warp_reduction_with_syncwarp, 1, 64, 2016),
-     CASE(halves_sync_apart, 1, 32, 496), CASE(shuffles_meet_across_branches, 1, 32, 336),
-     CASE(absent_lanes_are_ignored, 1, 20, 20), CASE(returns_early_with_a_store, 1, 64, 104),
-     CASE(reconverges_after_a_return, 1, 32, 576), CASE(neighbouring_bytes, 1, 64, 32),
-     CASE(recursion_with_arrays, 1, 7, 41), CASE(pointers_to_functions, 1, 32, 19536),
+     CASE(garbage_in_other_bits_of_each_lane, 1, 32, 1008), CASE(padding_is_copied, 1, 32, 592),
+     CASE(bit_fields, 1, 32, 288), CASE(set_on_both_paths, 1, 32, 14),
+     CASE(flag_set_by_many, 3, 64, 7), CASE(cas_seeded_by_a_read, 3, 64, 384),
+     CASE(check_then_set, 3, 64, 30), CASE(last_block_adds_up, 5, 64, 325),
+     CASE(lock_taken_in_a_branch, 3, 64, 192), CASE(waits_for_a_later_block, 4, 64, 644),
+     CASE(warp_reduction_with_syncwarp, 1, 64, 2016), CASE(halves_sync_apart, 1, 32, 496),
+     CASE(shuffles_meet_across_branches, 1, 32, 336), CASE(absent_lanes_are_ignored, 1, 20, 20),
+     CASE(returns_early_with_a_store, 1, 64, 104), CASE(reconverges_after_a_return, 1, 32, 576),
+     CASE(neighbouring_bytes, 1, 64, 32), CASE(recursion_with_arrays, 1, 7, 41),
+     CASE(pointers_to_functions, 1, 32, 19536),
      CASE(long_loop_with_a_constant_inner_one, 1, 1, 10240),
      CASE(producer_and_consumer_warps, 1, 64, 96), CASE(many_blocks_in_place, 256, 256, 1310720))

@@ -207,7 +207,7 @@ void place_read(Warp *warp, const Op *op, const Place *place, uint32_t lane, Pay
     Origin fresh = ORIGIN_NONE;
     for (uint32_t i = 0; i < size; i++) {
         Origin origin = region_origin(region, offset + i) & (Origin)~ORIGIN_MAYBE_PADDING;
-        if (region_is_defined(region, offset + i, 1))
+        if (region_byte_is_defined(region, offset + i))
             origin = ORIGIN_NONE;
         else if (!origin)
             origin = fresh = fresh ? fresh : never_written(warp, op, place, lane, size);
@@ -236,12 +236,15 @@ void place_write(Warp *warp, const Op *op, const Place *place, uint32_t lane,
         warp_halt(warp, SIM_CANCELLED);
         return;
     }
-    for (uint32_t i = 0; i < size; i++) {
-        Origin origin = tagged ? ORIGIN_TAG : payload->origins[lane * size + i];
+    const Origin *origins = payload->origins + (size_t)lane * size;
+    for (uint32_t i = 0, end; i < size; i = end) {
+        Origin origin = tagged ? ORIGIN_TAG : origins[i];
+        for (end = i + 1; end < size && (tagged || origins[end] == origin);)
+            end++;
         if (origin && !region->defined && !(origin & ORIGIN_MAYBE_PADDING))
             undefined_report(worker, origin, op->site, "is stored where the host can read it");
         else if (origin)
-            region_undefine(region, offset + i, 1, origin);
+            region_undefine(region, offset + i, end - i, origin);
     }
     if (is_global && region->defined)
         g_hash_table_add(worker->sim->memory.incomplete, place->object);

@@ -209,10 +209,19 @@ ALWAYS_INLINE bool is_self_contained(Lanes *lanes, const Operands *operands)
            (first == lanes->active || !warp->block->program->has_detours);
 }
 
+/* Garbage in the warp's other registers, which CUB's kernels always hold, does not matter. */
+ALWAYS_INLINE bool has_undefined_operand(const Warp *warp, const Op *op)
+{
+    LaneMask undefined = 0;
+    for (uint32_t i = 0; warp->tainted && i < op->count; i++)
+        undefined |= warp->undefined[op->operands.at[i] / REGISTER_BYTES];
+    return undefined & warp->lanes.active;
+}
+
 ALWAYS_INLINE bool is_plain(Lanes *lanes, const Operands *operands)
 {
-    return !WARP_OF(lanes)->tainted && !(OP_OF(operands)->flags & OP_TAGS) &&
-           is_self_contained(lanes, operands);
+    return !has_undefined_operand(WARP_OF(lanes), OP_OF(operands)) &&
+           !(OP_OF(operands)->flags & OP_TAGS) && is_self_contained(lanes, operands);
 }
 
 static void run_exchange(Lanes *lanes, const Operands *operands)

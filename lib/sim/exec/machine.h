@@ -34,6 +34,12 @@ typedef struct {
     Origin origin;
 } Taint;
 
+/* Of a register's undefined lanes. Mostly they all have the same one, which is then kept once. */
+typedef struct {
+    bool are_alike;
+    Taint lanes[LANES];
+} Taints;
+
 typedef enum {
     WARP_RUNNING,
     WARP_CHANGED_MODE, /* it met an undefined value, and goes on in the careful loop */
@@ -68,7 +74,7 @@ typedef struct {
     const Op *barrier;
 
     LaneMask *undefined;       /* per register */
-    Taint (*taints)[LANES];    /* per register, where undefined says so */
+    Taints *taints;            /* per register, where undefined says so */
     Region local;              /* lane after lane */
     CallStack *calls;          /* per lane; NULL until the first call */
     Queues *queues;            /* NULL until the first asynchronous operation */

@@ -99,9 +99,36 @@ static inline LaneMask undefined_lanes(const Warp *warp, uint32_t at)
 
 Taint taint_get(const Warp *warp, uint32_t at, uint32_t lane)
 {
-    return undefined_lanes(warp, at) >> lane & 1 ? warp->taints[at / REGISTER_BYTES][lane]
-                                                 : (Taint){0};
+    if (!(undefined_lanes(warp, at) >> lane & 1))
+        return (Taint){0};
+    const Taints *taints = &warp->taints[at / REGISTER_BYTES];
+    return taints->lanes[taints->are_alike ? 0 : lane];
 }
+
+static inline bool taints_equal(Taint a, Taint b)
+{
+    return a.bits == b.bits && a.origin == b.origin;
+}
+
+/* Those of the lanes that have the same taint as the first of them, or that like it have none. */
+static inline LaneMask lanes_like_first(const Warp *warp, uint32_t at, LaneMask lanes)
+{
+    LaneMask undefined = undefined_lanes(warp, at) & lanes;
+    if (!(undefined >> first_lane(lanes) & 1))
+        return lanes & ~undefined;
+    const Taints *taints = &warp->taints[at / REGISTER_BYTES];
+    LaneMask others = 0;
+    FOR_LANES_IN (lane, taints->are_alike ? 0 : undefined)
+        others |= (LaneMask)!taints_equal(taints->lanes[lane], taints->lanes[first_lane(lanes)])
+                  << lane;
+    return undefined & ~others;
+}
+
+/* Parts a mask into groups of lanes that are alike in one register. */
+#define FOR_ALIKE(group, warp, at, mask)                                     \
+    for (LaneMask group##_rest = (mask), group = 0;                          \
+         group##_rest && (group = lanes_like_first(warp, at, group##_rest)); \
+         group##_rest &= ~group)
 
 void taint_clear(Warp *warp, uint32_t at, LaneMask lanes)
 {
@@ -112,25 +139,34 @@ void taint_clear(Warp *warp, uint32_t at, LaneMask lanes)
 
 static void taint_lanes(Warp *warp, uint32_t at, LaneMask lanes, Taint taint)
 {
-    if (!lanes)
+    if (!lanes || !taint.bits) {
+        taint_clear(warp, at, lanes);
         return;
+    }
     uint32_t slot = at / REGISTER_BYTES;
     if (!warp->taints)
         warp->taints =
             g_malloc_n(warp->block->program->register_bytes / REGISTER_BYTES, sizeof *warp->taints);
     if (!warp->undefined[slot] && !warp->tainted++ && warp->state == WARP_RUNNING)
         warp->state = WARP_CHANGED_MODE;
+    Taints *taints = &warp->taints[slot];
+    LaneMask others = warp->undefined[slot] & ~lanes;
     warp->undefined[slot] |= lanes;
+    if (!others || (taints->are_alike && taints_equal(taints->lanes[0], taint))) {
+        taints->are_alike = true;
+        taints->lanes[0] = taint;
+        return;
+    }
+    FOR_LANES_IN (lane, taints->are_alike ? others : 0)
+        taints->lanes[lane] = taints->lanes[0];
+    taints->are_alike = false;
     FOR_LANES_IN (lane, lanes)
-        warp->taints[slot][lane] = taint;
+        taints->lanes[lane] = taint;
 }
 
 void taint_set(Warp *warp, uint32_t at, uint32_t lane, Taint taint)
 {
-    if (taint.bits)
-        taint_lanes(warp, at, 1U << lane, taint);
-    else
-        taint_clear(warp, at, 1U << lane);
+    taint_lanes(warp, at, 1U << lane, taint);
 }
 
 void taint_results(Warp *warp, const Op *op, LaneMask lanes, Origin origin)
@@ -206,18 +242,28 @@ static void restore(Warp *warp, const Op *op, Snapshot saved)
 static void run_probe(Warp *warp, const Op *op, uint64_t chosen)
 {
     for (uint32_t i = op->destinations; i < op_operand_count(op); i++) {
-        FOR_LANES_IN (lane, undefined_lanes(warp, op->operands.at[i])) {
-            uint64_t bits = taint_get(warp, op->operands.at[i], lane).bits;
-            uint64_t value = operand_get(warp, op, i, lane) & ~bits;
-            operand_set(warp, op, i, lane, chosen >> i & 1 ? value | bits : value);
+        uint32_t at = op->operands.at[i];
+        bool wide = op->bits[i] > 32;
+        FOR_ALIKE (group, warp, at, undefined_lanes(warp, at)) {
+            uint64_t bits = taint_get(warp, at, first_lane(group)).bits;
+            uint64_t ones = chosen >> i & 1 ? bits : 0;
+            FOR_LANES_IN (lane, group)
+                register_set(warp, at, wide, lane,
+                             (register_get(warp, at, wide, lane) & ~bits) | ones);
         }
     }
     op->run(&warp->lanes, &op->operands);
 }
 
+typedef struct {
+    Snapshot changed;                  /* the undefined bits of each result */
+    LaneMask swayed[ISA_MAX_OPERANDS]; /* the lanes in which one source alone changes a result */
+    LaneMask explained;                /* those in which any does */
+} Probed;
+
 /* The result bits that depend on undefined ones are those that change when they do. This way no
  * instruction needs a second definition, of how it treats them. */
-static void probe(Warp *warp, const Op *op, uint64_t tainted_sources, Snapshot changed)
+static void probe(Warp *warp, const Op *op, uint64_t tainted_sources, Probed *probed)
 {
     Snapshot saved;
     Snapshot baseline;
@@ -227,65 +273,123 @@ static void probe(Warp *warp, const Op *op, uint64_t tainted_sources, Snapshot c
     for (uint32_t d = 0; d < op->destinations; d++) {
         for (uint32_t lane = 0; lane < LANES; lane++) {
             baseline[d][lane] = operand_get(warp, op, d, lane);
-            changed[d][lane] = 0;
+            probed->changed[d][lane] = 0;
         }
     }
+    memset(probed->swayed, 0, sizeof probed->swayed);
+    probed->explained = 0;
     /* All of them together, and then each alone, since a ^ b hides a change in both. */
     bool one_by_one = op->flags & OP_BITWISE && tainted_sources & (tainted_sources - 1);
     uint64_t rest = one_by_one ? tainted_sources : 0;
     for (uint64_t chosen = tainted_sources; chosen; chosen = rest & -rest, rest &= rest - 1) {
         restore(warp, op, saved);
         run_probe(warp, op, chosen);
-        for (uint32_t d = 0; d < op->destinations; d++)
-            for (uint32_t lane = 0; lane < LANES; lane++)
-                changed[d][lane] |= baseline[d][lane] ^ operand_get(warp, op, d, lane);
+        LaneMask swayed = 0;
+        for (uint32_t d = 0; d < op->destinations; d++) {
+            for (uint32_t lane = 0; lane < LANES; lane++) {
+                uint64_t changed = baseline[d][lane] ^ operand_get(warp, op, d, lane);
+                probed->changed[d][lane] |= changed;
+                swayed |= (LaneMask)(changed != 0) << lane;
+            }
+        }
+        if (chosen != tainted_sources)
+            probed->explained |= probed->swayed[__builtin_ctzll(chosen)] = swayed;
     }
     restore(warp, op, saved);
 }
 
 static void follow_move(Warp *warp, const Op *op, LaneMask lanes)
 {
-    FOR_LANES_IN (lane, lanes) {
-        Taint taint = taint_get(warp, op->operands.at[1], lane);
+    FOR_ALIKE (group, warp, op->operands.at[1], lanes) {
+        Taint taint = taint_get(warp, op->operands.at[1], first_lane(group));
         /* A copy into a call to the toolkit is the last that is seen of the variable's name. */
         if (taint.origin == ORIGIN_UNSET &&
             !program_value(warp->block->program, op->values[0])->source)
-            taint = taint_of_operand(warp, op, 1, lane);
-        taint_set(warp, op->operands.at[0], lane, taint);
+            taint = taint_of_operand(warp, op, 1, first_lane(group));
+        taint_lanes(warp, op->operands.at[0], group, taint);
     }
 }
 
-static void follow_arithmetic(Warp *warp, const Op *op, LaneMask lanes)
+/* Lanes whose results have one origin; ORIGIN_NONE if their sources are defined. */
+typedef struct {
+    LaneMask lanes;
+    Origin origin;
+} Group;
+
+typedef struct {
+    Group groups[LANES];
+    uint32_t count;
+} Groups;
+
+static void merge_origin(Groups *all, LaneMask lanes, Origin origin)
 {
-    Origin origins[LANES] = {0};
-    Origin any = ORIGIN_NONE;
+    for (uint32_t g = all->count; g-- > 0;) {
+        Group *group = &all->groups[g];
+        if (!(group->lanes & lanes))
+            continue;
+        if (group->lanes & ~lanes)
+            all->groups[all->count++] = (Group){group->lanes & ~lanes, group->origin};
+        *group = (Group){group->lanes & lanes, origin_merge(group->origin, origin)};
+    }
+}
+
+/* changed has each lane's undefined bits, or is NULL if all are. */
+static void taint_result(Warp *warp, const Op *op, uint32_t at, const Group *group,
+                         const uint64_t *changed)
+{
+    if (!group->origin || !changed) {
+        taint_lanes(warp, at, group->lanes, (Taint){group->origin ? UINT64_MAX : 0, group->origin});
+        return;
+    }
+    for (LaneMask rest = group->lanes, same; rest; rest &= ~same) {
+        uint64_t bits = changed[first_lane(rest)];
+        same = 0;
+        FOR_LANES_IN (lane, rest)
+            same |= (LaneMask)(changed[lane] == bits) << lane;
+        bits = bits && op->kind == OP_WARP_WIDE ? UINT64_MAX : bits;
+        taint_lanes(warp, at, same, (Taint){bits, group->origin});
+    }
+}
+
+/* Returns the sources that are undefined. After a probe, a value that did not matter, such as the
+ * one that a selection drops, is not blamed. An undefined condition always is. */
+static uint64_t find_origins(Warp *warp, const Op *op, LaneMask lanes, const Probed *probed,
+                             Groups *all)
+{
     uint64_t tainted_sources = 0;
+    all->groups[0] = (Group){lanes, ORIGIN_NONE};
+    all->count = 1;
     for (uint32_t i = op->destinations; i < op_operand_count(op); i++) {
-        FOR_LANES_IN (lane, lanes & undefined_lanes(warp, op->operands.at[i])) {
-            Taint taint = taint_of_operand(warp, op, i, lane);
+        uint32_t at = op->operands.at[i];
+        LaneMask blameless = probed && op->bits[i] > 1 ? probed->explained & ~probed->swayed[i] : 0;
+        FOR_ALIKE (alike, warp, at, lanes & undefined_lanes(warp, at) & ~blameless) {
+            Taint taint = taint_of_operand(warp, op, i, first_lane(alike));
             if (!taint.bits)
                 continue;
             if (op->bits[i] == 1 || !(op->flags & OP_BITWISE))
                 taint.origin |= ORIGIN_COMPUTED;
-            origins[lane] = origin_merge(origins[lane], taint.origin);
-            any = origin_merge(any, taint.origin);
+            merge_origin(all, op->kind == OP_WARP_WIDE ? lanes : alike, taint.origin);
             tainted_sources |= UINT64_C(1) << i;
         }
     }
-    Snapshot changed;
-    bool warp_wide = op->kind == OP_WARP_WIDE;
-    bool probed = tainted_sources && (op->flags & OP_BITWISE || warp_wide);
-    if (probed)
-        probe(warp, op, tainted_sources, changed);
-    for (uint32_t d = 0; d < op->destinations; d++) {
-        FOR_LANES_IN (lane, lanes) {
-            Origin origin = warp_wide ? any : origins[lane];
-            uint64_t bits = !origin ? 0 : probed ? changed[d][lane] : UINT64_MAX;
-            if (bits && warp_wide)
-                bits = UINT64_MAX;
-            taint_set(warp, op->operands.at[d], lane, (Taint){bits, origin});
-        }
-    }
+    return tainted_sources;
+}
+
+static void follow_arithmetic(Warp *warp, const Op *op, LaneMask lanes)
+{
+    Groups all;
+    Probed probed;
+    uint64_t tainted_sources = find_origins(warp, op, lanes, NULL, &all);
+    bool is_probed = tainted_sources && (op->flags & OP_BITWISE || op->kind == OP_WARP_WIDE);
+    if (is_probed)
+        probe(warp, op, tainted_sources, &probed);
+    /* A tag must survive whatever it meets. */
+    if (is_probed && probed.explained && !warp->worker->sim->options.tag)
+        find_origins(warp, op, lanes, &probed, &all);
+    for (uint32_t d = 0; d < op->destinations; d++)
+        for (uint32_t g = 0; g < all.count; g++)
+            taint_result(warp, op, op->operands.at[d], &all.groups[g],
+                         is_probed ? probed.changed[d] : NULL);
 }
 
 LaneMask enabled_lanes(Warp *warp, const Op *op)
