@@ -62,9 +62,13 @@ static LaneMask next_object(Warp *warp, const Op *op, LaneMask *remaining, Textu
     }
     check_use(warp, op, first_lane(*remaining), object, texture);
 
-    LaneMask lanes = 0;
-    FOR_LANES_IN (lane, *remaining)
-        lanes |= (LaneMask)(operand_get(warp, op, op->destinations, lane) == handle) << lane;
+    const uint64_t *handles = lanes64(&warp->lanes, op->operands.at[op->destinations]);
+    uint64_t differences = 0;
+    FOR_LANES (lane)
+        differences |= handles[lane] ^ handle;
+    LaneMask lanes = *remaining;
+    FOR_LANES_IN (lane, differences ? *remaining : 0)
+        lanes &= ~((LaneMask)(handles[lane] != handle) << lane);
     *remaining &= ~lanes;
     return lanes;
 }
@@ -73,155 +77,185 @@ static LaneMask next_object(Warp *warp, const Op *op, LaneMask *remaining, Textu
     for (LaneMask remaining = warp->lanes.active, users; \
          (users = next_object(warp, op, &remaining, texture));)
 
-static uint32_t coordinate_bits(Warp *warp, const Op *op, uint32_t axis, uint32_t lane)
+/* Each lane's bits. Levels and gradients count as further axes. */
+static const uint32_t *coordinate(Warp *warp, const Op *op, uint32_t axis)
 {
     const TextureUse *use = op->data;
-    return (uint32_t)operand_get(warp, op, op->destinations + 1U + use->is_layered + axis, lane);
+    return lanes32(&warp->lanes, op->operands.at[op->destinations + 1U + use->is_layered + axis]);
 }
 
-static uint32_t layer_of(Warp *warp, const Op *op, uint32_t lane)
+/* NULL unless it is layered. */
+static const uint32_t *layers_of(Warp *warp, const Op *op)
 {
-    return (uint32_t)operand_get(warp, op, op->destinations + 1U, lane);
+    const TextureUse *use = op->data;
+    return use->is_layered ? lanes32(&warp->lanes, op->operands.at[op->destinations + 1]) : NULL;
 }
 
-static uint32_t texel_bytes(const Texture *texture)
+ALWAYS_INLINE uint32_t texel_bytes(const Texture *texture)
 {
     return texture->channels * texture->channel_bytes;
 }
 
-static bool is_inside(const Texture *texture, const Tap *tap)
+/* x counts bytes. */
+ALWAYS_INLINE uint64_t byte_address(const Texture *texture, uint32_t level, uint64_t x, uint32_t y,
+                                    uint32_t z)
 {
-    bool inside = true;
-    for (uint32_t axis = 0; axis < TEXTURE_AXES; axis++)
-        inside &= (uint64_t)tap->at[axis] < texture_size(texture, tap->level, axis);
+    uint64_t pitch =
+        level ? (uint64_t)texture_size(texture, level, 0) * texel_bytes(texture) : texture->pitch;
+    return texture->addresses[level] + ((uint64_t)z * texture_size(texture, level, 1) + y) * pitch +
+           x;
+}
+
+ALWAYS_INLINE LaneMask locate(const Texture *restrict texture, const Tap *tap, bool has_levels,
+                              uint64_t *restrict addresses)
+{
+    LaneMask inside = 0;
+    FOR_LANES (lane) {
+        uint32_t level = has_levels ? tap->level[lane] : 0;
+        uint32_t x = (uint32_t)tap->at[0][lane], y = (uint32_t)tap->at[1][lane],
+                 z = (uint32_t)tap->at[2][lane];
+        LaneMask fits = x < texture_size(texture, level, 0);
+        fits &= y < texture_size(texture, level, 1);
+        fits &= z < texture_size(texture, level, 2);
+        inside |= fits << lane;
+        addresses[lane] = byte_address(texture, level, (uint64_t)x * texel_bytes(texture), y, z);
+    }
     return inside;
 }
 
-static uint64_t texel_address(const Texture *texture, const Tap *tap)
+static void read_coordinates(Warp *warp, const Op *op, uint32_t first, Coordinates *values)
 {
-    uint32_t level = tap->level;
-    uint64_t pitch =
-        level ? (uint64_t)texture_size(texture, level, 0) * texel_bytes(texture) : texture->pitch;
-    uint64_t row = (uint64_t)tap->at[2] * texture_size(texture, level, 1) + (uint64_t)tap->at[1];
-    return texture->addresses[level] + row * pitch + (uint64_t)tap->at[0] * texel_bytes(texture);
-}
-
-static void read_floats(Warp *warp, const Op *op, uint32_t first, uint32_t count, uint32_t lane,
-                        float *values)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t bits = coordinate_bits(warp, op, first + i, lane);
-        memcpy(&values[i], &bits, sizeof bits);
-    }
-}
-
-static uint32_t find_taps(Warp *warp, const Op *op, const Texture *texture, uint32_t lane,
-                          Tap *taps)
-{
+    static const uint32_t zeros[LANES];
     const TextureUse *use = op->data;
-    uint32_t axes = use->axes, count = 1;
-    Lookup lookup = {.axes = axes,
-                     .is_layered = use->is_layered,
-                     .is_cube = use->is_cube,
-                     .detail = use->detail,
-                     .layer = use->is_layered ? layer_of(warp, op, lane) : 0};
-
-    read_floats(warp, op, 0, axes, lane, lookup.coordinates);
-    read_floats(warp, op, axes, use->detail == DETAIL_LEVEL, lane, &lookup.level);
-    for (uint32_t i = 0; use->detail == DETAIL_GRADIENTS && i < 2; i++)
-        read_floats(warp, op, (i + 1) * axes, axes, lane, lookup.gradients[i]);
-    if (!use->gathers && !use->has_integer_coordinates)
-        return mipmap_taps(texture, &lookup, taps);
-
-    taps[0] = (Tap){.weight = SAMPLER_ONE};
-    for (uint32_t axis = 0; axis < axes; axis++)
-        taps[0].at[axis] = (int32_t)coordinate_bits(warp, op, axis, lane);
-    if (use->gathers)
-        count = sampler_gather_taps(texture, lookup.coordinates, taps);
-    for (uint32_t i = 0; use->is_layered && i < count; i++)
-        taps[i].at[2] = MIN(lookup.layer, texture->size[2] - 1);
-    return count;
+    for (uint32_t axis = 0; axis < TEXTURE_AXES; axis++)
+        memcpy(values->along[axis], axis < use->axes ? coordinate(warp, op, first + axis) : zeros,
+               sizeof zeros);
 }
 
 /* One warp's samples, as their texels arrive. */
 typedef struct {
-    Tap taps[LANES][SAMPLER_MAX_TAPS];
-    double values[LANES][TEXTURE_CHANNELS][SAMPLER_MAX_TAPS];
-    Origin origins[LANES][TEXTURE_CHANNELS]; /* of each result */
+    Tap taps[SAMPLER_MAX_TAPS];
+    Texels values[TEXTURE_CHANNELS][SAMPLER_MAX_TAPS];
+    Origin origins[TEXTURE_CHANNELS][LANES]; /* of each result */
+    LaneMask undefined;                      /* the lanes that may have any */
+    uint32_t count;                          /* of taps */
+    Sampler sampler;
+    Texture texture;
 } Samples;
 
-static void load_tap(Warp *warp, const Op *op, const Texture *texture, LaneMask lanes,
-                     uint32_t index, Samples *samples)
+static uint32_t find_taps(Warp *warp, const Op *op, Samples *samples)
 {
     const TextureUse *use = op->data;
-    uint64_t addresses[LANES] = {0};
-    LaneMask weighty = 0, inside = 0;
-    Payload payload;
+    const Texture *texture = &samples->texture;
+    Tap *taps = samples->taps;
+    Lookup lookup;
 
-    FOR_LANES_IN (lane, lanes) {
-        const Tap *tap = &samples->taps[lane][index];
-        weighty |= (LaneMask)(tap->weight > 0) << lane;
-        inside |= (LaneMask)is_inside(texture, tap) << lane;
-        addresses[lane] = texel_address(texture, tap);
-    }
-    payload.size = texel_bytes(texture);
-    access_load(warp, op, PTX_GLOBAL, addresses, weighty & inside, &payload);
+    lookup.axes = use->axes;
+    lookup.is_cube = use->is_cube;
+    lookup.detail = use->detail;
+    lookup.layers = layers_of(warp, op);
+    read_coordinates(warp, op, 0, &lookup.coordinates);
+    if (use->detail == DETAIL_LEVEL)
+        lookup.levels = (const float *)coordinate(warp, op, use->axes);
+    for (uint32_t i = 0; use->detail == DETAIL_GRADIENTS && i < 2; i++)
+        read_coordinates(warp, op, (i + 1) * use->axes, &lookup.gradients[i]);
+    if (!use->gathers && !use->has_integer_coordinates)
+        return mipmap_taps(&samples->sampler, texture, &lookup, taps);
 
-    for (uint32_t channel = 0; channel < texture->channels; channel++) {
-        uint32_t bytes = texture->channel_bytes;
-        FOR_LANES_IN (lane, lanes) {
+    tap_reset(taps);
+    if (!use->gathers)
+        memcpy(taps->at, &lookup.coordinates, sizeof taps->at);
+    FOR_LANES_IN (lane, lookup.layers ? ALL_LANES : 0)
+        taps->at[2][lane] = (int32_t)MIN(lookup.layers[lane], texture->size[2] - 1);
+    return use->gathers ? samples->sampler.gather_taps(texture, &lookup.coordinates, taps) : 1;
+}
+
+static void note_undefined(const TextureUse *use, const Payload *payload, uint32_t index,
+                           Samples *samples)
+{
+    uint32_t bytes = samples->texture.channel_bytes;
+    samples->undefined |= payload->undefined;
+    FOR_LANES_IN (lane, payload->undefined) {
+        for (uint32_t channel = 0; channel < samples->texture.channels; channel++) {
             Taint taint;
-            uint32_t bits = (uint32_t)payload_get(&payload, lane, channel * bytes, bytes, &taint);
-            samples->values[lane][channel][index] =
-                inside >> lane & 1 || use->has_integer_coordinates
-                    ? sampler_decode(texture, bits)
-                    : sampler_border(texture, channel);
+            payload_get(payload, lane, channel * bytes, bytes, &taint);
             if (taint.bits && (!use->gathers || channel == use->channel))
-                samples->origins[lane][use->gathers ? index : channel] = taint.origin;
+                samples->origins[use->gathers ? index : channel][lane] = taint.origin;
         }
     }
 }
 
-static void set_results(Warp *warp, const Op *op, const Texture *texture, uint32_t lane,
-                        uint32_t count, const Samples *samples)
+VECTORISED(load_tap, (Warp * warp, const Op *op, LaneMask lanes, uint32_t index, Samples *samples),
+           (warp, op, lanes, index, samples))
 {
     const TextureUse *use = op->data;
-    Origin computed = count > 1 && !use->gathers ? ORIGIN_COMPUTED : 0;
+    const Texture *texture = &samples->texture;
+    const Tap *tap = &samples->taps[index];
+    uint64_t addresses[LANES];
+    LaneMask weighty = 0;
+    Payload payload;
 
-    for (uint32_t i = 0; i < TEXTURE_CHANNELS; i++) {
-        uint32_t channel = use->gathers ? use->channel : i, result = 0;
-        const double *values = samples->values[lane][channel];
-        if (channel < texture->channels)
-            result = use->gathers ? sampler_gathered_result(texture, values[i])
-                                  : sampler_result(texture, samples->taps[lane], values, count);
-        operand_set(warp, op, i, lane, result);
-        if (samples->origins[lane][i])
+    FOR_LANES (lane)
+        weighty |= (LaneMask)(tap->weight[lane] > 0) << lane;
+    LaneMask inside = texture->level_count > 1 ? locate(texture, tap, true, addresses)
+                                               : locate(texture, tap, false, addresses);
+    payload.size = texel_bytes(texture);
+    access_load(warp, op, PTX_GLOBAL, addresses, lanes & weighty & inside, &payload);
+    for (uint32_t channel = 0; channel < texture->channels; channel++)
+        samples->sampler.decode(texture, channel, payload.bytes,
+                                use->has_integer_coordinates ? 0 : lanes & ~inside,
+                                &samples->values[channel][index]);
+    if (payload.undefined)
+        note_undefined(use, &payload, index, samples);
+}
+
+VECTORISED(set_result, (Warp * warp, const Op *op, LaneMask lanes, uint32_t i, Samples *samples),
+           (warp, op, lanes, i, samples))
+{
+    const TextureUse *use = op->data;
+    const Texture *texture = &samples->texture;
+    uint32_t channel = use->gathers ? use->channel : i;
+    const Texels *values = samples->values[channel];
+    uint32_t *reg = lanes32(&warp->lanes, op->operands.at[i]);
+    _Alignas(64) uint32_t results[LANES];
+
+    if (channel >= texture->channels)
+        FOR_LANES (lane)
+            results[lane] = 0;
+    else if (use->gathers)
+        samples->sampler.gathered_results(texture, &values[i], results);
+    else
+        samples->sampler.results(texture, samples->taps, values, samples->count, results);
+    FOR_LANES (lane)
+        reg[lane] = lanes >> lane & 1 ? results[lane] : reg[lane];
+    Origin computed = samples->count > 1 && !use->gathers ? ORIGIN_COMPUTED : 0;
+    FOR_LANES_IN (lane, lanes & samples->undefined)
+        if (samples->origins[i][lane])
             taint_set(warp, op->operands.at[i], lane,
-                      (Taint){UINT32_MAX, samples->origins[lane][i] | computed});
-    }
+                      (Taint){UINT32_MAX, samples->origins[i][lane] | computed});
 }
 
 void run_texture(Lanes *lanes, const Operands *operands)
 {
     Warp *warp = WARP_OF(lanes);
     const Op *op = OP_OF(operands);
-    Texture texture;
+    const TextureUse *use = op->data;
+    VectorLevel level = warp->worker->sim->level;
     Samples samples;
 
     memset(samples.origins, 0, sizeof samples.origins);
-    FOR_OBJECTS (users, &texture) {
-        const TextureUse *use = op->data;
-        uint32_t count = 0;
-        if (texture.is_anisotropic && use->detail == DETAIL_GRADIENTS) {
+    samples.undefined = 0;
+    samples.sampler = sampler_for(level);
+    FOR_OBJECTS (users, &samples.texture) {
+        if (samples.texture.is_anisotropic && use->detail == DETAIL_GRADIENTS) {
             warp_unsupported(warp, op, "anisotropic filtering");
             break;
         }
-        FOR_LANES_IN (lane, users)
-            count = find_taps(warp, op, &texture, lane, samples.taps[lane]);
-        for (uint32_t i = 0; i < count; i++)
-            load_tap(warp, op, &texture, users, i, &samples);
-        FOR_LANES_IN (lane, users)
-            set_results(warp, op, &texture, lane, count, &samples);
+        samples.count = find_taps(warp, op, &samples);
+        for (uint32_t i = 0; i < samples.count; i++)
+            load_tap[level](warp, op, users, i, &samples);
+        for (uint32_t i = 0; i < TEXTURE_CHANNELS; i++)
+            set_result[level](warp, op, users, i, &samples);
     }
     access_finish_load(warp, op);
 }
@@ -243,18 +277,17 @@ static bool surface_address(Warp *warp, const Op *op, const Texture *surface, ui
                             uint32_t size, uint64_t *address)
 {
     const TextureUse *use = op->data;
-    int64_t at[TEXTURE_AXES] = {0, 0, use->is_layered ? layer_of(warp, op, lane) : 0};
+    int64_t at[TEXTURE_AXES] = {0, 0, use->is_layered ? layers_of(warp, op)[lane] : 0};
     const int64_t last[] = {(int64_t)surface->size[0] * texel_bytes(surface) - size,
                             surface->size[1] - 1, surface->size[2] - 1};
     bool inside = true;
 
     for (uint32_t axis = 0; axis < TEXTURE_AXES; axis++) {
-        int64_t asked =
-            axis < use->axes ? (int32_t)coordinate_bits(warp, op, axis, lane) : at[axis];
+        int64_t asked = axis < use->axes ? (int32_t)coordinate(warp, op, axis)[lane] : at[axis];
         at[axis] = CLAMP(asked, 0, last[axis]);
         inside &= at[axis] == asked;
     }
-    *address = texel_address(surface, &(Tap){.at = {0, at[1], at[2]}}) + (uint64_t)at[0];
+    *address = byte_address(surface, 0, (uint64_t)at[0], (uint32_t)at[1], (uint32_t)at[2]);
     if (!inside && use->traps && !warp->worker->ended) {
         warp_report(warp, 1U << lane,
                     finding_new(FINDING_OUT_OF_BOUNDS, op->site->line,

@@ -4,6 +4,8 @@
 
 #include "sim/isa/number.h"
 
+#include <string.h>
+
 bool sampler_is_valid(const Texture *texture)
 {
     u32 channels = texture->channels, bytes = texture->channel_bytes;
@@ -22,93 +24,144 @@ static TextureAddressing addressing(const Texture *texture, u32 axis)
     return texture->has_normalized_coordinates || asked == TEXTURE_BORDER ? asked : TEXTURE_CLAMP;
 }
 
-static f64 in_texels(const Texture *texture, u32 level, u32 axis, f32 coordinate)
+/* ---- Taps ---- */
+
+/* Places along one axis. Doubles hold them exactly, however far outside they lie. */
+typedef struct {
+    _Alignas(64) f64 size[LANES], x[LANES];
+} Axis;
+
+ALWAYS_INLINE void in_texels(const Texture *texture, const Tap *tap, const Coordinates *coordinates,
+                             u32 axis, Axis *restrict place)
 {
-    f64 x = isnan(coordinate) ? 0 : CLAMP(coordinate, -0x1p30F, 0x1p30F);
-    if (!texture->has_normalized_coordinates)
-        return x;
-    return floor(x * 0x1p21) * 0x1p-21 * texture_size(texture, level, axis);
+    FOR_LANES (lane) {
+        f32 x = coordinates->along[axis][lane];
+        x = isnan(x) ? 0 : x;
+        x = MIN(x, 0x1p30F);
+        place->x[lane] = MAX(x, -0x1p30F);
+        place->size[lane] = (s32)texture_size(texture, tap->level[lane], axis);
+    }
+    if (texture->has_normalized_coordinates)
+        FOR_LANES (lane)
+            place->x[lane] = floor(place->x[lane] * 0x1p21) * 0x1p-21 * place->size[lane];
 }
 
-static s64 address(const Texture *texture, u32 level, u32 axis, s64 index)
+ALWAYS_INLINE f64 modulo(f64 index, f64 size)
 {
-    s64 size = texture_size(texture, level, axis);
+    return index - floor(index / size) * size;
+}
 
-    switch (addressing(texture, axis)) {
-    case TEXTURE_WRAP:
-        return (index % size + size) % size;
-    case TEXTURE_MIRROR:
-        index = (index < 0 ? -1 - index : index) % (2 * size);
-        return MIN(index, 2 * size - 1 - index);
-    case TEXTURE_BORDER:
-        return index;
-    default:
-        return CLAMP(index, 0, size - 1);
+ALWAYS_INLINE f64 between(f64 least, f64 x, f64 most)
+{
+    x = MIN(x, most);
+    return MAX(x, least);
+}
+
+/* Of the texels that hold the places, or of those `further` along. */
+ALWAYS_INLINE void address(TextureAddressing mode, const Axis *place, f64 further, s32 *restrict at)
+{
+    const f64 *x = place->x, *size = place->size;
+    if (mode == TEXTURE_WRAP) {
+        FOR_LANES (lane)
+            at[lane] = (s32)modulo(floor(x[lane]) + further, size[lane]);
+    } else if (mode == TEXTURE_MIRROR) {
+        FOR_LANES (lane) {
+            f64 index = modulo(floor(x[lane]) + further, 2 * size[lane]);
+            at[lane] = (s32)MIN(index, 2 * size[lane] - 1 - index);
+        }
+    } else {
+        const f64 margin = mode == TEXTURE_BORDER;
+        FOR_LANES (lane)
+            at[lane] = (s32)between(-margin, floor(x[lane]) + further, size[lane] - 1 + margin);
     }
 }
 
 /* The two texels whose centres lie either side of a coordinate. */
 typedef struct {
-    s64 low, high;
-    u32 fraction;
+    _Alignas(64) s32 low[LANES], high[LANES], fraction[LANES];
 } Span;
 
-static Span span(const Texture *texture, u32 level, u32 axis, f32 coordinate, bool for_weights)
+ALWAYS_INLINE void find_span(TextureAddressing mode, Axis *place, bool for_weights,
+                             Span *restrict span)
 {
-    f64 fixed = floor((in_texels(texture, level, axis, coordinate) - 0.5) * SAMPLER_ONE + 0.5);
-
-    if (for_weights && addressing(texture, axis) == TEXTURE_CLAMP)
-        fixed = CLAMP(fixed, 0, (texture_size(texture, level, axis) - 1.0) * SAMPLER_ONE);
-    f64 low = floor(fixed / SAMPLER_ONE);
-    return (Span){address(texture, level, axis, (s64)low),
-                  address(texture, level, axis, (s64)low + 1), (u32)(fixed - low * SAMPLER_ONE)};
+    f64 *x = place->x;
+    FOR_LANES (lane)
+        x[lane] = floor((x[lane] - 0.5) * SAMPLER_ONE + 0.5) / SAMPLER_ONE;
+    if (for_weights && mode == TEXTURE_CLAMP)
+        FOR_LANES (lane)
+            x[lane] = between(0, x[lane], place->size[lane] - 1);
+    FOR_LANES (lane)
+        span->fraction[lane] = (s32)((x[lane] - floor(x[lane])) * SAMPLER_ONE);
+    address(mode, place, 0, span->low);
+    address(mode, place, 1, span->high);
 }
 
 /* Shares each tap's weight between two along an axis. */
-static u32 split(Tap *taps, u32 count, u32 axis, Span along)
+ALWAYS_INLINE u32 split(Tap *taps, u32 count, u32 axis, const Span *along)
 {
     for (u32 i = 0; i < count; i++) {
         /* A tie is rounded down along z, and along y where x is the lower. */
         u32 half = SAMPLER_ONE / 2 - (axis == 2 || (axis == 1 && i < count / 2));
-        Tap *high = &taps[count + i];
-        *high = taps[i];
-        high->at[axis] = along.high;
-        high->weight = (taps[i].weight * along.fraction + half) / SAMPLER_ONE;
-        taps[i].at[axis] = along.low;
-        taps[i].weight -= high->weight;
+        Tap *low = &taps[i], *high = &taps[count + i];
+        FOR_LANES (lane) {
+            high->at[0][lane] = low->at[0][lane];
+            high->at[1][lane] = low->at[1][lane];
+            high->at[2][lane] = low->at[2][lane];
+            high->level[lane] = low->level[lane];
+            high->weight[lane] =
+                (low->weight[lane] * (u32)along->fraction[lane] + half) / SAMPLER_ONE;
+            low->weight[lane] -= high->weight[lane];
+        }
+        FOR_LANES (lane) {
+            low->at[axis][lane] = along->low[lane];
+            high->at[axis][lane] = along->high[lane];
+        }
     }
     return 2 * count;
 }
 
-uint32_t sampler_taps(const Texture *texture, const float *coordinates, uint32_t axes, Tap *taps)
+VECTORISED_TO(u32, return, find_taps,
+              (const Texture *texture, const Coordinates *coordinates, u32 axes, Tap *taps),
+              (texture, coordinates, axes, taps))
 {
     static const u32 order[] = {2, 0, 1};
-    const u32 level = taps->level;
     u32 count = 1;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+    _Pragma("GCC unroll 1") for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+    {
         u32 axis = order[i];
-        if (axis < axes && texture->is_filtered)
-            count = split(taps, count, axis, span(texture, level, axis, coordinates[axis], true));
-        else if (axis < axes)
-            taps[0].at[axis] =
-                address(texture, level, axis,
-                        (s64)floor(in_texels(texture, level, axis, coordinates[axis])));
+        Axis place;
+        Span span;
+        if (axis >= axes)
+            continue;
+        in_texels(texture, taps, coordinates, axis, &place);
+        if (texture->is_filtered) {
+            find_span(addressing(texture, axis), &place, true, &span);
+            count = split(taps, count, axis, &span);
+        } else {
+            address(addressing(texture, axis), &place, 0, taps->at[axis]);
+        }
     }
     return count;
 }
 
-uint32_t sampler_gather_taps(const Texture *texture, const float *coordinates, Tap *taps)
+static u32 find_gather_taps(const Texture *texture, const Coordinates *coordinates, Tap *taps)
 {
-    Span x = span(texture, 0, 0, coordinates[0], false),
-         y = span(texture, 0, 1, coordinates[1], false);
+    static const bool is_high[2][4] = {{false, true, true, false}, {true, true, false, false}};
 
-    taps[0] = (Tap){{x.low, y.high}, SAMPLER_ONE, 0};
-    taps[1] = (Tap){{x.high, y.high}, SAMPLER_ONE, 0};
-    taps[2] = (Tap){{x.high, y.low}, SAMPLER_ONE, 0};
-    taps[3] = (Tap){{x.low, y.low}, SAMPLER_ONE, 0};
+    taps[3] = taps[2] = taps[1] = taps[0];
+    for (u32 axis = 0; axis < 2; axis++) {
+        Axis place;
+        Span span;
+        in_texels(texture, taps, coordinates, axis, &place);
+        find_span(addressing(texture, axis), &place, false, &span);
+        for (u32 i = 0; i < 4; i++)
+            memcpy(taps[i].at[axis], is_high[axis][i] ? span.high : span.low, sizeof span.low);
+    }
     return 4;
 }
+
+/* ---- Values ---- */
 
 static bool is_normalized(const Texture *texture)
 {
@@ -121,85 +174,175 @@ static f64 full_scale(const Texture *texture, u32 bytes)
     return (f64)low_bits(8 * bytes - (texture->kind == TEXEL_SIGNED));
 }
 
-double sampler_decode(const Texture *texture, uint32_t bits)
+ALWAYS_INLINE void decode_bits(const Texture *texture, const u32 *bits, f64 *restrict values)
 {
-    if (texture->kind == TEXEL_FLOAT)
-        return texture->channel_bytes == 2 ? from_f16(bits) : as_f32(bits);
-    return (f64)extend(bits, 8 * texture->channel_bytes, texture->kind == TEXEL_SIGNED);
+    const u32 spare = 32 - 8 * texture->channel_bytes;
+    if (texture->kind == TEXEL_FLOAT && texture->channel_bytes == 2)
+        FOR_LANES (lane)
+            values[lane] = from_f16(bits[lane]);
+    else if (texture->kind == TEXEL_FLOAT)
+        FOR_LANES (lane)
+            values[lane] = as_f32(bits[lane]);
+    else if (texture->kind == TEXEL_SIGNED)
+        FOR_LANES (lane)
+            values[lane] = (s32)(bits[lane] << spare) >> spare;
+    else
+        FOR_LANES (lane)
+            values[lane] = bits[lane] << spare >> spare;
 }
 
-double sampler_border(const Texture *texture, uint32_t channel)
+/* An integer's colour is given as bits, and so is decoded with the texels. */
+static f64 border_colour(const Texture *texture, u32 channel)
 {
     f32 colour = texture->border[channel];
-
-    if (is_normalized(texture))
-        return rint(fmin(fmax(colour, texture->kind == TEXEL_SIGNED ? -1 : 0), 1) *
-                    full_scale(texture, texture->channel_bytes));
-    return texture->kind == TEXEL_FLOAT ? colour : sampler_decode(texture, bits32(colour));
+    if (!is_normalized(texture))
+        return colour;
+    return rint(fmin(fmax(colour, texture->kind == TEXEL_SIGNED ? -1 : 0), 1) *
+                full_scale(texture, texture->channel_bytes));
 }
 
-/* Blending takes normalised integers to 16 bits. */
-static u32 blend_normalized(const Texture *texture, s64 sum)
+VECTORISED(decode,
+           (const Texture *texture, u32 channel, const u8 *stored, LaneMask in_border,
+            Texels *values),
+           (texture, channel, stored, in_border, values))
 {
-    s64 wide = (sum + 128) >> 8;
+    const size_t step = texture->channels;
+    const bool is_integer = texture->kind != TEXEL_FLOAT && !is_normalized(texture);
+    _Alignas(64) u32 bits[LANES];
 
-    if (texture->channel_bytes == 1 && texture->kind == TEXEL_SIGNED)
-        wide = sum + (((sum >> 4) + (sum >> 12) + 4) >> 3);
-    else if (texture->channel_bytes == 1)
-        wide += sum;
-    return bits32((f32)fmax((f64)wide / full_scale(texture, 2), -1));
+    if (texture->channel_bytes == 4)
+        FOR_LANES (lane)
+            bits[lane] = ((const u32 *)stored)[(size_t)lane * step + channel];
+    else if (texture->channel_bytes == 2)
+        FOR_LANES (lane)
+            bits[lane] = ((const u16 *)stored)[(size_t)lane * step + channel];
+    else
+        FOR_LANES (lane)
+            bits[lane] = stored[(size_t)lane * step + channel];
+    FOR_LANES_IN (lane, is_integer ? in_border : 0)
+        bits[lane] = bits32(texture->border[channel]);
+    decode_bits(texture, bits, values->of);
+    FOR_LANES_IN (lane, is_integer ? 0 : in_border)
+        values->of[lane] = border_colour(texture, channel);
+}
+
+/* ---- Results ---- */
+
+/* Blending takes normalised integers to 16 bits. */
+ALWAYS_INLINE void blend_normalized(const Texture *texture, const f64 *sums, u32 *restrict results)
+{
+    const bool is_byte = texture->channel_bytes == 1, is_signed = texture->kind == TEXEL_SIGNED;
+    const f64 scale = full_scale(texture, 2);
+
+    FOR_LANES (lane) {
+        s32 sum = (s32)sums[lane], wide = (sum + 128) >> 8;
+        if (is_byte)
+            wide = sum + (is_signed ? ((sum >> 4) + (sum >> 12) + 4) >> 3 : wide);
+        results[lane] = bits32((f32)MAX(wide / scale, -1));
+    }
 }
 
 /* The floats of one plane are aligned to the largest, and cut off a few bits below its last. */
-static f64 plane_sum(const Tap *taps, const f64 *values, u32 count, u32 step, f64 precision)
+ALWAYS_INLINE void add_plane(const Tap *taps, const Texels *values, u32 count, u32 step,
+                             f64 precision, f64 *restrict sums)
 {
-    f64 largest = 0, sum = -0.0;
+    _Alignas(64) f64 largest[LANES], unit[LANES], sum[LANES];
 
-    for (u32 i = 0; i < count; i += step)
-        largest = taps[i].weight ? MAX(largest, fabs(values[i])) : largest;
-    f64 unit = largest > 0 && isfinite(largest)
-                   ? as_f64(bits64(largest) & bits64(INFINITY)) * precision
-                   : 1;
-    for (u32 i = 0; i < count; i += step)
-        sum += taps[i].weight ? trunc(values[i] / unit) * taps[i].weight : -0.0;
-    return sum * unit;
+    FOR_LANES (lane)
+        largest[lane] = 0, sum[lane] = -0.0;
+    for (u32 i = 0; i < count; i += step) {
+        FOR_LANES (lane) {
+            f64 larger = MAX(largest[lane], fabs(values[i].of[lane]));
+            largest[lane] = taps[i].weight[lane] ? larger : largest[lane];
+        }
+    }
+    FOR_LANES (lane) {
+        f64 power = as_f64(bits64(largest[lane]) & bits64(INFINITY));
+        unit[lane] = ((power > 0) & (power < INFINITY)) ? power * precision : 1;
+    }
+    for (u32 i = 0; i < count; i += step) {
+        FOR_LANES (lane) {
+            f64 weight = (s32)taps[i].weight[lane];
+            f64 term = trunc(values[i].of[lane] / unit[lane]) * weight;
+            sum[lane] += weight > 0 ? term : -0.0;
+        }
+    }
+    FOR_LANES (lane)
+        sums[lane] += sum[lane] * unit[lane] / SAMPLER_ONE;
 }
 
-static u32 blend_floats(const Texture *texture, const Tap *taps, const f64 *values, u32 count)
+ALWAYS_INLINE void blend_floats(const Texture *texture, const Tap *taps, const Texels *values,
+                                u32 count, u32 *restrict results)
 {
     bool is_half = texture->channel_bytes == 2;
     u32 per_level = texture->blends_levels ? count / 2 : count, planes = per_level == 8 ? 2 : 1;
-    f64 sum = -0.0;
+    _Alignas(64) f64 sums[LANES];
 
+    FOR_LANES (lane)
+        sums[lane] = -0.0;
     for (u32 level = 0; level < count; level += per_level)
         for (u32 z = 0; z < planes; z++)
-            sum += plane_sum(taps + level + z, values + level + z, per_level - z, planes,
-                             is_half ? 0x1p-14 : 0x1p-27) /
-                   SAMPLER_ONE;
-    if (is_half)
-        return bits32(from_f16((u32)isa_encode_float(sum, PTX_F16, RNA)));
+            add_plane(taps + level + z, values + level + z, per_level - z, planes,
+                      is_half ? 0x1p-14 : 0x1p-27, sums);
+    if (is_half) {
+        FOR_LANES_IN (lane, ALL_LANES)
+            results[lane] = bits32(from_f16((u32)isa_encode_float(sums[lane], PTX_F16, RNA)));
+        return;
+    }
     /* The last bit breaks a tie away from zero. */
-    return bits32(canonical((f32)as_f64(bits64(sum) | (u64)(isfinite(sum) != 0))));
+    FOR_LANES (lane) {
+        f64 odd = as_f64(bits64(sums[lane]) | 1);
+        results[lane] = bits32(canonical((f32)(fabs(sums[lane]) < INFINITY ? odd : sums[lane])));
+    }
 }
 
-uint32_t sampler_result(const Texture *texture, const Tap *taps, const double *values,
-                        uint32_t count)
+ALWAYS_INLINE void convert(const Texture *texture, const f64 *values, u32 *restrict results)
 {
-    f64 sum = 0;
+    const f64 scale = full_scale(texture, texture->channel_bytes);
 
     if (texture->kind == TEXEL_FLOAT)
-        return count == 1 ? bits32((f32)values[0]) : blend_floats(texture, taps, values, count);
-    if (!is_normalized(texture))
-        return (u32)(s64)values[0];
-    if (count == 1)
-        return bits32((f32)fmax(values[0] / full_scale(texture, texture->channel_bytes), -1));
-    for (u32 i = 0; i < count; i++)
-        sum += values[i] * taps[i].weight;
-    return blend_normalized(texture, (s64)sum);
+        FOR_LANES (lane)
+            results[lane] = bits32((f32)values[lane]);
+    else if (is_normalized(texture))
+        FOR_LANES (lane)
+            results[lane] = bits32((f32)MAX(values[lane] / scale, -1));
+    else
+        FOR_LANES (lane)
+            results[lane] = (u32)(s64)values[lane];
 }
 
-uint32_t sampler_gathered_result(const Texture *texture, double value)
+VECTORISED(find_results,
+           (const Texture *texture, const Tap *taps, const Texels *values, u32 count, u32 *results),
+           (texture, taps, values, count, results))
 {
-    return is_normalized(texture) ? blend_normalized(texture, (s64)value * SAMPLER_ONE)
-                                  : sampler_result(texture, NULL, &value, 1);
+    if (count > 1 && texture->kind == TEXEL_FLOAT) {
+        blend_floats(texture, taps, values, count, results);
+    } else if (count > 1 && is_normalized(texture)) {
+        _Alignas(64) f64 sums[LANES] = {0};
+        for (u32 i = 0; i < count; i++)
+            FOR_LANES (lane)
+                sums[lane] += values[i].of[lane] * (s32)taps[i].weight[lane];
+        blend_normalized(texture, sums, results);
+    } else {
+        convert(texture, values->of, results);
+    }
+}
+
+static void find_gathered_results(const Texture *texture, const Texels *values, u32 *results)
+{
+    f64 sums[LANES];
+
+    if (!is_normalized(texture)) {
+        convert(texture, values->of, results);
+        return;
+    }
+    FOR_LANES (lane)
+        sums[lane] = values->of[lane] * SAMPLER_ONE;
+    blend_normalized(texture, sums, results);
+}
+
+Sampler sampler_for(VectorLevel level)
+{
+    return (Sampler){find_taps[level], find_gather_taps, decode[level], find_results[level],
+                     find_gathered_results};
 }
