@@ -33,6 +33,15 @@ static const char half_compiled[] =
     "ld.global.u32 r1, [x]; add.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p st.global.u32 [x], r1;\n"
     "ret; }\n";
 
+/* The idle lanes of its one store lie beyond the end of the array. */
+static const char overhanging[] =
+    ".version 7.0\n.target sm_80\n.address_size 64\n"
+    ".visible .entry test(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) {\n"
+    ".reg .pred p; .reg .u32 r<3>; .shared .align 4 .u32 tile[22];\n"
+    "mov.u32 r0, %tid.x; setp.ge.u32 p, r0, 22; @p bra end;\n"
+    "mov.u32 r1, tile; mad.lo.u32 r1, r0, 4, r1; st.shared.u32 [r1], r0;\n"
+    "end: ret; }\n";
+
 static const char *cache;
 
 static void describe_array(GString *out, const Sim *sim, const SimObject *array)
@@ -71,19 +80,20 @@ static void make_arrays(Sim *sim, uint32_t seed, SimObject *arrays[ARRAYS])
 }
 
 /* All that can be seen of a run. The seed chooses the launch and what watches it, too. */
-static char *run(const char *text, uint32_t seed, Way way)
+static char *run(const char *text, uint32_t seed, Way way, bool checks)
 {
     static const uint32_t block_sizes[] = {MOST_BLOCK_THREADS, 96, 64, 50, 128};
     uint32_t block = block_sizes[seed % G_N_ELEMENTS(block_sizes)];
     g_setenv("WARPSCHOOL_ENGINE", way.engine, true);
-    Sim *sim = sim_new(&(SimOptions){.checks = true,
+    Sim *sim = sim_new(&(SimOptions){.checks = checks,
                                      .threads = way.threads,
                                      .memory_limit = SIZE_MAX,
                                      .compiler = way.compiles ? WS_CUDA_HOST_COMPILER : NULL,
                                      .cache = cache});
     SimObserver *races = races_new();
     Counters *counters = seed % 3 == 0 ? counters_new(false) : NULL;
-    sim_observe(sim, races);
+    if (checks)
+        sim_observe(sim, races);
     if (counters)
         sim_observe(sim, counters_observer(counters));
     sim_set_schedule(sim,
@@ -130,21 +140,30 @@ static void comment(const char *title, const char *text)
         printf("# %s: %s\n", title, *line);
 }
 
+static bool way_agrees(const char *text, uint32_t seed, Way way, bool checks, const char *expected)
+{
+    g_autofree char *found = run(text, seed, way, checks);
+    if (g_str_equal(found, expected) && !strstr(expected, "unsupported"))
+        return true;
+    printf("# %s, %u threads, %s, %s\n", way.engine, way.threads,
+           way.compiles ? "compiled" : "interpreted", checks ? "checked" : "unchecked");
+    comment("plain", expected);
+    comment("fast", found);
+    return false;
+}
+
 static bool agrees(const char *text, uint32_t seed, uint32_t *with_findings)
 {
-    g_autofree char *expected = run(text, seed, plain);
-    *with_findings += strstr(expected, "error: ") != NULL;
-    for (const Way *way = fast_ways; way < fast_ways + G_N_ELEMENTS(fast_ways); way++) {
-        g_autofree char *found = run(text, seed, *way);
-        if (!g_str_equal(found, expected) || strstr(expected, "unsupported")) {
-            printf("# %s, %u threads, %s\n", way->engine, way->threads,
-                   way->compiles ? "compiled" : "interpreted");
-            comment("plain", expected);
-            comment("fast", found);
+    g_autofree char *expected = run(text, seed, plain, true);
+    bool errs = strstr(expected, "error: ") != NULL;
+    *with_findings += errs;
+    for (const Way *way = fast_ways; way < fast_ways + G_N_ELEMENTS(fast_ways); way++)
+        if (!way_agrees(text, seed, *way, true, expected))
             return false;
-        }
-    }
-    return true;
+    if (errs) /* unchecked, it has no one right result */
+        return true;
+    g_autofree char *unchecked = run(text, seed, plain, false);
+    return way_agrees(text, seed, fast_ways[G_N_ELEMENTS(fast_ways) - 1], false, unchecked);
 }
 
 int main(int argc, char **argv)
@@ -154,7 +173,7 @@ int main(int argc, char **argv)
     g_autofree char *folder = g_dir_make_tmp("warpschool-engines-XXXXXX", NULL);
     cache = folder;
     uint32_t with_findings = 0;
-    printf("1..%u\n", count + 2);
+    printf("1..%u\n", count + 3);
     for (uint32_t seed = first; seed < first + count; seed++) {
         g_autofree char *text = memory_kernel(seed);
         printf("%s - random kernel %u\n", agrees(text, seed, &with_findings) ? "ok" : "not ok",
@@ -162,6 +181,8 @@ int main(int argc, char **argv)
     }
     printf("%s - a compiled load and an interpreted store share an address\n",
            agrees(half_compiled, 1, &with_findings) ? "ok" : "not ok");
+    printf("%s - idle lanes overhang a shared array\n",
+           agrees(overhanging, 1, &with_findings) ? "ok" : "not ok");
     printf("%s - some of them make mistakes, and some do not\n# %u do\n",
            with_findings > 0 && with_findings < count ? "ok" : "not ok", with_findings);
     files_remove_tree(folder);

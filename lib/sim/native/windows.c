@@ -144,7 +144,7 @@ ALWAYS_INLINE void admit_store(Lanes *lanes, const Window *window, uint32_t lowe
     if (window->marks)
         mark(lanes, window, half_start(lower, is_global), half_start(upper, is_global), is_global,
              SIM_STORE);
-    if (is_below_prefix(window, lower, upper))
+    if (!region->defined || is_below_prefix(window, lower, upper))
         return;
     bool concurrent = is_global && WARP_OF(lanes)->worker->concurrent;
     define_half(region, half_start(lower, is_global), lanes->active & (LaneMask)low_bits(HALF),
