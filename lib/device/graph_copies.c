@@ -1,5 +1,5 @@
 /* Copies of graphs: clones, children and executable graphs. A copy has its nodes in the order of
- * the original's, which is how an update pairs them.
+ * the original's.
  *
  * An executable graph is cut into chains. Each chain runs like a stream, so nodes with no path
  * between them are as unordered as a GPU may make them. */
@@ -208,13 +208,57 @@ cudaError_t serve_node_enable(Call *call)
 
 typedef enum cudaGraphExecUpdateResult Difference;
 
+/* The nodes that no other follows, in the order in which they were made. */
+static GPtrArray *sinks_of(const Graph *graph)
+{
+    g_autofree bool *is_followed = g_new0(bool, graph->nodes->len + 1);
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const GPtrArray *follows = node_at(graph->nodes, i)->follows;
+        for (guint f = 0; f < follows->len; f++)
+            is_followed[node_at(follows, f)->index] = true;
+    }
+    GPtrArray *sinks = g_ptr_array_new();
+    for (guint i = 0; i < graph->nodes->len; i++)
+        if (!is_followed[i])
+            g_ptr_array_add(sinks, node_at(graph->nodes, i));
+    return sinks;
+}
+
+static bool pair_in_order(const GPtrArray *own, const GPtrArray *others, const Node **partners,
+                          bool *is_taken)
+{
+    for (guint i = 0; i < MIN(own->len, others->len); i++) {
+        const Node **partner = &partners[node_at(own, i)->index], *other = node_at(others, i);
+        if (*partner ? *partner != other : is_taken[other->index])
+            return false;
+        *partner = other;
+        is_taken[other->index] = true;
+    }
+    return own->len == others->len;
+}
+
+/* The other's node for each of an executable graph's, or NULL if they differ in shape. CUDA pairs
+ * the sinks in their order, and from there on goes by the order of each node's edges. */
+static const Node **pair_nodes(const Graph *graph, const Graph *other, uint64_t *culprit)
+{
+    guint count = graph->nodes->len;
+    g_autofree const Node **partners = g_new0(const Node *, count + 1);
+    g_autofree bool *is_taken = g_new0(bool, count + 1);
+    g_autoptr(GPtrArray) sinks = sinks_of(graph), other_sinks = sinks_of(other);
+    if (count != other->nodes->len || !pair_in_order(sinks, other_sinks, partners, is_taken))
+        return NULL;
+    for (guint i = count; i-- > 0;) {
+        const Node *node = node_at(graph->sorted, i), *partner = partners[node->index];
+        if (!pair_in_order(node->follows, partner->follows, partners, is_taken)) {
+            *culprit = partner->handle.value;
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&partners);
+}
+
 static Difference compare_nodes(const Node *node, const Node *other)
 {
-    if (node->follows->len != other->follows->len)
-        return cudaGraphExecUpdateErrorTopologyChanged;
-    for (guint i = 0; i < node->follows->len; i++)
-        if (node_at(node->follows, i)->index != node_at(other->follows, i)->index)
-            return cudaGraphExecUpdateErrorTopologyChanged;
     const Task *was = &node->task, *is = &other->task;
     if (was->type != is->type)
         return cudaGraphExecUpdateErrorNodeTypeChanged;
@@ -231,10 +275,11 @@ static Difference compare_nodes(const Node *node, const Node *other)
 /* *culprit is the other's node that differs, if it is one. */
 static Difference compare_graphs(const Graph *graph, const Graph *other, uint64_t *culprit)
 {
-    if (graph->nodes->len != other->nodes->len)
+    g_autofree const Node **partners = pair_nodes(graph, other, culprit);
+    if (!partners)
         return cudaGraphExecUpdateErrorTopologyChanged;
     for (guint i = 0; i < graph->nodes->len; i++) {
-        const Node *node = node_at(graph->nodes, i), *update = node_at(other->nodes, i);
+        const Node *node = node_at(graph->nodes, i), *update = partners[i];
         Difference difference = compare_nodes(node, update);
         *culprit = difference ? update->handle.value : 0;
         for (guint b = 0; !difference && b < node->bodies->len; b++)
@@ -250,9 +295,10 @@ static void take_work(Graph *graph, const Graph *other)
     g_ptr_array_set_size(graph->conditions, 0);
     g_ptr_array_extend(graph->conditions, other->conditions, NULL, NULL);
     user_objects_share(graph, other);
+    g_autofree const Node **partners = pair_nodes(graph, other, &(uint64_t){0});
     for (guint i = 0; i < graph->nodes->len; i++) {
         Node *node = node_at(graph->nodes, i);
-        const Node *update = node_at(other->nodes, i);
+        const Node *update = partners[i];
         node_set_task(node, &update->task, update->context);
         for (guint b = 0; b < node->bodies->len; b++)
             take_work(body_at(node, b), body_at(update, b));
