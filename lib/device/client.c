@@ -218,6 +218,7 @@ void client_free(void *data)
     g_ptr_array_unref(client->set_shadows);
     g_ptr_array_unref(client->reservations);
     vector_clear(&client->waited_for);
+    vector_clear(&client->all_but_done);
     if (client->ring)
         munmap(client->ring, sizeof *client->ring);
     close(client->door);

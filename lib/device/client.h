@@ -34,9 +34,10 @@ typedef struct Client {
     GPtrArray *handles;
     GPtrArray *contexts; /* of GpuContext, by ordinal */
     Scheduler scheduler;
-    VectorClock waited_for; /* the work that the host knows to have finished */
-    uint64_t time;          /* the host's place on the timeline, in nanoseconds */
-    uint32_t polls;         /* queries in a row that were told "not ready" */
+    VectorClock waited_for;   /* the work that the host knows to have finished */
+    VectorClock all_but_done; /* that, and the small uploads that it has made since */
+    uint64_t time;            /* the host's place on the timeline, in nanoseconds */
+    uint32_t polls;           /* queries in a row that were told "not ready" */
     SharedMemory shared;
     Unwritten unwritten;
     GPtrArray *set_shadows;  /* of Allocation: see shadows.c */

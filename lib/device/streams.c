@@ -7,6 +7,8 @@
 #include "device/statement.h"
 #include "device/timeline.h"
 
+enum { SMALL_UPLOAD = 64 << 10 }; /* bytes that arrive sooner than the host can ask about them */
+
 static void stream_clear(void *data)
 {
     Stream *stream = data;
@@ -152,8 +154,11 @@ static cudaError_t queue_task(Call *call, Stream *stream, const Task *task, Subm
     if (how < SUBMIT_STAGED)
         return how == SUBMIT_HELD ? hold_or_run(call) : call_catch_up(call, NULL);
     call_wait(call, &stream->order, NULL);
-    if (how == SUBMIT_STAGED)
-        vector_copy(&call->learned, &work->after);
+    if (how != SUBMIT_STAGED)
+        return cudaSuccess;
+    vector_copy(&call->learned, &work->after);
+    if (task->arguments.transfer.width * task->arguments.transfer.rows <= SMALL_UPLOAD)
+        vector_add(&call->client->all_but_done, work->ticket);
     return cudaSuccess;
 }
 
@@ -188,6 +193,7 @@ cudaError_t submit(Call *call, uint64_t target, const Task *task, Submission how
 void host_learns(Client *client, const VectorClock *work)
 {
     vector_join(&client->waited_for, work);
+    vector_join(&client->all_but_done, work);
     timeline_note_wait(client, work);
 }
 
@@ -213,8 +219,11 @@ cudaError_t host_asks_about(Call *call, const VectorClock *work)
     Client *client = call->client;
     bool is_first = !client->has_queried, is_news = !vector_covers(&client->waited_for, work);
     client->has_queried = true;
-    if (!vector_covers(&client->scheduler.finished, work) || !timeline_poll(client, work) ||
-        (is_news && is_first && client->time < timeline_end_of(client, work) + LUCKY_NANOSECONDS))
+    if (!vector_covers(&client->scheduler.finished, work))
+        return cudaErrorNotReady;
+    if (!vector_covers(&client->all_but_done, work) &&
+        (!timeline_poll(client, work) ||
+         (is_news && is_first && client->time < timeline_end_of(client, work) + LUCKY_NANOSECONDS)))
         return cudaErrorNotReady;
     if (is_news && statement_ignores_result(call->device, call->at))
         return cudaSuccess;
