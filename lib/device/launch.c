@@ -232,6 +232,8 @@ cudaError_t serve_launch(Call *call)
         g_bytes_new_take(memcpy(g_malloc0(size + 1), call->payload, call->payload_size), size);
     task.subject = kernel;
     task.payload = parameters;
+    if (call->channel)
+        output_flush_if_old(client);
     size_t pending = client->scheduler.pending;
     error = submit(call, task.arguments.launch.stream, &task, SUBMIT_HELD);
     call->asks_for_permit = !error && !cluster_of(kernel, call->arguments).x && !call->catches_up &&

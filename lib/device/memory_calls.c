@@ -110,6 +110,7 @@ cudaError_t serve_allocate(Call *call)
     if (error || size == 0)
         return error;
 
+    output_flush_if_old(call->client);
     call->log->bytes = size;
     GpuContext *context = arguments->memory.names_gpu
                               ? gpu_context_at(call->client, arguments->memory.gpu)

@@ -80,6 +80,17 @@ void output_flush(Client *client)
     print_in(client, output->kernel_errors, true);
 }
 
+/* Just after a kernel's end it would be a matter of luck. Captured output is judged, and so must
+ * not depend on the host's speed at all. */
+void output_flush_if_old(Client *client)
+{
+    enum { SURE_NANOSECONDS = 20000000 };
+    uint64_t printed_by = client->device->output.printed_by;
+    if (printed_by && client->time > printed_by + SURE_NANOSECONDS &&
+        !client->device->options.capture_limit)
+        output_flush(client);
+}
+
 void output_report_lost(Device *device)
 {
     if (device->output.unflushed)

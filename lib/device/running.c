@@ -195,7 +195,9 @@ static SimRunState resume(Work *work)
         device->serving_seconds -= thread_cpu_seconds() - began;
     if (device->output.unflushed != printed_before) {
         device->output.unflushed_at = work->task.at;
-        work->stream->context->has_printed = true;
+        device->output.printed_by = 0;
+        work->has_printed = work->stream->context->has_printed = true;
+        ring_revoke_permits(work->client); /* the next launch may have this to show */
     }
     return state;
 }

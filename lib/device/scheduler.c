@@ -183,6 +183,8 @@ static void finish(Work *work)
     Scheduler *scheduler = &work->client->scheduler;
     Queue *queue = scheduler->queues->pdata[work->ticket.queue];
     timeline_place(work);
+    if (work->has_printed)
+        work->client->device->output.printed_by = work->end;
     vector_add(&scheduler->finished, work->ticket);
     scheduler->pending--;
     scheduler->needing_host -= work->task.needs_host;

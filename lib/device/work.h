@@ -57,7 +57,7 @@ struct Work {
     SimRun *run;           /* of a launch that has begun */
     struct Family *family; /* in its place, if the kernel calls the runtime */
     bool has_branched;     /* a conditional node that has queued a body */
-    bool has_footprint;
+    bool has_footprint, has_printed;
     bool converses; /* a kernel that has waited for the host or for other work */
 
     /* On the timeline, in nanoseconds. Its type's run sets the duration. */
