@@ -169,7 +169,8 @@ void allocations_reset(const GpuContext *context, uint64_t made_under, SourceLin
     leaks_review(device, all);
     for (const GList *each = all; each; each = each->next) {
         Allocation *allocation = each->data;
-        if (allocation->context == context &&
+        bool outlives_context = allocation->object->is_pooled && !allocation->is_graphs;
+        if (allocation->context == context && !outlives_context &&
             (made_under == ANY_CONTEXT || allocation->made_under == made_under))
             allocation_release(device, allocation, at);
     }

@@ -19,6 +19,7 @@ typedef struct Allocation {
     GpuContext *home;    /* of device memory that the program allocated or declared */
     SourceLine made_at;
     uint64_t made_under; /* the context, as ClientRequest numbers it */
+    uint64_t pool;       /* if it was allocated in a stream; as Arguments numbers it */
     uint32_t flags;
     LaunchShape last_launch;      /* that was given its address */
     uint64_t made_in, last_named; /* by the client's count of calls */

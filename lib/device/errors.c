@@ -235,6 +235,13 @@ cudaError_t serve_refuse(Call *call)
     } refusals[REFUSALS] = {
         [REFUSE_NULL] = {cudaErrorInvalidValue, .why = "a pointer that it needs is null",
                          "pass the address of your variable, as in cudaMalloc(&p, size)"},
+        [REFUSE_POOL] = {cudaErrorInvalidValue, .why = "the pool does not exist",
+                         "pass the pool's handle, before it is destroyed"},
+        [REFUSE_DEFAULT_POOL] = {cudaErrorInvalidValue, .why = "this is the device's default pool",
+                                 "destroy only what cudaMemPoolCreate gave"},
+        [REFUSE_POOL_KIND] = {cudaErrorInvalidValue, .why = "the properties lack a type or a place",
+                              "set allocType to cudaMemAllocationTypePinned, and location.type to "
+                              "cudaMemLocationTypeDevice"},
         [REFUSE_VALUE] = {cudaErrorInvalidValue, .why = "an argument is out of range",
                           "compare the arguments with the call's documentation"},
         [REFUSE_DEVICE] = {cudaErrorInvalidDevice, true, PROBE_CAPABILITY,

@@ -127,6 +127,7 @@ cudaError_t serve_allocate(Call *call)
     allocation->made_under = call->request.context;
     allocation->made_in = call->client->calls;
     allocation->flags = (uint32_t)flags;
+    allocation->pool = arguments->memory.pool;
     allocation->object->pitch = arguments->memory.pitch;
     allocation->host_address = allocator == ALLOCATOR_REGISTERED ? arguments->memory.address : 0;
     allocation->object->is_pooled = arguments->memory.is_async;

@@ -24,10 +24,19 @@ size_t gpu_bytes_free(const GpuContext *context)
 
 /* ---- Access ---- */
 
+static SimGpuSet visitors_of_pool(const GpuContext *owner, uint64_t pool)
+{
+    return (SimGpuSet)GPOINTER_TO_SIZE(
+        g_hash_table_lookup(owner->pool_visitors, GSIZE_TO_POINTER(pool)));
+}
+
 void peers_place(const GpuContext *context, SimObject *object)
 {
     SimGpuSet all = (1U << context->client->contexts->len) - 1;
-    SimGpuSet visitors = object->is_pooled ? context->pool_visitors : context->visitors;
+    SimGpuSet visitors =
+        object->is_pooled
+            ? visitors_of_pool(context, allocation_of(context->client->device, object)->pool)
+            : context->visitors;
     object->gpu = context->ordinal;
     object->barred = all & ~visitors & ~only(context);
 }
@@ -44,7 +53,7 @@ static void place_again(const GpuContext *context)
 
 void peers_reset(GpuContext *context)
 {
-    context->visitors = context->pool_visitors = 0;
+    context->visitors = 0;
     for (guint i = 0; i < context->client->contexts->len; i++) {
         GpuContext *owner = gpu_context_at(context->client, i);
         owner->visitors &= ~only(context);
@@ -56,9 +65,15 @@ static cudaError_t change_access(Call *call)
 {
     GpuContext *owner = gpu_context_at(call->client, call->arguments->peer.owner);
     SimGpuSet visitor = only(gpu_context_at(call->client, call->arguments->peer.visitor));
-    SimGpuSet *visitors =
-        call->request.kind == REQUEST_POOL_ACCESS ? &owner->pool_visitors : &owner->visitors;
-    *visitors = call->arguments->peer.may_enter ? *visitors | visitor : *visitors & ~visitor;
+    bool is_for_pool = call->request.kind == REQUEST_POOL_ACCESS;
+    uint64_t pool = call->arguments->peer.pool;
+    SimGpuSet visitors = is_for_pool ? visitors_of_pool(owner, pool) : owner->visitors;
+    visitors = call->arguments->peer.may_enter ? visitors | visitor : visitors & ~visitor;
+    if (is_for_pool)
+        g_hash_table_insert(owner->pool_visitors, GSIZE_TO_POINTER(pool),
+                            GSIZE_TO_POINTER(visitors));
+    else
+        owner->visitors = visitors;
     place_again(owner);
     return cudaSuccess;
 }
@@ -83,7 +98,8 @@ cudaError_t serve_pool_access(Call *call)
 {
     const GpuContext *owner = gpu_context_at(call->client, call->arguments->peer.owner);
     const GpuContext *visitor = gpu_context_at(call->client, call->arguments->peer.visitor);
-    call->results[0] = owner == visitor || owner->pool_visitors & only(visitor);
+    call->results[0] =
+        owner == visitor || visitors_of_pool(owner, call->arguments->peer.pool) & only(visitor);
     return call->arguments->peer.only_asks ? cudaSuccess : call_catch_up(call, change_access);
 }
 

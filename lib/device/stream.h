@@ -38,8 +38,9 @@ typedef struct GpuContext {
     bool has_printed;
 
     /* See peers.h. */
-    SimGpuSet visitors, pool_visitors; /* the other GPUs that may use its memory */
-    VectorClock peer_copies;           /* which all its later work follows */
+    SimGpuSet visitors;        /* the other GPUs that may use its memory */
+    GHashTable *pool_visitors; /* likewise for each pool, by its number */
+    VectorClock peer_copies;   /* which all its later work follows */
     size_t bytes_allocated;
 
     GraphMemory graph_memory;

@@ -39,6 +39,7 @@ GpuContext *gpu_context_new(Client *client)
                                 : g_strdup("the default stream");
     context->default_stream = stream_new(context, true, g_intern_string(name), (SourceLine){0});
     context->thread_streams = g_hash_table_new(NULL, NULL);
+    context->pool_visitors = g_hash_table_new(NULL, NULL);
     context->captures = g_ptr_array_new();
     context->pending_launch_limit = PENDING_LAUNCH_LIMIT;
     context->printf_limit = PRINTF_LIMIT;
@@ -49,6 +50,7 @@ void gpu_context_free(void *data)
 {
     GpuContext *context = data;
     g_hash_table_unref(context->thread_streams);
+    g_hash_table_unref(context->pool_visitors);
     g_ptr_array_unref(context->captures);
     vector_clear(&context->all_work);
     vector_clear(&context->blocking_work);

@@ -112,31 +112,6 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 
 /* ---- Memory ---- */
 
-CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device)
-{
-    return (CUresult)cudaDeviceGetMemPool(pool, device);
-}
-
-CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device)
-{
-    return (CUresult)cudaDeviceGetDefaultMemPool(pool, device);
-}
-
-/* The pool keeps nothing, whatever it is told. */
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool UNUSED, CUmemPool_attribute attribute UNUSED,
-                               void *value UNUSED)
-{
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemPoolGetAttribute(CUmemoryPool pool UNUSED, CUmemPool_attribute attribute, void *value)
-{
-    if (attribute > CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
-        stop_unsupported("a count of the memory in a pool");
-    return attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD ? ANSWER((cuuint64_t *)value, 0)
-                                                          : ANSWER((int *)value, true);
-}
-
 /* Of memory that CUDA does not know, each attribute is 0. */
 static int describe_pointer(CUpointer_attribute attribute, void *value, CUdeviceptr address,
                             const struct cudaPointerAttributes *found)

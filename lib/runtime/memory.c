@@ -15,16 +15,6 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
     return bytesize ? ALLOCATE(dptr, ALLOCATOR_DEVICE, .size = bytesize) : REFUSE(REFUSE_VALUE);
 }
 
-cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
-{
-    return ALLOCATE(devPtr, ALLOCATOR_DEVICE, .size = size, IN(hStream));
-}
-
-CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)
-{
-    return ALLOCATE(dptr, ALLOCATOR_DEVICE, .size = bytesize, IN(hStream));
-}
-
 static int allocate_rows(const char *api, void *out, size_t *pitch, size_t width, size_t rows)
 {
     if (!pitch)

@@ -70,7 +70,7 @@ typedef enum {
     REQUEST_SET_LAUNCH_LIMIT, /* memory.size */
 
     REQUEST_PEER_ACCESS, /* peer: the visitor may use the owner's memory, or no longer */
-    REQUEST_POOL_ACCESS, /* peer: likewise for its pool -> whether it could */
+    REQUEST_POOL_ACCESS, /* peer: likewise for a pool -> whether it could */
 
     REQUEST_ALLOCATE, /* memory: a node's flags are the GPUs that may use it, <any bytes> -> address
                        */
@@ -181,6 +181,9 @@ typedef enum {
     REFUSE_LIMIT,
     REFUSE_NODE_TYPE,
     REFUSE_OUTPUT_FILE,
+    REFUSE_POOL,
+    REFUSE_DEFAULT_POOL,
+    REFUSE_POOL_KIND,
     REFUSALS,
 } Refusal;
 
@@ -252,12 +255,13 @@ typedef union {
     struct {
         uint64_t allocator, address, size, flags, stream, is_async, pitch;
         uint32_t names_gpu, gpu; /* or else it is the stream's */
+        uint64_t pool;           /* 0 for the GPU's default one, and else from 1 as created */
     } memory;
     struct {
         uint64_t address, size, offset, memory, gpu, flags;
     } mapping;
     struct {
-        uint64_t owner, visitor, may_enter, only_asks;
+        uint64_t owner, visitor, may_enter, only_asks, pool;
     } peer;
     struct {
         uint64_t to, to_pitch, from, from_pitch, width, rows, stream, is_async;

@@ -279,3 +279,27 @@ CASE(texture_is_no_cubemap)
 {
     look_around<<<1, 1>>>(texture_on(0), allocate_on(0));
 }
+
+__global__ void swim(int *to)
+{
+    *to = 1; // <- invalid-pointer
+}
+
+CASE(one_pool_is_open_and_one_is_not)
+{
+    int *shared, *kept;
+    cudaMemPool_t open, closed;
+    cudaMemPoolProps where = {cudaMemAllocationTypePinned};
+    where.location = {cudaMemLocationTypeDevice, 0};
+    cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, 1}, cudaMemAccessFlagsProtReadWrite};
+    CHECK(cudaMemPoolCreate(&open, &where));
+    CHECK(cudaMemPoolCreate(&closed, &where));
+    CHECK(cudaMemPoolSetAccess(open, &access, 1));
+    CHECK(cudaDeviceSetMemPool(0, open));
+    CHECK(cudaMallocAsync(&shared, sizeof *shared, 0));
+    CHECK(cudaMallocAsync(&kept, sizeof *kept, closed, 0));
+    CHECK(cudaDeviceSynchronize());
+    CHECK(cudaSetDevice(1));
+    set<<<1, 1>>>(shared, 1);
+    swim<<<1, 1>>>(kept);
+}

@@ -1,13 +1,6 @@
 // needs: CUDA 13.0
 // The rules of child, event, memory and conditional nodes, and of editing a graph.
-#include <stdio.h>
-
-static void show(const char *what, cudaError_t status)
-{
-    printf("%s: %s\n", what, cudaGetErrorName(status));
-    cudaGetLastError();
-}
-#define SHOW(...) show(#__VA_ARGS__, (__VA_ARGS__))
+#include "show.h"
 
 __global__ void idle()
 {

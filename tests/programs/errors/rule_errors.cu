@@ -1,15 +1,9 @@
 // The rules of capture, graphs and limits: the codes of calls that break them, or nearly do.
+#include "show.h"
+
 #include <functional>
-#include <stdio.h>
 #include <stdlib.h>
 #include <thread>
-
-static void show(const char *what, cudaError_t status)
-{
-    printf("%s: %s\n", what, cudaGetErrorName(status));
-    cudaGetLastError();
-}
-#define SHOW(...) show(#__VA_ARGS__, (__VA_ARGS__))
 
 typedef std::function<cudaError_t()> Action;
 
