@@ -101,6 +101,7 @@ void mirror_open(Allocation *registered); /* lets kernels reach it */
 
 /* Reads an upload's pageable source now, for a copy that may run after its call has returned. */
 GBytes *transfer_stage(Client *client, const Task *task);
+size_t transfer_span(const Task *task, const DevicePlace *end); /* from first byte to last */
 
 /* ---- unwritten.c ---- */
 

@@ -210,7 +210,7 @@ void call_serve(Call *call)
 }
 
 /* While it obeys a notice, the client may only fault. */
-bool channel_command(Channel *channel, Notice notice)
+bool channel_command(Channel *channel, Notice notice, Arguments *answer)
 {
     notice.wants_done = true;
     if (!channel_notify(channel, &notice, NULL, -1))
@@ -221,6 +221,8 @@ bool channel_command(Channel *channel, Notice notice)
             call_serve(call);
             continue;
         }
+        if (answer)
+            *answer = call->request.arguments;
         call_free(call);
         if (kind == REQUEST_DONE)
             return true;

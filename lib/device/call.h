@@ -56,8 +56,8 @@ void call_reply(Call *call);
 cudaError_t call_wait(Call *call, const VectorClock *work, Service *then);
 cudaError_t call_catch_up(Call *call, Service *then);
 
-/* Sends a notice that ends in REQUEST_DONE, and waits for that. */
-bool channel_command(Channel *channel, Notice notice);
+/* Sends a notice that ends in REQUEST_DONE, and waits for that. The answer may be NULL. */
+bool channel_command(Channel *channel, Notice notice, Arguments *answer);
 
 /* ---- log.c ---- */
 

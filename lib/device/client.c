@@ -153,7 +153,7 @@ Channel *client_listener(const Client *client)
 void client_order(const Client *client, Notice notice)
 {
     if (client->channels->len > 1)
-        channel_command(client_listener(client), notice);
+        channel_command(client_listener(client), notice, NULL);
     else
         channel_notify(client_listener(client), &notice, NULL, -1);
 }

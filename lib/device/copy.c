@@ -281,7 +281,7 @@ static cudaError_t serve_in_pieces(Call *call, Service *serve_piece)
         !crosses_seam(call, whole.from, whole.from_pitch))
         return serve_piece(call);
     if (handle_peek(call->client, whole.stream, HANDLE_NODE))
-        return stop_unsupported(call, "a graph node whose bytes lie in several mappings");
+        return stop_unsupported(call, SEVERAL_MAPPINGS);
     cudaError_t error = cudaSuccess;
     for (uint64_t row = 0; row < whole.rows && !error; row++) {
         for (uint64_t done = 0; done < whole.width && !error; done += piece->width) {

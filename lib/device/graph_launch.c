@@ -1,7 +1,6 @@
 /* A graph's launch queues a piece of work for each node, and for each node of a child. A
  * conditional node queues its bodies itself, when it runs. */
 #include "device/graph.h"
-#include "device/virtual_memory.h"
 
 static bool needs_host(const Node *node, G_GNUC_UNUSED const void *data)
 {
@@ -13,8 +12,6 @@ static void queue_node(GraphRun run, const Node *node, VectorClock *order)
     Task task = node->is_disabled ? (Task){.type = &empty_work} : node->task;
     if (task.type == &child_work)
         graph_queue(run, body_at(node, 0), order);
-    if (task.type == &copy_work || task.type == &fill_work)
-        mapping_follow(run.stream->context->client, &task);
     if (task.type == &wait_work)
         vector_join(order, event_order(&task));
     if (task.type == &conditional_work) {

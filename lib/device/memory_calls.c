@@ -207,6 +207,17 @@ static cudaError_t free_in_node(Call *call, const Node *node, Allocation *alloca
     return submit_claim(call, &free_work, allocation);
 }
 
+/* For a free that is in no graph. */
+static cudaError_t check_is_allocated(const Call *call, const Allocation *allocation)
+{
+    if (!allocation->is_graphs || allocation->awaits_free)
+        return cudaSuccess;
+    return misuse(call, cudaErrorInvalidValue,
+                  "free it once for each launch of the graph: in the graph, or after it",
+                  "%s is a graph's, and has been freed already or not yet allocated",
+                  allocation->object->name);
+}
+
 static cudaError_t free_in_stream(Call *call, Allocation *allocation)
 {
     const Node *node = handle_peek(call->client, call->arguments->memory.stream, HANDLE_NODE);
@@ -220,6 +231,9 @@ static cudaError_t free_in_stream(Call *call, Allocation *allocation)
                       "managed memory cannot be freed in a stream");
     if (stream->capture.graph)
         return allocation->is_graphs ? submit_claim(call, &free_work, allocation) : cudaSuccess;
+    cudaError_t error = check_is_allocated(call, allocation);
+    if (error)
+        return error;
     allocation->awaits_free = false;
     allocation->is_being_freed = !allocation->is_graphs;
     allocation->freed_at = call->at;
@@ -271,7 +285,7 @@ cudaError_t serve_free(Call *call)
     if (call->arguments->memory.is_async)
         return free_in_stream(call, allocation);
     call->subject = allocation;
-    if ((error = capture_forbids(call, NULL)))
+    if ((error = capture_forbids(call, NULL)) || (error = check_is_allocated(call, allocation)))
         return error;
     if (allocation->object->is_pooled)
         return call_catch_up(call, free_pooled);

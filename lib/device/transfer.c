@@ -1,6 +1,7 @@
 /* Copies and fills as work: moving the bytes. The client's own memory goes through a window. */
 #include "device/hazards.h"
 #include "device/timeline.h"
+#include "device/virtual_memory.h"
 #include "sim/mirrors.h"
 
 #include <string.h>
@@ -38,8 +39,8 @@ static bool is_clients(const End *end)
 static bool command_rows(Channel *channel, NoticeKind kind, const End *end, Piece piece)
 {
     uint64_t address = end->place.address + offset_of(end, piece, 0);
-    return channel_command(
-        channel, (Notice){kind, .values = {address, piece.width, piece.rows, end->place.pitch}});
+    Notice notice = {kind, .values = {address, piece.width, piece.rows, end->place.pitch}};
+    return channel_command(channel, notice, NULL);
 }
 
 static bool fill_window(const Transfer *transfer, Channel *channel, uint8_t *window, Piece piece)
@@ -191,21 +192,48 @@ static void move(const Transfer *transfer)
     }
 }
 
-/* A graph may outlive the memory that it copies, and another stream may free it first. */
-static bool is_still_there(const Work *work, const SimObject *object)
+static void report_freed(const Work *work, const char *what, SourceLine freed_at)
 {
-    if (!object || !object->freed)
-        return true;
-    Finding *finding = finding_new(FINDING_USE_AFTER_FREE, work->task.at,
-                                   work->is_in_graph ? "free it after the graph's last launch"
-                                                     : "free it only after its last use",
-                                   "%s runs this %s after %s was freed",
-                                   work->is_in_graph ? "a graph" : work->stream->name,
-                                   work->task.name, object->name);
-    finding->other = object->freed_at;
-    finding->note = g_strdup("it was freed here");
+    Finding *finding =
+        finding_new(FINDING_USE_AFTER_FREE, work->task.at,
+                    work->is_in_graph ? "free it after the graph's last launch"
+                                      : "free it only after its last use",
+                    "%s runs this %s after %s was freed",
+                    work->is_in_graph ? "a graph" : work->stream->name, work->task.name, what);
+    finding->other = freed_at;
+    finding->note = freed_at.file ? g_strdup("it was freed here") : NULL;
     device_report(work->client->device, finding);
+}
+
+/* A GPU cannot tell, and makes the copy. */
+static void check_host_buffer(const Work *work, uint64_t address)
+{
+    Device *device = work->client->device;
+    Notice question = {NOTICE_WAS_FREED, .values = {address}};
+    Arguments answer;
+    if (device->options.sim.checks &&
+        channel_command(client_listener(work->client), question, &answer) &&
+        answer.host_buffer.kind == HOST_FREED)
+        report_freed(work, "its buffer on the host",
+                     lines_find(device->lines, &answer.host_buffer.frame, 1));
+}
+
+/* A graph may outlive the memory that it copies, and another stream may free it first. */
+static bool is_still_there(const Work *work, DevicePlace *end)
+{
+    if (work->is_in_graph && !mapping_follow(work, end))
+        return false;
+    if (work->is_in_graph && !end->object && end->address)
+        check_host_buffer(work, end->address);
+    if (!end->object || !end->object->freed)
+        return true;
+    report_freed(work, end->object->name, end->object->freed_at);
     return false;
+}
+
+size_t transfer_span(const Task *task, const DevicePlace *end)
+{
+    return (task->arguments.transfer.rows - 1) * end->pitch + task->arguments.transfer.width;
 }
 
 static void add_hazard(const Work *work, const DevicePlace *place, TouchKind kind)
@@ -215,9 +243,8 @@ static void add_hazard(const Work *work, const DevicePlace *place, TouchKind kin
         place->object ? NULL : registered_allocation(work->client, place->address);
     const SimObject *object = registered ? registered->object : place->object;
     size_t offset = registered ? place->address - registered->host_address : place->offset;
-    size_t span = (arguments->transfer.rows - 1) * place->pitch + arguments->transfer.width;
     /* A part of the host's buffer may have been registered since the copy was checked. */
-    if (!object || span > object->size - offset)
+    if (!object || transfer_span(&work->task, place) > object->size - offset)
         return;
     ByteSet bytes =
         byteset_of_rows(offset, arguments->transfer.width, arguments->transfer.rows, place->pitch);
@@ -227,12 +254,11 @@ static void add_hazard(const Work *work, const DevicePlace *place, TouchKind kin
 static WorkState run_transfer(Work *work)
 {
     Device *device = work->client->device;
-    const Task *task = &work->task;
-    const DevicePlace *to = &task->to, *from = &task->from;
-    Transfer transfer = transfer_for(work->client, task);
-    if (!is_still_there(work, to->object) || !is_still_there(work, from->object))
+    DevicePlace *to = &work->task.to, *from = &work->task.from;
+    if (!is_still_there(work, to) || !is_still_there(work, from))
         return WORK_FINISHED;
 
+    Transfer transfer = transfer_for(work->client, &work->task);
     add_hazard(work, from, TOUCH_READ);
     add_hazard(work, to, TOUCH_WRITE);
     for (size_t row = 0; from->object && to->kind != MEMORY_DEVICE && row < transfer.rows; row++)

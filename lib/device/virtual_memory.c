@@ -338,19 +338,28 @@ cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, cons
     return cudaSuccess;
 }
 
-static void follow(const Client *client, DevicePlace *place, const Arguments *arguments)
+bool mapping_follow(const Work *transfer, DevicePlace *end)
 {
-    uint64_t span = (arguments->transfer.rows - 1) * place->pitch + arguments->transfer.width;
-    uint64_t room = mapping_room(client->device, place->address);
-    if (room == UINT64_MAX || span > room)
-        return;
-    DevicePlace now = place_of(client, place->address);
-    place->object = now.object;
-    place->offset = now.offset;
-}
-
-void mapping_follow(const Client *client, Task *transfer)
-{
-    follow(client, &transfer->to, &transfer->arguments);
-    follow(client, &transfer->from, &transfer->arguments);
+    Device *device = transfer->client->device;
+    const Task *task = &transfer->task;
+    if (!end->object || end->object->barred != SIM_ALL_GPUS)
+        return true;
+    uint64_t room = mapping_room(device, end->address);
+    if (room == UINT64_MAX) {
+        device_report(device, finding_new(FINDING_OUT_OF_BOUNDS, task->at,
+                                          "unmap it after the graph's last launch",
+                                          "a graph runs this %s where nothing is mapped any more",
+                                          task->name));
+        return false;
+    }
+    if (transfer_span(task, end) > room) {
+        device_report(device, finding_new(FINDING_UNSUPPORTED, task->at, "capture the graph again",
+                                          "the simulator lacks %s", SEVERAL_MAPPINGS));
+        device_stop(device, DEVICE_UNSUPPORTED);
+        return false;
+    }
+    DevicePlace now = place_of(transfer->client, end->address);
+    end->object = now.object;
+    end->offset = now.offset;
+    return true;
 }

@@ -12,7 +12,10 @@ uint64_t mapping_room(const Device *device, uint64_t address);
 cudaError_t mapping_check_place(const Call *call, const DevicePlace *place, const char *role,
                                 bool is_written);
 
-/* A graph's transfer names addresses, where other memory may have been mapped since. */
-void mapping_follow(const Client *client, Task *transfer);
+#define SEVERAL_MAPPINGS "a graph node whose bytes lie in several mappings"
+
+/* A graph's transfer names addresses, where other memory may have been mapped since.
+ * Brings one of its ends up to date, or returns false with a finding. */
+bool mapping_follow(const Work *transfer, DevicePlace *end);
 
 #endif

@@ -229,6 +229,7 @@ static void call_back(const uint64_t *values)
 static void obey(const Notice *notice, int fd)
 {
     const uint64_t *values = notice->values;
+    ClientRequest done = {.kind = REQUEST_DONE};
     switch ((NoticeKind)notice->kind) {
     case NOTICE_REPLY:
         break;
@@ -250,6 +251,9 @@ static void obey(const Notice *notice, int fd)
     case NOTICE_READ:
     case NOTICE_WRITE:
         move_rows(notice);
+        break;
+    case NOTICE_WAS_FREED:
+        done.arguments.host_buffer = host_buffer_in_heap(values[0]);
         break;
     case NOTICE_PRINT:
         print(notice);
@@ -273,7 +277,7 @@ static void obey(const Notice *notice, int fd)
         _exit((int)values[0]);
     }
     if (notice->wants_done)
-        send_request(&(ClientRequest){.kind = REQUEST_DONE}, NULL);
+        send_request(&done, NULL);
 }
 
 /* ---- Calls ---- */

@@ -164,7 +164,7 @@ EXPORT void free(void *memory)
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-static HostBuffer buffer_in_heap(uintptr_t address)
+HostBuffer host_buffer_in_heap(uint64_t address)
 {
     lock();
     const HeapBlock *block = find(live, SLOTS, address), *gone = block ? NULL : find_freed(address);
@@ -202,11 +202,11 @@ HostBuffer host_buffer_at(uint64_t address)
         return (HostBuffer){HOST_STATIC, frame_at(address), 0};
     if (address - WORD(&search) < LARGEST_STACK)
         _Unwind_Backtrace(visit_frame, &search);
-    return search.found.kind == HOST_STACK ? search.found : buffer_in_heap(address);
+    return search.found.kind == HOST_STACK ? search.found : host_buffer_in_heap(address);
 }
 
 bool host_owns_pages(uint64_t address)
 {
     return is_cuda_address(POINTER(address)) || frame_at(address) ||
-           buffer_in_heap(address).kind == HOST_HEAP;
+           host_buffer_in_heap(address).kind == HOST_HEAP;
 }

@@ -263,6 +263,7 @@ typedef union {
     struct {
         uint64_t owner, visitor, may_enter, only_asks, pool;
     } peer;
+    HostBuffer host_buffer;
     struct {
         uint64_t to, to_pitch, from, from_pitch, width, rows, stream, is_async;
         uint64_t direction; /* a copy's cudaMemcpyKind */
@@ -320,16 +321,17 @@ static inline bool names_driver_call(const char *name)
 }
 
 typedef enum {
-    NOTICE_REPLY,   /* error, values, host_time, <payload> */
-    NOTICE_RING,    /* comes with its descriptor */
-    NOTICE_MAP,     /* address, size; comes with a descriptor */
-    NOTICE_UNMAP,   /* address, size */
-    NOTICE_PROTECT, /* address, size, protection */
-    NOTICE_READ,    /* address, width, rows, pitch: packs them into the window */
-    NOTICE_WRITE,   /* the same, out of the window */
-    NOTICE_PRINT,   /* is_error, <text> */
-    NOTICE_WATCH,   /* WatchKind, begin, end, the start of their buffer, poison, steps */
-    NOTICE_UNWATCH, /* all but poison */
+    NOTICE_REPLY,     /* error, values, host_time, <payload> */
+    NOTICE_RING,      /* comes with its descriptor */
+    NOTICE_MAP,       /* address, size; comes with a descriptor */
+    NOTICE_UNMAP,     /* address, size */
+    NOTICE_PROTECT,   /* address, size, protection */
+    NOTICE_READ,      /* address, width, rows, pitch: packs them into the window */
+    NOTICE_WRITE,     /* the same, out of the window */
+    NOTICE_WAS_FREED, /* address -> host_buffer */
+    NOTICE_PRINT,     /* is_error, <text> */
+    NOTICE_WATCH,     /* WatchKind, begin, end, the start of their buffer, poison, steps */
+    NOTICE_UNWATCH,   /* all but poison */
     NOTICE_START_HELPERS,
     NOTICE_CALLBACK, /* function, data, stream, takes_status, the status */
     NOTICE_STOP,     /* exit status, signal or 0: flushes the program's output and ends so */

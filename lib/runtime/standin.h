@@ -185,6 +185,7 @@ void shadows_note_arguments(const char *api, const char *arguments, size_t size)
 /* ---- host_memory.c ---- */
 
 HostBuffer host_buffer_at(uint64_t address);
+HostBuffer host_buffer_in_heap(uint64_t address); /* any thread may ask this */
 
 /* Whether the buffer's pages can be closed: they are no stack's, and we will hear of their end. */
 bool host_owns_pages(uint64_t address);

@@ -163,6 +163,23 @@ CASE(kernel_after_the_free_node)
     count<<<1, 1>>>(0, scratch); // <- use-after-free
 }
 
+CASE(memory_freed_inside_and_after)
+{
+    int *scratch = capture_scratch(clear);
+    launch();
+    cudaFree(scratch); // <- api-misuse
+}
+
+CASE(host_buffer_freed_before_the_launch)
+{
+    int *buffer = (int *)calloc(1, sizeof *buffer);
+    capture_scratch([=](int *scratch, cudaStream_t s) {
+        cudaMemcpyAsync(scratch, buffer, sizeof *buffer, cudaMemcpyDefault, s); // <- use-after-free
+    });
+    free(buffer);
+    launch();
+}
+
 CASE(kernel_before_the_launch)
 {
     int *scratch = capture_scratch(clear);

@@ -140,17 +140,30 @@ CASE(memory_comes_back_when_unmapped)
     CHECK(before - during != GRANULE || after != before);
 }
 
-CASE(graph_finds_what_is_mapped_now)
+// The graph sets the array's first element to 7.
+static cudaGraphExec_t fill_then_unmap(int *array)
 {
     cudaGraph_t graph;
     cudaGraphNode_t node;
     cudaGraphExec_t executable;
-    int *array = map(1), seen;
     cudaMemsetParams fill = {array, 0, 7, sizeof *array, 1, 1};
     CHECK(cudaGraphCreate(&graph, 0));
-    CHECK(cudaGraphAddMemsetNode(&node, graph, NULL, 0, &fill));
+    CHECK(cudaGraphAddMemsetNode(&node, graph, NULL, 0, &fill)); // <- out-of-bounds
     CHECK(cudaGraphInstantiate(&executable, graph, 0));
     CHECK(cuMemUnmap((CUdeviceptr)array, GRANULE));
+    return executable;
+}
+
+CASE(graph_finds_nothing_mapped)
+{
+    cudaGraphLaunch(fill_then_unmap(map(1)), 0);
+    cudaDeviceSynchronize();
+}
+
+CASE(graph_finds_what_is_mapped_now)
+{
+    int *array = map(1), seen;
+    cudaGraphExec_t executable = fill_then_unmap(array);
     CHECK(cuMemRelease(memory));
 
     int *elsewhere = map(1);
