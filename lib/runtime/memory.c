@@ -168,7 +168,8 @@ CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dpt
 
 static int get_device_pointer(const char *api, void *out, void *host, unsigned flags)
 {
-    Forwarded *call = CALL_AS(api, REQUEST_LOCATE, .memory = {ALLOCATOR_PINNED, WORD(host)});
+    Forwarded *call =
+        CALL_AS(api, REQUEST_LOCATE, .memory = {ALLOCATOR_PINNED, .address = WORD(host)});
     int error =
         flags ? REFUSE_AS(api, REFUSE_FLAGS) : ask_for_pair(call, LOCATED_ADDRESS, out, NULL);
     return error ? error
