@@ -110,6 +110,10 @@ static const char *fix_between_threads(const Conflict *conflict)
     if (conflict->check->block->has_mbarriers)
         return "One thread must arrive at the mbarrier after its access, and the other wait for "
                "that phase before its own. The barrier's count must include every such thread.";
+    if ((a->kind == SIM_UPDATE || b->kind == SIM_UPDATE) && !is_global &&
+        conflict->check->access->warp->block->cluster_size > 1)
+        return "Atomics are safe only beside other atomics. Put cluster.sync() after clearing it, "
+               "and again before reading it; __syncthreads() will do if no other block uses it.";
     if (a->kind == SIM_UPDATE || b->kind == SIM_UPDATE)
         return "Atomics are safe only beside other atomics, whether or not the variable is "
                "volatile. Put __syncthreads() after clearing it, and again before reading it.";

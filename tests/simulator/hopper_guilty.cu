@@ -275,6 +275,16 @@ KERNEL(block_barrier_for_a_cluster, PAIRS)
     CLUSTER.sync();
 }
 
+KERNEL(block_scope_for_a_cluster, PAIRS)
+{
+    __shared__ unsigned own;
+    own = 0;
+    CLUSTER.sync();
+    unsigned *sum = CLUSTER.map_shared_rank(&own, right ? blockIdx.x : 0);
+    atomicAdd_block(sum, 1); // race: narrow scope
+    CLUSTER.sync();
+}
+
 KERNEL(rank_beyond_the_cluster, PAIRS)
 {
     __shared__ unsigned own;
@@ -329,6 +339,7 @@ int main(int argc, char **argv)
     CASE(box_off_its_boundary, 1);
     CASE(neighbour_may_have_left, 2);
     CASE(block_barrier_for_a_cluster, 2);
+    CASE(block_scope_for_a_cluster, 2);
     CASE(rank_beyond_the_cluster, 2);
     CASE_OF(more_registers_than_were_given_up, 1, 384);
     return cudaDeviceSynchronize() != cudaSuccess;
