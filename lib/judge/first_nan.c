@@ -27,7 +27,7 @@ static void examine_lane(Search *search, const SimStep *step, uint32_t lane, Ptx
 {
     const Buffer reals = {.kind = ELEMENT_REAL, .element_size = ptx_type_bits(type) / 8};
     SimValue values[MOST_OPERANDS];
-    bool makes_nan = false, makes_infinity = false;
+    bool makes_nan = false, makes_infinity = false, takes_infinity = false;
     for (uint32_t i = 0, count = sim_step_values(step, lane, values, MOST_OPERANDS); i < count;
          i++) {
         double value = buffer_value(&reals, (const uint8_t *)&values[i].bits, 0);
@@ -38,8 +38,10 @@ static void examine_lane(Search *search, const SimStep *step, uint32_t lane, Ptx
         }
         makes_nan |= isnan(value);
         makes_infinity |= values[i].is_result && isinf(value);
+        takes_infinity |= !values[i].is_result && isinf(value);
     }
-    if (makes_infinity && !search->infinity.file)
+    /* One that is only passed on may be meant, as the start of a maximum is. */
+    if (makes_infinity && !takes_infinity && !search->infinity.file)
         search->infinity = step->site->line;
     if (makes_nan) {
         const SimBlock *block = step->warp->block;

@@ -71,6 +71,10 @@ attempt 'float e = expf(1000 + a[i]);
     c[i] = 2 * ratio + a[i];'
 expect "and is traced to the line that made it" status 1 stderr '^try.cu:8: error: wrong-value' \
     stderr 'first infinity was made on line 6' stderr 'first NaN was made on line 7, by div'
+attempt 'float unwanted = expf(-INFINITY - b[i]);
+    float e = expf(1000 + a[i]);
+    c[i] = e / (e + unwanted);'
+expect "past an infinity that was meant" status 1 stderr 'first infinity was made on line 7'
 attempt 'c[i] = a[i] + __int_as_float(0x7fc00000 | n);'
 expect "or to its first use, if no arithmetic made it" status 1 stderr 'NaN.* first used on line 6'
 attempt "if (i != 99) $right"
