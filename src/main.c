@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name; /* NULL for a heading */
@@ -95,6 +96,26 @@ Context command_context(void)
     return (Context){.cancelled = command_interrupted};
 }
 
+static void own_up_to_crash(int signal_number)
+{
+    static const char words[] = "warpschool: warpschool itself has crashed. That is no verdict on "
+                                "your code: please report it, with the command and your file.\n";
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, words, sizeof words - 1);
+    raise(signal_number);
+}
+
+/* A learner would take the shell's "Segmentation fault" for their own. */
+static void catch_crashes(void)
+{
+    struct sigaction action = {.sa_handler = own_up_to_crash, .sa_flags = (int)SA_RESETHAND};
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        struct sigaction before; /* a sanitizer's handler says more */
+        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(signals[i], &action, NULL);
+    }
+}
+
 static void print_help(FILE *stream)
 {
     fputs("Usage: warpschool COMMAND [ARGUMENT...]\n\n"
@@ -155,6 +176,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     /* Under exec, what this program builds and runs is its own affair. */
     g_unsetenv(GUEST_FOLDER_VARIABLE);
+    catch_crashes();
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = command_error("cannot write the output: %s", g_strerror(errno));

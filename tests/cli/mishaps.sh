@@ -87,4 +87,8 @@ interrupt harness check vector_add
 interrupt a.out run waits.cu
 interrupt harness grade class -e vector_add --out out
 check "an interrupted check records no verdict" test ! -e space/.warpschool/verdicts/vector_add.ini
+
+ulimit -c 0
+run warpschool exec -- sh -c "kill -SEGV \$PPID"
+expect "a crash of its own is not left to look like the learner's" stderr 'warpschool itself has crashed'
 finish
