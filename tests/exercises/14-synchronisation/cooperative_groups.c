@@ -1,6 +1,8 @@
 #include "basics.h"
 #include "oracle.c"
 
+enum { LARGEST = 1000, SPREAD = 577 }; /* of an element: SPREAD is its standard deviation */
+
 typedef struct {
     const int *in;
     int cols;
@@ -14,7 +16,6 @@ static double sum_at(size_t row, const void *data)
 
 static int limit_for(const int *in, int cols)
 {
-    enum { LARGEST = 1000, SPREAD = 577 }; /* of an element: SPREAD is its standard deviation */
     if (case_has("none"))
         return LARGEST * cols;
     if (case_has("budget")) /* nine rows in ten are above this */
@@ -23,11 +24,13 @@ static int limit_for(const int *in, int cols)
 }
 
 SUITE("rows=37 cols=20", "rows=1 cols=1 all", "rows=70 cols=3 none", "rows=130..200 cols=64",
-      "rows=50..90 cols=9..63 all", "rows=512 cols=24 budget", LARGE("rows=300001 cols=2"),
-      SAMPLED("rows=10000000 cols=64 none"))
+      "rows=50..90 cols=9..63 all", "rows=9 cols=64 extreme", "rows=512 cols=24 budget",
+      LARGE("rows=300001 cols=2"), SAMPLED("rows=10000000 cols=64 none"))
 {
     int rows = case_size("rows"), cols = case_size("cols");
     int *in = INPUT(int, "in", rows, cols), *sums = OUTPUT(int, "sums", rows);
+    for (int i = 0; case_has("extreme") && i < rows * cols; i++)
+        in[i] = i / cols % 2 ? LARGEST : -LARGEST;
     int *list = case_has("none") ? SCRATCH(int, "list", rows) : OUTPUT(int, "list", rows);
     int *count = OUTPUT(int, "count", 1), limit = limit_for(in, cols);
 

@@ -15,6 +15,15 @@ static void fill_segments(int *segments, int n, int count)
     }
 }
 
+/* Values that a float would round, in segments whose numbers agree in their low 16 bits. */
+static void fill_wide(int *values, int *segments, int n)
+{
+    for (int i = 0; i < n; i++) {
+        values[i] = random_int(-(1 << 27), 1 << 27);
+        segments[i] = i / 7 << 16;
+    }
+}
+
 /* An array that repeats itself is in order only if it is constant. Its values cancel in pairs. */
 static void fill_repeating(int *values, int *segments, int count)
 {
@@ -34,7 +43,7 @@ static double only_the_last(size_t segment, const void *values)
 
 SUITE("n=100 count=12", "n=1 count=1", "n=33 count=300", "n=1025..3000 count=1",
       "n=2049..3000 count=1000", "n=40000 count=125 skewed", LARGE("n=2100001 count=300000"),
-      SAMPLED(LONGEST " count=1000000000 constant"))
+      LARGE("n=35 count=300000 wide"), SAMPLED(LONGEST " count=1000000000 constant"))
 {
     int n = case_size("n"), count = case_size("count");
     int *values = INPUT(int, "values", n), *segments = INPUT(int, "segments", n);
@@ -47,7 +56,10 @@ SUITE("n=100 count=12", "n=1 count=1", "n=33 count=300", "n=1025..3000 count=1",
         for (size_t i = 0; i < period(segments); i++)
             segments[i] = (int)(i * count / n);
     } else {
-        fill_segments(segments, n, count);
+        if (case_has("wide"))
+            fill_wide(values, segments, n);
+        else
+            fill_segments(segments, n, count);
         segmented_reduce(values, segments, n, sums);
     }
     CALL(values, segments, n, sums, count);
@@ -56,7 +68,7 @@ SUITE("n=100 count=12", "n=1 count=1", "n=33 count=300", "n=1025..3000 count=1",
         Measure atomics = executed("atom|red");
         atomics.what = "atomics";
         at_most(counted(BUSIEST_WARP), 5000, "Share out the elements, not the segments.");
-        at_most(per(atomics, n / 6.0, "6 elements"), 1,
+        at_most(per(atomics, n, "element"), 1 / 6.0,
                 "Add up each run within the warp, and let its last lane make the atomic.");
         read_side_by_side(values, n);
     }

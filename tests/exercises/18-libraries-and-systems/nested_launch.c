@@ -9,8 +9,9 @@ static int lay_out(int *starts, int rows)
     for (int row = 0; row < rows; row++) {
         int from_end = rows - 1 - row;
         bool is_long = from_end % spacing == 0 && from_end / spacing < long_rows;
-        starts[row + 1] =
-            starts[row] + (is_long ? case_size("length") : random_int(0, case_size("short")));
+        int shortest = case_has("full") && row % 2 ? case_size("short") : 0;
+        starts[row + 1] = starts[row] + (is_long ? case_size("length")
+                                                 : random_int(shortest, case_size("short")));
     }
     return starts[rows];
 }
@@ -29,7 +30,7 @@ static void check_nesting(const int *values, int rows)
 SUITE("rows=5 short=6 long=1 length=300", "rows=1 short=0 long=0", "rows=1 short=0 long=1 length=1",
       "rows=257 short=64 long=2 length=65", "rows=3 short=0 long=3 length=1025 negative",
       "rows=300 short=3 long=0", "rows=300 short=16 long=2 length=15000..17000 budget",
-      LARGE("rows=100000 short=8 long=500 length=257"), LARGE("rows=8000 short=64 long=0"),
+      LARGE("rows=100000 short=8 long=500 length=257"), LARGE("rows=8000 short=64 long=0 full"),
       LARGE("rows=2 short=0 long=1 length=2000000"))
 {
     int rows = case_size("rows");
