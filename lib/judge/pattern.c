@@ -82,5 +82,6 @@ const char *pattern_in_words(const char *pattern)
     g_autofree char *special = text_replace(any, "(\\*|mov)\\.%", "%");
     g_autofree char *inline_ptx = text_replace(special, "asm ", "inline ");
     g_autofree char *cub = text_replace(inline_ptx, "cub:(\\w+)(?: \\*)?", "CUB's \\1");
-    return trial_keep(text_replace(cub, "\\|", " or "));
+    g_autofree char *clusters = text_replace(cub, "\\bmapa\\b", "map_shared_rank");
+    return trial_keep(text_replace(clusters, "\\|", " or "));
 }
