@@ -73,11 +73,6 @@ bool region_is_untouched(const Region *region, size_t offset, size_t size)
     return true;
 }
 
-Origin region_origin(const Region *region, size_t offset)
-{
-    return region->origins ? region->origins[offset] : ORIGIN_NONE;
-}
-
 void region_define(Region *region, size_t offset, size_t size, bool concurrent)
 {
     if (offset + size <= region->defined_prefix)

@@ -44,7 +44,10 @@ bool region_is_defined(const Region *region, size_t offset, size_t size);
 bool region_is_untouched(const Region *region, size_t offset, size_t size);
 
 /* An undefined byte's origin; ORIGIN_NONE if nobody wrote it. */
-Origin region_origin(const Region *region, size_t offset);
+static inline Origin region_origin(const Region *region, size_t offset)
+{
+    return region->origins ? region->origins[offset] : ORIGIN_NONE;
+}
 
 /* concurrent: other threads may be defining neighbouring bytes. */
 void region_define(Region *region, size_t offset, size_t size, bool concurrent);

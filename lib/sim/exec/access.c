@@ -120,11 +120,11 @@ static inline LaneMask lanes_in_half(const Place *place, uint32_t half)
     return place->lanes & (LaneMask)low_bits(HALF) << half * HALF;
 }
 
-bool place_is_defined(const Place *place, uint32_t size)
+static LaneMask undefined_lanes(const Place *place, uint32_t size)
 {
     const Region *region = place->region;
     if (region->defined_prefix == region->size)
-        return true;
+        return 0;
     bool runs_are = place->step <= size;
     for (uint32_t half = 0; runs_are && half < 2; half++) {
         LaneMask lanes = lanes_in_half(place, half);
@@ -132,14 +132,19 @@ bool place_is_defined(const Place *place, uint32_t size)
                                                run_bytes(place, lanes, size));
     }
     if (runs_are)
-        return true;
-    const uint64_t *defined = region->defined;
-    uint64_t all = UINT64_MAX;
+        return 0;
+    const uint64_t *defined = region->defined, bytes = low_bits(size);
+    LaneMask undefined = 0;
     FOR_LANES_IN (lane, place->lanes) {
         size_t offset = place_offset(place, lane);
-        all &= defined[offset / 64] >> offset % 64;
+        undefined |= (LaneMask)((~defined[offset / 64] >> offset % 64 & bytes) != 0) << lane;
     }
-    return !(~all & low_bits(size));
+    return undefined;
+}
+
+bool place_is_defined(const Place *place, uint32_t size)
+{
+    return !undefined_lanes(place, size);
 }
 
 void place_define(const Warp *warp, const Place *place, uint32_t size)
@@ -277,13 +282,11 @@ void access_load(Warp *warp, const Op *op, PtxSpace space, const uint64_t addres
     payload->undefined = 0;
     while (request_next(warp, &request, &place)) {
         place_announce(warp, op, &place, SIM_LOAD, payload->size, NULL);
-        if (place_is_defined(&place, payload->size)) {
-            COPY_LANES(place.lanes, size, payload->bytes + lane * size,
-                       place.region->bytes + place_offset(&place, lane))
-        } else {
-            FOR_LANES_IN (lane, place.lanes)
-                place_read(warp, op, &place, lane, payload);
-        }
+        LaneMask undefined = undefined_lanes(&place, payload->size);
+        COPY_LANES(place.lanes & ~undefined, size, payload->bytes + lane * size,
+                   place.region->bytes + place_offset(&place, lane))
+        FOR_LANES_IN (lane, undefined)
+            place_read(warp, op, &place, lane, payload);
     }
 }
 

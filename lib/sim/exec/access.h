@@ -9,7 +9,7 @@ enum { MAX_ACCESS_BYTES = 32 };
 
 /* The data of one access: size bytes for each lane. */
 typedef struct {
-    uint8_t bytes[LANES * MAX_ACCESS_BYTES];
+    _Alignas(8) uint8_t bytes[LANES * MAX_ACCESS_BYTES];
     uint32_t size;                            /* a power of two */
     LaneMask undefined;                       /* the lanes for which origins is filled in */
     Origin origins[LANES * MAX_ACCESS_BYTES]; /* ORIGIN_NONE for a defined byte */

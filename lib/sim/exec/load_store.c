@@ -87,10 +87,14 @@ void access_finish_load(Warp *warp, const Op *op)
 void payload_to_results(Warp *warp, const Op *op, const Payload *payload, bool is_signed)
 {
     for (uint32_t i = 0; i < op->destinations; i++) {
+        const uint8_t *bytes = payload->bytes + (size_t)i * op->element;
         FOR_LANES_IN (lane, warp->lanes.active) {
-            Taint taint;
-            uint64_t value = payload_get(payload, lane, i * op->element, op->element, &taint);
+            uint64_t value = element_at(bytes + (size_t)lane * payload->size, op->element);
             operand_set(warp, op, i, lane, extend_bits(value, 8U * op->element, is_signed));
+        }
+        FOR_LANES_IN (lane, warp->lanes.active & payload->undefined) {
+            Taint taint;
+            payload_get(payload, lane, i * op->element, op->element, &taint);
             taint.bits = extend_bits(taint.bits, 8U * op->element, is_signed);
             if (taint.bits)
                 taint_set(warp, op->operands.at[i], lane, taint);
