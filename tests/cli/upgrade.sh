@@ -17,7 +17,7 @@ for folder in 13-homework/merge 13-homework/ours; do
 done
 selected() {
     WARPSCHOOL_EXERCISES=$scratch/clashing warpschool check "$1" --json |
-        jq -er --arg names "$2" 'map(.exercise) | join(" ") | ., . == $names'
+        jq -er --arg names "$2" 'map(.name) | join(" ") | ., . == $names'
 }
 check "a private exercise keeps its name, and its chapter its number" selected 13 "merge ours"
 check "a prefix keeps its meaning" selected stencil stencil_halo
