@@ -91,7 +91,8 @@ static Arguments arguments_for(RequestKind kind)
     if (kind == REQUEST_STREAM_CREATE || kind == REQUEST_EVENT_CREATE)
         return (Arguments){.create = {small(2), 0}};
     if (kind > REQUEST_STREAM_CREATE)
-        return (Arguments){.order = {stream, event, result_of(REQUEST_EVENT_CREATE), 2 * small(2)}};
+        return (Arguments){
+            .order = {stream, event, result_of(REQUEST_EVENT_CREATE), .mode = 2 * small(2)}};
     if (kind >= REQUEST_KERNEL_INFO)
         return (Arguments){.launch = {result_of(REQUEST_FIND_KERNEL), 0, stream, small(2),
                                       .grid = {2, 1, 1}, .block = {33, 1, 1}}};
