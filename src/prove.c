@@ -104,15 +104,15 @@ static void report(const Proof *proof, const char *objected, const char *skip, c
         _exit(STATUS_USAGE);
 }
 
-static Status prove(const Proof *proof, const JudgeOptions *options)
+static Status prove(const Proof *proof, JudgeOptions options)
 {
     Exercise exercise = *proof->exercise;
     if (g_str_equal(proof->file, "tuned.cu") && exercise.tuned_needs_arch) {
         exercise.needs_arch = exercise.tuned_needs_arch;
-        exercise.needs_real_gpu = true;
+        options.waives_technique = true; /* the budgets name the instructions of another target */
     }
     g_autofree char *path = g_build_filename(exercise.reference, proof->file, NULL);
-    g_autoptr(Verdict) verdict = judge_file(&exercise, path, options);
+    g_autoptr(Verdict) verdict = judge_file(&exercise, path, &options);
     if (verdict->state == VERDICT_CANCELLED)
         return STATUS_GOOD;
     bool is_skipped = verdict->state == VERDICT_SKIPPED;
@@ -200,7 +200,7 @@ static int prove_all(GArray *proofs, const JudgeOptions *options)
         if ((proof->worker = fork()) < 0)
             return command_error("cannot start a worker: %s", g_strerror(errno));
         if (proof->worker == 0)
-            exit(prove(proof, options));
+            exit(prove(proof, *options));
     }
     if (!settings.as_tap)
         printf("%u of %u proofs failed\n", failed, ended);

@@ -114,6 +114,7 @@ typedef struct {
     Context context;
     const char *shown_as;  /* the file's name in messages; by default its path */
     bool judges_untouched; /* run the suite on an untouched stub too */
+    bool waives_technique;
     /* Only this case: its number, from "1", or sizes such as "n=7", which replace the first's. */
     const char *only_case;
     const char *timed_case; /* only this one, written as in a suite */

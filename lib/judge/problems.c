@@ -200,6 +200,8 @@ static Problem *add_problem(Judging *judging, Trial *trial, const char *reason, 
 
 void complain(Judging *judging, Trial *trial, Complaint complaint, const char *format, ...)
 {
+    if (judging->options->waives_technique && g_str_equal(complaint.reason, "technique"))
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
