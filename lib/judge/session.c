@@ -32,6 +32,8 @@ GStrv harness_command(const Judging *judging, const Built *built, bool is_for_gp
         words_new(at->harness, runtime, is_for_gpu ? "libcuda.so.1" : runtime, "./learner.so",
                   judging->exercise->entry, NULL);
     g_autoptr(GPtrArray) libraries = vendor_libraries_of(built->binary);
+    /* Relocatable code asks for the runtime by name, and the toolkit may be on no search path. */
+    words_append(libraries, WORDS(at->cudart));
     for (guint i = 0; i < libraries->len; i++) {
         g_autofree char *path = g_build_filename(is_for_gpu ? at->cuda_libdir : at->standin_dir,
                                                  libraries->pdata[i], NULL);

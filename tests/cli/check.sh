@@ -77,6 +77,19 @@ attempt 'float unwanted = expf(-INFINITY - b[i]);
 expect "past an infinity that was meant" status 1 stderr 'first infinity was made on line 7'
 attempt 'c[i] = a[i] + __int_as_float(0x7fc00000 | n);'
 expect "or to its first use, if no arithmetic made it" status 1 stderr 'NaN.* first used on line 6'
+cat >linked.cu <<'EOF'
+#include <cstdio>
+#include <cstring>
+extern "C" void constant_from_device()
+{
+    char line[4096];
+    for (FILE *maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps);)
+        if (strstr(line, "r-xp") && strstr(line, "libcudart"))
+            printf("%s", strrchr(line, '/') - strlen("standin"));
+}
+EOF
+run warpschool check constant_from_device --file linked.cu --backend sim
+expect "relocatable code needs no runtime on the loader's path" stderr 'standin/libcudart'
 attempt "if (i != 99) $right"
 expect "one unwritten element is found" status 1 stderr 'nobody wrote c\[99\]'
 attempt "$right ((float *)a)[i] = 0;"
