@@ -36,17 +36,24 @@ static bool read_map(Pieces *pieces, uint64_t address)
     const Transfer *transfer = &pieces->transfer;
     Place place;
     uint64_t base = 0;
+    /* Under -G, CUDA 12.0 copies even a __grid_constant__ parameter to the stack. */
+    bool may_be_local = transfer->warp->block->program->kernel->ptx->is_debug;
     bool is_found = place_near(transfer->warp, address, &place, &base) &&
-                    place.object->base.space != PTX_LOCAL &&
+                    (place.object->base.space != PTX_LOCAL || may_be_local) &&
                     place.object->base.space != PTX_SHARED && !place.object->base.freed &&
                     address - base < place.object->base.size &&
                     place.object->base.size - (address - base) >= sizeof pieces->map;
-    if (is_found)
-        memcpy(&pieces->map, place.region->bytes + (address - base), sizeof pieces->map);
+    bool is_aligned = address % MAP_ALIGNMENT == 0;
+    if (is_found) {
+        is_aligned |= place.object->base.space == PTX_LOCAL; /* only the original need be */
+        place.offsets[transfer->lane] = (uint32_t)(address - base);
+        memcpy(&pieces->map, place.region->bytes + place_offset(&place, transfer->lane),
+               sizeof pieces->map);
+    }
     return transfer_require(transfer, is_found, FINDING_INVALID_POINTER, map_fix,
                             "the tensor map is not in a __grid_constant__ parameter, nor in "
                             "constant or global memory") &&
-           transfer_require(transfer, address % MAP_ALIGNMENT == 0, FINDING_MISALIGNED,
+           transfer_require(transfer, is_aligned, FINDING_MISALIGNED,
                             "Keep it in a CUtensorMap, or align it to 64 bytes.",
                             "the tensor map is not on a 64-byte boundary") &&
            transfer_require(transfer, is_valid(&pieces->map, transfer->form->rank),
