@@ -161,6 +161,10 @@ static void adjust_linker(Arguments *line)
         else
             line->is_changed |= rename_static_runtime(line->words[i]);
     }
+    /* A library that was built here needs the shared runtime, which may be on no search path. */
+    const char *folders = getenv("LIBRARY_PATH");
+    if (folders && !value_of(line, "-rpath-link", "--rpath-link"))
+        add(line, format("-rpath-link=%s", folders));
 }
 
 /* Adjusted arguments need no more adjusting, so the new start comes to no harm here. */
