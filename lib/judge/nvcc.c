@@ -22,6 +22,8 @@ GPtrArray *nvcc_command(void)
 {
     GPtrArray *command = words_new(places()->nvcc, "-ccbin", places()->host_compiler,
                                    "-Wno-deprecated-gpu-targets", NULL);
+    /* Under CUDA 12, gcc would remark on the alignment of every tensor map that a kernel takes. */
+    words_append(command, WORDS("-Xcompiler", "-Wno-psabi"));
     g_auto(GStrv) flags = NULL;
     if (g_shell_parse_argv(places()->nvcc_flags, NULL, &flags, NULL))
         words_append(command, (const char *const *)flags);
@@ -210,8 +212,6 @@ static char *attempt_library(const void *what, bool is_trimmed, const char *scra
     g_autoptr(GPtrArray) arguments =
         words_new("-Xcompiler", "-g1,-MD", "-Xptxas", "-v", "-o", "learner.so", NULL);
     add_linking(arguments, library);
-    /* Under CUDA 12, gcc would remark on the alignment of every tensor map that a kernel takes. */
-    words_append(arguments, WORDS("-Xcompiler", "-Wno-psabi"));
     /* Device lambdas are allowed in the second attempt, so that they slow no other build. */
     words_append(arguments, is_trimmed ? WORDS(TRIM_HEADERS) : WORDS("--extended-lambda"));
     if (is_trimmed)

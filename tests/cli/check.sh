@@ -125,12 +125,12 @@ attempt "$right" "$launch"' float x[8]; if (n > 8) cudaMemcpy(x, c, sizeof x, cu
 expect "a few values may be read back" status 0
 
 attempt 'if (!uses_cub) c[i] = a[i] + b[i];
-    else { float both[] = {a[i], b[i]}; typedef cub::BlockReduce<float, 1> Sum;
-    __shared__ Sum::TempStorage room; c[i] = Sum(room).Sum(both); }' \
+    else { float both[] = {a[i], b[i]}; typedef cub::BlockScan<float, 1> Sum;
+    __shared__ Sum::TempStorage room; Sum(room).InclusiveSum(both, both); c[i] = both[1]; }' \
     'int use = atoi(getenv("USE") ?: "0"), yes = use == 1; cudaMemcpyToSymbol(uses_cub, &yes, 4);
     if (use == 2) thrust::transform(thrust::device, a, a + n, b, c, thrust::plus<float>());
     else if (use == 1 && n) add<<<n, 1>>>(a, b, c, n); else '"$launch" \
-    '#include <cub/block/block_reduce.cuh>
+    '#include <cub/block/block_scan.cuh>
 #include <thrust/execution_policy.h>
 #include <thrust/transform.h>
 __device__ int uses_cub;'

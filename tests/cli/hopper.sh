@@ -8,6 +8,10 @@
 
 differential=$top_srcdir/tests/differential
 for vectors in widest avx2 baseline; do
+    if toolkit_is_before 12.4; then
+        skip "a GPU's bits, $vectors vectors" "the program needs CUDA 12.4"
+        continue
+    fi
     WARPSCHOOL_VECTORS=$vectors run warpschool run -arch=sm_90a "$differential/hopper.cu"
     expect "wgmma, TMA and clusters raise no alarm, $vectors vectors" status 0 no-stderr error
     check "and give a GPU's bits" diff "$differential/hopper.recorded" "$stdout"

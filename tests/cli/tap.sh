@@ -10,7 +10,7 @@
 set -u
 top_srcdir=${top_srcdir:-$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)}
 top_builddir=${top_builddir:-$PWD}
-PATH=$top_builddir:$PATH
+PATH=$top_builddir:${NVCC:+${NVCC%/*}:}$PATH
 # A make that a test starts must not inherit the list of tests.
 unset MAKEFLAGS MAKELEVEL
 
@@ -26,6 +26,13 @@ mkdir "$scratch" && cd "$scratch" && touch "$stdout" "$stderr" || exit 1
 # A test that starts a server redefines this.
 cleanup() { :; }
 trap 'cleanup; chmod -R u+rwX "$tap_dir"; rm -rf "$tap_dir"' EXIT
+
+# toolkit_is_before "CUDA VERSION"
+toolkit_is_before() {
+    local own
+    own=$(sed -n 's/.*CUDA_VERSION "\(.*\)"/\1/p' "$top_builddir/configured.h")
+    ! printf '%s\n' "${1#CUDA }" "$own" | sort -C -V
+}
 
 # run COMMAND...: leaves its exit status in $status and its output in the files $stdout, $stderr.
 run() {

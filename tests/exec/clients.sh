@@ -4,6 +4,7 @@
 . "$(dirname "$0")/exec.sh"
 python=$clients/venv/bin/python
 [ -x "$python" ] || skip_all "the Python clients are not installed"
+! toolkit_is_before 13.0 || skip_all "these builds of the clients need CUDA 13"
 export HOME=$scratch/home XDG_CACHE_HOME=$scratch/home
 mkdir "$HOME"
 

@@ -31,7 +31,11 @@ done
 run warpschool check vector_add --file answered.ipynb
 expect "the saved notebook can be handed in" status 0 stdout PASS
 
-run warpschool exec -- "$python" "$here/execute.py" "$here/with_cuda_core.py"
-expect "in a kernel that runs under exec, a finding is in the cell" status 1 \
-    stdout 'error: out-of-bounds' stdout 'tile\[t\] = values' stdout "of 'values'"
+if toolkit_is_before 13.0; then
+    skip "a kernel that runs under exec" "this build of cuda.core needs CUDA 13"
+else
+    run warpschool exec -- "$python" "$here/execute.py" "$here/with_cuda_core.py"
+    expect "in a kernel that runs under exec, a finding is in the cell" status 1 \
+        stdout 'error: out-of-bounds' stdout 'tile\[t\] = values' stdout "of 'values'"
+fi
 finish

@@ -6,7 +6,7 @@
 try() {
     local recorded=${1%.cu}.out
     # CUDA 12 has a code of its own for a grid or block of the wrong shape.
-    if grep -q 'CUDA_VERSION "12' "$top_builddir/configured.h"; then
+    if toolkit_is_before 13.0; then
         sed '/^idle<<<[^,]*,[^,]*>>>\|^idle<<<.*dim3/s/InvalidValue/InvalidConfiguration/' \
             "$recorded" >"$scratch/recorded"
         recorded=$scratch/recorded

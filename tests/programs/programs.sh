@@ -17,13 +17,6 @@ run_program() {
     run warpschool run "$@" ${gpus:+--gpus "$gpus"} "${extra[@]}"
 }
 
-# toolkit_is_before "CUDA VERSION"
-toolkit_is_before() {
-    local own
-    own=$(sed -n 's/.*CUDA_VERSION "\(.*\)"/\1/p' "$top_builddir/configured.h")
-    ! printf '%s\n' "${1#CUDA }" "$own" | sort -C -V
-}
-
 # for_programs FOLDER FUNCTION: $PROGRAMS, a pattern, may choose some of them.
 for_programs() {
     cd "$here/$1" || exit 1

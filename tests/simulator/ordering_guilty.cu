@@ -1,4 +1,6 @@
 // One breach of the memory model each, marked as cases.sh describes.
+#include <new> // CUDA 12.0's barrier needs it first
+
 #include <cooperative_groups.h>
 #include <cuda/atomic>
 #include <cuda/barrier>

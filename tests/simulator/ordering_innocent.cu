@@ -1,4 +1,6 @@
 // Correct locks, flags, barriers and pipelines. None may be accused, and each must give its sum.
+#include <new> // CUDA 12.0's barrier needs it first
+
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
