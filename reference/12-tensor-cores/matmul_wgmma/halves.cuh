@@ -6,13 +6,15 @@
 #include "persistent.cuh"
 
 struct HalfProduct {
-    static const int SLICES = 1;
+    static const int SLICES = 1, OTHER_REGISTERS = 28;
 
-    template <int COLS>
-    __device__ void consume(Ring<COLS> *ring, Results<COLS> *results, Tiling tiling, int warp)
+    template <typename Ring>
+    __device__ void consume(Ring *ring, ResultsOf<Ring> *results, Tiling tiling, int warp)
     {
-        Turn<COLS> turn;
-        float sum[COLS / 2] = {};
+        /* Whether one tile's halves fit beside the next one's sums. */
+        const bool HAS_ROOM = Ring::COLS * 3 / 4 + OTHER_REGISTERS <= Ring::CONSUMER_REGISTERS;
+        Turn<Ring> turn;
+        float sum[Ring::COLS / 2] = {};
         FOR_OWN_TILES (index, tiling) {
             int last_stage = 0;
             for (int slice = 0; slice < tiling.deep; slice++, turn.advance()) {
@@ -28,15 +30,21 @@ struct HalfProduct {
                 if (slice > 0)
                     release(ring, last_stage);
                 last_stage = turn.stage;
-                results->store_next();
+                if (HAS_ROOM)
+                    results->store_next();
             }
             finish_products(sum);
             release(ring, last_stage);
 
-            Corner corner = corner_of<COLS>(index, tiling);
-            results->store_rest();
+            Corner corner = corner_of<Ring>(index, tiling);
+            if (HAS_ROOM)
+                results->store_rest();
             results->take(sum, 1, corner.top + 16 * warp, corner.left);
+            if (!HAS_ROOM)
+                results->store_rest();
         }
+        if (HAS_ROOM)
+            results->store_rest();
     }
 };
 

@@ -2,7 +2,7 @@
  *
  * - A block stays for many tiles of c. Its producer gives up registers to make room for their sums.
  * - Blocks work in pairs that need one operand in common. Each fetches half, and delivers to both.
- * - Tiles are 128 high, and as wide as leaves the fewest multiprocessors idle in the last wave.
+ * - Tiles have whichever shape leaves the fewest multiprocessors idle in the last wave.
  *
  * A Product is a struct with a function template `consume`, and a constant SLICES, of which the
  * number of slices of k must be a multiple. Operands of any type are moved as if they were halves.
@@ -13,35 +13,41 @@
 #include "results.cuh"
 #include "widths.cuh"
 
-#include <initializer_list>
-
 enum {
-    ROWS = 128,
     DEPTH = 64,
     PAIR = 2,
-    BAND = 2048, /* tiles are visited in bands of this many rows, which share data in L2 */
+    BAND = 2048, /* tiles are visited in bands of about this many rows, which share data in L2 */
     WARPGROUP = 128,
-    CONSUMER_WARPS = 8,
-    THREADS = 3 * WARPGROUP,
-    RING_BYTES = 194 * 1024,
+    SHARED_BYTES = 226 * 1024, /* all that a block can have, but for room for the barriers */
 };
 
-template <int COLS> struct Ring {
-    static const int STAGES = RING_BYTES / ((ROWS + COLS) * DEPTH * sizeof(half));
+/* A block's shared memory, and all else that follows from the shape of its tiles. Each consumer
+ * takes 64 rows, and there are two or three. */
+template <int HEIGHT, int WIDTH> struct Layout {
+    static const int ROWS = HEIGHT, COLS = WIDTH;
+    static const int CONSUMER_WARPS = ROWS / 16, THREADS = 32 * CONSUMER_WARPS + WARPGROUP;
+    static const int CONSUMER_REGISTERS = ROWS == 128 ? 232 : 160;
+    static const int PRODUCER_REGISTERS = ROWS == 128 ? 40 : 32;
+    static const int BUFFERS = ROWS == 128 ? 2 : 1;
+    static const int STAGES = (SHARED_BYTES - CONSUMER_WARPS * BUFFERS * sizeof(ResultBuffer)) /
+                              ((ROWS + COLS) * DEPTH * sizeof(half));
+
     half a[STAGES][ROWS][DEPTH];
     half bt[STAGES][COLS][DEPTH];
-    ResultBuffers results[CONSUMER_WARPS];
+    ResultBuffer results[CONSUMER_WARPS][BUFFERS];
     uint64_t full[STAGES];
     uint64_t empty[STAGES];
 };
 
+template <typename Ring> using ResultsOf = Results<Ring::COLS, Ring::BUFFERS>;
+
 /* A place in the ring. */
-template <int COLS> struct Turn {
+template <typename Ring> struct Turn {
     int stage = 0, phase = 0;
 
     __device__ void advance(void)
     {
-        if (++stage == Ring<COLS>::STAGES) {
+        if (++stage == Ring::STAGES) {
             stage = 0;
             phase ^= 1;
         }
@@ -50,7 +56,7 @@ template <int COLS> struct Turn {
 
 /* The tiles of c, counted in pairs, whose two lie side by side or one above the other. */
 struct Tiling {
-    int cols;
+    int rows, cols;
     bool is_side_by_side;
     int down, across, deep;
 };
@@ -64,8 +70,9 @@ struct Corner {
          index += gridDim.x / PAIR)
 
 /* Where this block's share of pair number `index` starts. Odd bands run backwards. */
-template <int COLS> __device__ Corner corner_of(int index, Tiling tiling)
+template <typename Ring> __device__ Corner corner_of(int index, Tiling tiling)
 {
+    const int ROWS = Ring::ROWS, COLS = Ring::COLS;
     int full_height = tiling.is_side_by_side ? BAND / ROWS : BAND / (PAIR * ROWS);
     int band = index / (full_height * tiling.across), band_top = band * full_height;
     int height = min(full_height, tiling.down - band_top);
@@ -98,13 +105,12 @@ __device__ void load_tile(half (&tile)[HEIGHT][DEPTH], bool is_common, const CUt
         load_box(tile, map, col, row, barrier);
 }
 
-template <int COLS>
-__device__ void produce(Ring<COLS> *ring, const CUtensorMap *a, const CUtensorMap *bt,
-                        Tiling tiling)
+template <typename Ring>
+__device__ void produce(Ring *ring, const CUtensorMap *a, const CUtensorMap *bt, Tiling tiling)
 {
-    Turn<COLS> turn;
+    Turn<Ring> turn;
     FOR_OWN_TILES (index, tiling) {
-        Corner corner = corner_of<COLS>(index, tiling);
+        Corner corner = corner_of<Ring>(index, tiling);
         for (int start = 0; start < tiling.deep * DEPTH; start += DEPTH, turn.advance()) {
             uint64_t *full = &ring->full[turn.stage];
             barrier_wait(&ring->empty[turn.stage], turn.phase ^ 1); /* passes on the first lap */
@@ -116,7 +122,7 @@ __device__ void produce(Ring<COLS> *ring, const CUtensorMap *a, const CUtensorMa
 }
 
 /* A warp tells both producers that it has finished with a stage. */
-template <int COLS> __device__ void release(Ring<COLS> *ring, int stage)
+template <typename Ring> __device__ void release(Ring *ring, int stage)
 {
     if (threadIdx.x % 32 < PAIR)
         asm volatile("{ .reg .b32 twin;\n"
@@ -127,35 +133,35 @@ template <int COLS> __device__ void release(Ring<COLS> *ring, int stage)
                      : "memory");
 }
 
-template <int COLS, typename Product>
-__global__ void __launch_bounds__(THREADS, 1) __cluster_dims__(PAIR)
+template <typename Ring, typename Product>
+__global__ void __launch_bounds__(Ring::THREADS, 1) __cluster_dims__(PAIR)
     multiply(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap bt,
              const __grid_constant__ ResultMaps c, Tiling tiling, Product product)
 {
+    const int CONSUMERS = 32 * Ring::CONSUMER_WARPS;
     extern __shared__ __align__(1024) char shared[];
-    Ring<COLS> *ring = (Ring<COLS> *)shared;
+    Ring *ring = (Ring *)shared;
 
-    if (threadIdx.x < Ring<COLS>::STAGES) {
+    if (threadIdx.x < Ring::STAGES) {
         barrier_init(&ring->full[threadIdx.x], 1);
-        barrier_init(&ring->empty[threadIdx.x], PAIR * CONSUMER_WARPS);
+        barrier_init(&ring->empty[threadIdx.x], PAIR * Ring::CONSUMER_WARPS);
     }
-    if (threadIdx.x == 2 * WARPGROUP)
+    if (threadIdx.x == CONSUMERS)
         asm volatile(
             "prefetch.tensormap [%0]; prefetch.tensormap [%1]; prefetch.tensormap [%2];" ::"l"(&a),
             "l"(&bt), "l"(&c.whole));
     pair_sync();
 
-    if (threadIdx.x < 2 * WARPGROUP) {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+    if (threadIdx.x < CONSUMERS) {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Ring::CONSUMER_REGISTERS));
         /* The shuffle shows the compiler that the value is the same in every lane. */
         int warp = __shfl_sync(0xffffffff, threadIdx.x / 32, 0);
-        Results<COLS> results(&c, ring->results[warp]);
+        ResultsOf<Ring> results(&c, ring->results[warp]);
         product.consume(ring, &results, tiling, warp);
-        results.store_rest();
         asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
     } else {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-        if (threadIdx.x == 2 * WARPGROUP)
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Ring::PRODUCER_REGISTERS));
+        if (threadIdx.x == CONSUMERS)
             produce(ring, &a, &bt, tiling);
     }
     pair_sync(); /* a block must outlive the arrivals that its twin sends it */
@@ -167,49 +173,58 @@ struct Operands {
     int m, n, k;
 };
 
-inline Tiling tiling_of(Operands of, int cols, bool is_side_by_side, int slices)
+template <typename Ring> Tiling tiling_of(Operands of, bool is_side_by_side, int slices)
 {
-    int height = is_side_by_side ? ROWS : PAIR * ROWS, width = is_side_by_side ? PAIR * cols : cols;
-    return {cols, is_side_by_side, (of.m - 1) / height + 1, (of.n - 1) / width + 1,
-            ((of.k - 1) / (slices * DEPTH) + 1) * slices};
+    int height = is_side_by_side ? Ring::ROWS : PAIR * Ring::ROWS;
+    int width = is_side_by_side ? PAIR * Ring::COLS : Ring::COLS;
+    int down = (of.m - 1) / height + 1, across = (of.n - 1) / width + 1;
+    int deep = ((of.k - 1) / (slices * DEPTH) + 1) * slices;
+    return {Ring::ROWS, Ring::COLS, is_side_by_side, down, across, deep};
 }
 
-/* In the time that one column of a tile takes. A narrow tile waits for L2 instead. */
+/* The rows of a and of bt that one block fetches. */
+inline int2 boxes_of(Tiling tiling)
+{
+    return tiling.is_side_by_side ? make_int2(tiling.rows / PAIR, tiling.cols)
+                                  : make_int2(tiling.rows, tiling.cols / PAIR);
+}
+
+/* In the time that 128 elements of c take. A small tile waits for L2 instead of the tensor cores,
+ * and any tile is slowed a little by its loads. */
 inline double cost_of(Tiling tiling, int pairs)
 {
-    const double ROW_LOADED = 0.68, ROW_LOADED_UNSEEN = 0.125, TILE_STARTED = 32;
+    const double WAIT_FOR_ROW = 0.68, SLOWING_BY_ROW = 0.125, START = 32;
     int waves = (tiling.down * tiling.across - 1) / pairs + 1;
-    int loaded = tiling.is_side_by_side ? ROWS / PAIR + tiling.cols : ROWS + tiling.cols / PAIR;
-    return waves *
-           (fmax(tiling.cols, ROW_LOADED * loaded) + ROW_LOADED_UNSEEN * loaded + TILE_STARTED);
+    int loaded = boxes_of(tiling).x + boxes_of(tiling).y;
+    return waves * (fmax(tiling.rows * tiling.cols / 128, WAIT_FOR_ROW * loaded) +
+                    SLOWING_BY_ROW * loaded + START);
 }
 
-template <int COLS, typename Product>
-void launch(Operands of, Tiling tiling, int pairs, Product product)
+template <typename Ring, typename Product>
+void launch_if_chosen(Operands of, Tiling tiling, int pairs, Product product)
 {
-    int bytes = sizeof(Ring<COLS>);
-    cudaFuncSetAttribute(multiply<COLS, Product>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                         bytes);
-    multiply<COLS><<<PAIR * min(tiling.down * tiling.across, pairs), THREADS, bytes>>>(
-        map_matrix(of.a, of.m, of.k, tiling.is_side_by_side ? ROWS / PAIR : ROWS),
-        map_matrix(of.bt, of.n, of.k, tiling.is_side_by_side ? COLS : COLS / PAIR),
-        map_results(of.c, of.m, of.n, COLS), tiling, product);
+    if (tiling.rows != Ring::ROWS || tiling.cols != Ring::COLS)
+        return;
+    cudaFuncSetAttribute(multiply<Ring, Product>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                         sizeof(Ring));
+    multiply<Ring><<<PAIR * min(tiling.down * tiling.across, pairs), Ring::THREADS, sizeof(Ring)>>>(
+        map_matrix(of.a, of.m, of.k, boxes_of(tiling).x),
+        map_matrix(of.bt, of.n, of.k, boxes_of(tiling).y),
+        map_results(of.c, of.m, of.n, Ring::COLS), tiling, product);
 }
 
-/* Launches at most `blocks` blocks, with tiles of the best of these widths. */
-template <int... WIDTHS, typename Product>
+/* Launches at most `blocks` blocks, with the best of these layouts. */
+template <typename... Rings, typename Product>
 void launch_best(Operands of, int blocks, Product product)
 {
     int pairs = blocks / PAIR;
-    Tiling best = {};
-    for (int cols : {WIDTHS...}) {
-        for (bool is_side_by_side : {false, true}) {
-            Tiling tiling = tiling_of(of, cols, is_side_by_side, Product::SLICES);
-            if (best.cols == 0 || cost_of(tiling, pairs) < cost_of(best, pairs))
-                best = tiling;
-        }
-    }
-    ((best.cols == WIDTHS ? launch<WIDTHS>(of, best, pairs, product) : void()), ...);
+    Tiling choices[] = {tiling_of<Rings>(of, false, Product::SLICES)...,
+                        tiling_of<Rings>(of, true, Product::SLICES)...};
+    Tiling best = choices[0];
+    for (Tiling choice : choices)
+        if (cost_of(choice, pairs) < cost_of(best, pairs))
+            best = choice;
+    (launch_if_chosen<Rings>(of, best, pairs, product), ...);
 }
 
 inline int count_multiprocessors(void)

@@ -1,5 +1,5 @@
 /* A warp's 16 rows of c leave through shared memory and the copy engine, which nobody waits for.
- * They go a chunk of 64 columns at a time, through two buffers in turn. */
+ * They go a chunk of 64 columns at a time, through its buffers in turn. */
 #ifndef RESULTS_CUH
 #define RESULTS_CUH
 
@@ -7,7 +7,7 @@
 
 enum { CHUNK = 64 };
 
-typedef half ResultBuffers[2][16 * CHUNK];
+typedef half ResultBuffer[16 * CHUNK];
 
 /* Whole chunks are swizzled. A tile's last may be narrower, and is not. */
 struct ResultMaps {
@@ -27,11 +27,11 @@ inline ResultMaps map_results(half *c, int m, int n, int tile_cols)
     return maps;
 }
 
-template <int COLS> class Results
+template <int COLS, int BUFFERS> class Results
 {
     static const int CHUNKS = (COLS + CHUNK - 1) / CHUNK;
     const ResultMaps *maps;
-    half (*buffers)[16 * CHUNK];
+    ResultBuffer *buffers;
     unsigned pairs[COLS / 4] = {};
     int top = 0, left = 0;
     int next = CHUNKS;
@@ -40,9 +40,9 @@ template <int COLS> class Results
     __device__ __forceinline__ void store(int chunk)
     {
         int lane = threadIdx.x % 32, width = min(CHUNK, COLS - chunk * CHUNK);
-        half *buffer = buffers[stores++ % 2];
+        half *buffer = buffers[stores++ % BUFFERS];
         if (lane == 0)
-            asm volatile("cp.async.bulk.wait_group.read 1;" ::: "memory");
+            asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(BUFFERS - 1) : "memory");
         __syncwarp();
 #pragma unroll
         for (int x = 0; x < width; x += 16) {
@@ -64,8 +64,7 @@ template <int COLS> class Results
     }
 
   public:
-    __device__ Results(const ResultMaps *maps, ResultBuffers &buffers)
-        : maps(maps), buffers(buffers)
+    __device__ Results(const ResultMaps *maps, ResultBuffer *buffers) : maps(maps), buffers(buffers)
     {
     }
 

@@ -10,13 +10,13 @@ struct Fp8Product {
     float scale;
 
     /* Adds SLICES stages to the sums, and moves the turn on. */
-    template <int COLS>
-    __device__ void add_slices(float (&sum)[COLS / 2], Ring<COLS> *ring, Turn<COLS> *turn, int warp)
+    template <typename Ring>
+    __device__ void add_slices(float (&sum)[Ring::COLS / 2], Ring *ring, Turn<Ring> *turn, int warp)
     {
-        const int PART = COLS > 192 ? COLS / 2 : COLS;
-        Turn<COLS> turns[SLICES];
+        const int COLS = Ring::COLS, PART = COLS > 192 ? COLS / 2 : COLS;
+        Turn<Ring> turns[SLICES];
 #pragma unroll
-        for (Turn<COLS> &each : turns) {
+        for (Turn<Ring> &each : turns) {
             each = *turn;
             turn->advance();
         }
@@ -50,15 +50,15 @@ struct Fp8Product {
         }
     }
 
-    template <int COLS>
-    __device__ void consume(Ring<COLS> *ring, Results<COLS> *results, Tiling tiling, int warp)
+    template <typename Ring>
+    __device__ void consume(Ring *ring, ResultsOf<Ring> *results, Tiling tiling, int warp)
     {
-        Turn<COLS> turn;
+        Turn<Ring> turn;
         FOR_OWN_TILES (index, tiling) {
-            float sum[COLS / 2] = {};
+            float sum[Ring::COLS / 2] = {};
             for (int slice = 0; slice < tiling.deep; slice += SLICES)
                 add_slices(sum, ring, &turn, warp);
-            Corner corner = corner_of<COLS>(index, tiling);
+            Corner corner = corner_of<Ring>(index, tiling);
             results->take(sum, scale, corner.top + 16 * warp, corner.left);
             results->store_rest();
         }
@@ -67,6 +67,7 @@ struct Fp8Product {
 
 extern "C" void matmul_fp8(const fp8 *a, const fp8 *bt, half *c, int m, int n, int k, float scale)
 {
-    launch_best<64, 160, 192, 256>({(const half *)a, (const half *)bt, c, m, n, k / 2},
-                                   count_multiprocessors(), Fp8Product{scale});
+    launch_best<Layout<128, 64>, Layout<128, 160>, Layout<128, 192>, Layout<128, 256>>(
+        {(const half *)a, (const half *)bt, c, m, n, k / 2}, count_multiprocessors(),
+        Fp8Product{scale});
 }

@@ -5,5 +5,6 @@
 extern "C" void matmul_warp_specialized(const half *a, const half *bt, half *c, int m, int n, int k,
                                         int blocks)
 {
-    launch_best<64, 144, 192, 256>({a, bt, c, m, n, k}, blocks, HalfProduct());
+    launch_best<Layout<128, 64>, Layout<128, 240>, Layout<128, 256>, Layout<192, 144>>(
+        {a, bt, c, m, n, k}, blocks, HalfProduct());
 }
