@@ -67,9 +67,10 @@ CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *prop,
 {
     Forwarded *call = MAPPING(REQUEST_MEMORY_ASK, .memory = handle);
     int error = forward(call);
-    CUmemAllocationProp found = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                 .requestedHandleTypes = call->results[1],
-                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, (int)call->results[0]}};
+    CUmemAllocationProp found = {
+        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+        .requestedHandleTypes = call->results[1],
+        .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = (int)call->results[0]}};
     return error ? error : ANSWER(prop, found);
 }
 
