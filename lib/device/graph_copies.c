@@ -245,8 +245,12 @@ static const Node **pair_nodes(const Graph *graph, const Graph *other, uint64_t 
     g_autofree const Node **partners = g_new0(const Node *, count + 1);
     g_autofree bool *is_taken = g_new0(bool, count + 1);
     g_autoptr(GPtrArray) sinks = sinks_of(graph), other_sinks = sinks_of(other);
-    if (count != other->nodes->len || !pair_in_order(sinks, other_sinks, partners, is_taken))
+    if (count != other->nodes->len)
         return NULL;
+    if (!pair_in_order(sinks, other_sinks, partners, is_taken)) {
+        *culprit = node_at(other_sinks, other_sinks->len - 1)->handle.value;
+        return NULL;
+    }
     for (guint i = count; i-- > 0;) {
         const Node *node = node_at(graph->sorted, i), *partner = partners[node->index];
         if (!pair_in_order(node->follows, partner->follows, partners, is_taken)) {

@@ -229,8 +229,12 @@ static cudaError_t free_in_stream(Call *call, Allocation *allocation)
     if (allocation->allocator == ALLOCATOR_MANAGED)
         return misuse(call, cudaErrorNotSupported, "free it with cudaFree",
                       "managed memory cannot be freed in a stream");
+    if (stream->capture.graph && !allocation->is_graphs)
+        return misuse(call, cudaErrorInvalidValue, "free it after the capture has ended",
+                      "a graph can free only what a graph has allocated, which %s is not",
+                      allocation->object->name);
     if (stream->capture.graph)
-        return allocation->is_graphs ? submit_claim(call, &free_work, allocation) : cudaSuccess;
+        return submit_claim(call, &free_work, allocation);
     cudaError_t error = check_is_allocated(call, allocation);
     if (error)
         return error;

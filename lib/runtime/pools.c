@@ -53,11 +53,11 @@ TWINS(cudaDeviceGetDefaultMemPool, cuDeviceGetDefaultMemPool, (CUmemoryPool * po
       is_gpu(device) ? ANSWER(pool, default_pool(device)) : REFUSE(REFUSE_DEVICE))
 
 TWINS(cudaDeviceGetMemPool, cuDeviceGetMemPool, (CUmemoryPool * pool, int device),
-      is_gpu(device) ? ANSWER(pool, current_pool(device)) : REFUSE(REFUSE_DEVICE))
+      is_gpu(device) ? ANSWER(pool, current_pool(device)) : REFUSE(REFUSE_VALUE))
 
 static int choose(const char *api, int device, Pool *pool)
 {
-    int error = is_gpu(device) ? check_pool(api, pool) : REFUSE_AS(api, REFUSE_DEVICE);
+    int error = is_gpu(device) ? check_pool(api, pool) : REFUSE_AS(api, REFUSE_VALUE);
     if (!error && !(error = RULES_AS(api, {(int)pool->gpu != device, REFUSE_VALUE})))
         chosen[device] = pool;
     return error;
@@ -75,7 +75,7 @@ static int create(const char *api, Pool **out, const CUmemPoolProps *properties)
         properties->allocType > CU_MEM_ALLOCATION_TYPE_PINNED)
         stop_unsupported("a pool of host or managed memory");
     int error = RULES_AS(api, {!where.type || !properties->allocType, REFUSE_POOL_KIND},
-                         {!is_gpu(where.id), REFUSE_DEVICE});
+                         {!is_gpu(where.id), REFUSE_VALUE});
     if (error)
         return error;
     Pool *pool = *out = checked(malloc(sizeof *pool));

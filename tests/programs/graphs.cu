@@ -156,6 +156,13 @@ CASE(memory_after_its_free_node)
     cudaMemcpy(&value, scratch, sizeof value, cudaMemcpyDefault); // <- use-after-free
 }
 
+CASE(free_of_plain_memory_in_a_capture)
+{
+    static int *plain;
+    cudaMalloc(&plain, sizeof *plain);
+    capture_scratch([](int *, cudaStream_t s) { cudaFreeAsync(plain, s); }); // <- api-misuse
+}
+
 CASE(kernel_after_the_free_node)
 {
     int *scratch = capture_scratch(clear);

@@ -42,5 +42,8 @@ int main()
     CHECK(cudaMemcpy(&h, d, sizeof h, cudaMemcpyDeviceToHost));
     printf("%d threads, %d blocks of 96, %d bytes: %d\n", block, blocks,
            attributes.maxDynamicSharedSizeBytes, h);
+
+    CHECK(cudaMemcpy(d, &h, sizeof h, cudaMemcpyHostToDevice));
+    printf("after a small upload: %s\n", cudaGetErrorName(cudaStreamQuery(0)));
     return 0;
 }
