@@ -281,7 +281,7 @@ KERNEL(block_scope_for_a_cluster, PAIRS)
     own = 0;
     CLUSTER.sync();
     unsigned *sum = CLUSTER.map_shared_rank(&own, right ? blockIdx.x : 0);
-    atomicAdd_block(sum, 1); // race: narrow scope
+    asm volatile("red.cta.add.u32 [%0], 1;" ::"l"(sum) : "memory"); // race: narrow scope
     CLUSTER.sync();
 }
 
