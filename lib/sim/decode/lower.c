@@ -190,17 +190,11 @@ static const Lowerer lowerers[] = {
     {NULL, lower_arithmetic, SITE_ARITHMETIC, true},
 };
 
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool is_given(const Lowering *lowering, const char *file)
 {
     const char *const *given = lowering->draft->sim->options.given_files;
     for (; given && *given; given++)
-        if (strcmp(last_part(*given), last_part(file)) == 0)
+        if (strcmp(basename(*given), basename(file)) == 0)
             return true;
     return false;
 }
