@@ -18,10 +18,12 @@ typedef struct {
 /* Two such accesses never race, so they need no closer look. */
 static inline bool access_is_atomic_for_all(const SimAccess *access)
 {
+    if (!(access->site->flags & SITE_ATOMIC))
+        return false;
     SimScope all = access->object->space != PTX_SHARED     ? SIM_SCOPE_DEVICE
                    : access->warp->block->cluster_size > 1 ? SIM_SCOPE_CLUSTER
                                                            : SIM_SCOPE_BLOCK;
-    return access->site->flags & SITE_ATOMIC && sim_scope(access->site->order) >= all;
+    return sim_scope(access->site->order) >= all;
 }
 
 /* One cell of one lane's access, at a byte of the object, against a stamp that was there. */
